@@ -1,0 +1,18 @@
+/* The progress bar that a long load draws on standard error. */
+#ifndef SHELL_PROGRESS_H
+#define SHELL_PROGRESS_H
+
+#include <heapsql.h>
+
+#include <stdbool.h>
+
+struct progress {
+    int64_t next_draw; /* On the clock of units_now. */
+    bool is_drawn;
+};
+
+/* Has the load that is opened with `options` draw the bar, if standard error is a terminal. */
+void progress_start(struct progress *progress, struct heapsql_options *options);
+void progress_erase(struct progress *progress);
+
+#endif

@@ -1,0 +1,192 @@
+/* The table of dot commands, from which .help and their completion are made. A command's argument is the
+ * rest of its line. */
+#include "shell/prompt/dot_commands.h"
+
+#include "shell/prompt/catalog.h"
+#include "shell/results.h"
+#include "shell/util/console.h"
+#include "shell/util/units.h"
+
+#include <glob.h>
+#include <stdlib.h>
+
+#define BLANKS " \t\n"
+
+enum { USAGE_WIDTH = 22 };
+
+struct dot_command {
+    const char *name;
+    const char *argument; /* As .help shows it. */
+    const char *help;     /* NULL for another name of a command. */
+    /* `argument` is "" if there is none. Returns false if it is not of the form that the command takes. */
+    bool (*run)(struct session *session, const char *argument);
+    void (*offer_arguments)(heapsql *handle, struct words *words); /* May be NULL. */
+};
+
+void session_run(struct session *session, struct script *script)
+{
+    int64_t start = units_now();
+    results_print(session->handle, &session->display, script, 1);
+    if (session->shows_time)
+        console_note("Time: %.3f ms", (double)(units_now() - start) / NANOSECONDS_PER_MILLISECOND);
+}
+
+static bool list_tables(struct session *session, const char *pattern)
+{
+    catalog_print_tables(session->handle, pattern);
+    return true;
+}
+
+static bool describe_tables(struct session *session, const char *pattern)
+{
+    catalog_print_schema(session->handle, pattern);
+    return true;
+}
+
+static bool set_mode(struct session *session, const char *name)
+{
+    const struct format *format = *name ? format_find(name) : NULL;
+    if (format)
+        session->display.format = format;
+    else if (!*name)
+        console_note("The mode is %s.", session->display.format->name);
+    return true;
+}
+
+static bool set_width(struct session *session, const char *width)
+{
+    bool is_off = strcmp(width, "off") == 0;
+    bool is_number = *width && width[strspn(width, "0123456789")] == '\0';
+    if (!is_off && !is_number && strcmp(width, "auto") != 0)
+        return false;
+    session->display.column_limit = is_number ? strtoul(width, NULL, 10) : 0;
+    session->display.wide = is_off || session->display.column_limit > 0;
+    return true;
+}
+
+static bool set_timer(struct session *session, const char *state)
+{
+    bool is_on = strcmp(state, "on") == 0;
+    if (!is_on && strcmp(state, "off") != 0)
+        return false;
+    session->shows_time = is_on;
+    return true;
+}
+
+static bool read_file(struct session *session, const char *path)
+{
+    if (!*path || path_is_stdin(path))
+        return false;
+    struct script script;
+    if (script_read(&script, path))
+        session_run(session, &script);
+    buffer_free(&script.sql);
+    return true;
+}
+
+static bool quit(struct session *session, const char *argument)
+{
+    session->has_quit = !*argument;
+    return session->has_quit;
+}
+
+static void offer_formats(heapsql *handle, struct words *words)
+{
+    (void)handle;
+    for (const struct format *const *format = formats; *format; format++)
+        words_offer(words, (*format)->name);
+}
+
+static void offer_files(heapsql *handle, struct words *words)
+{
+    (void)handle;
+    struct buffer pattern = {0};
+    buffer_printf(&pattern, "%s*", words->prefix);
+    glob_t found = {0};
+    if (glob(buffer_string(&pattern), GLOB_MARK, NULL, &found) == 0) {
+        for (size_t i = 0; i < found.gl_pathc; i++)
+            words_offer(words, found.gl_pathv[i]);
+    }
+    globfree(&found);
+    buffer_free(&pattern);
+}
+
+static bool print_help(struct session *session, const char *argument);
+
+static const struct dot_command dot_commands[] = {
+    {".tables", "[PATTERN]", "List the tables, views and table functions", list_tables, catalog_offer_tables},
+    {".schema", "[PATTERN]", "Show their columns and what each means", describe_tables, catalog_offer_tables},
+    {".mode", "[FORMAT]", "Print results as table, csv, json, ndjson or markdown", set_mode, offer_formats},
+    {".width", "auto|off|N", "Cut text to fit the terminal, never, or at N cells", set_width, NULL},
+    {".timer", "on|off", "Show how long each query takes", set_timer, NULL},
+    {".read", "FILE", "Run the SQL in FILE", read_file, offer_files},
+    {".help", "", "Show this list", print_help, NULL},
+    {".quit", "", "Leave; so do .q, .exit and Ctrl-D", quit, NULL},
+    {".q", "", NULL, quit, NULL},
+    {".exit", "", NULL, quit, NULL},
+};
+
+static bool print_help(struct session *session, const char *argument)
+{
+    (void)session;
+    (void)argument;
+    struct buffer help = {0};
+    for (size_t i = 0; i < COUNT_OF(dot_commands); i++) {
+        const struct dot_command *command = &dot_commands[i];
+        if (command->help)
+            buffer_printf(&help, "%s %-*s%s\n", command->name, USAGE_WIDTH - (int)strlen(command->name),
+                          command->argument, command->help);
+    }
+    buffer_append_string(
+        &help, "\nSQL may take several lines and ends with a semicolon. In a PATTERN, * is any text.\n"
+               "Tab completes names, Ctrl-R searches the history and Ctrl-C stops a query.\n");
+    console_write(&help);
+    buffer_free(&help);
+    return true;
+}
+
+static const struct dot_command *find_dot_command(const char *line)
+{
+    size_t size = strcspn(line, BLANKS ";");
+    for (size_t i = 0; i < COUNT_OF(dot_commands); i++) {
+        if (strlen(dot_commands[i].name) == size && strncmp(dot_commands[i].name, line, size) == 0)
+            return &dot_commands[i];
+    }
+    return NULL;
+}
+
+/* Drops the blanks around an argument, a semicolon typed from habit, and a pair of quotes. */
+static const char *trim_argument(char *text)
+{
+    text += strspn(text, BLANKS);
+    size_t size = strlen(text);
+    while (size && strchr(BLANKS ";", text[size - 1]))
+        size--;
+    bool is_quoted = size >= 2 && strchr("'\"", text[0]) && text[size - 1] == text[0];
+    text[size - is_quoted] = '\0';
+    return text + is_quoted;
+}
+
+void dot_command_run(struct session *session, char *line)
+{
+    const struct dot_command *command = find_dot_command(line);
+    if (!command)
+        console_report("there is no command %.*s; .help lists them", (int)strcspn(line, BLANKS), line);
+    else if (!command->run(session, trim_argument(line + strlen(command->name))))
+        console_report("usage: %s %s", command->name, command->argument);
+}
+
+void dot_command_offer_names(struct words *words)
+{
+    for (size_t i = 0; i < COUNT_OF(dot_commands); i++) {
+        if (dot_commands[i].help)
+            words_offer(words, dot_commands[i].name);
+    }
+}
+
+void dot_command_offer_arguments(heapsql *handle, const char *line, struct words *words)
+{
+    const struct dot_command *command = find_dot_command(line);
+    if (command && command->offer_arguments)
+        command->offer_arguments(handle, words);
+}

@@ -1,0 +1,26 @@
+/* The prompt's own commands, such as .tables, and the settings that they change. */
+#ifndef SHELL_PROMPT_DOT_COMMANDS_H
+#define SHELL_PROMPT_DOT_COMMANDS_H
+
+#include "shell/formats/format.h"
+#include "shell/prompt/words.h"
+#include "shell/script.h"
+
+struct session {
+    heapsql *handle;
+    struct display display;
+    bool shows_time;
+    bool has_quit;
+};
+
+/* Runs SQL with the session's settings. */
+void session_run(struct session *session, struct script *script);
+
+/* `line` starts with the dot, and is changed. */
+void dot_command_run(struct session *session, char *line);
+
+/* Offers the names of the commands, or, given a line that starts with one, what its argument can be. */
+void dot_command_offer_names(struct words *words);
+void dot_command_offer_arguments(heapsql *handle, const char *line, struct words *words);
+
+#endif

@@ -1,0 +1,103 @@
+/* Gathers lines into statements and runs them. On a terminal the lines come from the editor; from a file or
+ * a pipe they are read plainly, with no greeting, prompt or history. */
+#include "shell/prompt/prompt.h"
+
+#include "shell/prompt/dot_commands.h"
+#include "shell/prompt/editor.h"
+#include "shell/prompt/greeting.h"
+#include "shell/util/console.h"
+#include "shell/util/interrupt.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+struct prompt {
+    struct session session;
+    FILE *input;
+    struct editor *editor;   /* NULL if the input is not a terminal. */
+    struct script statement; /* The lines so far of one that is not finished. */
+};
+
+static enum line_status read_plain_line(FILE *input, struct buffer *line)
+{
+    ssize_t size = interrupt_is_pending() ? -1 : getline(&line->data, &line->capacity, input);
+    if (interrupt_is_pending())
+        return LINE_FAILED; /* With nobody at the prompt, Ctrl-C stops the whole script. */
+    if (size < 0 && feof(input))
+        return LINE_END;
+    if (size < 0) {
+        console_report("%s: %s", path_name("-"), strerror(errno));
+        return LINE_FAILED;
+    }
+    line->size = (size_t)size;
+    return script_tidy(line, path_name("-")) ? LINE_READ : LINE_FAILED;
+}
+
+static enum line_status read_line(struct prompt *prompt, struct buffer *line)
+{
+    line->size = 0;
+    if (!prompt->editor)
+        return read_plain_line(prompt->input, line);
+    enum line_status status = editor_read(prompt->editor, buffer_string(&prompt->statement.sql), line);
+    interrupt_clear();
+    return status;
+}
+
+static void remember(struct prompt *prompt, struct buffer *entry)
+{
+    if (prompt->editor && entry->size)
+        editor_remember(prompt->editor, buffer_string(entry));
+}
+
+static void run_statement(struct prompt *prompt)
+{
+    remember(prompt, &prompt->statement.sql);
+    session_run(&prompt->session, &prompt->statement);
+    prompt->statement.sql.size = 0;
+}
+
+static void take_line(struct prompt *prompt, struct buffer *line)
+{
+    struct buffer *sql = &prompt->statement.sql;
+    char *text = buffer_string(line);
+    char *first = text + strspn(text, " \t");
+    if (sql->size == 0 && *first == '.') {
+        remember(prompt, line);
+        dot_command_run(&prompt->session, first);
+        return;
+    }
+    buffer_append(sql, text, line->size);
+    /* Only a semicolon, or the end of a comment after one, can finish a statement. Checking for them first
+     * keeps a statement of many lines from being scanned once for each. */
+    if (script_is_blank(buffer_string(sql)))
+        sql->size = 0;
+    else if ((strchr(text, ';') || strstr(text, "*/")) && heapsql_is_complete(buffer_string(sql)))
+        run_statement(prompt);
+}
+
+bool prompt_run(const struct trace *trace, struct display display, FILE *input)
+{
+    struct prompt prompt = {.session = {.handle = trace->handle, .display = display}, .input = input};
+    if (isatty(fileno(input))) {
+        greeting_print(trace);
+        prompt.editor = editor_open(trace->handle, input);
+    }
+    struct buffer line = {0};
+    enum line_status status = LINE_READ;
+    while (status != LINE_END && status != LINE_FAILED && !prompt.session.has_quit && !console_is_broken()) {
+        status = read_line(&prompt, &line);
+        if (status == LINE_READ) {
+            take_line(&prompt, &line);
+        } else if (status == LINE_DROPPED) {
+            remember(&prompt, &prompt.statement.sql);
+            prompt.statement.sql.size = 0;
+        } else if (status == LINE_END && prompt.statement.sql.size) {
+            run_statement(&prompt); /* The last one needs no semicolon. */
+        }
+    }
+    editor_close(prompt.editor);
+    buffer_free(&line);
+    buffer_free(&prompt.statement.sql);
+    return status != LINE_FAILED && !console_is_broken();
+}

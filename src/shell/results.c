@@ -1,0 +1,102 @@
+/* Steps through statements and feeds their rows to a format.
+ *
+ * The start of each result is held back, so that a statement which fails early prints nothing. Past that
+ * the rows stream, and are written only whole, so a later failure still leaves output that parses. */
+#include "shell/results.h"
+
+#include "shell/util/console.h"
+#include "shell/util/interrupt.h"
+
+#include <unistd.h>
+
+enum { HELD_BYTES = 1 << 20, STREAMED_BYTES = 1 << 16 };
+
+static bool flush(struct writer *writer)
+{
+    writer->has_written |= writer->out.size > 0;
+    writer->is_torn = !console_write(&writer->out);
+    return !writer->is_torn;
+}
+
+/* Perfetto's scripts name a lone column this way to run a SELECT only for its effects. */
+static bool is_silent(const heapsql_cursor *cursor)
+{
+    int count = heapsql_column_count(cursor);
+    return count == 0 || (count == 1 && strcmp(heapsql_column_name(cursor, 0), "suppress_query_output") == 0);
+}
+
+/* The library forgets a cancel that comes just before a query starts, so Ctrl-C is also checked here. */
+static heapsql_status step(heapsql_cursor *cursor)
+{
+    return interrupt_is_pending() ? HEAPSQL_CANCELLED : heapsql_step(cursor);
+}
+
+/* Returns HEAPSQL_DONE or a failure. */
+static heapsql_status print_statement(struct writer *writer)
+{
+    heapsql_status status = step(writer->cursor);
+    if (is_silent(writer->cursor)) {
+        while (status == HEAPSQL_ROW)
+            status = step(writer->cursor);
+        return status;
+    }
+    if (status != HEAPSQL_ROW && status != HEAPSQL_DONE)
+        return status;
+
+    const struct format *format = writer->display->format;
+    writer->column_count = heapsql_column_count(writer->cursor);
+    format->begin_result(writer);
+    for (size_t threshold = HELD_BYTES; status == HEAPSQL_ROW; status = step(writer->cursor)) {
+        format->write_row(writer);
+        if (writer->out.size >= threshold) {
+            if (!flush(writer))
+                break;
+            threshold = STREAMED_BYTES;
+        }
+    }
+    if (format->end_result)
+        format->end_result(writer);
+    if (status == HEAPSQL_DONE)
+        flush(writer);
+    writer->out.size = 0;
+    return writer->is_torn ? HEAPSQL_IO : status;
+}
+
+/* Returns HEAPSQL_DONE, or a failure whose message it appends to `message`. */
+static heapsql_status print_script(heapsql *handle, struct writer *writer, struct script *script,
+                                   struct buffer *message)
+{
+    const char *sql = buffer_string(&script->sql);
+    heapsql_status status = script->name ? heapsql_query_named(handle, script->name, sql, &writer->cursor)
+                                         : heapsql_query(handle, sql, &writer->cursor);
+    while (status == HEAPSQL_OK) {
+        status = print_statement(writer);
+        if (status == HEAPSQL_DONE)
+            status = heapsql_next_statement(writer->cursor);
+    }
+    if (status != HEAPSQL_DONE)
+        buffer_append_string(message, heapsql_message(handle));
+    heapsql_cursor_close(writer->cursor);
+    return status;
+}
+
+bool results_print(heapsql *handle, const struct display *display, struct script *scripts, size_t count)
+{
+    struct writer writer = {.display = display, .terminal_width = console_width(STDOUT_FILENO)};
+    struct buffer message = {0};
+    bool succeeded = true;
+    for (size_t i = 0; i < count && succeeded; i++)
+        succeeded = print_script(handle, &writer, &scripts[i], &message) == HEAPSQL_DONE;
+
+    if (display->format->end_output && !writer.is_torn && (succeeded || writer.has_written)) {
+        display->format->end_output(&writer);
+        succeeded &= flush(&writer);
+    }
+    if (!succeeded && interrupt_is_pending()) /* The newline leaves the line on which a terminal echoed ^C. */
+        console_note("%sheapsql: interrupted", isatty(STDERR_FILENO) ? "\n" : "");
+    else if (!succeeded && !writer.is_torn)
+        console_note("%s", buffer_string(&message));
+    buffer_free(&message);
+    buffer_free(&writer.out);
+    return succeeded;
+}

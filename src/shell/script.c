@@ -1,0 +1,114 @@
+/* Reads SQL so that a file gives the same result whichever editor saved it, or a message that says why it
+ * cannot. */
+#include "shell/script.h"
+
+#include "shell/util/console.h"
+#include "shell/util/text.h"
+
+#include <errno.h>
+#include <stdio.h>
+
+enum { READ_SIZE = 1 << 16 };
+
+#define UTF8_MARK "\xef\xbb\xbf"
+
+bool path_is_stdin(const char *path)
+{
+    return strcmp(path, "-") == 0 || strcmp(path, "/dev/stdin") == 0;
+}
+
+const char *path_name(const char *path)
+{
+    return strcmp(path, "-") == 0 ? "standard input" : path;
+}
+
+static bool starts_with(const char *text, const char *prefix)
+{
+    return strncmp(text, prefix, strlen(prefix)) == 0;
+}
+
+static bool is_utf16(const char *text, size_t size)
+{
+    if (starts_with(text, "\xff\xfe") || starts_with(text, "\xfe\xff"))
+        return true;
+    /* With no mark, ASCII in UTF-16 shows as a NUL in every other byte. */
+    return size >= 4 && !text[0] == !text[2] && !text[1] == !text[3] && !text[0] != !text[1];
+}
+
+/* Only a warning: the bytes may be in a comment, or be meant to match a name that is not UTF-8 either. */
+static void warn_unless_utf8(const struct buffer *sql, const char *name)
+{
+    size_t line = 1;
+    for (size_t at = 0, length; at < sql->size; at += length) {
+        wchar_t character;
+        length = text_decode(sql->data + at, sql->size - at, &character);
+        if (length == 0) {
+            console_report("%s: warning: line %zu is not UTF-8; save the file as UTF-8", name, line);
+            return;
+        }
+        line += character == '\n';
+    }
+}
+
+bool script_tidy(struct buffer *sql, const char *name)
+{
+    char *text = buffer_string(sql);
+    if (is_utf16(text, sql->size)) {
+        console_report("%s: the SQL is in UTF-16; save it as UTF-8", name);
+        return false;
+    }
+    if (strlen(text) < sql->size) {
+        console_report("%s: not SQL text: it has a NUL at byte %zu", name, strlen(text));
+        return false;
+    }
+    sql->size = 0;
+    for (const char *from = starts_with(text, UTF8_MARK) ? text + strlen(UTF8_MARK) : text; *from; from++) {
+        if (*from != '\r')
+            text[sql->size++] = *from;
+        else if (from[1] != '\n')
+            text[sql->size++] = '\n';
+    }
+    return true;
+}
+
+/* Stops early at a NUL, so that a huge trace given as the SQL is refused at once. */
+static bool read_text(FILE *file, struct buffer *text)
+{
+    size_t size;
+    char *piece;
+    do {
+        piece = buffer_reserve(text, READ_SIZE);
+        size = fread(piece, 1, READ_SIZE, file);
+        text->size += size;
+    } while (size == READ_SIZE && !memchr(piece, '\0', size));
+    return !ferror(file);
+}
+
+bool script_read(struct script *script, const char *path)
+{
+    *script = (struct script){.name = path_name(path)};
+    FILE *file = path_is_stdin(path) ? stdin : fopen(path, "re");
+    bool is_read = file && read_text(file, &script->sql);
+    if (!is_read)
+        console_report("%s: %s", script->name, strerror(errno));
+    if (file && file != stdin)
+        (void)fclose(file);
+    if (!is_read || !script_tidy(&script->sql, script->name))
+        return false;
+    warn_unless_utf8(&script->sql, script->name);
+    return true;
+}
+
+bool script_is_blank(const char *sql)
+{
+    for (;;) {
+        sql += strspn(sql, " \t\n\f\r;");
+        const char *comment_end = starts_with(sql, "/*") ? strstr(sql + 2, "*/") : NULL;
+        if (comment_end)
+            sql = comment_end + 2;
+        else if (starts_with(sql, "--"))
+            sql = strchrnul(sql, '\n');
+        else
+            return *sql == '\0';
+    }
+}

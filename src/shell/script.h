@@ -1,0 +1,29 @@
+/* SQL text as users supply it: in an argument, a file or a pipe. */
+#ifndef SHELL_SCRIPT_H
+#define SHELL_SCRIPT_H
+
+#include "shell/util/buffer.h"
+
+#include <stdbool.h>
+
+struct script {
+    const char *name; /* For error messages; NULL if the text has no file. Not owned. */
+    struct buffer sql;
+};
+
+/* Reads and tidies a file, or standard input for "-". Returns false after reporting why it could not.
+ * Either way the caller frees script->sql. */
+bool script_read(struct script *script, const char *path);
+
+/* Drops a byte order mark and makes every line end in \n. Returns false, after reporting it under `name`,
+ * if the bytes cannot be SQL. */
+bool script_tidy(struct buffer *sql, const char *name);
+
+/* Whether there is nothing but white space, semicolons and finished comments. */
+bool script_is_blank(const char *sql);
+
+/* Whether a path from the command line stands for standard input, and what messages call it. */
+bool path_is_stdin(const char *path);
+const char *path_name(const char *path);
+
+#endif
