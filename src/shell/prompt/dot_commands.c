@@ -137,9 +137,9 @@ static bool print_help(struct session *session, const char *argument)
             buffer_printf(&help, "%s %-*s%s\n", command->name, USAGE_WIDTH - (int)strlen(command->name),
                           command->argument, command->help);
     }
-    buffer_append_string(
-        &help, "\nSQL may take several lines and ends with a semicolon. In a PATTERN, * is any text.\n"
-               "Tab completes names, Ctrl-R searches the history and Ctrl-C stops a query.\n");
+    buffer_append_string(&help,
+                         "\nSQL may span lines and ends with a semicolon. In a PATTERN, * is any text.\n"
+                         "Tab completes names, Ctrl-R searches the history and Ctrl-C stops a query.\n");
     console_write(&help);
     buffer_free(&help);
     return true;

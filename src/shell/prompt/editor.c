@@ -38,11 +38,18 @@ static const char *prompt_text(EditLine *line_editor)
     return *editor_of(line_editor)->earlier_lines ? "    ...> " : "heapsql> ";
 }
 
-static unsigned char drop_line(EditLine *line_editor, int key)
+/* Takes two turns: libedit must first draw the cursor at the end, or the next prompt overwrites the text. */
+static unsigned char drop_line(EditLine *line_editor, wint_t key)
 {
     (void)key;
-    editor_of(line_editor)->is_dropped = true;
-    return CC_EOF;
+    struct editor *editor = editor_of(line_editor);
+    if (editor->is_dropped)
+        return CC_EOF;
+    editor->is_dropped = true;
+    const LineInfoW *line = el_wline(line_editor);
+    el_cursor(line_editor, (int)(line->lastchar - line->cursor));
+    el_push(line_editor, "\003");
+    return CC_REFRESH;
 }
 
 /* Pasted text arrives all at once, while nothing follows a Tab that was typed. */
@@ -68,7 +75,7 @@ static void list_matches(const struct editor *editor, const struct words *matche
     buffer_free(&list);
 }
 
-static unsigned char complete(EditLine *line_editor, int key)
+static unsigned char complete(EditLine *line_editor, wint_t key)
 {
     (void)key;
     const struct editor *editor = editor_of(line_editor);
@@ -106,8 +113,9 @@ static void bind_keys(EditLine *line_editor)
         {"\\e[1;5D", "ed-prev-word"},
     };
     el_set(line_editor, EL_EDITOR, "emacs");
-    el_set(line_editor, EL_ADDFN, "heapsql-complete", "Complete a name", complete);
-    el_set(line_editor, EL_ADDFN, "heapsql-drop-line", "Drop the statement", drop_line);
+    /* el_set would leak its wide copies of these names. */
+    el_wset(line_editor, EL_ADDFN, L"heapsql-complete", L"Complete a name", complete);
+    el_wset(line_editor, EL_ADDFN, L"heapsql-drop-line", L"Drop the statement", drop_line);
     /* While editing, Ctrl-C is a key. As a signal it would be missed whenever it fell between two reads. */
     el_set(line_editor, EL_SETTY, "-d", "-intr", NULL);
     for (size_t i = 0; i < COUNT_OF(bindings); i++)
