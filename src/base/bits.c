@@ -1,0 +1,37 @@
+#include "base/bits.h"
+
+hs_status hs_marks_cover(struct hs_pool *pool, struct hs_marks *marks, uint32_t position)
+{
+    while (marks->before.count <= position / 64) {
+        HS_TRY(HS_PUSH(pool, &marks->bits.words, 0));
+        HS_TRY(HS_PUSH(pool, &marks->before, marks->count));
+    }
+    return HS_OK;
+}
+
+static uint32_t highest_member(uint32_t word, uint64_t bits)
+{
+    return word * 64 + 63 - (uint32_t)__builtin_clzll(bits);
+}
+
+uint32_t hs_marks_floor(const struct hs_marks *marks, uint32_t position)
+{
+    const uint64_t *words = marks->bits.words.at;
+    uint32_t word = position / 64;
+    if (word >= marks->before.count)
+        return highest_member(marks->before.count - 1, words[marks->before.count - 1]);
+    uint64_t here = words[word] & ~(uint64_t)0 >> (63 - position % 64);
+    if (here)
+        return highest_member(word, here);
+
+    /* A gap may be millions long: search for the last word that has fewer members before it. */
+    uint32_t low = words[word - 1] ? word - 1 : 0;
+    for (uint32_t high = word; high - low > 1;) {
+        uint32_t middle = low + (high - low) / 2;
+        if (marks->before.at[middle] < marks->before.at[word])
+            low = middle;
+        else
+            high = middle;
+    }
+    return highest_member(low, words[low]);
+}

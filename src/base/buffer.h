@@ -1,0 +1,38 @@
+/* Bytes put together piece by piece. A failure sticks, so a run of appends needs one check at its end. */
+#ifndef HS_BASE_BUFFER_H
+#define HS_BASE_BUFFER_H
+
+#include "base/array.h"
+#include "base/bytes.h"
+
+struct hs_buffer {
+    struct hs_pool *pool;
+    hs_u8_array bytes;
+    hs_status status;
+};
+
+static inline struct hs_buffer hs_buffer_new(struct hs_pool *pool)
+{
+    return (struct hs_buffer){.pool = pool};
+}
+
+/* Empties the buffer for reuse, and returns it. */
+static inline struct hs_buffer *hs_buffer_reset(struct hs_buffer *buffer)
+{
+    buffer->bytes.count = 0;
+    buffer->status = HS_OK;
+    return buffer;
+}
+
+/* Never absent. Borrowed until the next change. */
+static inline struct hs_bytes hs_buffer_bytes(const struct hs_buffer *buffer)
+{
+    return buffer->bytes.count ? hs_bytes_at(buffer->bytes.at, buffer->bytes.count) : hs_text("");
+}
+
+void hs_buffer_add(struct hs_buffer *buffer, struct hs_bytes bytes);
+void hs_buffer_add_text(struct hs_buffer *buffer, const char *text);
+void hs_buffer_add_hex(struct hs_buffer *buffer, struct hs_bytes bytes);
+void hs_buffer_format(struct hs_buffer *buffer, const char *format, ...) HS_PRINTF(2, 3);
+
+#endif

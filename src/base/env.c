@@ -1,0 +1,55 @@
+#include "base/env.h"
+
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+#include <time.h>
+
+void hs_env_init(struct hs_env *env, uint64_t memory_limit)
+{
+    struct timespec now = {0};
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    *env = (struct hs_env){
+        .memory_limit = memory_limit,
+        .hash_seed = ((uint64_t)now.tv_nsec ^ (uintptr_t)env) * 0x9e3779b97f4a7c15U,
+    };
+}
+
+hs_status hs_fail(struct hs_env *env, hs_status status, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(env->message, sizeof env->message, format, arguments);
+    va_end(arguments);
+    return status;
+}
+
+hs_status hs_fail_io(struct hs_env *env, const char *what, int error)
+{
+    return hs_fail(env, HS_IO, "%s: %s", what, strerror(error));
+}
+
+const char *hs_env_explain(struct hs_env *env, hs_status status)
+{
+    if (status == HS_CANCELLED)
+        return "cancelled";
+    if (status != HS_NOMEM)
+        return env->message;
+    switch (atomic_exchange(&env->shortage, HS_SHORT_OF_MEMORY)) {
+    case HS_SHORT_OF_BUDGET:
+        hs_fail(env, status, "the memory limit of %" PRIu64 " bytes is not enough", env->memory_limit);
+        return env->message;
+    case HS_SHORT_OF_ROWS:
+        return "a table would pass the limit of 4294967294 rows";
+    default:
+        return "out of memory";
+    }
+}
+
+hs_status hs_progress(struct hs_env *env, enum hs_stage stage, uint64_t done, uint64_t total)
+{
+    if (env->progress)
+        env->progress(env->progress_context, stage, done, total);
+    return hs_check_cancelled(env);
+}

@@ -1,0 +1,50 @@
+/* What all parts of one handle share: the memory budget, the cancel flag, progress and the last error. */
+#ifndef HS_BASE_ENV_H
+#define HS_BASE_ENV_H
+
+#include <stdatomic.h>
+
+#include "base/common.h"
+
+/* Why the last allocation was refused. */
+enum hs_shortage { HS_SHORT_OF_MEMORY, HS_SHORT_OF_BUDGET, HS_SHORT_OF_ROWS };
+
+enum hs_stage { HS_STAGE_READ, HS_STAGE_BUILD };
+
+struct hs_env {
+    uint64_t memory_limit; /* 0 for none. */
+    atomic_uint_least64_t memory_used;
+    atomic_int shortage;
+    atomic_bool cancelled;
+    uint64_t hash_seed; /* Unknown to the trace, so that no input can make its keys collide. */
+    void (*progress)(void *context, enum hs_stage stage, uint64_t done, uint64_t total);
+    void *progress_context;
+    char message[256];
+};
+
+void hs_env_init(struct hs_env *env, uint64_t memory_limit);
+
+/* Records the message and returns `status`. HS_NOMEM and HS_CANCELLED need no message. */
+hs_status hs_fail(struct hs_env *env, hs_status status, const char *format, ...) HS_PRINTF(3, 4);
+
+/* Fails with HS_IO, "`what`: " and the text of `error`, an errno value. */
+hs_status hs_fail_io(struct hs_env *env, const char *what, int error);
+
+/* The message for a failure that has just been returned. */
+const char *hs_env_explain(struct hs_env *env, hs_status status);
+
+static inline hs_status hs_check_cancelled(struct hs_env *env)
+{
+    return atomic_load_explicit(&env->cancelled, memory_order_relaxed) ? HS_CANCELLED : HS_OK;
+}
+
+/* For tight loops: looks at the flag only once in many steps. */
+static inline hs_status hs_check_cancelled_at(struct hs_env *env, uint64_t step)
+{
+    return step % 65536 == 0 ? hs_check_cancelled(env) : HS_OK;
+}
+
+/* Reports progress, then checks for cancellation. */
+hs_status hs_progress(struct hs_env *env, enum hs_stage stage, uint64_t done, uint64_t total);
+
+#endif

@@ -1,0 +1,156 @@
+/* Large blocks are mapped directly: they grow without a copy, go back to the system when freed, and use
+ * huge pages, without which page faults and TLB misses take a third of a big load. */
+#include "base/pool.h"
+
+#include <stdalign.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+
+struct hs_block {
+    alignas(max_align_t) struct hs_block *previous;
+    struct hs_block *next;
+    size_t size; /* With this header. */
+};
+
+enum { HUGE_PAGE = 2 << 20 };
+
+/* AddressSanitizer only watches blocks from malloc. */
+#if defined(MREMAP_MAYMOVE) && defined(MADV_HUGEPAGE) && !defined(__SANITIZE_ADDRESS__)
+
+static bool is_mapped(size_t size)
+{
+    return size > HUGE_PAGE / 2;
+}
+
+static struct hs_block *map_block(struct hs_block *old, size_t size)
+{
+    bool remap = old && is_mapped(old->size);
+    void *block = remap ? mremap(old, old->size, size, MREMAP_MAYMOVE)
+                        : mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (block == MAP_FAILED)
+        return NULL;
+    madvise(block, size, MADV_HUGEPAGE);
+    if (old && !remap) {
+        memcpy(block, old, old->size);
+        free(old);
+    }
+    return block;
+}
+
+#else
+
+static bool is_mapped(size_t size)
+{
+    (void)size;
+    return false;
+}
+
+static struct hs_block *map_block(struct hs_block *old, size_t size)
+{
+    return realloc(old, size);
+}
+
+#endif
+
+static void link_block(struct hs_pool *pool, struct hs_block *block)
+{
+    block->previous = NULL;
+    block->next = pool->blocks;
+    if (block->next)
+        block->next->previous = block;
+    pool->blocks = block;
+}
+
+static void unlink_block(struct hs_pool *pool, const struct hs_block *block)
+{
+    if (block->previous)
+        block->previous->next = block->next;
+    else
+        pool->blocks = block->next;
+    if (block->next)
+        block->next->previous = block->previous;
+}
+
+static void *refuse(struct hs_env *env, size_t charged, enum hs_shortage why)
+{
+    atomic_fetch_sub(&env->memory_used, charged);
+    atomic_store(&env->shortage, why);
+    return NULL;
+}
+
+void *hs_realloc(struct hs_pool *pool, void *data, size_t count, size_t item_size)
+{
+    struct hs_env *env = pool->env;
+    if (item_size && count > SIZE_MAX / 2 / item_size)
+        return refuse(env, 0, HS_SHORT_OF_MEMORY);
+    size_t size = sizeof(struct hs_block) + count * item_size;
+    if (is_mapped(size))
+        size = (size + HUGE_PAGE - 1) / HUGE_PAGE * HUGE_PAGE;
+
+    struct hs_block *old = data ? (struct hs_block *)data - 1 : NULL;
+    size_t old_size = old ? old->size : 0;
+    if (old && size <= old_size)
+        return data;
+    size_t growth = size - old_size;
+    uint64_t used = atomic_fetch_add(&env->memory_used, growth) + growth;
+    if (env->memory_limit && used > env->memory_limit)
+        return refuse(env, growth, HS_SHORT_OF_BUDGET);
+
+    if (old)
+        unlink_block(pool, old);
+    struct hs_block *block = is_mapped(size) ? map_block(old, size) : realloc(old, size);
+    if (!block) {
+        if (old)
+            link_block(pool, old);
+        return refuse(env, growth, HS_SHORT_OF_MEMORY);
+    }
+    block->size = size;
+    link_block(pool, block);
+    return block + 1;
+}
+
+void *hs_alloc(struct hs_pool *pool, size_t count, size_t item_size)
+{
+    struct hs_block *data = hs_realloc(pool, NULL, count, item_size);
+    if (data && !is_mapped(data[-1].size))
+        memset(data, 0, count * item_size);
+    return data;
+}
+
+static void release(struct hs_env *env, struct hs_block *block)
+{
+    atomic_fetch_sub(&env->memory_used, block->size);
+    if (is_mapped(block->size))
+        munmap(block, block->size);
+    else
+        free(block);
+}
+
+void hs_free(struct hs_pool *pool, void *data)
+{
+    if (!data)
+        return;
+    struct hs_block *block = (struct hs_block *)data - 1;
+    unlink_block(pool, block);
+    release(pool->env, block);
+}
+
+void hs_pool_clear(struct hs_pool *pool)
+{
+    struct hs_pool doomed = *pool; /* The pool itself may live in one of its blocks. */
+    pool->blocks = NULL;
+    for (struct hs_block *block = doomed.blocks, *next; block; block = next) {
+        next = block->next;
+        release(doomed.env, block);
+    }
+}
+
+void hs_pool_adopt(struct hs_pool *pool, struct hs_pool *from)
+{
+    for (struct hs_block *block = from->blocks, *next; block; block = next) {
+        next = block->next;
+        link_block(pool, block);
+    }
+    from->blocks = NULL;
+}
