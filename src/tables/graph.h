@@ -1,0 +1,168 @@
+/* Storage of heap graphs: every dump's classes, objects and references, in arrays that serve both SQL and
+ * the graph algorithms.
+ *
+ * Objects are numbered at first mention and references in arrival order. The references of one object are
+ * consecutive, and are called its set:
+ *
+ *   reference    0  1  2  3  4  5
+ *   targets      1  -  2  0  3  1     4 bytes a reference; - is a null one
+ *   set_starts   x  .  .  x  x  .     the n-th mark belongs to set_owners[n]
+ *   named        .  .  .  x  .  .     the n-th mark has the field own_fields[n]
+ *
+ * A reference that is not marked `named` takes its field from its place in the layout of its owner's
+ * class, so most references store no name at all. */
+#ifndef HS_TABLES_GRAPH_H
+#define HS_TABLES_GRAPH_H
+
+#include "base/ints.h"
+#include "base/sparse.h"
+#include "tables/table.h"
+
+struct hs_graph_dump {
+    int64_t ts;
+    uint32_t upid;
+    hs_string reason;
+    struct hs_cell heap_size;
+};
+
+/* What a tracker has worked out about the instances of a class. */
+enum hs_class_traits {
+    HS_CLASS_WEAK = 1,         /* Its referent is not followed. */
+    HS_CLASS_CLEANER = 2,      /* It may account for native memory. */
+    HS_CLASS_OF_CLASS = 4,     /* Its instance is a class object. */
+    HS_CLASS_SHORT_LAYOUT = 8, /* Some instance has a reference that the layout does not name. */
+    HS_CLASS_UNDEFINED = 16,   /* The dump never described it. */
+};
+
+struct hs_class {
+    int64_t instance_size;
+    uint32_t traits;
+    struct hs_range layout; /* In `layouts`: its reference fields, then those of each superclass. */
+    hs_string name, deobfuscated_name, location, kind, package;
+    uint32_t superclass, loader;
+};
+
+struct hs_field {
+    hs_string name, type_name, deobfuscated_name;
+};
+
+/* Dumps may interleave, so one dump can have many runs. */
+struct hs_object_run {
+    uint32_t first_object;
+    uint32_t upid;
+    int64_t ts;
+};
+
+/* Indexes into `labels`; 0 is none. */
+struct hs_object_labels {
+    uint8_t root_type, heap_type;
+};
+
+/* The last step of a shortest path from a root. */
+struct hs_reach {
+    uint32_t length; /* Objects on the path: 1 for a root, 0 if there is no path. */
+    uint32_t via;    /* The reference that holds the object. Meaningless unless length is above 1. */
+};
+
+struct hs_object_data {
+    uint32_t field_set;
+};
+
+struct hs_primitive {
+    uint32_t field_set;
+    hs_string name, type_name;
+    struct hs_cell int_value, long_value;
+};
+
+struct hs_thread_callsite {
+    uint32_t dump, utid, callsite;
+};
+
+struct hs_oome_details {
+    uint32_t dump;
+    hs_string message;
+    int64_t allocation_size, total_bytes_free, free_bytes_until_oom;
+};
+
+struct hs_graph {
+    HS_ARRAY(struct hs_graph_dump) dumps;
+    HS_ARRAY(struct hs_class) classes;
+    HS_ARRAY(struct hs_field) fields;
+    hs_u32_array layouts; /* Rows of `fields`, or HS_NONE. */
+    hs_string labels[UINT8_MAX + 1];
+
+    /* By object. */
+    hs_u32_array object_classes;   /* HS_NONE for an object that was mentioned but never arrived. */
+    hs_u32_array first_references; /* HS_NONE without references. */
+    struct hs_ints self_sizes;
+    HS_ARRAY(struct hs_object_labels) object_labels;
+    struct hs_sparse native_sizes, data_rows;
+    HS_ARRAY(struct hs_object_run) runs;
+    struct hs_reach *reach; /* Filled when the handle is sealed. */
+
+    /* By reference. */
+    hs_u32_array targets; /* HS_NONE for null. */
+    struct hs_marks set_starts, named;
+    hs_u32_array set_owners, own_fields;
+    struct hs_bits unfollowed;
+    bool has_replaced_sets; /* An object came twice, so it owns rows outside its current set. */
+
+    HS_ARRAY(struct hs_object_data) object_data;
+    HS_ARRAY(struct hs_primitive) primitives;
+    HS_ARRAY(struct hs_thread_callsite) thread_callsites;
+    HS_ARRAY(struct hs_oome_details) oome_details;
+};
+
+static inline uint32_t hs_object_count(const struct hs_graph *graph)
+{
+    return graph->object_classes.count;
+}
+
+/* Never empty. */
+static inline struct hs_range hs_run_objects(const struct hs_graph *graph, uint32_t run)
+{
+    uint32_t end =
+        run + 1 < graph->runs.count ? graph->runs.at[run + 1].first_object : hs_object_count(graph);
+    return (struct hs_range){graph->runs.at[run].first_object, end};
+}
+
+/* The set that starts at reference `first`. */
+static inline struct hs_range hs_set_at(const struct hs_graph *graph, uint32_t first)
+{
+    return (struct hs_range){first, hs_bits_next(&graph->set_starts.bits, first + 1, graph->targets.count)};
+}
+
+static inline struct hs_range hs_references_of(const struct hs_graph *graph, uint32_t object)
+{
+    uint32_t first = graph->first_references.at[object];
+    return first == HS_NONE ? (struct hs_range){0, 0} : hs_set_at(graph, first);
+}
+
+static inline uint32_t hs_owner_of(const struct hs_graph *graph, uint32_t reference)
+{
+    return graph->set_owners.at[hs_marks_below(&graph->set_starts, reference + 1) - 1];
+}
+
+/* The object that a reference keeps alive. HS_NONE if it is null or weak. */
+static inline uint32_t hs_followed_target(const struct hs_graph *graph, uint32_t reference)
+{
+    return hs_bits_has(&graph->unfollowed, reference) ? HS_NONE : graph->targets.at[reference];
+}
+
+/* NULL for an object that never arrived. */
+static inline const struct hs_class *hs_class_of(const struct hs_graph *graph, uint32_t object)
+{
+    uint32_t class = graph->object_classes.at[object];
+    return class == HS_NONE ? NULL : &graph->classes.at[class];
+}
+
+/* The name to show a person. `class` may be NULL. */
+static inline hs_string hs_class_display_name(const struct hs_class *class)
+{
+    return !class ? 0 : class->deobfuscated_name ? class->deobfuscated_name : class->name;
+}
+
+/* The field of a reference that `owner` owns. All its names are 0 if it has none. */
+struct hs_field hs_field_of(const struct hs_graph *graph, uint32_t owner, uint32_t reference);
+
+#endif

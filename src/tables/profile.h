@@ -1,0 +1,80 @@
+/* Storage of call stacks, and of the heap profiles and CPU samples that point into them. */
+#ifndef HS_TABLES_PROFILE_H
+#define HS_TABLES_PROFILE_H
+
+#include "base/ints.h"
+#include "tables/table.h"
+
+struct hs_mapping {
+    hs_string name, build_id;
+    int64_t exact_offset, start_offset, start, end, load_bias;
+};
+
+struct hs_frame {
+    int64_t rel_pc;
+    uint32_t mapping;
+    uint32_t symbol_set;
+    hs_string name, deobfuscated_name, type;
+};
+
+/* A parent is added before its children, so one backward sweep sums any subtree. */
+struct hs_callsite {
+    uint32_t parent, frame, depth;
+};
+
+/* A set is consecutive rows, innermost function first, and is known by its first row. */
+struct hs_symbol {
+    uint32_t set;
+    hs_string name, source_file;
+    struct hs_cell line, inlined;
+};
+
+struct hs_stacks {
+    HS_ARRAY(struct hs_mapping) mappings;
+    HS_ARRAY(struct hs_frame) frames;
+    HS_ARRAY(struct hs_callsite) callsites;
+    HS_ARRAY(struct hs_symbol) symbols;
+};
+
+/* One heap of one process at one time. */
+struct hs_profile_dump {
+    int64_t start_ts, ts;
+    uint32_t upid;
+    hs_string heap_name; /* As recorded; 0 if there was none. */
+    hs_string heap;      /* Never 0. */
+    struct hs_cell requested_interval, interval;
+    bool from_startup, at_max;
+};
+
+struct hs_allocation_run {
+    uint32_t first_allocation;
+    uint32_t dump;
+};
+
+struct hs_heap_profiles {
+    HS_ARRAY(struct hs_profile_dump) dumps;
+    /* By allocation. */
+    HS_ARRAY(struct hs_allocation_run) runs;
+    hs_u32_array callsites;
+    struct hs_ints counts, sizes;
+};
+
+struct hs_perf_sample {
+    int64_t ts;
+    uint32_t id; /* Shared with the stack samples. */
+    uint32_t utid, cpu, callsite, session;
+    hs_string cpu_mode, unwind_error;
+};
+
+struct hs_stack_sample {
+    int64_t ts, process_priority;
+    uint32_t id, utid, callsite;
+};
+
+struct hs_cpu_profiles {
+    HS_ARRAY(struct hs_perf_sample) perf_samples;
+    HS_ARRAY(struct hs_stack_sample) stack_samples;
+    hs_u32_array session_sequences; /* The trace sequence that each perf session came on. */
+};
+
+#endif

@@ -1,0 +1,35 @@
+/* The tables over the store. Each is declared in the file of its subject. */
+#ifndef HS_TABLES_SCHEMA_H
+#define HS_TABLES_SCHEMA_H
+
+#include "tables/store.h"
+
+#define HS_STORE_ROWS(array) HS_ROWS(struct hs_store, array)
+
+/* graph_tables.c */
+extern const struct hs_table hs_graph_table, hs_class_table, hs_object_table, hs_reference_table,
+    hs_object_data_table, hs_primitive_table, hs_thread_callsite_table, hs_oome_details_table;
+
+/* profile_tables.c */
+extern const struct hs_table hs_heap_profile_table, hs_sampling_table, hs_allocation_table, hs_callsite_table,
+    hs_frame_table, hs_mapping_table, hs_symbol_table, hs_perf_sample_table, hs_perf_session_table,
+    hs_stack_sample_table;
+
+/* system_tables.c */
+extern const struct hs_table hs_process_table, hs_thread_table, hs_package_table, hs_counter_table,
+    hs_counter_track_table, hs_process_track_table, hs_perf_track_table, hs_smaps_table,
+    hs_memory_mappings_table;
+
+/* trace_tables.c */
+extern const struct hs_table hs_stats_table, hs_warning_table, hs_metadata_table, hs_bounds_table,
+    hs_catalog_table, hs_catalog_column_table;
+
+/* All of them, in the order of the reference page. */
+extern const struct hs_table *const hs_store_tables[];
+extern const size_t hs_store_table_count;
+
+/* Describes a table in heapsql_table and heapsql_column. Its last `argument_count` columns are the
+ * arguments of a table function. */
+hs_status hs_catalog_add(struct hs_store *store, const struct hs_table *table, unsigned argument_count);
+
+#endif
