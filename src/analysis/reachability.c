@@ -1,0 +1,106 @@
+#include "analysis/reachability.h"
+
+#include "base/sort.h"
+#include "tables/index.h"
+
+struct search {
+    const struct hs_store *store;
+    struct hs_reach *reach;
+    hs_u32_array queue;
+    struct hs_bits seen; /* Says what `reach` does, but stays in the cache. */
+};
+
+static struct hs_cell root_class_name(const void *source, uint32_t root)
+{
+    const struct search *search = source;
+    const struct hs_class *class = hs_class_of(&search->store->graph, search->queue.at[root]);
+    return hs_string_cell(class ? class->name : 0);
+}
+
+static hs_status queue_roots(struct hs_pool *scratch, struct search *search)
+{
+    const struct hs_graph *graph = &search->store->graph;
+    for (uint32_t object = 0; object < hs_object_count(graph); object++) {
+        if (graph->object_labels.at[object].root_type) {
+            search->queue.at[search->queue.count++] = object;
+            search->reach[object].length = 1;
+            hs_bits_set(&search->seen, object);
+        }
+    }
+    struct hs_reader names = {.read = root_class_name, .source = search};
+    struct hs_index by_name;
+    HS_TRY(hs_index_build(scratch, names, search->queue.count, &search->store->strings, &by_name));
+    for (uint32_t place = 0; place < by_name.row_count; place++)
+        by_name.rows[place] = search->queue.at[by_name.rows[place]];
+    memcpy(search->queue.at, by_name.rows, by_name.row_count * sizeof *by_name.rows);
+    hs_free(scratch, by_name.rows);
+    return HS_OK;
+}
+
+/* Each step needs two loads that depend on each other and miss the cache, so both start well ahead. */
+static inline void prefetch(const struct hs_graph *graph, const uint32_t *waiting, uint32_t count)
+{
+    enum { NEAR = 8, FAR = 16 };
+    if (count <= FAR)
+        return;
+    __builtin_prefetch(&graph->first_references.at[waiting[FAR]]);
+    uint32_t first = graph->first_references.at[waiting[NEAR]];
+    if (first != HS_NONE) {
+        __builtin_prefetch(&graph->targets.at[first]);
+        __builtin_prefetch(&graph->set_starts.bits.words.at[first / 64]);
+    }
+}
+
+static hs_status spread(struct hs_env *env, struct search *search)
+{
+    const struct hs_graph *graph = &search->store->graph;
+    uint32_t *queue = search->queue.at;
+    uint32_t tail = search->queue.count;
+    uint32_t level_end = tail;
+    uint32_t length = 2;
+    for (uint32_t head = 0; head < tail; head++) {
+        HS_TRY(hs_check_cancelled_at(env, head));
+        if (head == level_end) {
+            level_end = tail;
+            length++;
+        }
+        prefetch(graph, queue + head, tail - head);
+        struct hs_range set = hs_references_of(graph, queue[head]);
+        uint32_t first_found = tail;
+        for (uint32_t reference = set.begin; reference < set.end; reference++) {
+            uint32_t target = graph->targets.at[reference];
+            if (hs_bits_has(&search->seen, target) || target == HS_NONE ||
+                hs_bits_has(&graph->unfollowed, reference))
+                continue;
+            hs_bits_set(&search->seen, target);
+            search->reach[target] = (struct hs_reach){length, reference};
+            queue[tail++] = target;
+        }
+        if (tail - first_found > 1)
+            hs_sort_rows(queue + first_found, tail - first_found);
+    }
+    return HS_OK;
+}
+
+static hs_status run(struct hs_pool *scratch, struct search *search)
+{
+    uint32_t objects = hs_object_count(&search->store->graph);
+    HS_TRY(HS_RESERVE(scratch, &search->queue, objects + 1));
+    HS_TRY(hs_bits_cover(scratch, &search->seen, objects));
+    HS_TRY(queue_roots(scratch, search));
+    return spread(scratch->env, search);
+}
+
+hs_status hs_find_reachable(struct hs_store *store)
+{
+    struct hs_graph *graph = &store->graph;
+    if (!hs_object_count(graph))
+        return HS_OK;
+    graph->reach = hs_alloc(&store->pool, hs_object_count(graph), sizeof *graph->reach);
+    if (!graph->reach)
+        return HS_NOMEM;
+    struct hs_pool scratch = hs_pool_new(store->pool.env);
+    hs_status status = run(&scratch, &(struct search){.store = store, .reach = graph->reach});
+    hs_pool_clear(&scratch);
+    return status;
+}

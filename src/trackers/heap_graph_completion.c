@@ -1,0 +1,207 @@
+/* What can be known about a dump's objects only once its classes are: sizes, roots, weak referents,
+ * superclasses and native sizes. One pass over the objects does it all. */
+#include "trackers/heap_graphs.h"
+#include "trackers/java_names.h"
+
+struct completion {
+    struct hs_dump *dump;
+    struct hs_store *store;
+    struct hs_graph *graph;
+    hs_string referent, next, thunk, registry, superclass; /* Field names. */
+    struct hs_map superclass_hints; /* A class's name and location to the class of its superclass's object. */
+    int64_t malformed;
+    bool needed_undefined_class;
+};
+
+static void make_root(const struct hs_graph_tracker *tracker, struct hs_object_labels *labels,
+                      uint8_t root_type)
+{
+    if (tracker->root_ranks[root_type] > tracker->root_ranks[labels->root_type])
+        labels->root_type = root_type;
+}
+
+static void apply_roots(const struct hs_dump *dump, struct hs_graph *graph)
+{
+    for (uint32_t group = 0, i = 0; group < dump->root_groups.count; group++) {
+        for (; i < dump->root_groups.at[group].end; i++) {
+            uint32_t object = hs_id_map_get(&dump->objects, dump->root_ids.at[i]);
+            if (object != HS_NONE)
+                make_root(dump->tracker, &graph->object_labels.at[object], dump->root_groups.at[group].label);
+        }
+    }
+}
+
+/* The target of an object's first reference with this name. HS_NONE if it is null, or `object` is. */
+static uint32_t follow(const struct hs_graph *graph, uint32_t object, hs_string field_name)
+{
+    if (object == HS_NONE)
+        return HS_NONE;
+    struct hs_range set = hs_references_of(graph, object);
+    for (uint32_t reference = set.begin; reference < set.end; reference++)
+        if (hs_field_of(graph, object, reference).name == field_name)
+            return graph->targets.at[reference];
+    return HS_NONE;
+}
+
+static hs_status mask_referent(struct completion *completion, uint32_t object)
+{
+    struct hs_graph *graph = completion->graph;
+    struct hs_range set = hs_references_of(graph, object);
+    for (uint32_t reference = set.begin; reference < set.end; reference++)
+        if (hs_field_of(graph, object, reference).name == completion->referent)
+            HS_TRY(hs_bits_add(&completion->store->pool, &graph->unfollowed, reference));
+    return HS_OK;
+}
+
+/* Cleaner -> thunk -> registry says how much native memory dies with the cleaner's referent. */
+static hs_status add_native_size(struct completion *completion, uint32_t cleaner)
+{
+    struct hs_graph *graph = completion->graph;
+    struct hs_dump *dump = completion->dump;
+    uint32_t referent = follow(graph, cleaner, completion->referent);
+    uint32_t thunk = follow(graph, cleaner, completion->thunk);
+    bool has_run = follow(graph, cleaner, completion->next) == cleaner;
+    if (referent == HS_NONE || thunk == HS_NONE || has_run)
+        return HS_OK;
+    uint32_t place = hs_map_get(&dump->registry_places, follow(graph, thunk, completion->registry));
+    if (place == HS_NONE)
+        return HS_OK;
+    int64_t size = dump->registry_sizes.at[place] & ~(int64_t)1; /* The lowest bit is a flag. */
+    size = hs_wrapping_add(size, hs_sparse_get(&graph->native_sizes, referent));
+    return hs_sparse_set(&completion->store->pool, &graph->native_sizes, referent, size);
+}
+
+/* The key of the class that a `java.lang.Class<X>` stands for. False if no class has X's name. */
+static bool key_of_wrapped(const struct hs_store *store, const struct hs_class *wrapper, uint64_t *key)
+{
+    struct hs_bytes base = hs_split_class_name(hs_string_bytes(store, wrapper->name)).base;
+    hs_string name = hs_strings_find(&store->strings, base);
+    *key = hs_pair(name, wrapper->location);
+    return name != 0;
+}
+
+/* The superclass is read from the class object, because not every release of ART writes it in the type. */
+static hs_status note_superclass(struct completion *completion, uint32_t class_object)
+{
+    const struct hs_graph *graph = completion->graph;
+    uint32_t target = follow(graph, class_object, completion->superclass);
+    uint64_t key;
+    if (target == HS_NONE || !hs_class_of(graph, target) ||
+        !key_of_wrapped(completion->store, hs_class_of(graph, class_object), &key))
+        return HS_OK;
+    return hs_map_put(&completion->dump->pool, &completion->superclass_hints, key,
+                      graph->object_classes.at[target]);
+}
+
+static hs_status link_superclasses(struct completion *completion)
+{
+    struct hs_dump *dump = completion->dump;
+    struct hs_class *classes = completion->graph->classes.at;
+    struct hs_map newest = {0};
+    for (uint32_t i = 0; i < dump->types.count; i++) {
+        uint32_t row = dump->types.at[i].class_row;
+        uint64_t key = hs_pair(classes[row].name, classes[row].location);
+        uint32_t other = hs_map_get(&newest, key);
+        HS_TRY(hs_map_put(&dump->pool, &newest, key, other == HS_NONE ? row : HS_MAX(row, other)));
+    }
+    for (uint32_t i = 0; i < dump->types.count; i++) {
+        struct hs_class *class = &classes[dump->types.at[i].class_row];
+        uint32_t wrapper = hs_map_get(&completion->superclass_hints, hs_pair(class->name, class->location));
+        uint64_t key;
+        if (wrapper != HS_NONE && key_of_wrapped(completion->store, &classes[wrapper], &key))
+            class->superclass = hs_map_get(&newest, key);
+    }
+    return HS_OK;
+}
+
+/* How many of an object's references take their names from the layout. They are the first ones. */
+static uint32_t laid_out_count(const struct hs_graph *graph, uint32_t object)
+{
+    struct hs_range set = hs_references_of(graph, object);
+    return set.end - set.begin -
+           (hs_marks_below(&graph->named, set.end) - hs_marks_below(&graph->named, set.begin));
+}
+
+static void count_unnamed(struct completion *completion, uint32_t object, struct hs_range layout)
+{
+    uint32_t count = laid_out_count(completion->graph, object);
+    uint32_t fields = layout.end - layout.begin;
+    for (uint32_t i = 0; i < HS_MIN(count, fields); i++)
+        completion->malformed += completion->graph->layouts.at[layout.begin + i] == HS_NONE;
+    completion->malformed += count > fields;
+}
+
+static hs_status apply_traits(struct completion *completion, uint32_t object, const struct hs_class *class)
+{
+    if (class->traits & HS_CLASS_UNDEFINED)
+        completion->needed_undefined_class |=
+            !hs_ints_get(&completion->graph->self_sizes, object) || laid_out_count(completion->graph, object);
+    if (class->traits & HS_CLASS_SHORT_LAYOUT)
+        count_unnamed(completion, object, class->layout);
+    if (class->traits & HS_CLASS_WEAK)
+        HS_TRY(mask_referent(completion, object));
+    if (class->traits & HS_CLASS_CLEANER)
+        HS_TRY(add_native_size(completion, object));
+    return class->traits & HS_CLASS_OF_CLASS ? note_superclass(completion, object) : HS_OK;
+}
+
+static hs_status complete_objects(struct completion *completion, struct hs_range objects)
+{
+    const struct hs_graph_tracker *tracker = completion->dump->tracker;
+    struct hs_pool *pool = &completion->store->pool;
+    struct hs_graph *graph = completion->graph;
+    for (uint32_t object = objects.begin; object < objects.end; object++) {
+        HS_TRY(hs_check_cancelled_at(pool->env, object));
+        const struct hs_class *class = hs_class_of(graph, object);
+        if (!class)
+            continue;
+        struct hs_object_labels *labels = &graph->object_labels.at[object];
+        make_root(tracker, labels, tracker->heap_root_types[labels->heap_type]);
+        int64_t size = hs_ints_get(&graph->self_sizes, object);
+        HS_TRY(hs_ints_set(pool, &graph->self_sizes, object, size ? size : class->instance_size));
+        if (class->traits)
+            HS_TRY(apply_traits(completion, object, class));
+    }
+    return HS_OK;
+}
+
+static hs_status add_dump_row(const struct hs_dump *dump)
+{
+    struct hs_graph_tracker *tracker = dump->tracker;
+    uint32_t row = hs_dict_get(&tracker->dump_rows, HS_KEY(dump->upid, dump->ts));
+    if (row == HS_NONE)
+        HS_TRY(hs_add_graph_dump(tracker, (struct hs_graph_dump){.upid = dump->upid, .ts = dump->ts}, &row));
+    if (dump->heap_size.present)
+        tracker->store->graph.dumps.at[row].heap_size = dump->heap_size;
+    return HS_OK;
+}
+
+static hs_status intern_field_names(struct completion *completion)
+{
+    struct hs_store *store = completion->store;
+    HS_TRY(hs_intern_text(store, "java.lang.ref.Reference.referent", &completion->referent));
+    HS_TRY(hs_intern_text(store, "sun.misc.Cleaner.next", &completion->next));
+    HS_TRY(hs_intern_text(store, "sun.misc.Cleaner.thunk", &completion->thunk));
+    HS_TRY(hs_intern_text(store, "libcore.util.NativeAllocationRegistry$CleanerThunk.this$0",
+                          &completion->registry));
+    return hs_intern_text(store, "java.lang.Class.superClass", &completion->superclass);
+}
+
+hs_status hs_dump_complete(struct hs_dump *dump)
+{
+    struct hs_store *store = dump->tracker->store;
+    struct completion completion = {.dump = dump, .store = store, .graph = &store->graph};
+    HS_TRY(intern_field_names(&completion));
+    HS_TRY(hs_dump_define_classes(dump));
+    apply_roots(dump, &store->graph);
+    for (uint32_t i = 0; i < dump->runs.count; i++)
+        HS_TRY(complete_objects(&completion, hs_run_objects(&store->graph, dump->runs.at[i])));
+    HS_TRY(link_superclasses(&completion));
+
+    int64_t malformed = completion.malformed + completion.needed_undefined_class;
+    if (malformed)
+        HS_TRY(hs_stat_add_at(store, HS_STAT_HEAP_GRAPH_MALFORMED_PACKET, dump->upid, malformed));
+    HS_TRY(add_dump_row(dump));
+    hs_pool_clear(&dump->pool);
+    return HS_OK;
+}

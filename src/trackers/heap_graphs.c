@@ -1,0 +1,272 @@
+#include "trackers/heap_graphs.h"
+
+void hs_graph_tracker_close(struct hs_graph_tracker *tracker)
+{
+    for (uint32_t i = 0; i < tracker->dumps.count; i++)
+        hs_pool_clear(&tracker->dumps.at[i]->pool);
+}
+
+static hs_status label_of(struct hs_store *store, const char *name, uint8_t *label)
+{
+    hs_string text;
+    HS_TRY(hs_intern_text(store, name, &text));
+    hs_string *labels = store->graph.labels;
+    for (unsigned i = 1; i <= UINT8_MAX; i++) {
+        if (!labels[i] || labels[i] == text) {
+            labels[i] = text;
+            *label = (uint8_t)i;
+            return HS_OK;
+        }
+    }
+    hs_fail(store->pool.env, HS_LIMIT, "more than %d kinds of root and heap", UINT8_MAX);
+    return HS_LIMIT;
+}
+
+hs_status hs_root_label(struct hs_graph_tracker *tracker, const char *name, enum hs_root_rank rank,
+                        uint8_t *label)
+{
+    HS_TRY(label_of(tracker->store, name, label));
+    tracker->root_ranks[*label] = rank;
+    return HS_OK;
+}
+
+hs_status hs_heap_label(struct hs_graph_tracker *tracker, const char *name, uint8_t root_type, uint8_t *label)
+{
+    HS_TRY(label_of(tracker->store, name, label));
+    tracker->heap_root_types[*label] = root_type;
+    return HS_OK;
+}
+
+hs_status hs_add_graph_dump(struct hs_graph_tracker *tracker, struct hs_graph_dump dump, uint32_t *row)
+{
+    struct hs_store *store = tracker->store;
+    *row = store->graph.dumps.count;
+    uint32_t *first;
+    HS_TRY(hs_dict_slot(tracker->pool, &tracker->dump_rows, HS_KEY(dump.upid, dump.ts), &first));
+    *first = HS_MIN(*first, *row);
+    return HS_PUSH(&store->pool, &store->graph.dumps, dump);
+}
+
+hs_status hs_dump_open(struct hs_graph_tracker *tracker, struct hs_dump **dump)
+{
+    *dump = hs_alloc(tracker->pool, 1, sizeof **dump);
+    if (!*dump)
+        return HS_NOMEM;
+    (*dump)->tracker = tracker;
+    (*dump)->pool = hs_pool_new(tracker->pool->env);
+    return HS_PUSH(tracker->pool, &tracker->dumps, *dump);
+}
+
+static hs_status start_run(struct hs_dump *dump)
+{
+    struct hs_store *store = dump->tracker->store;
+    struct hs_graph *graph = &store->graph;
+    HS_TRY(HS_PUSH(&dump->pool, &dump->runs, graph->runs.count));
+    dump->tracker->writing = dump;
+    return HS_PUSH(&store->pool, &graph->runs,
+                   (struct hs_object_run){hs_object_count(graph), dump->upid, dump->ts});
+}
+
+static hs_status grow_objects(struct hs_graph_tracker *tracker)
+{
+    struct hs_pool *pool = &tracker->store->pool;
+    struct hs_graph *graph = &tracker->store->graph;
+    HS_TRY(HS_RESERVE(pool, &graph->object_classes, 1));
+    uint32_t more = graph->object_classes.capacity - hs_object_count(graph);
+    HS_TRY(HS_RESERVE(pool, &graph->first_references, more));
+    HS_TRY(HS_RESERVE(pool, &graph->object_labels, more));
+    tracker->object_room = graph->object_classes.capacity;
+    return HS_OK;
+}
+
+static hs_status add_row(struct hs_dump *dump, uint64_t id, uint32_t *object)
+{
+    struct hs_graph_tracker *tracker = dump->tracker;
+    struct hs_graph *graph = &tracker->store->graph;
+    *object = hs_object_count(graph);
+    if (tracker->writing != dump)
+        HS_TRY(start_run(dump));
+    if (*object == tracker->object_room)
+        HS_TRY(grow_objects(tracker));
+    graph->object_classes.at[graph->object_classes.count++] = HS_NONE;
+    graph->first_references.at[graph->first_references.count++] = HS_NONE;
+    graph->object_labels.at[graph->object_labels.count++] = (struct hs_object_labels){0};
+    HS_TRY(hs_ints_push(&tracker->store->pool, &graph->self_sizes, 0));
+    return hs_id_map_put(&dump->pool, &dump->objects, id, *object);
+}
+
+static inline hs_status mention(struct hs_dump *dump, uint64_t id, uint32_t *object)
+{
+    *object = hs_id_map_get(&dump->objects, id);
+    return *object == HS_NONE ? add_row(dump, id, object) : HS_OK;
+}
+
+hs_status hs_dump_mention(struct hs_dump *dump, uint64_t id, uint32_t *object)
+{
+    return mention(dump, id, object);
+}
+
+static inline hs_status type_of(struct hs_dump *dump, uint64_t id, struct hs_dump_type **type)
+{
+    uint32_t place = hs_id_map_get(&dump->type_places, id);
+    if (place == HS_NONE) {
+        place = dump->types.count;
+        HS_TRY(
+            HS_PUSH(&dump->pool, &dump->types, (struct hs_dump_type){.record.id = id, .class_row = HS_NONE}));
+        HS_TRY(hs_id_map_put(&dump->pool, &dump->type_places, id, place));
+    }
+    *type = &dump->types.at[place];
+    return HS_OK;
+}
+
+/* A field gets its row at its first mention, so its name may come before or after its uses. */
+static hs_status field_of(struct hs_dump *dump, uint64_t id, uint32_t *field)
+{
+    *field = hs_id_map_get(&dump->fields, id);
+    if (*field != HS_NONE)
+        return HS_OK;
+    struct hs_store *store = dump->tracker->store;
+    *field = store->graph.fields.count;
+    HS_TRY(HS_PUSH(&store->pool, &store->graph.fields, (struct hs_field){0}));
+    return hs_id_map_put(&dump->pool, &dump->fields, id, *field);
+}
+
+static hs_status name_reference(struct hs_store *store, uint32_t reference, uint32_t field)
+{
+    HS_TRY(hs_marks_add(&store->pool, &store->graph.named, reference));
+    return HS_PUSH(&store->pool, &store->graph.own_fields, field);
+}
+
+static hs_status name_targets(struct hs_dump *dump, const struct hs_object_record *record, uint32_t first)
+{
+    for (uint32_t i = 0; i < record->target_count; i++) {
+        uint32_t field;
+        HS_TRY(field_of(dump, record->field_ids[i], &field));
+        HS_TRY(name_reference(dump->tracker->store, first + i, field));
+    }
+    return HS_OK;
+}
+
+static hs_status add_internal_targets(struct hs_dump *dump, const struct hs_object_record *record,
+                                      uint32_t first)
+{
+    struct hs_graph_tracker *tracker = dump->tracker;
+    struct hs_store *store = tracker->store;
+    if (!tracker->internal_field) {
+        struct hs_field field = {0};
+        HS_TRY(hs_intern_text(store, "runtimeInternalObjects", &field.name));
+        HS_TRY(HS_PUSH(&store->pool, &store->graph.fields, field));
+        tracker->internal_field = store->graph.fields.count;
+    }
+    for (uint32_t i = 0; i < record->internal_count; i++) {
+        HS_TRY(hs_dump_mention(dump, record->internal[i], &store->graph.targets.at[first + i]));
+        HS_TRY(name_reference(store, first + i, tracker->internal_field - 1));
+    }
+    return HS_OK;
+}
+
+static inline hs_status add_set(struct hs_dump *dump, const struct hs_object_record *record, uint32_t owner)
+{
+    struct hs_pool *pool = &dump->tracker->store->pool;
+    struct hs_graph *graph = &dump->tracker->store->graph;
+    uint32_t first = graph->targets.count;
+    uint32_t count = record->target_count + record->internal_count;
+    HS_TRY(HS_RESERVE(pool, &graph->targets, count));
+    HS_TRY(hs_marks_add(pool, &graph->set_starts, first));
+    HS_TRY(HS_PUSH(pool, &graph->set_owners, owner));
+    graph->targets.count += count;
+    graph->has_replaced_sets |= graph->first_references.at[owner] != HS_NONE;
+    graph->first_references.at[owner] = first;
+
+    uint32_t *targets = graph->targets.at + first;
+    for (uint32_t i = 0; i < record->target_count; i++) {
+        targets[i] = HS_NONE;
+        if (record->targets[i])
+            HS_TRY(mention(dump, record->targets[i], &targets[i]));
+    }
+    if (record->field_ids)
+        HS_TRY(name_targets(dump, record, first));
+    return record->internal_count ? add_internal_targets(dump, record, first + record->target_count) : HS_OK;
+}
+
+hs_status hs_dump_add_object(struct hs_dump *dump, const struct hs_object_record *record, uint32_t *object)
+{
+    struct hs_store *store = dump->tracker->store;
+    struct hs_graph *graph = &store->graph;
+    struct hs_dump_type *type;
+    HS_TRY(mention(dump, record->id, object));
+    HS_TRY(type_of(dump, record->type_id, &type));
+    if (type->class_row == HS_NONE)
+        HS_TRY(hs_add_class(store, &type->class_row));
+    type->longest_set = HS_MAX(type->longest_set, record->field_ids ? 0 : record->target_count);
+    graph->object_classes.at[*object] = type->class_row;
+    graph->object_labels.at[*object].heap_type = record->heap_type;
+    HS_TRY(hs_ints_set(&store->pool, &graph->self_sizes, *object, record->self_size));
+    return record->target_count || record->internal_count ? add_set(dump, record, *object) : HS_OK;
+}
+
+hs_status hs_dump_set_registry_size(struct hs_dump *dump, uint32_t object, int64_t size)
+{
+    HS_TRY(hs_map_put(&dump->pool, &dump->registry_places, object, dump->registry_sizes.count));
+    return HS_PUSH(&dump->pool, &dump->registry_sizes, size);
+}
+
+hs_status hs_add_class(struct hs_store *store, uint32_t *row)
+{
+    *row = store->graph.classes.count;
+    struct hs_class class = {.traits = HS_CLASS_UNDEFINED, .superclass = HS_NONE, .loader = HS_NONE};
+    return HS_PUSH(&store->pool, &store->graph.classes, class);
+}
+
+hs_status hs_add_primitives(struct hs_store *store, uint32_t object, const struct hs_primitive *values,
+                            uint32_t count)
+{
+    struct hs_graph *graph = &store->graph;
+    uint32_t set = graph->primitives.count;
+    HS_TRY(HS_APPEND(&store->pool, &graph->primitives, values, count));
+    for (uint32_t row = set; row < graph->primitives.count; row++)
+        graph->primitives.at[row].field_set = set;
+    HS_TRY(hs_sparse_set(&store->pool, &graph->data_rows, object, graph->object_data.count));
+    return HS_PUSH(&store->pool, &graph->object_data, (struct hs_object_data){.field_set = set});
+}
+
+hs_status hs_dump_add_type(struct hs_dump *dump, const struct hs_type_record *record,
+                           const uint64_t *field_ids, uint32_t field_count)
+{
+    struct hs_dump_type *type;
+    HS_TRY(type_of(dump, record->id, &type));
+    type->record = *record;
+    type->is_defined = true;
+    type->field_ids.begin = dump->declared_fields.count;
+    HS_TRY(HS_APPEND(&dump->pool, &dump->declared_fields, field_ids, field_count));
+    type->field_ids.end = dump->declared_fields.count;
+    return HS_OK;
+}
+
+hs_status hs_dump_name_field(struct hs_dump *dump, uint64_t id, struct hs_bytes type_name,
+                             struct hs_bytes name)
+{
+    struct hs_store *store = dump->tracker->store;
+    uint32_t row;
+    HS_TRY(field_of(dump, id, &row));
+    struct hs_field *field = &store->graph.fields.at[row];
+    if (field->name)
+        return HS_OK;
+    HS_TRY(hs_intern(store, type_name, &field->type_name));
+    return hs_intern(store, name, &field->name);
+}
+
+hs_status hs_dump_name_location(struct hs_dump *dump, uint64_t id, struct hs_bytes name)
+{
+    if (hs_id_map_get(&dump->locations, id) != HS_NONE)
+        return HS_OK;
+    hs_string location;
+    HS_TRY(hs_intern(dump->tracker->store, name, &location));
+    return hs_id_map_put(&dump->pool, &dump->locations, id, location);
+}
+
+hs_status hs_dump_add_roots(struct hs_dump *dump, uint8_t label, const uint64_t *ids, uint32_t count)
+{
+    HS_TRY(HS_APPEND(&dump->pool, &dump->root_ids, ids, count));
+    return HS_PUSH(&dump->pool, &dump->root_groups, (struct hs_root_group){dump->root_ids.count, label});
+}

@@ -1,0 +1,130 @@
+/* The heap graph tracker. A dump arrives in pieces, objects usually before the classes and names that
+ * describe them, and may interleave with other dumps. Rows are made as objects arrive (heap_graphs.c); the
+ * rest is worked out when the dump is complete (heap_graph_classes.c, heap_graph_completion.c). All ids
+ * are the dump's own. */
+#ifndef HS_TRACKERS_HEAP_GRAPHS_H
+#define HS_TRACKERS_HEAP_GRAPHS_H
+
+#include "base/id_map.h"
+#include "trackers/processes.h"
+
+struct hs_object_record {
+    uint64_t id, type_id;
+    int64_t self_size; /* 0 for the size of its class. */
+    uint8_t heap_type; /* A label. */
+    uint32_t target_count, internal_count;
+    const uint64_t *targets;   /* 0 is a null reference. */
+    const uint64_t *field_ids; /* One for each target, or NULL if they follow the layout of the class. */
+    const uint64_t *internal;  /* Objects that the runtime holds for it, outside any field. */
+};
+
+struct hs_type_record {
+    uint64_t id, superclass_id, loader_id;
+    struct hs_cell location_id;
+    int64_t instance_size;
+    hs_string name, kind;
+    bool is_weak;       /* Its referent is not followed. */
+    bool has_no_fields; /* Its references are elements, as in an array. */
+};
+
+/* When an object is a root twice, the higher rank says why. */
+enum hs_root_rank { HS_ROOT_OTHER = 1, HS_ROOT_JNI_LOCAL, HS_ROOT_JNI_GLOBAL, HS_ROOT_STICKY_CLASS };
+
+struct hs_dump_type {
+    struct hs_type_record record;
+    struct hs_range field_ids; /* In the dump's `declared_fields`. */
+    bool is_defined;
+    uint32_t class_row;
+    uint32_t longest_set;       /* Of its instances that follow the layout. */
+    uint32_t superclass, visit; /* Used while layouts are put together. */
+};
+
+struct hs_root_group {
+    uint32_t end; /* In the dump's `root_ids`. */
+    uint8_t label;
+};
+
+/* A dump that is being put together. */
+struct hs_dump {
+    struct hs_graph_tracker *tracker;
+    struct hs_pool pool;
+    uint32_t upid;
+    int64_t ts;
+    struct hs_cell heap_size;
+    hs_u32_array runs; /* Its rows of graph.runs. */
+    struct hs_id_map objects, type_places, fields, locations;
+    HS_ARRAY(struct hs_dump_type) types;
+    hs_u64_array declared_fields, root_ids;
+    HS_ARRAY(struct hs_root_group) root_groups;
+    struct hs_map registry_places; /* By object. */
+    hs_i64_array registry_sizes;
+};
+
+struct hs_graph_tracker {
+    struct hs_store *store;
+    struct hs_pool *pool;
+    const struct hs_process_tracker *processes;
+    HS_ARRAY(struct hs_dump *) dumps;
+    const struct hs_dump *writing; /* The dump of the last run of objects. */
+    uint32_t object_room;          /* All arrays by object have at least this capacity. */
+    uint32_t internal_field;       /* One more than its row, once it exists. */
+    struct hs_dict dump_rows;
+    uint8_t root_ranks[UINT8_MAX + 1];      /* By label. */
+    uint8_t heap_root_types[UINT8_MAX + 1]; /* By heap label: why all its objects are roots, or 0. */
+};
+
+/* Frees the dumps that were never completed. */
+void hs_graph_tracker_close(struct hs_graph_tracker *tracker);
+
+/* The label for a root type, and for a heap. If `root_type` is not 0, all the heap's objects are roots. */
+hs_status hs_root_label(struct hs_graph_tracker *tracker, const char *name, enum hs_root_rank rank,
+                        uint8_t *label);
+hs_status hs_heap_label(struct hs_graph_tracker *tracker, const char *name, uint8_t root_type,
+                        uint8_t *label);
+
+/* Always adds a heap_graph row. A dump with the same process and time then shares it. */
+hs_status hs_add_graph_dump(struct hs_graph_tracker *tracker, struct hs_graph_dump dump, uint32_t *row);
+
+hs_status hs_dump_open(struct hs_graph_tracker *tracker, struct hs_dump **dump);
+
+/* Says whose objects or roots come next. The first claim that is not 0 holds, and any other is refused. */
+static inline bool hs_dump_claim(struct hs_dump *dump, uint32_t upid, int64_t ts)
+{
+    if ((dump->upid && dump->upid != upid) || (dump->ts && dump->ts != ts))
+        return false;
+    if (dump->upid != upid || dump->ts != ts)
+        dump->tracker->writing = NULL;
+    dump->upid = upid;
+    dump->ts = ts;
+    return true;
+}
+
+/* The row of an object, which its first mention creates. */
+hs_status hs_dump_mention(struct hs_dump *dump, uint64_t id, uint32_t *object);
+
+hs_status hs_dump_add_object(struct hs_dump *dump, const struct hs_object_record *record, uint32_t *object);
+
+/* The native bytes that a NativeAllocationRegistry accounts for each of its objects. */
+hs_status hs_dump_set_registry_size(struct hs_dump *dump, uint32_t object, int64_t size);
+
+/* Adds a class about which nothing is known yet. */
+hs_status hs_add_class(struct hs_store *store, uint32_t *row);
+
+/* Gives an object the values of its primitive fields. Their `field_set` is filled in. */
+hs_status hs_add_primitives(struct hs_store *store, uint32_t object, const struct hs_primitive *values,
+                            uint32_t count);
+
+hs_status hs_dump_add_type(struct hs_dump *dump, const struct hs_type_record *record,
+                           const uint64_t *field_ids, uint32_t field_count);
+hs_status hs_dump_name_field(struct hs_dump *dump, uint64_t id, struct hs_bytes type_name,
+                             struct hs_bytes name);
+hs_status hs_dump_name_location(struct hs_dump *dump, uint64_t id, struct hs_bytes name);
+hs_status hs_dump_add_roots(struct hs_dump *dump, uint8_t label, const uint64_t *ids, uint32_t count);
+
+/* The first step of completion: fills the class rows and their layouts. */
+hs_status hs_dump_define_classes(struct hs_dump *dump);
+
+/* Finishes the dump's rows and frees its memory. */
+hs_status hs_dump_complete(struct hs_dump *dump);
+
+#endif

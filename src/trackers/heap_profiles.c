@@ -1,0 +1,106 @@
+#include "trackers/heap_profiles.h"
+
+#include "trackers/stacks.h"
+
+struct hs_last_totals {
+    struct hs_totals totals;
+    uint32_t callsite, epoch;
+};
+
+hs_status hs_track_profile_dump(struct hs_heap_profile_tracker *tracker, struct hs_profile_dump dump,
+                                uint32_t *row)
+{
+    struct hs_store *store = tracker->store;
+    uint32_t *known;
+    HS_TRY(hs_dict_slot(tracker->pool, &tracker->dumps, HS_KEY(dump.upid, dump.heap_name, dump.ts), &known));
+    if (*known == HS_NONE) {
+        dump.heap = dump.heap_name;
+        if (!dump.heap)
+            HS_TRY(hs_intern_text(store, "unknown", &dump.heap));
+        *known = store->heap_profiles.dumps.count;
+        HS_TRY(HS_PUSH(&store->pool, &store->heap_profiles.dumps, dump));
+    }
+    *row = *known;
+    struct hs_profile_dump *stored = &store->heap_profiles.dumps.at[*row];
+    stored->from_startup |= dump.from_startup;
+    if (!stored->interval.present)
+        stored->interval = dump.interval;
+    if (!stored->requested_interval.present)
+        stored->requested_interval = dump.requested_interval;
+    return HS_OK;
+}
+
+hs_status hs_heap_history(struct hs_heap_profile_tracker *tracker, uint32_t profiler, uint32_t dump,
+                          struct hs_heap_history **history)
+{
+    const struct hs_profile_dump *row = &tracker->store->heap_profiles.dumps.at[dump];
+    uint32_t *place;
+    HS_TRY(hs_dict_slot(tracker->pool, &tracker->history_places, HS_KEY(profiler, row->upid, row->heap),
+                        &place));
+    if (*place == HS_NONE) {
+        /* ART samples Java allocations and does not follow them to their collection. */
+        bool never_frees = hs_equal(hs_string_bytes(tracker->store, row->heap), hs_text("com.android.art"));
+        *place = tracker->histories.count;
+        HS_TRY(HS_PUSH(tracker->pool, &tracker->histories,
+                       (struct hs_heap_history){.never_frees = never_frees}));
+    }
+    *history = &tracker->histories.at[*place];
+    return HS_OK;
+}
+
+static hs_status add_row(struct hs_store *store, uint32_t dump, uint32_t callsite, int64_t count,
+                         int64_t size)
+{
+    struct hs_heap_profiles *profiles = &store->heap_profiles;
+    if (!count && !size)
+        return HS_OK;
+    if (!profiles->runs.count || HS_LAST(&profiles->runs).dump != dump)
+        HS_TRY(HS_PUSH(&store->pool, &profiles->runs,
+                       (struct hs_allocation_run){profiles->callsites.count, dump}));
+    HS_TRY(HS_PUSH(&store->pool, &profiles->callsites, callsite));
+    HS_TRY(hs_ints_push(&store->pool, &profiles->counts, count));
+    return hs_ints_push(&store->pool, &profiles->sizes, size);
+}
+
+/* False if some total fell. */
+static bool rise(const struct hs_totals *from, const struct hs_totals *to, struct hs_totals *change)
+{
+    change->allocated_count = hs_wrapping_subtract(to->allocated_count, from->allocated_count);
+    change->allocated_bytes = hs_wrapping_subtract(to->allocated_bytes, from->allocated_bytes);
+    change->freed_count = hs_wrapping_subtract(to->freed_count, from->freed_count);
+    change->freed_bytes = hs_wrapping_subtract(to->freed_bytes, from->freed_bytes);
+    return (change->allocated_count | change->allocated_bytes | change->freed_count | change->freed_bytes) >=
+           0;
+}
+
+hs_status hs_track_heap_sample(struct hs_heap_profile_tracker *tracker, struct hs_heap_history *history,
+                               uint32_t dump, const struct hs_heap_sample *sample)
+{
+    struct hs_store *store = tracker->store;
+    struct hs_last_totals fresh = {.callsite = sample->callsite, .epoch = sample->epoch};
+    uint32_t place = hs_id_map_get(&history->places, sample->stack_id);
+    if (place == HS_NONE) {
+        place = history->last.count;
+        HS_TRY(HS_PUSH(tracker->pool, &history->last, fresh));
+        HS_TRY(hs_id_map_put(tracker->pool, &history->places, sample->stack_id, place));
+    }
+
+    struct hs_last_totals *last = &history->last.at[place];
+    struct hs_totals change;
+    if (last->epoch != sample->epoch || last->callsite != sample->callsite) {
+        /* The id was defined again. The same stack with totals no lower goes on; anything else is new. */
+        if (rise(&last->totals, &sample->totals, &change) &&
+            hs_same_stack(&store->stacks, last->callsite, sample->callsite))
+            fresh.totals = last->totals;
+        *last = fresh;
+    }
+    if (!rise(&last->totals, &sample->totals, &change))
+        return hs_stat_add_at(store, HS_STAT_HEAPPROFD_MALFORMED_PACKET,
+                              store->heap_profiles.dumps.at[dump].upid, 1);
+
+    last->totals = sample->totals;
+    HS_TRY(add_row(store, dump, sample->callsite, change.allocated_count, change.allocated_bytes));
+    if (history->never_frees)
+        return HS_OK;
+    return add_row(store, dump, sample->callsite, -change.freed_count, -change.freed_bytes);
+}

@@ -1,0 +1,17 @@
+/* What can be read from the names of Java classes and of the files that they come from. */
+#ifndef HS_TRACKERS_JAVA_NAMES_H
+#define HS_TRACKERS_JAVA_NAMES_H
+
+#include "tables/store.h"
+
+/* `java.lang.Class<a.B[]>` is the prefix `java.lang.Class<`, the base `a.B` and the suffix `[]>`. */
+struct hs_class_name {
+    struct hs_bytes prefix, base, suffix;
+};
+
+struct hs_class_name hs_split_class_name(struct hs_bytes name);
+
+/* The Android package that a file belongs to, or 0. A path that should tell, but does not, is counted. */
+hs_status hs_package_of_location(struct hs_store *store, hs_string location, hs_string *package);
+
+#endif
