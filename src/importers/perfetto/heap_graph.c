@@ -1,0 +1,288 @@
+/* Hands decoded HeapGraph packets to the heap graph tracker. Each sequence builds one dump at a time. */
+#include "base/sort.h"
+#include "importers/perfetto/graph_batch.h"
+#include "importers/perfetto/payloads.h"
+#include "protos/heap_graph.pb-c.h"
+
+enum {
+    ROOT_TYPES = HS__HEAP_GRAPH_ROOT__TYPE__ROOT_JNI_MONITOR + 1,
+    HEAP_TYPES = HS__HEAP_GRAPH_OBJECT__HEAP_TYPE__HEAP_TYPE_BOOT_IMAGE + 1,
+};
+
+struct hs_graph_labels {
+    uint8_t roots[ROOT_TYPES];
+    uint8_t heaps[HEAP_TYPES + 1]; /* The last is for heaps that a later Android may add. */
+};
+
+struct hs_graph_reader {
+    struct hs_dump *dump;
+    uint64_t next_index, last_object_id;
+    uint8_t heap;
+};
+
+/* One packet of a dump. */
+struct reading {
+    struct hs_perfetto *importer;
+    struct hs_graph_reader *reader;
+    uint32_t upid;
+    int64_t ts;
+};
+
+static enum hs_root_rank rank_of(unsigned root_type)
+{
+    switch (root_type) {
+    case HS__HEAP_GRAPH_ROOT__TYPE__ROOT_STICKY_CLASS:
+        return HS_ROOT_STICKY_CLASS;
+    case HS__HEAP_GRAPH_ROOT__TYPE__ROOT_JNI_GLOBAL:
+        return HS_ROOT_JNI_GLOBAL;
+    case HS__HEAP_GRAPH_ROOT__TYPE__ROOT_JNI_LOCAL:
+        return HS_ROOT_JNI_LOCAL;
+    default:
+        return HS_ROOT_OTHER;
+    }
+}
+
+static hs_status make_labels(struct hs_perfetto *importer)
+{
+    struct hs_graph_tracker *tracker = &importer->trackers->graphs;
+    struct hs_graph_labels *labels = importer->graph_labels = hs_alloc(importer->pool, 1, sizeof *labels);
+    if (!labels)
+        return HS_NOMEM;
+    for (unsigned type = 0; type < ROOT_TYPES; type++)
+        HS_TRY(hs_root_label(tracker, hs_enum_name(&hs__heap_graph_root__type__descriptor, type),
+                             rank_of(type), &labels->roots[type]));
+    for (unsigned type = 1; type < HEAP_TYPES; type++) {
+        /* The collector never frees the heaps that an app inherits. */
+        bool is_inherited = type != HS__HEAP_GRAPH_OBJECT__HEAP_TYPE__HEAP_TYPE_APP;
+        HS_TRY(hs_heap_label(tracker, hs_enum_name(&hs__heap_graph_object__heap_type__descriptor, type),
+                             is_inherited ? labels->roots[HS__HEAP_GRAPH_ROOT__TYPE__ROOT_VM_INTERNAL] : 0,
+                             &labels->heaps[type]));
+    }
+    return hs_heap_label(tracker, "PBZERO_UNKNOWN_ENUM_VALUE", 0, &labels->heaps[HEAP_TYPES]);
+}
+
+static hs_status report_malformed(const struct reading *reading, const char *what)
+{
+    struct hs_store *store = reading->importer->store;
+    HS_TRY(hs_stat_add_at(store, HS_STAT_HEAP_GRAPH_MALFORMED_PACKET, reading->upid, 1));
+    return hs_warn(store, HS_STAT_HEAP_GRAPH_MALFORMED_PACKET, hs_integer((int64_t)reading->importer->offset),
+                   "a heap dump has a damaged %s, which is skipped", what);
+}
+
+static bool claim(const struct reading *reading)
+{
+    if (hs_dump_claim(reading->reader->dump, reading->upid, reading->ts))
+        return true;
+    hs_count(reading->importer->store, HS_STAT_HEAP_GRAPH_NON_FINALIZED_GRAPH);
+    return false;
+}
+
+static hs_status add_extras(const struct reading *reading, uint32_t object,
+                            const struct hs_object_extras *extras)
+{
+    struct hs_store *store = reading->importer->store;
+    if (extras->registry_size.present)
+        HS_TRY(hs_dump_set_registry_size(reading->reader->dump, object, extras->registry_size.value));
+    const struct {
+        const char *name;
+        struct hs_cell value;
+        bool is_long;
+    } fields[] = {
+        {"android.graphics.Bitmap.mId", extras->bitmap_id, true},
+        {"android.graphics.Bitmap.mSourceId", extras->bitmap_source_id, true},
+        {"android.graphics.Bitmap.mWidth", extras->bitmap_width, false},
+        {"android.graphics.Bitmap.mHeight", extras->bitmap_height, false},
+    };
+    struct hs_primitive values[HS_COUNT(fields)] = {0};
+    uint32_t count = 0;
+    for (size_t i = 0; i < HS_COUNT(fields); i++) {
+        if (!fields[i].value.present)
+            continue;
+        struct hs_primitive *value = &values[count++];
+        *(fields[i].is_long ? &value->long_value : &value->int_value) = fields[i].value;
+        HS_TRY(hs_intern_text(store, fields[i].name, &value->name));
+        HS_TRY(hs_intern_text(store, fields[i].is_long ? "long" : "int", &value->type_name));
+    }
+    return count ? hs_add_primitives(store, object, values, count) : HS_OK;
+}
+
+/* An object that is skipped still moves the id and the heap on, or all later objects would be wrong. */
+static inline hs_status add_object(const struct reading *reading, const struct hs_batch_object *decoded,
+                                   const struct hs_object_extras *extras, struct hs_object_record *record)
+{
+    struct hs_graph_reader *reader = reading->reader;
+    if (!claim(reading))
+        return HS_OK;
+    reader->last_object_id = decoded->id + (decoded->id_is_delta ? reader->last_object_id : 0);
+    if (extras && extras->heap_type.present)
+        reader->heap =
+            reading->importer->graph_labels->heaps[HS_MIN((uint64_t)extras->heap_type.value, HEAP_TYPES)];
+    if (decoded->has_broken_list || (decoded->field_count && decoded->field_count != decoded->target_count))
+        return report_malformed(reading, "object");
+
+    record->id = reader->last_object_id;
+    record->type_id = decoded->type_id;
+    record->self_size = (int64_t)decoded->self_size;
+    record->heap_type = reader->heap;
+    uint32_t object;
+    HS_TRY(hs_dump_add_object(reader->dump, record, &object));
+    return extras ? add_extras(reading, object, extras) : HS_OK;
+}
+
+static hs_status add_objects(const struct reading *reading, const struct hs_graph_batch *batch)
+{
+    uint32_t target = 0;
+    uint32_t field = 0;
+    uint32_t internal = 0;
+    uint32_t extra = 0;
+    for (uint32_t i = 0; i < batch->objects.count; i++) {
+        const struct hs_batch_object *decoded = &batch->objects.at[i];
+        struct hs_object_record record = {
+            .target_count = decoded->target_count,
+            .internal_count = decoded->internal_count,
+            .targets = decoded->target_count ? &batch->targets.at[target] : NULL,
+            .field_ids = decoded->field_count ? &batch->field_ids.at[field] : NULL,
+            .internal = decoded->internal_count ? &batch->internal.at[internal] : NULL,
+        };
+        HS_TRY(
+            add_object(reading, decoded, decoded->has_extras ? &batch->extras.at[extra++] : NULL, &record));
+        target += decoded->target_count;
+        field += decoded->field_count;
+        internal += decoded->internal_count;
+    }
+    return HS_OK;
+}
+
+/* Like hs_decode, but damage also counts against the dump. */
+static hs_status decode(const struct reading *reading, const ProtobufCMessageDescriptor *type,
+                        struct hs_bytes bytes, void *out)
+{
+    hs_arena_reset(reading->importer->pool, &reading->importer->messages);
+    const void *message;
+    HS_TRY(hs_decode(reading->importer, type, bytes, &message));
+    memcpy(out, &message, sizeof message);
+    return message ? HS_OK
+                   : hs_stat_add_at(reading->importer->store, HS_STAT_HEAP_GRAPH_MALFORMED_PACKET,
+                                    reading->upid, 1);
+}
+
+static hs_status add_type(const struct reading *reading, struct hs_bytes bytes)
+{
+    const Hs__HeapGraphType *type;
+    HS_TRY(decode(reading, &hs__heap_graph_type__descriptor, bytes, &type));
+    if (!type)
+        return HS_OK;
+    struct hs_type_record record = {
+        .id = type->id,
+        .superclass_id = type->superclass_id,
+        .loader_id = type->classloader_id,
+        .location_id = HS_CELL_FIELD(type, location_id),
+        .instance_size = (int64_t)type->object_size,
+        .is_weak = type->kind == HS__HEAP_GRAPH_TYPE__KIND__KIND_WEAK_REFERENCE ||
+                   type->kind == HS__HEAP_GRAPH_TYPE__KIND__KIND_FINALIZER_REFERENCE ||
+                   type->kind == HS__HEAP_GRAPH_TYPE__KIND__KIND_PHANTOM_REFERENCE,
+        .has_no_fields = type->kind == HS__HEAP_GRAPH_TYPE__KIND__KIND_NOREFERENCES ||
+                         type->kind == HS__HEAP_GRAPH_TYPE__KIND__KIND_STRING ||
+                         type->kind == HS__HEAP_GRAPH_TYPE__KIND__KIND_ARRAY,
+    };
+    struct hs_store *store = reading->importer->store;
+    const char *kind = hs_enum_name(&hs__heap_graph_type__kind__descriptor, (uint32_t)type->kind);
+    HS_TRY(hs_intern_text(store, kind ? kind : "KIND_UNKNOWN", &record.kind));
+    HS_TRY(hs_intern(store, HS_TEXT_FIELD(type, class_name), &record.name));
+    return hs_dump_add_type(reading->reader->dump, &record, type->reference_field_id,
+                            (uint32_t)type->n_reference_field_id);
+}
+
+static hs_status add_name(const struct reading *reading, const struct hs_wire_field *field)
+{
+    const Hs__InternedString *name;
+    HS_TRY(decode(reading, &hs__interned_string__descriptor, field->bytes, &name));
+    if (!name)
+        return HS_OK;
+    struct hs_dump *dump = reading->reader->dump;
+    struct hs_bytes text = HS_TEXT_FIELD(name, str);
+    if (field->tag == HS_BYTES(HS_GRAPH_LOCATION_NAMES))
+        return hs_dump_name_location(dump, name->iid, text);
+    if (hs_contains(text, " "))
+        return hs_dump_name_field(dump, name->iid, hs_before(text, " "), hs_after(text, " "));
+    return hs_dump_name_field(dump, name->iid, HS_ABSENT, text);
+}
+
+static hs_status add_roots(const struct reading *reading, struct hs_bytes bytes)
+{
+    const Hs__HeapGraphRoot *roots;
+    HS_TRY(decode(reading, &hs__heap_graph_root__descriptor, bytes, &roots));
+    if (!roots || !claim(reading))
+        return HS_OK;
+    uint8_t label = reading->importer->graph_labels
+                        ->roots[(unsigned)roots->root_type < ROOT_TYPES ? roots->root_type : 0];
+    return hs_dump_add_roots(reading->reader->dump, label, roots->object_ids, (uint32_t)roots->n_object_ids);
+}
+
+static hs_status add_others(const struct reading *reading, const struct hs_graph_batch *batch)
+{
+    for (uint32_t i = 0; i < batch->others.count; i++) {
+        const struct hs_wire_field *field = &batch->others.at[i];
+        if (field->tag == HS_BYTES(HS_GRAPH_TYPES))
+            HS_TRY(add_type(reading, field->bytes));
+        else if (field->tag == HS_BYTES(HS_GRAPH_FIELD_NAMES) ||
+                 field->tag == HS_BYTES(HS_GRAPH_LOCATION_NAMES))
+            HS_TRY(add_name(reading, field));
+        else if (field->tag == HS_BYTES(HS_GRAPH_ROOTS))
+            HS_TRY(add_roots(reading, field->bytes));
+    }
+    return HS_OK;
+}
+
+static hs_status open_dump(struct hs_perfetto *importer, struct hs_sequence *sequence)
+{
+    if (!importer->graph_labels)
+        HS_TRY(make_labels(importer));
+    sequence->graph = hs_alloc(importer->pool, 1, sizeof *sequence->graph);
+    return sequence->graph ? hs_dump_open(&importer->trackers->graphs, &sequence->graph->dump) : HS_NOMEM;
+}
+
+static hs_status complete_dump(struct hs_perfetto *importer, struct hs_sequence *sequence)
+{
+    HS_TRY(hs_dump_complete(sequence->graph->dump));
+    hs_free(importer->pool, sequence->graph);
+    sequence->graph = NULL;
+    return HS_OK;
+}
+
+hs_status hs_replay_heap_graph(struct hs_perfetto *importer, const struct hs_payload *payload)
+{
+    const struct hs_graph_batch *batch = payload->batch;
+    if (!payload->sequence->graph)
+        HS_TRY(open_dump(importer, payload->sequence));
+    struct hs_graph_reader *reader = payload->sequence->graph;
+    struct reading reading = {.importer = importer, .reader = reader, .ts = payload->ts};
+    HS_TRY(hs_mention_pid(importer, batch->pid, &reading.upid));
+    if (batch->damaged)
+        HS_TRY(hs_report_malformed(importer, "HeapGraph"));
+    if (batch->index != reader->next_index)
+        HS_TRY(hs_stat_add_at(importer->store, HS_STAT_HEAP_GRAPH_MISSING_PACKET, reader->dump->upid, 1));
+    reader->next_index = batch->index + 1;
+    if (batch->heap_size.present)
+        reader->dump->heap_size = batch->heap_size;
+    HS_TRY(add_objects(&reading, batch));
+    HS_TRY(add_others(&reading, batch));
+    return batch->continued ? HS_OK : complete_dump(importer, payload->sequence);
+}
+
+hs_status hs_complete_open_graphs(struct hs_perfetto *importer)
+{
+    hs_u64_array keys = {0};
+    hs_u32_array open = {0};
+    for (uint32_t place = 0; place < importer->sequences.count; place++) {
+        if (importer->sequences.at[place]->graph) {
+            HS_TRY(HS_PUSH(importer->pool, &keys, importer->sequences.at[place]->id));
+            HS_TRY(HS_PUSH(importer->pool, &open, place));
+        }
+    }
+    *hs_stat(importer->store, HS_STAT_HEAP_GRAPH_NON_FINALIZED_GRAPH) += open.count > 0;
+    HS_TRY(hs_sort_by_key(importer->pool->env, keys.at, open.at, open.count));
+    for (uint32_t i = 0; i < open.count; i++)
+        HS_TRY(complete_dump(importer, importer->sequences.at[open.at[i]]));
+    return HS_OK;
+}

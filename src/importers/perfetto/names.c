@@ -1,0 +1,126 @@
+/* ModuleSymbols and DeobfuscationMapping: names that tools add to a finished trace. */
+#include "importers/perfetto/payloads.h"
+#include "protos/names.pb-c.h"
+#include "trackers/deobfuscation.h"
+#include "trackers/symbols.h"
+
+enum { MAPPING_PACKAGE_NAME = 1, MAPPING_CLASSES = 3 };
+
+struct hs_name_readers {
+    struct hs_symbol_tracker symbols;
+    struct hs_deobfuscator deobfuscator;
+    bool has_symbols, has_mappings;
+};
+
+hs_status hs_open_name_readers(struct hs_perfetto *importer)
+{
+    importer->names = hs_alloc(importer->pool, 1, sizeof *importer->names);
+    if (!importer->names)
+        return HS_NOMEM;
+    return hs_deobfuscator_open(&importer->names->deobfuscator, importer->store, importer->pool);
+}
+
+static hs_status add_symbol_set(struct hs_store *store, const Hs__ModuleSymbols__Address *address)
+{
+    uint32_t set = store->stacks.symbols.count;
+    for (size_t i = 0; i < address->n_lines; i++) {
+        const Hs__ModuleSymbols__Line *line = address->lines[i];
+        struct hs_symbol symbol = {.set = set};
+        HS_TRY(hs_intern(store, HS_TEXT_FIELD(line, function_name), &symbol.name));
+        if (line->source_file_name.len) {
+            symbol.line = HS_CELL_FIELD(line, line_number);
+            HS_TRY(hs_intern(store, HS_TEXT_FIELD(line, source_file_name), &symbol.source_file));
+        }
+        HS_TRY(HS_PUSH(&store->pool, &store->stacks.symbols, symbol));
+    }
+    return HS_OK;
+}
+
+hs_status hs_replay_symbols(struct hs_perfetto *importer, const struct hs_payload *payload)
+{
+    struct hs_store *store = importer->store;
+    struct hs_name_readers *names = importer->names;
+    HS_DECODE_OR_RETURN(importer, Hs__ModuleSymbols, hs__module_symbols__descriptor, symbols, payload->bytes);
+    if (!names->has_symbols)
+        HS_TRY(hs_symbol_tracker_open(&names->symbols, store, importer->pool));
+    names->has_symbols = true;
+
+    hs_string build_id;
+    HS_TRY(hs_intern_build_id(store, hs_message_bytes(true, symbols->build_id), &build_id));
+    hs_string path = hs_strings_find(&store->strings, hs_message_bytes(true, symbols->path));
+    uint32_t module = hs_find_module(&names->symbols, path, build_id);
+    if (module == HS_NONE) {
+        hs_count(store, HS_STAT_STACKPROFILE_INVALID_MAPPING_ID);
+        return HS_OK;
+    }
+    for (size_t i = 0; i < symbols->n_address_symbols; i++) {
+        const Hs__ModuleSymbols__Address *address = symbols->address_symbols[i];
+        uint32_t set = store->stacks.symbols.count;
+        HS_TRY(add_symbol_set(store, address));
+        if (address->n_lines && !hs_attach_symbols(&names->symbols, module, address->address, set))
+            hs_count(store, HS_STAT_STACKPROFILE_INVALID_FRAME_ID);
+    }
+    return HS_OK;
+}
+
+static const struct hs_member_mapping *convert_members(struct hs_perfetto *importer,
+                                                       Hs__ObfuscatedMember *const *members, size_t count)
+{
+    struct hs_member_mapping *converted =
+        hs_arena_alloc(importer->pool, &importer->messages, count * sizeof *converted);
+    for (size_t i = 0; converted && i < count; i++) {
+        converted[i] = (struct hs_member_mapping){
+            .obfuscated = HS_TEXT_FIELD(members[i], obfuscated_name),
+            .deobfuscated = HS_TEXT_FIELD(members[i], deobfuscated_name),
+            .first_line = HS_CELL_FIELD(members[i], obfuscated_line_start),
+            .last_line = HS_CELL_FIELD(members[i], obfuscated_line_end),
+            .source_line = HS_CELL_FIELD(members[i], source_line_start),
+        };
+    }
+    return converted;
+}
+
+static hs_status deobfuscate_class(struct hs_perfetto *importer, struct hs_bytes package,
+                                   struct hs_bytes bytes)
+{
+    hs_arena_reset(importer->pool, &importer->messages);
+    HS_DECODE_OR_RETURN(importer, Hs__ObfuscatedClass, hs__obfuscated_class__descriptor, class, bytes);
+    struct hs_class_mapping mapping = {
+        .package = package,
+        .obfuscated = HS_TEXT_FIELD(class, obfuscated_name),
+        .deobfuscated = HS_TEXT_FIELD(class, deobfuscated_name),
+        .fields = convert_members(importer, class->obfuscated_members, class->n_obfuscated_members),
+        .methods = convert_members(importer, class->obfuscated_methods, class->n_obfuscated_methods),
+        .field_count = (uint32_t) class->n_obfuscated_members,
+        .method_count = (uint32_t) class->n_obfuscated_methods,
+    };
+    return mapping.fields && mapping.methods ? hs_deobfuscate(&importer->names->deobfuscator, &mapping)
+                                             : HS_NOMEM;
+}
+
+/* An app's whole mapping is one message of many megabytes, so it is decoded a class at a time. */
+hs_status hs_replay_deobfuscation(struct hs_perfetto *importer, const struct hs_payload *payload)
+{
+    struct hs_deobfuscator *deobfuscator = &importer->names->deobfuscator;
+    if (!importer->names->has_mappings)
+        HS_TRY(hs_deobfuscator_prepare(deobfuscator, &importer->trackers->processes));
+    importer->names->has_mappings = true;
+
+    struct hs_bytes package = hs_text("");
+    struct hs_wire_field field;
+    struct hs_wire wire = hs_wire_open(payload->bytes);
+    while (hs_wire_seek(&wire, HS_BYTES(MAPPING_PACKAGE_NAME), &field))
+        package = field.bytes;
+    HS_TRY(hs_check_wire(importer, &wire, "DeobfuscationMapping"));
+
+    uint64_t matches_before = deobfuscator->matches;
+    for (wire = hs_wire_open(payload->bytes); hs_wire_seek(&wire, HS_BYTES(MAPPING_CLASSES), &field);)
+        HS_TRY(deobfuscate_class(importer, package, field.bytes));
+    if (deobfuscator->matches != matches_before)
+        return HS_OK;
+    hs_count(importer->store, HS_STAT_DEOBFUSCATION_MAPPING_UNUSED);
+    return hs_warn(importer->store, HS_STAT_DEOBFUSCATION_MAPPING_UNUSED,
+                   hs_integer((int64_t)importer->offset),
+                   "the deobfuscation mapping%s%.*s matches nothing in the trace",
+                   package.size ? " for " : "", (int)HS_MIN(package.size, 128), (const char *)package.data);
+}

@@ -1,0 +1,198 @@
+/* The second pass: applies the queued payloads in time order, and equal times in file order.
+ *
+ * Heap graphs are the bulk of a big trace, and decoding one costs about as much as building its rows. So
+ * while this thread builds the rows of one packet, a second thread reads and decodes the next. */
+#include "base/sort.h"
+#include "base/task.h"
+#include "importers/perfetto/graph_batch.h"
+#include "importers/perfetto/payloads.h"
+
+enum { WORTH_A_THREAD = 64 << 10 };
+
+/* A payload, read back from the spool. */
+struct loaded {
+    const struct hs_queued *queued;
+    struct hs_pool pool;
+    hs_u8_array buffer;
+    struct hs_bytes bytes;
+    struct hs_graph_batch batch;
+    int read_error;
+    hs_status status;
+};
+
+struct replay {
+    struct hs_perfetto *importer;
+    uint32_t *order; /* Places in the queue. */
+    uint32_t count;
+    uint64_t bytes_done, bytes_total;
+    struct loaded slots[2];
+    struct loaded *current, *ahead;
+    uint32_t ahead_position; /* No earlier payload is worth loading ahead. */
+    struct hs_task task;
+};
+
+hs_status hs_enqueue(struct hs_perfetto *importer, enum hs_packet_field field,
+                     const struct hs_payload *payload)
+{
+    struct hs_sequence *sequence = payload->sequence;
+    if (!sequence->epoch) {
+        sequence->epoch = hs_arena_alloc(importer->pool, &importer->lasting, sizeof *sequence->epoch);
+        if (!sequence->epoch)
+            return HS_NOMEM;
+        *sequence->epoch = (struct hs_epoch){sequence, importer->epochs++, .interned = sequence->interned};
+    }
+    if (payload->unconverted.clock)
+        HS_TRY(HS_PUSH(importer->pool, &importer->untimed,
+                       (struct hs_untimed){importer->queue.count, payload->unconverted}));
+    else
+        importer->latest_ts = HS_MAX(importer->latest_ts, payload->ts);
+    struct hs_queued queued = {
+        .ts = payload->ts,
+        .offset = importer->offset,
+        .epoch = sequence->epoch,
+        .defaults = sequence->defaults,
+        .field = field,
+    };
+    HS_TRY(hs_spool_keep(importer->spool, payload->bytes, payload->input_offset, &queued.bytes));
+    return HS_PUSH(importer->pool, &importer->queue, queued);
+}
+
+/* A snapshot may come after the packets that need it. A payload that still has no time loses its epoch. */
+static void retry_untimed(struct hs_perfetto *importer)
+{
+    for (uint32_t i = 0; i < importer->untimed.count; i++) {
+        struct hs_queued *queued = &importer->queue.at[importer->untimed.at[i].place];
+        hs_enter_machine(importer, queued->epoch->sequence->machine);
+        enum hs_stat why;
+        if (!hs_clocks_convert(&importer->machine->clocks, importer->untimed.at[i].time, &queued->ts, &why)) {
+            hs_count(importer->store, why);
+            hs_count(importer->store, HS_STAT_CLOCK_SYNC_FAILURE_UNDEFERRABLE_PACKET_LOSS);
+            queued->epoch = NULL;
+        }
+    }
+}
+
+static hs_status sort_queue(struct replay *replay)
+{
+    struct hs_perfetto *importer = replay->importer;
+    uint64_t *times = hs_alloc(importer->pool, importer->queue.count, sizeof *times);
+    replay->order = hs_alloc(importer->pool, importer->queue.count, sizeof *replay->order);
+    if (!times || !replay->order)
+        return HS_NOMEM;
+    for (uint32_t place = 0; place < importer->queue.count; place++) {
+        const struct hs_queued *queued = &importer->queue.at[place];
+        if (!queued->epoch)
+            continue;
+        if (queued->ts < 0) {
+            hs_count(importer->store, HS_STAT_TRACE_SORTER_NEGATIVE_TIMESTAMP_DROPPED);
+            continue;
+        }
+        queued->epoch->profile_packets_left += queued->field == HS_PACKET_HEAP_PROFILE;
+        replay->bytes_total += queued->bytes.size;
+        times[replay->count] = (uint64_t)queued->ts;
+        replay->order[replay->count++] = place;
+    }
+    HS_TRY(hs_sort_by_key(importer->pool->env, times, replay->order, replay->count));
+    hs_free(importer->pool, times);
+    return HS_OK;
+}
+
+static const struct hs_queued *queued_at(const struct replay *replay, uint32_t position)
+{
+    return &replay->importer->queue.at[replay->order[position]];
+}
+
+/* Runs on either thread, and touches nothing but the slot. */
+static void *load(void *slot)
+{
+    struct loaded *loaded = slot;
+    loaded->status = HS_OK;
+    loaded->read_error =
+        hs_spool_read(&loaded->queued->bytes, &loaded->pool, &loaded->buffer, &loaded->bytes);
+    if (!loaded->read_error && loaded->queued->field == HS_PACKET_HEAP_GRAPH)
+        loaded->status = hs_decode_graph(&loaded->pool, loaded->bytes, &loaded->batch);
+    return NULL;
+}
+
+static void load_ahead(struct replay *replay, uint32_t position)
+{
+    if (replay->ahead_position > position)
+        return;
+    for (replay->ahead_position = position + 1; replay->ahead_position < replay->count;
+         replay->ahead_position++) {
+        const struct hs_queued *queued = queued_at(replay, replay->ahead_position);
+        if (queued->field == HS_PACKET_HEAP_GRAPH && queued->bytes.size >= WORTH_A_THREAD) {
+            replay->ahead->queued = queued;
+            hs_task_start(&replay->task, load, replay->ahead);
+            return;
+        }
+    }
+}
+
+static hs_status load_current(struct replay *replay, uint32_t position)
+{
+    const struct hs_queued *queued = queued_at(replay, position);
+    bool was_loaded_ahead = replay->ahead->queued == queued;
+    if (was_loaded_ahead) {
+        hs_task_wait(&replay->task);
+        struct loaded *ready = replay->ahead;
+        replay->ahead = replay->current;
+        replay->current = ready;
+    }
+    load_ahead(replay, position);
+    if (!was_loaded_ahead) {
+        replay->current->queued = queued;
+        load(replay->current);
+    }
+    HS_TRY(hs_spool_read_status(replay->importer->pool->env, replay->current->read_error));
+    return replay->current->status;
+}
+
+static hs_status replay_pass(struct replay *replay, enum hs_pass pass)
+{
+    struct hs_perfetto *importer = replay->importer;
+    for (uint32_t position = 0; position < replay->count; position++) {
+        const struct hs_queued *queued = queued_at(replay, position);
+        const struct hs_payload_kind *kind = hs_payload_kind(queued->field);
+        if (kind->pass != pass)
+            continue;
+        HS_TRY(load_current(replay, position));
+        struct hs_payload payload = {
+            .bytes = replay->current->bytes,
+            .ts = queued->ts,
+            .sequence = queued->epoch->sequence,
+            .epoch = queued->epoch,
+            .defaults = queued->defaults,
+            .batch = &replay->current->batch,
+        };
+        importer->offset = queued->offset;
+        hs_enter_machine(importer, payload.sequence->machine);
+        hs_arena_reset(importer->pool, &importer->messages);
+        HS_TRY(kind->replay(importer, &payload));
+        replay->bytes_done += queued->bytes.size;
+        HS_TRY(hs_progress(importer->pool->env, HS_STAGE_BUILD, replay->bytes_done, replay->bytes_total));
+    }
+    return HS_OK;
+}
+
+static hs_status replay_all(struct replay *replay)
+{
+    retry_untimed(replay->importer);
+    HS_TRY(sort_queue(replay));
+    HS_TRY(replay_pass(replay, HS_PASS_DATA));
+    HS_TRY(hs_complete_open_graphs(replay->importer));
+    HS_TRY(hs_open_name_readers(replay->importer));
+    HS_TRY(replay_pass(replay, HS_PASS_SYMBOLS));
+    return replay_pass(replay, HS_PASS_DEOBFUSCATION);
+}
+
+hs_status hs_replay(struct hs_perfetto *importer)
+{
+    struct replay replay = {.importer = importer, .current = &replay.slots[0], .ahead = &replay.slots[1]};
+    replay.slots[0].pool = replay.slots[1].pool = hs_pool_new(importer->pool->env);
+    hs_status status = replay_all(&replay);
+    hs_task_wait(&replay.task);
+    hs_pool_clear(&replay.slots[0].pool);
+    hs_pool_clear(&replay.slots[1].pool);
+    return status;
+}
