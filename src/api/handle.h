@@ -1,0 +1,36 @@
+/* What is behind the handle of include/heapsql.h. */
+#ifndef HS_API_HANDLE_H
+#define HS_API_HANDLE_H
+
+#include "heapsql.h"
+#include "importers/input.h"
+#include "sql/database.h"
+
+struct heapsql {
+    struct hs_env env;
+    struct hs_store store;
+    struct hs_trackers trackers;
+    struct hs_input input;
+    struct hs_database database;
+    enum { HS_EMPTY, HS_FED, HS_LOADED, HS_SEALED, HS_FAILED } state;
+    heapsql_status load_failure;
+    char load_message[sizeof((struct hs_env *)0)->message];
+
+    heapsql_progress_fn *progress;
+    void *progress_context;
+    heapsql_cursor *cursors;
+
+    /* Cursors and messages are outside the memory limit, so that running into it can still be told. */
+    struct hs_env unlimited;
+    struct hs_pool pool;
+    struct hs_buffer long_message;
+    const char *message;
+};
+
+/* Sets the message to text that outlives the call, and returns `status`. */
+heapsql_status hs_handle_fail(heapsql *h, heapsql_status status, const char *message);
+
+/* HEAPSQL_OK if the handle can answer queries. */
+heapsql_status hs_handle_check_sealed(heapsql *h);
+
+#endif

@@ -1,0 +1,174 @@
+#include "sql/function_module.h"
+
+#include "sql/filter.h"
+#include "sql/vtab.h"
+
+enum { MAX_ARGUMENTS = 8, TYPICAL_ROWS = 10 };
+
+struct binding {
+    struct hs_database *database;
+    const struct hs_table_function *function;
+};
+
+struct table {
+    sqlite3_vtab base;
+    struct binding bound;
+};
+
+struct cursor {
+    sqlite3_vtab_cursor base;
+    struct binding bound;
+    struct hs_pool pool;
+    struct hs_cell arguments[MAX_ARGUMENTS];
+    hs_array rows;
+    uint32_t row;
+};
+
+static unsigned first_argument(const struct hs_table_function *function)
+{
+    return function->table.column_count - function->argument_count;
+}
+
+static int connect_table(sqlite3 *db, void *data, int argc, const char *const *argv, sqlite3_vtab **out,
+                         char **error)
+{
+    (void)argc;
+    (void)argv;
+    (void)error;
+    const struct binding *bound = data;
+    int result = hs_declare_vtab(db, &bound->function->table, bound->function->argument_count);
+    struct table *table = result == SQLITE_OK ? sqlite3_malloc(sizeof *table) : NULL;
+    if (!table)
+        return result == SQLITE_OK ? SQLITE_NOMEM : result;
+    *table = (struct table){.bound = *bound};
+    *out = &table->base;
+    return SQLITE_OK;
+}
+
+/* The term that gives an argument, a usable one if there is a choice, or -1. */
+static int term_for(const sqlite3_index_info *info, unsigned column)
+{
+    int found = -1;
+    for (int term = 0; term < info->nConstraint; term++)
+        if (info->aConstraint[term].iColumn == (int)column &&
+            info->aConstraint[term].op == SQLITE_INDEX_CONSTRAINT_EQ &&
+            (found < 0 || !info->aConstraint[found].usable))
+            found = term;
+    return found;
+}
+
+static int best_index(sqlite3_vtab *vtab, sqlite3_index_info *info)
+{
+    const struct hs_table_function *function = ((struct table *)vtab)->bound.function;
+    for (unsigned i = 0; i < function->argument_count; i++) {
+        int term = term_for(info, first_argument(function) + i);
+        if (term < 0) {
+            sqlite3_free(vtab->zErrMsg);
+            vtab->zErrMsg =
+                sqlite3_mprintf("%s() takes %u argument%s", function->table.name, function->argument_count,
+                                function->argument_count == 1 ? "" : "s");
+            return SQLITE_ERROR;
+        }
+        if (!info->aConstraint[term].usable)
+            return SQLITE_CONSTRAINT; /* Its value comes from a table that this plan would read later. */
+        info->aConstraintUsage[term] =
+            (struct sqlite3_index_constraint_usage){.argvIndex = (int)i + 1, .omit = true};
+    }
+    info->estimatedCost = TYPICAL_ROWS;
+    info->estimatedRows = TYPICAL_ROWS;
+    return SQLITE_OK;
+}
+
+static int open_cursor(sqlite3_vtab *vtab, sqlite3_vtab_cursor **out)
+{
+    struct binding bound = ((struct table *)vtab)->bound;
+    struct cursor *cursor = sqlite3_malloc(sizeof *cursor);
+    if (!cursor)
+        return SQLITE_NOMEM;
+    *cursor = (struct cursor){.bound = bound, .pool = hs_pool_new(bound.database->pool.env)};
+    *out = &cursor->base;
+    return SQLITE_OK;
+}
+
+static int close_cursor(sqlite3_vtab_cursor *base)
+{
+    hs_pool_clear(&((struct cursor *)base)->pool);
+    sqlite3_free(base);
+    return SQLITE_OK;
+}
+
+static hs_status run(struct cursor *cursor, sqlite3_value **values)
+{
+    struct hs_store *store = cursor->bound.database->store;
+    const struct hs_table_function *function = cursor->bound.function;
+    cursor->rows.count = cursor->row = 0;
+    for (unsigned i = 0; i < function->argument_count; i++) {
+        /* An argument reads as it would in `id = value`: one that equals no integer is like NULL. */
+        struct hs_filter equal;
+        HS_TRY(hs_filter_of(store, HS_TYPE_INTEGER, SQLITE_INDEX_CONSTRAINT_EQ, values[i], &equal));
+        cursor->arguments[i] = hs_integer_if(equal.low == equal.high, equal.low);
+    }
+    return function->run(store, cursor->arguments, &cursor->pool, &cursor->rows);
+}
+
+static int filter(sqlite3_vtab_cursor *base, int plan_number, const char *plan_text, int argc,
+                  sqlite3_value **argv)
+{
+    (void)plan_number;
+    (void)plan_text;
+    (void)argc;
+    struct cursor *cursor = (struct cursor *)base;
+    return hs_vtab_status(base->pVtab, cursor->pool.env, run(cursor, argv));
+}
+
+static int next(sqlite3_vtab_cursor *base)
+{
+    ((struct cursor *)base)->row++;
+    return SQLITE_OK;
+}
+
+static int at_end(sqlite3_vtab_cursor *base)
+{
+    return ((struct cursor *)base)->row >= ((struct cursor *)base)->rows.count;
+}
+
+static int column(sqlite3_vtab_cursor *base, sqlite3_context *context, int index)
+{
+    const struct cursor *cursor = (struct cursor *)base;
+    const struct hs_table_function *function = cursor->bound.function;
+    struct hs_reader reader = hs_reader_open(&function->table, (unsigned)index, &cursor->rows);
+    struct hs_cell cell = (unsigned)index < first_argument(function)
+                              ? hs_read(&reader, cursor->row)
+                              : cursor->arguments[index - first_argument(function)];
+    hs_result_cell(context, cursor->bound.database->store, function->table.columns[index].type, cell);
+    return SQLITE_OK;
+}
+
+static int rowid(sqlite3_vtab_cursor *base, sqlite3_int64 *out)
+{
+    *out = ((struct cursor *)base)->row;
+    return SQLITE_OK;
+}
+
+static const sqlite3_module module = {
+    .xConnect = connect_table,
+    .xBestIndex = best_index,
+    .xDisconnect = hs_free_vtab,
+    .xOpen = open_cursor,
+    .xClose = close_cursor,
+    .xFilter = filter,
+    .xNext = next,
+    .xEof = at_end,
+    .xColumn = column,
+    .xRowid = rowid,
+};
+
+hs_status hs_register_table_function(struct hs_database *database, const struct hs_table_function *function)
+{
+    struct binding *bound = hs_alloc(&database->pool, 1, sizeof *bound);
+    if (!bound)
+        return HS_NOMEM;
+    *bound = (struct binding){database, function};
+    return sqlite3_create_module(database->db, function->table.name, &module, bound) == SQLITE_OK ? HS_OK
+                                                                                                  : HS_NOMEM;
+}

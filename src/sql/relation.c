@@ -1,0 +1,71 @@
+#include "sql/relation.h"
+
+enum { SAMPLES = 128 };
+
+hs_status hs_relation_open(struct hs_relation *relation)
+{
+    const struct hs_table *table = relation->table;
+    if (relation->columns)
+        return HS_OK;
+    relation->columns = hs_alloc(relation->pool, table->column_count, sizeof *relation->columns);
+    if (!relation->columns)
+        return HS_NOMEM;
+    relation->row_count = hs_row_count(table, relation->source);
+    for (unsigned i = 0; i < table->column_count; i++) {
+        struct hs_column_state *column = &relation->columns[i];
+        column->reader = hs_reader_open(table, i, relation->source);
+        column->has_index = table->columns[i].sorted;
+        column->index = hs_index_of_sorted(column->reader, relation->row_count);
+    }
+    return HS_OK;
+}
+
+hs_status hs_relation_index(struct hs_relation *relation, unsigned column)
+{
+    struct hs_column_state *state = &relation->columns[column];
+    if (state->has_index)
+        return HS_OK;
+    bool is_text = relation->table->columns[column].type == HS_TYPE_TEXT;
+    HS_TRY(hs_index_build(relation->pool, state->reader, relation->row_count,
+                          is_text ? &relation->database->store->strings : NULL, &state->index));
+    state->has_index = true;
+    return HS_OK;
+}
+
+/* Values that a sample holds only once stand for many that it missed; those it holds twice do not. */
+static double sample_distinct(const struct hs_reader *reader, uint32_t row_count)
+{
+    uint32_t count = HS_MIN(row_count, SAMPLES);
+    int64_t values[SAMPLES];
+    for (uint32_t i = 0; i < count; i++) {
+        struct hs_cell cell = hs_read(reader, (uint32_t)((uint64_t)i * row_count / count));
+        values[i] = cell.present ? cell.value : INT64_MIN;
+    }
+    double distinct = 0;
+    double singles = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        unsigned copies = 0;
+        for (uint32_t j = 0; j < count; j++)
+            copies += values[j] == values[i];
+        distinct += 1.0 / copies;
+        singles += copies == 1;
+    }
+    return count ? distinct + singles * singles / count * ((double)row_count / count - 1) : 0;
+}
+
+double hs_relation_distinct(struct hs_relation *relation, unsigned column)
+{
+    struct hs_column_state *state = &relation->columns[column];
+    const struct hs_column *declared = &relation->table->columns[column];
+    if (state->distinct > 0)
+        return state->distinct;
+    if (declared->layout == HS_LAYOUT_ROW_NUMBER)
+        state->distinct = relation->row_count;
+    else if (declared->refers_to)
+        state->distinct =
+            HS_MIN(relation->row_count, hs_row_count(declared->refers_to, relation->database->store));
+    else
+        state->distinct = sample_distinct(&state->reader, relation->row_count);
+    state->distinct = HS_MAX(state->distinct, 1);
+    return state->distinct;
+}

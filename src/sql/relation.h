@@ -1,0 +1,34 @@
+/* A declared table over its source, with what queries have learned about its columns. */
+#ifndef HS_SQL_RELATION_H
+#define HS_SQL_RELATION_H
+
+#include "sql/database.h"
+#include "tables/index.h"
+
+struct hs_column_state {
+    struct hs_reader reader;
+    struct hs_index index;
+    bool has_index;
+    unsigned scans;  /* Look-ups that were answered without the index. */
+    double distinct; /* An estimate; 0 until it is needed. */
+};
+
+struct hs_relation {
+    struct hs_database *database;
+    const struct hs_table *table;
+    const void *source;
+    struct hs_pool *pool; /* Holds `columns` and the indexes. */
+    uint32_t row_count;
+    struct hs_column_state *columns; /* NULL until the table is first used. */
+};
+
+/* Makes the columns ready. It does nothing the second time. */
+hs_status hs_relation_open(struct hs_relation *relation);
+
+/* Builds the column's index, unless it has one. */
+hs_status hs_relation_index(struct hs_relation *relation, unsigned column);
+
+/* About how many different values the column has; at least 1. */
+double hs_relation_distinct(struct hs_relation *relation, unsigned column);
+
+#endif

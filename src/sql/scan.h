@@ -1,0 +1,38 @@
+/* Carries out a plan: finds the stretch of rows to read, and steps through those that pass the filters. */
+#ifndef HS_SQL_SCAN_H
+#define HS_SQL_SCAN_H
+
+#include "sql/filter.h"
+#include "sql/plan.h"
+
+struct hs_scan {
+    struct hs_relation *relation;
+    struct hs_plan plan;
+    uint32_t row; /* HS_NONE at the end. */
+
+    struct hs_range places;       /* What is left to read going forwards. */
+    struct hs_range earlier;      /* When descending: the groups of equal values that are still to come. */
+    const uint32_t *rows;         /* By place; NULL if places are rows. */
+    const struct hs_index *index; /* When descending. */
+    unsigned filter_count;
+    struct {
+        const struct hs_reader *reader;
+        struct hs_filter filter;
+    } filters[HS_MAX_PLAN_TERMS];
+};
+
+/* Starts over with these values for the plan's terms, and moves to the first row. */
+hs_status hs_scan_start(struct hs_scan *scan, sqlite3_value **values);
+
+hs_status hs_scan_search(struct hs_scan *scan);
+
+static inline hs_status hs_scan_next(struct hs_scan *scan)
+{
+    if (scan->filter_count || scan->places.begin >= scan->places.end)
+        return hs_scan_search(scan);
+    uint32_t place = scan->places.begin++;
+    scan->row = scan->rows ? scan->rows[place] : place;
+    return HS_OK;
+}
+
+#endif

@@ -1,0 +1,121 @@
+#include "sql/table_module.h"
+
+#include "sql/scan.h"
+#include "sql/vtab.h"
+
+struct table {
+    sqlite3_vtab base;
+    struct hs_relation *relation;
+};
+
+struct cursor {
+    sqlite3_vtab_cursor base;
+    const char
+        *plan_text; /* What scan.plan was parsed from. A join starts the same plan millions of times. */
+    struct hs_scan scan;
+};
+
+static int status_of(sqlite3_vtab *vtab, hs_status status)
+{
+    return status == HS_OK ? SQLITE_OK
+                           : hs_vtab_status(vtab, ((struct table *)vtab)->relation->pool->env, status);
+}
+
+static int connect_table(sqlite3 *db, void *data, int argc, const char *const *argv, sqlite3_vtab **out,
+                         char **error)
+{
+    (void)argc;
+    (void)argv;
+    (void)error;
+    struct hs_relation *relation = data;
+    int result = hs_relation_open(relation) == HS_OK ? hs_declare_vtab(db, relation->table, 0) : SQLITE_NOMEM;
+    if (result != SQLITE_OK)
+        return result;
+    struct table *table = sqlite3_malloc(sizeof *table);
+    if (!table)
+        return SQLITE_NOMEM;
+    *table = (struct table){.relation = relation};
+    *out = &table->base;
+    return SQLITE_OK;
+}
+
+static int best_index(sqlite3_vtab *vtab, sqlite3_index_info *info)
+{
+    return hs_plan_choose(((struct table *)vtab)->relation, info);
+}
+
+static int open_cursor(sqlite3_vtab *vtab, sqlite3_vtab_cursor **out)
+{
+    struct cursor *cursor = sqlite3_malloc(sizeof *cursor);
+    if (!cursor)
+        return SQLITE_NOMEM;
+    *cursor = (struct cursor){.scan = {.relation = ((struct table *)vtab)->relation, .row = HS_NONE}};
+    *out = &cursor->base;
+    return SQLITE_OK;
+}
+
+static int close_cursor(sqlite3_vtab_cursor *cursor)
+{
+    sqlite3_free(cursor);
+    return SQLITE_OK;
+}
+
+static int filter(sqlite3_vtab_cursor *base, int plan_number, const char *plan_text, int argc,
+                  sqlite3_value **argv)
+{
+    (void)plan_number;
+    (void)argc;
+    struct cursor *cursor = (struct cursor *)base;
+    if (plan_text != cursor->plan_text)
+        hs_plan_parse(plan_text, &cursor->scan.plan);
+    cursor->plan_text = plan_text;
+    return status_of(base->pVtab, hs_scan_start(&cursor->scan, argv));
+}
+
+static int next(sqlite3_vtab_cursor *base)
+{
+    return status_of(base->pVtab, hs_scan_next(&((struct cursor *)base)->scan));
+}
+
+static int at_end(sqlite3_vtab_cursor *base)
+{
+    return ((struct cursor *)base)->scan.row == HS_NONE;
+}
+
+static int column(sqlite3_vtab_cursor *base, sqlite3_context *context, int index)
+{
+    const struct hs_scan *scan = &((struct cursor *)base)->scan;
+    const struct hs_relation *relation = scan->relation;
+    struct hs_cell cell = hs_read(&relation->columns[index].reader, scan->row);
+    hs_result_cell(context, relation->database->store, relation->table->columns[index].type, cell);
+    return SQLITE_OK;
+}
+
+static int rowid(sqlite3_vtab_cursor *base, sqlite3_int64 *out)
+{
+    *out = ((struct cursor *)base)->scan.row;
+    return SQLITE_OK;
+}
+
+static const sqlite3_module module = {
+    .xConnect = connect_table,
+    .xBestIndex = best_index,
+    .xDisconnect = hs_free_vtab,
+    .xOpen = open_cursor,
+    .xClose = close_cursor,
+    .xFilter = filter,
+    .xNext = next,
+    .xEof = at_end,
+    .xColumn = column,
+    .xRowid = rowid,
+};
+
+hs_status hs_register_table(struct hs_database *database, const struct hs_table *table)
+{
+    struct hs_relation *relation = hs_alloc(&database->pool, 1, sizeof *relation);
+    if (!relation)
+        return HS_NOMEM;
+    *relation = (struct hs_relation){database, table, database->store, &database->pool, 0, NULL};
+    return sqlite3_create_module(database->db, table->name, &module, relation) == SQLITE_OK ? HS_OK
+                                                                                            : HS_NOMEM;
+}

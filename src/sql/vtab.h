@@ -1,0 +1,33 @@
+/* What the virtual-table modules share: schemas, cells and failures in SQLite's terms. */
+#ifndef HS_SQL_VTAB_H
+#define HS_SQL_VTAB_H
+
+#include "sql/database.h"
+
+/* Declares the table's columns, the last `hidden_count` of them hidden. For xConnect. */
+int hs_declare_vtab(sqlite3 *db, const struct hs_table *table, unsigned hidden_count);
+
+/* xDisconnect for a table that is one block from sqlite3_malloc. */
+int hs_free_vtab(sqlite3_vtab *vtab);
+
+static inline void hs_result_cell(sqlite3_context *context, const struct hs_store *store, enum hs_type type,
+                                  struct hs_cell cell)
+{
+    if (!cell.present)
+        return; /* The result starts as NULL. */
+    if (type == HS_TYPE_INTEGER) {
+        sqlite3_result_int64(context, cell.value);
+    } else if (type == HS_TYPE_REAL) {
+        sqlite3_result_double(context, hs_cell_real(cell));
+    } else {
+        /* Given a length, SQLite would copy the text to end it with a NUL whenever a function reads it. */
+        struct hs_bytes text = hs_string_bytes(store, (hs_string)cell.value);
+        int size = memchr(text.data, 0, text.size) ? (int)text.size : -1;
+        sqlite3_result_text(context, (const char *)text.data, size, SQLITE_STATIC);
+    }
+}
+
+/* SQLite's code for a status. For a failure it also sets the table's error message. */
+int hs_vtab_status(sqlite3_vtab *vtab, struct hs_env *env, hs_status status);
+
+#endif
