@@ -1,42 +1,97 @@
-# `make` builds build/heapsql and the libraries, and installs nothing.
+# make            builds build/heapsql and the libraries, and installs nothing
+# make demo       installs missing packages, builds, and answers a few questions about a small trace
+# make test       installs missing packages, builds, and runs the tests
+# make sanitize   runs the tests under AddressSanitizer and UndefinedBehaviorSanitizer
+# make lint       runs the formatter's check, the linters and the type checker
+# make docs       rewrites docs/tables.md from the table declarations
 
 BUILD ?= build
 CFLAGS ?= -O2 -g
+JOBS ?= $(shell nproc)
 
-LIBRARY_PACKAGES := sqlite3 libprotobuf-c zlib libzstd
-PROGRAM_PACKAGES := libedit
-
+SONAME := libheapsql.so.0
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla -Wformat=2
-PROJECT_CPPFLAGS = -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -Iinclude -Isrc -isystem $(BUILD)/generated
-PROJECT_CFLAGS := -std=c11 -pthread -fPIC -fvisibility=hidden $(WARNINGS)
-LIBRARY_LIBS = $(shell pkg-config --libs $(LIBRARY_PACKAGES)) -lm -pthread
-PROGRAM_LIBS = $(shell pkg-config --libs $(PROGRAM_PACKAGES))
+# Look-ups count bits all the time, and every x86-64 processor since 2008 has the instruction.
+MACHINE_FLAGS := $(if $(filter x86_64-%,$(shell $(CC) -dumpmachine 2>/dev/null)),-mpopcnt)
+PROJECT_FLAGS := -std=c11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -Iinclude -Isrc -isystem $(BUILD)/generated
+COMPILE = $(CC) $(PROJECT_FLAGS) $(CPPFLAGS) -pthread -fPIC -fvisibility=hidden $(MACHINE_FLAGS) $(WARNINGS) \
+	$(CFLAGS) -MMD -MP -c -o $@ $<
+LIBRARY_LIBS := -lsqlite3 -lprotobuf-c -lz -lzstd -lm -pthread
+PROGRAM_LIBS := -ledit
 
 PROTOS := $(wildcard protos/*.proto)
-PROTO_SOURCES := $(PROTOS:protos/%.proto=$(BUILD)/generated/protos/%.pb-c.c)
+GENERATED := $(PROTOS:%.proto=$(BUILD)/generated/%.pb-c.c)
 LIBRARY_SOURCES := $(sort $(filter-out src/shell/%,$(shell find src -name '*.c')))
 PROGRAM_SOURCES := $(sort $(shell find src/shell -name '*.c'))
-LIBRARY_OBJECTS := $(LIBRARY_SOURCES:%.c=$(BUILD)/%.o) $(PROTO_SOURCES:.c=.o)
-PROGRAM_OBJECTS := $(PROGRAM_SOURCES:%.c=$(BUILD)/%.o)
+UNIT_SOURCES := $(wildcard test/unit/*_test.c)
+SUPPORT_SOURCES := $(filter-out $(UNIT_SOURCES),$(wildcard test/unit/*.c))
 
-all: $(BUILD)/heapsql
+objects = $(patsubst %.c,$(BUILD)/%.o,$(1))
+LIBRARY_OBJECTS := $(call objects,$(LIBRARY_SOURCES)) $(GENERATED:.c=.o)
+UNIT_TESTS := $(UNIT_SOURCES:%.c=$(BUILD)/%)
 
-$(PROTO_SOURCES) &: $(PROTOS)
+.PHONY: all demo test test-programs sanitize lint docs clean have-packages
+.DELETE_ON_ERROR:
+
+all: $(BUILD)/heapsql $(BUILD)/libheapsql.a $(BUILD)/libheapsql.so
+
+have-packages:
+	@CC='$(CC)' CPPFLAGS='$(CPPFLAGS)' scripts/packages check build
+
+$(GENERATED) &: $(PROTOS) | have-packages
 	@mkdir -p $(BUILD)/generated
 	protoc-c --c_out=$(BUILD)/generated $(PROTOS)
 
 $(BUILD)/generated/%.o: $(BUILD)/generated/%.c
-	$(CC) $(PROJECT_CPPFLAGS) $(CPPFLAGS) $(PROJECT_CFLAGS) $(CFLAGS) -c -o $@ $<
+	$(COMPILE)
 
-$(BUILD)/%.o: %.c $(PROTO_SOURCES)
+$(BUILD)/%.o: %.c $(GENERATED)
 	@mkdir -p $(@D)
-	$(CC) $(PROJECT_CPPFLAGS) $(CPPFLAGS) $(PROJECT_CFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
+	$(COMPILE)
 
 $(BUILD)/libheapsql.a: $(LIBRARY_OBJECTS)
 	rm -f $@
 	$(AR) rcs $@ $^
 
-$(BUILD)/heapsql: $(PROGRAM_OBJECTS) $(BUILD)/libheapsql.a
+$(BUILD)/$(SONAME): $(LIBRARY_OBJECTS) src/api/heapsql.map
+	$(CC) $(CFLAGS) $(LDFLAGS) -shared -Wl,-soname,$(SONAME),--version-script,src/api/heapsql.map \
+		-o $@ $(LIBRARY_OBJECTS) $(LIBRARY_LIBS)
+
+$(BUILD)/libheapsql.so: $(BUILD)/$(SONAME)
+	ln -sf $(SONAME) $@
+
+$(BUILD)/heapsql: $(call objects,$(PROGRAM_SOURCES)) $(BUILD)/libheapsql.a
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(PROGRAM_LIBS) $(LIBRARY_LIBS)
 
--include $(LIBRARY_OBJECTS:.o=.d) $(PROGRAM_OBJECTS:.o=.d)
+$(UNIT_TESTS): %: %.o $(call objects,$(SUPPORT_SOURCES)) $(BUILD)/libheapsql.a
+	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ -lcmocka $(LIBRARY_LIBS)
+
+test-programs: all $(UNIT_TESTS)
+
+demo:
+	@scripts/packages install build
+	@echo "Building..."
+	@$(MAKE) -s -j$(JOBS) $(BUILD)/heapsql
+	@scripts/demo $(BUILD)
+
+test:
+	@scripts/packages install build test
+	@$(MAKE) -s -j$(JOBS) test-programs
+	@test/run $(BUILD)
+
+sanitize:
+	@$(MAKE) -s test BUILD=$(BUILD)/sanitize \
+		CFLAGS='-O1 -g -Werror -fsanitize=address,undefined -fno-sanitize-recover=all'
+
+lint:
+	@scripts/packages install build test lint
+	@$(MAKE) -s $(GENERATED)
+	@JOBS=$(JOBS) scripts/lint $(PROJECT_FLAGS)
+
+docs: $(BUILD)/heapsql
+	scripts/table-reference $(BUILD)/heapsql > docs/tables.md
+
+clean:
+	rm -rf $(BUILD)
+
+-include $(patsubst %.o,%.d,$(LIBRARY_OBJECTS) $(call objects,$(PROGRAM_SOURCES) $(wildcard test/unit/*.c)))
