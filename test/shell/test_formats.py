@@ -131,7 +131,7 @@ class Table(FormatTest):
     def test_the_widest_text_is_cut_to_fit_the_terminal(self):
         sql = f"SELECT '{'漢' * 50}' AS a, 'short' AS b, 1234567890 AS n"
         lines = self.on_terminal("table", sql, columns=40).splitlines()
-        self.assertEqual(lines[2], "漢" * 10 + "…  short  1234567890")
+        self.assertEqual(lines[2], "漢" * 3 + "…" + "漢" * 7 + "  short  1234567890")
         self.assertIn("-W", lines[3])
         self.assertIn("漢" * 50, self.on_terminal("table", sql, "-W", columns=40))
 

@@ -152,13 +152,13 @@ class FromPipe(ShellTest):
                               "WHERE table_name = 'heap_graph_object' AND name = 'self_size'").splitlines()[2]
         lines = [line.split(None, 2) for line in self.script(".schema heap_graph_object\n").splitlines()]
         self.assertIn(["self_size", "INTEGER", meaning], lines)
-        self.assertIn("heap_graph_root_path(object_id)\n", self.script(".schema heap_graph_root_path;\n"))
+        self.assertRegex(self.script(".schema heap_graph_root_path;\n"), r"\Aheap_graph_root_path\(\w+\)\n")
         self.assertEqual(self.script("CREATE TABLE t(a,\n b);\n.schema t\n"), "CREATE TABLE t(a,\n b);\n")
 
     def test_width_cuts_text_but_not_numbers(self):
         sql = "SELECT 'abcdefgh' AS t, 12345678 AS n;\n"
         lines = self.script(f".width 4\n{sql}.width auto\n{sql}").splitlines()
-        self.assertEqual((lines[2], lines[5]), ("abc…  12345678", "abcdefgh  12345678"))
+        self.assertEqual((lines[2], lines[5]), ("a…gh  12345678", "abcdefgh  12345678"))
 
     def test_read_uses_the_mode(self):
         self.write("my file.sql", COUNT.encode())

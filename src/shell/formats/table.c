@@ -68,28 +68,39 @@ static bool lay_out(struct table *table, const struct writer *writer)
     return false;
 }
 
+/* Cuts out the middle, since Java names and paths differ most at their ends. Returns the cells taken. */
+static size_t append_cut(struct buffer *out, const char *text, struct text_extent whole, size_t width)
+{
+    struct text_extent head = text_fit(text, whole.size, width / 3);
+    size_t before_tail = whole.width - (width - 1 - head.width);
+    struct text_extent skipped = text_fit(text, whole.size, before_tail);
+    if (skipped.width < before_tail) /* A wide character straddles the cut. */
+        skipped = text_fit(text, whole.size, before_tail + 1);
+    buffer_append(out, text, head.size);
+    buffer_append_string(out, ELLIPSIS);
+    buffer_append(out, text + skipped.size, whole.size - skipped.size);
+    return head.width + 1 + whole.width - skipped.width;
+}
+
 static void write_cell(struct table *table, size_t index, const char *text, struct text_extent extent,
                        struct buffer *out)
 {
     const struct column *column = &table->columns[index];
-    bool is_last = index + 1 == table->column_count;
-    bool is_cut = extent.width > column->width;
-    bool is_right_aligned = column->has_numbers && column->text_width == 0;
-    if (is_cut) {
-        extent = text_fit(text, extent.size, column->width - 1);
-        extent.width++;
+    size_t used = extent.width;
+    if (extent.width > column->width) {
+        used = append_cut(out, text, extent, column->width);
         table->has_cut = true;
+    } else {
+        if (column->has_numbers && column->text_width == 0) {
+            buffer_append_repeated(out, ' ', column->width - extent.width);
+            used = column->width;
+        }
+        buffer_append(out, text, extent.size);
     }
-    size_t padding = column->width - extent.width;
-    if (is_right_aligned)
-        buffer_append_repeated(out, ' ', padding);
-    buffer_append(out, text, extent.size);
-    if (is_cut)
-        buffer_append_string(out, ELLIPSIS);
-    if (is_last)
+    if (index + 1 == table->column_count)
         buffer_append_char(out, '\n');
     else
-        buffer_append_repeated(out, ' ', is_right_aligned ? GAP : GAP + padding);
+        buffer_append_repeated(out, ' ', column->width - used + GAP);
 }
 
 static void write_header(struct table *table, struct buffer *out)

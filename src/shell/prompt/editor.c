@@ -181,6 +181,8 @@ enum line_status editor_read(struct editor *editor, const char *earlier_lines, s
 {
     editor->earlier_lines = earlier_lines;
     editor->is_dropped = false;
+    /* Left to itself libedit shows the prompt first, so a quick key would still meet the cooked terminal. */
+    el_set(editor->line_editor, EL_PREP_TERM, 1);
     int size = 0;
     const char *text = el_gets(editor->line_editor, &size);
     editor->is_dropped |= size < 0 && errno == EINTR;

@@ -43,10 +43,12 @@ static const struct content contents[] = {
      "SELECT " COUNTED("n", "row") " || ', ' || " COUNTED("callsites", "callsite")
      " FROM (SELECT " ROW_COUNT("heap_profile_allocation") " AS n, "
                       ROW_COUNT("stack_profile_callsite") " AS callsites) WHERE n",
-     "  SELECT sum(a.size) AS bytes, f.name AS function, g.name AS caller\n"
+     "  SELECT sum(a.size) AS bytes, iif(f.name <> '', f.name, m.name) AS function,\n"
+     "    g.name AS caller\n"
      "  FROM heap_profile_allocation a\n"
      "  JOIN stack_profile_callsite c ON c.id = a.callsite_id\n"
      "  JOIN stack_profile_frame f ON f.id = c.frame_id\n"
+     "  JOIN stack_profile_mapping m ON m.id = f.mapping\n"
      "  LEFT JOIN stack_profile_callsite p ON p.id = c.parent_id\n"
      "  LEFT JOIN stack_profile_frame g ON g.id = p.frame_id\n"
      "  GROUP BY function, caller ORDER BY bytes DESC LIMIT 10;"},
@@ -91,7 +93,7 @@ static bool describe(heapsql *handle, const struct content *content)
 
 void greeting_print(const struct trace *trace)
 {
-    console_report("loaded %s in %.0f ms", trace->name,
+    console_report("loaded %s in %.0f ms", basename(trace->name),
                    (double)trace->load_nanoseconds / NANOSECONDS_PER_MILLISECOND);
     const char *suggestion = NULL;
     bool has_content = false;

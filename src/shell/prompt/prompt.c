@@ -99,5 +99,5 @@ bool prompt_run(const struct trace *trace, struct display display, FILE *input)
     editor_close(prompt.editor);
     buffer_free(&line);
     buffer_free(&prompt.statement.sql);
-    return status != LINE_FAILED && !console_is_broken();
+    return status != LINE_FAILED && !console_is_broken() && !interrupt_is_pending();
 }
