@@ -16,7 +16,8 @@ MACHINE_FLAGS := $(if $(filter x86_64-%,$(shell $(CC) -dumpmachine 2>/dev/null))
 PROJECT_FLAGS := -std=c11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -Iinclude -Isrc -isystem $(BUILD)/generated
 COMPILE = $(CC) $(PROJECT_FLAGS) $(CPPFLAGS) -pthread -fPIC -fvisibility=hidden $(MACHINE_FLAGS) $(WARNINGS) \
 	$(CFLAGS) -MMD -MP -c -o $@ $<
-LIBRARY_LIBS := -lsqlite3 -lprotobuf-c -lz -lzstd -lm -pthread
+# libsupc++ has the C++ demangler and is static. Loading all of libstdc++ would add half to the start-up time.
+LIBRARY_LIBS := -lsqlite3 -lprotobuf-c -lz -lzstd -lpcre2-8 -lsupc++ -lm -pthread
 PROGRAM_LIBS := -ledit
 
 PROTOS := $(wildcard protos/*.proto)
