@@ -80,6 +80,14 @@ static heapsql_status print_script(heapsql *handle, struct writer *writer, struc
     return status;
 }
 
+static void report_failure(const char *message)
+{
+    console_note("%s", message);
+    /* SQL copied from a web page often has these, and the error above shows them as plain spaces. */
+    if (strstr(message, "\xc2\xa0"))
+        console_report("this line has a no-break space (U+00A0), which SQL does not take for a space");
+}
+
 bool results_print(heapsql *handle, const struct display *display, struct script *scripts, size_t count)
 {
     struct writer writer = {.display = display, .terminal_width = console_width(STDOUT_FILENO)};
@@ -95,7 +103,7 @@ bool results_print(heapsql *handle, const struct display *display, struct script
     if (!succeeded && interrupt_is_pending()) /* The newline leaves the line on which a terminal echoed ^C. */
         console_note("%sheapsql: interrupted", isatty(STDERR_FILENO) ? "\n" : "");
     else if (!succeeded && !writer.is_torn)
-        console_note("%s", buffer_string(&message));
+        report_failure(buffer_string(&message));
     buffer_free(&message);
     buffer_free(&writer.out);
     return succeeded;

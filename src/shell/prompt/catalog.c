@@ -142,11 +142,11 @@ static bool offer_columns_of(struct lookup tables, struct words *words)
     return has_any;
 }
 
-void catalog_offer_columns(heapsql *handle, const char *sql, struct words *words)
+void catalog_offer_columns(heapsql *handle, const char *statement, struct words *words)
 {
-    static const char named_tables[] =
+    static const char sql[] =
         "SELECT name, description, definition" FROM_ALL_TABLES
         " WHERE lower(' ' || ?1 || ' ') GLOB '*[^a-z0-9_]' || lower(name) || '[^a-z0-9_]*'";
-    if (!offer_columns_of(lookup_start(handle, named_tables, sql), words))
+    if (!offer_columns_of(lookup_start(handle, sql, statement), words))
         offer_columns_of(find_tables(handle, ""), words);
 }

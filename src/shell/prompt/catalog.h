@@ -12,7 +12,7 @@ void catalog_print_schema(heapsql *handle, const char *pattern);
 
 void catalog_offer_tables(heapsql *handle, struct words *words);
 
-/* Offers the columns of the tables that `sql` names, or of all tables if it names none. */
-void catalog_offer_columns(heapsql *handle, const char *sql, struct words *words);
+/* Offers the columns of the tables that `statement` names, or of all tables if it names none. */
+void catalog_offer_columns(heapsql *handle, const char *statement, struct words *words);
 
 #endif
