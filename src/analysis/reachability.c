@@ -37,18 +37,22 @@ static hs_status queue_roots(struct hs_pool *scratch, struct search *search)
     return HS_OK;
 }
 
-/* Each step needs two loads that depend on each other and miss the cache, so both start well ahead. */
-static inline void prefetch(const struct hs_graph *graph, const uint32_t *waiting, uint32_t count)
+/* Each step needs loads that depend on each other and miss the cache, so they start well ahead. */
+static HS_ALWAYS_INLINE void prefetch(const struct search *search, const uint32_t *waiting, uint32_t count)
 {
-    enum { NEAR = 8, FAR = 16 };
-    if (count <= FAR)
+    const struct hs_graph *graph = &search->store->graph;
+    enum { NEAR = 8, FAR = 20 };
+    if (count <= FAR || !graph->targets.count)
         return;
     __builtin_prefetch(&graph->first_references.at[waiting[FAR]]);
     uint32_t first = graph->first_references.at[waiting[NEAR]];
-    if (first != HS_NONE) {
-        __builtin_prefetch(&graph->targets.at[first]);
-        __builtin_prefetch(&graph->set_starts.bits.words.at[first / 64]);
-    }
+    first = first == HS_NONE ? 0 : first;
+    __builtin_prefetch(&graph->targets.at[first]);
+    __builtin_prefetch(&graph->set_starts.bits.words.at[first / 64]);
+    if (first / 64 < graph->unfollowed.words.count)
+        __builtin_prefetch(&graph->unfollowed.words.at[first / 64]);
+    __builtin_prefetch(&search->seen.words.at[waiting[NEAR] / 64]);
+    __builtin_prefetch(&search->reach[waiting[NEAR]]);
 }
 
 static hs_status spread(struct hs_env *env, struct search *search)
@@ -64,7 +68,7 @@ static hs_status spread(struct hs_env *env, struct search *search)
             level_end = tail;
             length++;
         }
-        prefetch(graph, queue + head, tail - head);
+        prefetch(search, queue + head, tail - head);
         struct hs_range set = hs_references_of(graph, queue[head]);
         uint32_t first_found = tail;
         for (uint32_t reference = set.begin; reference < set.end; reference++) {

@@ -16,6 +16,8 @@
 #define HS_MAX(a, b) ((a) > (b) ? (a) : (b))
 
 #define HS_LIKELY(condition) __builtin_expect(!!(condition), 1)
+/* A function that only prefetches needs this too, or GCC drops its calls as having no effect. */
+#define HS_ALWAYS_INLINE inline __attribute__((always_inline))
 #define HS_PRINTF(format_position, first) __attribute__((format(printf, format_position, first)))
 
 /* From `begin` up to, but not including, `end`. */

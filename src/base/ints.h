@@ -18,6 +18,11 @@ static inline int64_t hs_ints_get(const struct hs_ints *ints, uint32_t index)
     return ints->width == HS_INTS_32 ? ((const int32_t *)cells)[index] : ((const int64_t *)cells)[index];
 }
 
+static inline const void *hs_ints_address(const struct hs_ints *ints, uint32_t index)
+{
+    return ints->cells.at + ((size_t)index * 2 << ints->width);
+}
+
 /* Stores the value only if it fits. */
 static inline bool hs_ints_try_set(struct hs_ints *ints, uint32_t index, int64_t value)
 {

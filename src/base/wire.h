@@ -3,6 +3,8 @@
 #ifndef HS_BASE_WIRE_H
 #define HS_BASE_WIRE_H
 
+#include <endian.h>
+
 #include "base/bytes.h"
 
 enum { HS_WIRE_VARINT = 0, HS_WIRE_FIXED64 = 1, HS_WIRE_BYTES = 2, HS_WIRE_FIXED32 = 5 };
@@ -14,6 +16,7 @@ enum { HS_LONGEST_VARINT = 10 };
 
 struct hs_wire {
     const uint8_t *at, *end;
+    const uint8_t *readable_end; /* Of the memory around the message, which a wide load may run into. */
     bool damaged;
 };
 
@@ -25,7 +28,14 @@ struct hs_wire_field {
 
 static inline struct hs_wire hs_wire_open(struct hs_bytes message)
 {
-    return (struct hs_wire){message.data, message.size ? message.data + message.size : message.data, false};
+    const uint8_t *end = message.size ? message.data + message.size : message.data;
+    return (struct hs_wire){message.data, end, end, false};
+}
+
+/* Opens a field of `outer`. That is quicker to read than the same bytes on their own. */
+static inline struct hs_wire hs_wire_enter(const struct hs_wire *outer, struct hs_bytes field)
+{
+    return (struct hs_wire){field.data, field.data + field.size, outer->readable_end, false};
 }
 
 static inline bool hs_wire_give_up(struct hs_wire *wire)
@@ -35,8 +45,8 @@ static inline bool hs_wire_give_up(struct hs_wire *wire)
     return false;
 }
 
-/* Reads the next varint, as in a packed list. False at the end, or at damage. */
-static inline bool hs_wire_varint(struct hs_wire *wire, uint64_t *value)
+/* For tags and lengths, which are nearly always one byte. */
+static inline bool hs_wire_short_varint(struct hs_wire *wire, uint64_t *value)
 {
     const uint8_t *at = wire->at;
     if (at == wire->end)
@@ -58,12 +68,35 @@ static inline bool hs_wire_varint(struct hs_wire *wire, uint64_t *value)
     return true;
 }
 
+/* Reads the next varint, as in a packed list. False at the end, or at damage. Values come in all lengths, so
+ * up to eight bytes are decoded at once rather than with a mispredicted branch for each. */
+static HS_ALWAYS_INLINE bool hs_wire_varint(struct hs_wire *wire, uint64_t *value)
+{
+    if (wire->at == wire->end)
+        return false;
+    uint64_t bytes = UINT64_MAX;
+    if (HS_LIKELY(wire->readable_end - wire->at >= (ptrdiff_t)sizeof bytes))
+        memcpy(&bytes, wire->at, sizeof bytes);
+    bytes = le64toh(bytes);
+    uint64_t stops = ~bytes & 0x8080808080808080U;
+    if (!HS_LIKELY(stops))
+        return hs_wire_short_varint(wire, value);
+    wire->at += __builtin_ctzll(stops) / 8 + 1;
+    if (!HS_LIKELY(wire->at <= wire->end))
+        return hs_wire_give_up(wire);
+    bytes &= stops ^ (stops - 1);
+    bytes = (bytes & 0x007f007f007f007fU) | (bytes & 0x7f007f007f007f00U) >> 1;
+    bytes = (bytes & 0x00003fff00003fffU) | (bytes & 0x3fff00003fff0000U) >> 2;
+    *value = (bytes & 0x000000000fffffffU) | (bytes & 0x0fffffff00000000U) >> 4;
+    return true;
+}
+
 /* Reads the next field. False at the end, or at damage. */
-static inline __attribute__((always_inline)) bool hs_wire_next(struct hs_wire *wire,
+static HS_ALWAYS_INLINE bool hs_wire_next(struct hs_wire *wire,
                                                                struct hs_wire_field *field)
 {
     uint64_t tag;
-    if (!hs_wire_varint(wire, &tag))
+    if (!hs_wire_short_varint(wire, &tag))
         return false;
     if (tag < HS_VARINT(1) || tag > UINT32_MAX)
         return hs_wire_give_up(wire);
@@ -79,7 +112,7 @@ static inline __attribute__((always_inline)) bool hs_wire_next(struct hs_wire *w
     }
     if ((tag & 7) == HS_WIRE_FIXED64 || (tag & 7) == HS_WIRE_FIXED32)
         size = (tag & 7) == HS_WIRE_FIXED64 ? 8 : 4;
-    else if ((tag & 7) != HS_WIRE_BYTES || !hs_wire_varint(wire, &size))
+    else if ((tag & 7) != HS_WIRE_BYTES || !hs_wire_short_varint(wire, &size))
         return hs_wire_give_up(wire);
     if (size > (uint64_t)(wire->end - wire->at))
         return hs_wire_give_up(wire);
@@ -119,7 +152,7 @@ static inline bool hs_varints_next(struct hs_varints *list, uint64_t *value)
             return true;
         }
         if (field.tag == HS_BYTES(list->number))
-            list->chunk = hs_wire_open(field.bytes);
+            list->chunk = hs_wire_enter(&list->message, field.bytes);
     }
     return true;
 }

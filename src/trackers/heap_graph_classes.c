@@ -68,7 +68,14 @@ static hs_status locate(struct hs_dump *dump, struct hs_cell location_id, struct
         else
             class->location = location;
     }
-    HS_TRY(hs_package_of_location(store, class->location, &class->package));
+    uint32_t package = hs_map_get(&dump->packages, class->location);
+    if (package == HS_NONE) {
+        int64_t errors = *hs_stat(store, HS_STAT_DEOBFUSCATE_LOCATION_PARSE_ERROR);
+        HS_TRY(hs_package_of_location(store, class->location, &package));
+        if (errors == *hs_stat(store, HS_STAT_DEOBFUSCATE_LOCATION_PARSE_ERROR)) /* Else each class counts. */
+            HS_TRY(hs_map_put(&dump->pool, &dump->packages, class->location, package));
+    }
+    class->package = package;
     if (!class->package)
         class->package = hs_package_of_process(dump->tracker->processes, dump->upid);
     return HS_OK;
@@ -97,7 +104,7 @@ static hs_status define_class(struct hs_dump *dump, uint32_t place)
     class->traits = traits_of(store, record);
     HS_TRY(locate(dump, record->location_id, class));
     if (record->loader_id)
-        HS_TRY(hs_dump_mention(dump, record->loader_id, &class->loader));
+        HS_TRY(hs_dump_mention(dump, &record->loader_id, 1, &class->loader));
     return record->has_no_fields ? HS_OK : lay_out(dump, place, class);
 }
 

@@ -24,7 +24,7 @@ static void apply_roots(const struct hs_dump *dump, struct hs_graph *graph)
 {
     for (uint32_t group = 0, i = 0; group < dump->root_groups.count; group++) {
         for (; i < dump->root_groups.at[group].end; i++) {
-            uint32_t object = hs_id_map_get(&dump->objects, dump->root_ids.at[i]);
+            uint32_t object = hs_number_of(&dump->objects, dump->root_ids.at[i]);
             if (object != HS_NONE)
                 make_root(dump->tracker, &graph->object_labels.at[object], dump->root_groups.at[group].label);
         }

@@ -1,5 +1,14 @@
 #include "trackers/heap_graphs.h"
 
+enum { MOST_RECENT_TYPES = 1 << 16, INPUT_PER_RECENT_TYPE = 256 };
+
+/* What an object needs of its type, in a cache by the low bits of the id. Type ids count up from 1. */
+struct hs_recent_type {
+    uint64_t id;
+    uint32_t class_row;
+    uint32_t set_bound; /* Above the type's longest set; 0 in an unused entry. */
+};
+
 void hs_graph_tracker_close(struct hs_graph_tracker *tracker)
 {
     for (uint32_t i = 0; i < tracker->dumps.count; i++)
@@ -47,14 +56,18 @@ hs_status hs_add_graph_dump(struct hs_graph_tracker *tracker, struct hs_graph_du
     return HS_PUSH(&store->pool, &store->graph.dumps, dump);
 }
 
-hs_status hs_dump_open(struct hs_graph_tracker *tracker, struct hs_dump **dump)
+hs_status hs_dump_open(struct hs_graph_tracker *tracker, uint64_t input_size, struct hs_dump **out)
 {
-    *dump = hs_alloc(tracker->pool, 1, sizeof **dump);
-    if (!*dump)
+    struct hs_dump *dump = *out = hs_alloc(tracker->pool, 1, sizeof *dump);
+    if (!dump)
         return HS_NOMEM;
-    (*dump)->tracker = tracker;
-    (*dump)->pool = hs_pool_new(tracker->pool->env);
-    return HS_PUSH(tracker->pool, &tracker->dumps, *dump);
+    dump->tracker = tracker;
+    dump->pool = hs_pool_new(tracker->pool->env);
+    HS_TRY(HS_PUSH(tracker->pool, &tracker->dumps, dump));
+    while (dump->recent_type_mask < HS_MIN(input_size / INPUT_PER_RECENT_TYPE, MOST_RECENT_TYPES - 1))
+        dump->recent_type_mask = dump->recent_type_mask * 2 + 1;
+    dump->recent_types = hs_alloc(&dump->pool, dump->recent_type_mask + 1, sizeof *dump->recent_types);
+    return dump->recent_types ? hs_numbering_open(&dump->pool, &dump->objects, input_size) : HS_NOMEM;
 }
 
 static hs_status start_run(struct hs_dump *dump)
@@ -67,52 +80,38 @@ static hs_status start_run(struct hs_dump *dump)
                    (struct hs_object_run){hs_object_count(graph), dump->upid, dump->ts});
 }
 
-static hs_status grow_objects(struct hs_graph_tracker *tracker)
+/* Adds rows for objects that have been mentioned but have not arrived. */
+static hs_status add_rows(struct hs_dump *dump, uint32_t count)
 {
-    struct hs_pool *pool = &tracker->store->pool;
-    struct hs_graph *graph = &tracker->store->graph;
-    HS_TRY(HS_RESERVE(pool, &graph->object_classes, 1));
-    uint32_t more = graph->object_classes.capacity - hs_object_count(graph);
-    HS_TRY(HS_RESERVE(pool, &graph->first_references, more));
-    HS_TRY(HS_RESERVE(pool, &graph->object_labels, more));
-    tracker->object_room = graph->object_classes.capacity;
+    struct hs_pool *pool = &dump->tracker->store->pool;
+    struct hs_graph *graph = &dump->tracker->store->graph;
+    uint32_t first = hs_object_count(graph);
+    uint64_t end = (uint64_t)first + count;
+    if (dump->tracker->writing != dump)
+        HS_TRY(start_run(dump));
+    HS_TRY(HS_EXTEND(pool, &graph->first_references, end));
+    HS_TRY(HS_EXTEND(pool, &graph->object_labels, end));
+    HS_TRY(hs_ints_extend(pool, &graph->self_sizes, end));
+    HS_TRY(HS_EXTEND(pool, &graph->object_classes, end));
+    memset(graph->first_references.at + first, 0xff, count * sizeof *graph->first_references.at);
+    memset(graph->object_classes.at + first, 0xff, count * sizeof *graph->object_classes.at);
     return HS_OK;
 }
 
-static hs_status add_row(struct hs_dump *dump, uint64_t id, uint32_t *object)
+hs_status hs_dump_mention(struct hs_dump *dump, const uint64_t *ids, uint32_t count, uint32_t *objects)
 {
-    struct hs_graph_tracker *tracker = dump->tracker;
-    struct hs_graph *graph = &tracker->store->graph;
-    *object = hs_object_count(graph);
-    if (tracker->writing != dump)
-        HS_TRY(start_run(dump));
-    if (*object == tracker->object_room)
-        HS_TRY(grow_objects(tracker));
-    graph->object_classes.at[graph->object_classes.count++] = HS_NONE;
-    graph->first_references.at[graph->first_references.count++] = HS_NONE;
-    graph->object_labels.at[graph->object_labels.count++] = (struct hs_object_labels){0};
-    HS_TRY(hs_ints_push(&tracker->store->pool, &graph->self_sizes, 0));
-    return hs_id_map_put(&dump->pool, &dump->objects, id, *object);
+    uint32_t first = hs_object_count(&dump->tracker->store->graph);
+    uint32_t end = first;
+    HS_TRY(hs_number_ids(&dump->pool, &dump->objects, ids, count, &end, objects));
+    return end > first ? add_rows(dump, end - first) : HS_OK;
 }
 
-static inline hs_status mention(struct hs_dump *dump, uint64_t id, uint32_t *object)
-{
-    *object = hs_id_map_get(&dump->objects, id);
-    return *object == HS_NONE ? add_row(dump, id, object) : HS_OK;
-}
-
-hs_status hs_dump_mention(struct hs_dump *dump, uint64_t id, uint32_t *object)
-{
-    return mention(dump, id, object);
-}
-
-static inline hs_status type_of(struct hs_dump *dump, uint64_t id, struct hs_dump_type **type)
+static hs_status type_of(struct hs_dump *dump, uint64_t id, struct hs_dump_type **type)
 {
     uint32_t place = hs_id_map_get(&dump->type_places, id);
     if (place == HS_NONE) {
         place = dump->types.count;
-        HS_TRY(
-            HS_PUSH(&dump->pool, &dump->types, (struct hs_dump_type){.record.id = id, .class_row = HS_NONE}));
+        HS_TRY(HS_PUSH(&dump->pool, &dump->types, (struct hs_dump_type){.record.id = id, .class_row = HS_NONE}));
         HS_TRY(hs_id_map_put(&dump->pool, &dump->type_places, id, place));
     }
     *type = &dump->types.at[place];
@@ -147,10 +146,8 @@ static hs_status name_targets(struct hs_dump *dump, const struct hs_object_recor
     return HS_OK;
 }
 
-static hs_status add_internal_targets(struct hs_dump *dump, const struct hs_object_record *record,
-                                      uint32_t first)
+static hs_status name_internal_targets(struct hs_graph_tracker *tracker, struct hs_range references)
 {
-    struct hs_graph_tracker *tracker = dump->tracker;
     struct hs_store *store = tracker->store;
     if (!tracker->internal_field) {
         struct hs_field field = {0};
@@ -158,14 +155,13 @@ static hs_status add_internal_targets(struct hs_dump *dump, const struct hs_obje
         HS_TRY(HS_PUSH(&store->pool, &store->graph.fields, field));
         tracker->internal_field = store->graph.fields.count;
     }
-    for (uint32_t i = 0; i < record->internal_count; i++) {
-        HS_TRY(hs_dump_mention(dump, record->internal[i], &store->graph.targets.at[first + i]));
-        HS_TRY(name_reference(store, first + i, tracker->internal_field - 1));
-    }
+    for (uint32_t reference = references.begin; reference < references.end; reference++)
+        HS_TRY(name_reference(store, reference, tracker->internal_field - 1));
     return HS_OK;
 }
 
-static inline hs_status add_set(struct hs_dump *dump, const struct hs_object_record *record, uint32_t owner)
+/* Takes the rows of the object's targets from *mentioned. */
+static inline hs_status add_set(struct hs_dump *dump, const struct hs_object_record *record, const uint32_t **mentioned)
 {
     struct hs_pool *pool = &dump->tracker->store->pool;
     struct hs_graph *graph = &dump->tracker->store->graph;
@@ -173,36 +169,101 @@ static inline hs_status add_set(struct hs_dump *dump, const struct hs_object_rec
     uint32_t count = record->target_count + record->internal_count;
     HS_TRY(HS_RESERVE(pool, &graph->targets, count));
     HS_TRY(hs_marks_add(pool, &graph->set_starts, first));
-    HS_TRY(HS_PUSH(pool, &graph->set_owners, owner));
+    HS_TRY(HS_PUSH(pool, &graph->set_owners, record->object));
     graph->targets.count += count;
-    graph->has_replaced_sets |= graph->first_references.at[owner] != HS_NONE;
-    graph->first_references.at[owner] = first;
+    graph->has_replaced_sets |= graph->first_references.at[record->object] != HS_NONE;
+    graph->first_references.at[record->object] = first;
 
+    /* Null references come at random, so a branch on them would often be mispredicted. */
     uint32_t *targets = graph->targets.at + first;
-    for (uint32_t i = 0; i < record->target_count; i++) {
-        targets[i] = HS_NONE;
-        if (record->targets[i])
-            HS_TRY(mention(dump, record->targets[i], &targets[i]));
+    const uint32_t *rows = *mentioned;
+    for (uint32_t i = 0, end = record->target_count; i < end; i++) {
+        uint32_t is_set = record->targets[i] != 0;
+        targets[i] = *rows | (is_set - 1);
+        rows += is_set;
     }
+    *mentioned = rows + record->internal_count;
     if (record->field_ids)
         HS_TRY(name_targets(dump, record, first));
-    return record->internal_count ? add_internal_targets(dump, record, first + record->target_count) : HS_OK;
+    if (!record->internal_count)
+        return HS_OK;
+    memcpy(targets + record->target_count, rows, record->internal_count * sizeof *rows);
+    return name_internal_targets(dump->tracker, (struct hs_range){first + record->target_count, first + count});
 }
 
-hs_status hs_dump_add_object(struct hs_dump *dump, const struct hs_object_record *record, uint32_t *object)
+/* Leaves in tracker->mentioned the row of each object, followed by those of its targets that are not null. */
+static hs_status mention_all(struct hs_dump *dump, struct hs_object_record *records, uint32_t count)
+{
+    struct hs_graph_tracker *tracker = dump->tracker;
+    uint64_t most = count + 1;
+    for (uint32_t i = 0; i < count; i++)
+        most += (uint64_t)records[i].target_count + records[i].internal_count;
+    HS_TRY(HS_EXTEND(tracker->pool, &tracker->mentioned_ids, most));
+    HS_TRY(HS_EXTEND(tracker->pool, &tracker->mentioned, most));
+    uint64_t *ids = tracker->mentioned_ids.at;
+    uint32_t listed = 0;
+    for (struct hs_object_record *record = records; record < records + count; record++) {
+        record->object = listed;
+        ids[listed++] = record->id;
+        for (uint32_t i = 0, end = record->target_count; i < end; i++) {
+            ids[listed] = record->targets[i];
+            listed += ids[listed] != 0;
+        }
+        for (uint32_t i = 0; i < record->internal_count; i++)
+            ids[listed++] = record->internal[i];
+    }
+    HS_TRY(hs_dump_mention(dump, ids, listed, tracker->mentioned.at));
+
+    /* An object that was first mentioned long ago has its row far back. */
+    const struct hs_graph *graph = &tracker->store->graph;
+    for (uint32_t i = 0; i < count; i++) {
+        uint32_t object = records[i].object = tracker->mentioned.at[records[i].object];
+        __builtin_prefetch(&dump->recent_types[records[i].type_id & dump->recent_type_mask]);
+        __builtin_prefetch(&graph->object_classes.at[object]);
+        __builtin_prefetch(&graph->first_references.at[object]);
+        __builtin_prefetch(&graph->object_labels.at[object]);
+        __builtin_prefetch(hs_ints_address(&graph->self_sizes, object));
+    }
+    return HS_OK;
+}
+
+static hs_status refresh_recent_type(struct hs_dump *dump, uint64_t id, uint32_t set_length, struct hs_recent_type *recent)
+{
+    struct hs_dump_type *type;
+    HS_TRY(type_of(dump, id, &type));
+    if (type->class_row == HS_NONE)
+        HS_TRY(hs_add_class(dump->tracker->store, &type->class_row));
+    type->longest_set = HS_MAX(type->longest_set, set_length);
+    *recent = (struct hs_recent_type){id, type->class_row, type->longest_set + 1};
+    return HS_OK;
+}
+
+static inline hs_status class_of(struct hs_dump *dump, const struct hs_object_record *record, uint32_t *class)
+{
+    struct hs_recent_type *recent = &dump->recent_types[record->type_id & dump->recent_type_mask];
+    uint32_t set_length = record->field_ids ? 0 : record->target_count;
+    if (recent->id != record->type_id || set_length >= recent->set_bound)
+        HS_TRY(refresh_recent_type(dump, record->type_id, set_length, recent));
+    *class = recent->class_row;
+    return HS_OK;
+}
+
+hs_status hs_dump_add_objects(struct hs_dump *dump, struct hs_object_record *records, uint32_t count)
 {
     struct hs_store *store = dump->tracker->store;
     struct hs_graph *graph = &store->graph;
-    struct hs_dump_type *type;
-    HS_TRY(mention(dump, record->id, object));
-    HS_TRY(type_of(dump, record->type_id, &type));
-    if (type->class_row == HS_NONE)
-        HS_TRY(hs_add_class(store, &type->class_row));
-    type->longest_set = HS_MAX(type->longest_set, record->field_ids ? 0 : record->target_count);
-    graph->object_classes.at[*object] = type->class_row;
-    graph->object_labels.at[*object].heap_type = record->heap_type;
-    HS_TRY(hs_ints_set(&store->pool, &graph->self_sizes, *object, record->self_size));
-    return record->target_count || record->internal_count ? add_set(dump, record, *object) : HS_OK;
+    HS_TRY(mention_all(dump, records, count));
+    const uint32_t *mentioned = dump->tracker->mentioned.at;
+    for (uint32_t i = 0; i < count; i++) {
+        const struct hs_object_record *record = &records[i];
+        mentioned++;
+        HS_TRY(class_of(dump, record, &graph->object_classes.at[record->object]));
+        graph->object_labels.at[record->object].heap_type = record->heap_type;
+        HS_TRY(hs_ints_set(&store->pool, &graph->self_sizes, record->object, record->self_size));
+        if (record->target_count || record->internal_count)
+            HS_TRY(add_set(dump, record, &mentioned));
+    }
+    return HS_OK;
 }
 
 hs_status hs_dump_set_registry_size(struct hs_dump *dump, uint32_t object, int64_t size)

@@ -5,13 +5,14 @@
 #ifndef HS_TRACKERS_HEAP_GRAPHS_H
 #define HS_TRACKERS_HEAP_GRAPHS_H
 
-#include "base/id_map.h"
+#include "base/numbering.h"
 #include "trackers/processes.h"
 
 struct hs_object_record {
     uint64_t id, type_id;
     int64_t self_size; /* 0 for the size of its class. */
     uint8_t heap_type; /* A label. */
+    uint32_t object; /* Its row, once it is added. */
     uint32_t target_count, internal_count;
     const uint64_t *targets;   /* 0 is a null reference. */
     const uint64_t *field_ids; /* One for each target, or NULL if they follow the layout of the class. */
@@ -52,10 +53,14 @@ struct hs_dump {
     int64_t ts;
     struct hs_cell heap_size;
     hs_u32_array runs; /* Its rows of graph.runs. */
-    struct hs_id_map objects, type_places, fields, locations;
+    struct hs_numbering objects;
+    struct hs_id_map type_places, fields, locations;
+    struct hs_recent_type *recent_types;
+    uint32_t recent_type_mask;
     HS_ARRAY(struct hs_dump_type) types;
     hs_u64_array declared_fields, root_ids;
     HS_ARRAY(struct hs_root_group) root_groups;
+    struct hs_map packages; /* By location. */
     struct hs_map registry_places; /* By object. */
     hs_i64_array registry_sizes;
 };
@@ -66,7 +71,8 @@ struct hs_graph_tracker {
     const struct hs_process_tracker *processes;
     HS_ARRAY(struct hs_dump *) dumps;
     const struct hs_dump *writing; /* The dump of the last run of objects. */
-    uint32_t object_room;          /* All arrays by object have at least this capacity. */
+    hs_u64_array mentioned_ids; /* Scratch. */
+    hs_u32_array mentioned;
     uint32_t internal_field;       /* One more than its row, once it exists. */
     struct hs_dict dump_rows;
     uint8_t root_ranks[UINT8_MAX + 1];      /* By label. */
@@ -85,7 +91,8 @@ hs_status hs_heap_label(struct hs_graph_tracker *tracker, const char *name, uint
 /* Always adds a heap_graph row. A dump with the same process and time then shares it. */
 hs_status hs_add_graph_dump(struct hs_graph_tracker *tracker, struct hs_graph_dump dump, uint32_t *row);
 
-hs_status hs_dump_open(struct hs_graph_tracker *tracker, struct hs_dump **dump);
+/* `input_size` is about how many bytes of input the dump takes. It affects only speed and memory. */
+hs_status hs_dump_open(struct hs_graph_tracker *tracker, uint64_t input_size, struct hs_dump **out);
 
 /* Says whose objects or roots come next. The first claim that is not 0 holds, and any other is refused. */
 static inline bool hs_dump_claim(struct hs_dump *dump, uint32_t upid, int64_t ts)
@@ -99,10 +106,13 @@ static inline bool hs_dump_claim(struct hs_dump *dump, uint32_t upid, int64_t ts
     return true;
 }
 
-/* The row of an object, which its first mention creates. */
-hs_status hs_dump_mention(struct hs_dump *dump, uint64_t id, uint32_t *object);
+/* The rows of objects. The first mention of an id creates its row. */
+hs_status hs_dump_mention(struct hs_dump *dump, const uint64_t *ids, uint32_t count, uint32_t *objects);
 
-hs_status hs_dump_add_object(struct hs_dump *dump, const struct hs_object_record *record, uint32_t *object);
+/* Objects come in groups, whose look-ups then wait for memory together rather than in turn. */
+enum { HS_OBJECTS_AT_ONCE = 256 };
+
+hs_status hs_dump_add_objects(struct hs_dump *dump, struct hs_object_record *records, uint32_t count);
 
 /* The native bytes that a NativeAllocationRegistry accounts for each of its objects. */
 hs_status hs_dump_set_registry_size(struct hs_dump *dump, uint32_t object, int64_t size);

@@ -79,17 +79,24 @@ hs_status hs_track_synthetic_frame(struct hs_stack_tracker *tracker, uint32_t ma
     return track_frame(tracker, key, (struct hs_frame){.mapping = mapping, .name = name}, &place, row);
 }
 
+/* A new stack ends in a chain of new callsites, so most are the row right after their parent. Only the
+ * others are in the hash map, which makes it several times smaller. */
 hs_status hs_track_call(struct hs_stack_tracker *tracker, uint32_t frame, uint32_t *callsite)
 {
-    uint32_t parent = *callsite;
-    *callsite = hs_map_get(&tracker->callsites, hs_pair(parent, frame));
-    if (*callsite != HS_NONE)
-        return HS_OK;
     struct hs_stacks *stacks = &tracker->store->stacks;
+    uint32_t parent = *callsite;
+    uint32_t adjacent = parent == HS_NONE ? 0 : parent + 1;
+    if (adjacent < stacks->callsites.count) {
+        const struct hs_callsite *row = &stacks->callsites.at[adjacent];
+        bool is_adjacent = row->parent == parent && row->frame == frame;
+        *callsite = is_adjacent ? adjacent : hs_map_get(&tracker->callsites, hs_pair(parent, frame));
+        if (*callsite != HS_NONE)
+            return HS_OK;
+        HS_TRY(hs_map_put(tracker->pool, &tracker->callsites, hs_pair(parent, frame), stacks->callsites.count));
+    }
     uint32_t depth = parent == HS_NONE ? 0 : stacks->callsites.at[parent].depth + 1;
     *callsite = stacks->callsites.count;
-    HS_TRY(HS_PUSH(&tracker->store->pool, &stacks->callsites, (struct hs_callsite){parent, frame, depth}));
-    return hs_map_put(tracker->pool, &tracker->callsites, hs_pair(parent, frame), *callsite);
+    return HS_PUSH(&tracker->store->pool, &stacks->callsites, (struct hs_callsite){parent, frame, depth});
 }
 
 static bool same_frame(const struct hs_stacks *stacks, const struct hs_frame *a, const struct hs_frame *b)

@@ -193,14 +193,22 @@ static hs_status resolve_new_frame(const struct resolver *resolver, uint64_t iid
     return remember(resolver, &resolver->rows->frames, iid, *row);
 }
 
+/* Stacks that come one after another mostly begin alike, and that part needs no look-ups. */
 static hs_status add_callstack(const struct resolver *resolver, struct hs_bytes message, uint32_t *callsite)
 {
     struct hs_perfetto *importer = resolver->importer;
+    struct hs_stack_rows *rows = resolver->rows;
     HS_TRY(hs_check_cancelled(importer->pool->env));
     *callsite = HS_NONE;
     struct hs_varints frame_ids = hs_wire_varints(message, CALLSTACK_FRAME_IDS);
-    for (uint64_t iid; hs_varints_next(&frame_ids, &iid);) {
-        uint32_t frame = hs_id_map_get(&resolver->rows->frames, iid);
+    uint64_t iid;
+    for (uint32_t depth = 0; hs_varints_next(&frame_ids, &iid); depth++) {
+        if (depth < rows->previous.count && rows->previous.at[depth].frame_id == iid) {
+            *callsite = rows->previous.at[depth].callsite;
+            continue;
+        }
+        rows->previous.count = depth;
+        uint32_t frame = hs_id_map_get(&rows->frames, iid);
         if (frame == HS_NONE)
             HS_TRY(resolve_new_frame(resolver, iid, &frame));
         if (frame == HS_NONE) {
@@ -208,6 +216,7 @@ static hs_status add_callstack(const struct resolver *resolver, struct hs_bytes 
             return HS_OK;
         }
         HS_TRY(hs_track_call(&importer->trackers->stacks, frame, callsite));
+        HS_TRY(HS_PUSH(importer->pool, &rows->previous, (struct hs_stack_step){iid, *callsite}));
     }
     if (hs_varints_damaged(&frame_ids))
         HS_TRY(hs_report_malformed(importer, "Callstack"));
@@ -314,4 +323,5 @@ void hs_forget_listed_stacks(struct hs_perfetto *importer, struct hs_listed_stac
     hs_id_map_clear(importer->pool, &listed->rows.mappings);
     hs_id_map_clear(importer->pool, &listed->rows.frames);
     hs_id_map_clear(importer->pool, &listed->rows.callsites);
+    listed->rows.previous.count = 0;
 }

@@ -5,9 +5,15 @@
 
 #include "importers/perfetto/state.h"
 
+struct hs_stack_step {
+    uint64_t frame_id;
+    uint32_t callsite;
+};
+
 /* Rows by the trace's ids. */
 struct hs_stack_rows {
     struct hs_id_map mappings, frames, callsites;
+    HS_ARRAY(struct hs_stack_step) previous; /* The stack resolved last, by depth. */
 };
 
 /* The interned stacks of one epoch, as one process uses them. Their rows are made at first use. */

@@ -17,19 +17,18 @@ enum {
     OBJECT_BITMAP_HEIGHT = 14,
 };
 
-/* Takes a packed chunk or a single element, and adds their number to *count. */
-static inline hs_status append_list(struct hs_pool *pool, hs_u64_array *list, struct hs_bytes packed,
+/* Takes a packed chunk or a single element, adds `base` to those that are not 0, and their number to *count. */
+static HS_ALWAYS_INLINE hs_status append_list(struct hs_pool *pool, hs_u64_array *list, struct hs_wire packed, uint64_t base,
                                     struct hs_batch_object *object, uint32_t *count)
 {
-    HS_TRY(HS_RESERVE(pool, list, packed.size + 1));
+    HS_TRY(HS_RESERVE(pool, list, (size_t)(packed.end - packed.at) + 1));
     uint64_t *values = list->at + list->count;
-    struct hs_wire wire = hs_wire_open(packed);
     uint32_t added = 0;
-    while (hs_wire_varint(&wire, &values[added]))
-        added++;
+    for (uint64_t value; hs_wire_varint(&packed, &value);)
+        values[added++] = value + (base & -(uint64_t)(value != 0));
     list->count += added;
     *count += added;
-    object->has_broken_list |= wire.damaged;
+    object->has_broken_list |= packed.damaged;
     return HS_OK;
 }
 
@@ -40,9 +39,9 @@ static hs_status decode_rare_field(struct hs_pool *pool, struct hs_wire_field fi
     if (field.tag != HS_VARINT(number) && field.tag != HS_BYTES(number))
         return HS_OK;
     if (number == OBJECT_FIELD_IDS)
-        return append_list(pool, &batch->field_ids, field.bytes, object, &object->field_count);
+        return append_list(pool, &batch->field_ids, hs_wire_open(field.bytes), 0, object, &object->field_count);
     if (number == OBJECT_INTERNAL)
-        return append_list(pool, &batch->internal, field.bytes, object, &object->internal_count);
+        return append_list(pool, &batch->internal, hs_wire_open(field.bytes), 0, object, &object->internal_count);
     if (field.tag != HS_VARINT(number) || number < OBJECT_REGISTRY_SIZE || number > OBJECT_BITMAP_HEIGHT)
         return HS_OK;
 
@@ -62,36 +61,49 @@ static hs_status decode_rare_field(struct hs_pool *pool, struct hs_wire_field fi
     return HS_OK;
 }
 
-static inline hs_status decode_object(struct hs_pool *pool, struct hs_bytes message,
-                                      struct hs_graph_batch *batch)
+/* For targets that are not one packed list. */
+static hs_status decode_split_targets(struct hs_pool *pool, struct hs_wire wire, uint64_t base, struct hs_graph_batch *batch)
+{
+    struct hs_batch_object *object = &HS_LAST(&batch->objects);
+    for (struct hs_wire_field field; hs_wire_next(&wire, &field);)
+        if (field.tag == HS_BYTES(OBJECT_TARGETS) || field.tag == HS_VARINT(OBJECT_TARGETS))
+            HS_TRY(append_list(pool, &batch->targets, hs_wire_open(field.bytes), base, object, &object->target_count));
+    return HS_OK;
+}
+
+static inline hs_status decode_object(struct hs_pool *pool, struct hs_wire message, struct hs_graph_batch *batch)
 {
     HS_TRY(HS_PUSH(pool, &batch->objects, (struct hs_batch_object){0}));
     struct hs_batch_object *object = &HS_LAST(&batch->objects);
     uint64_t base = 0;
     uint64_t delta = 0;
-    struct hs_wire wire = hs_wire_open(message);
+    struct hs_bytes targets = HS_ABSENT;
+    unsigned pieces = 0;
+    struct hs_wire wire = message;
     for (struct hs_wire_field field; hs_wire_next(&wire, &field);) {
-        if (field.tag == HS_VARINT(OBJECT_ID_DELTA))
+        if (field.tag == HS_VARINT(OBJECT_ID_DELTA)) {
             delta = field.value;
-        else if (field.tag == HS_VARINT(OBJECT_TYPE_ID))
+        } else if (field.tag == HS_VARINT(OBJECT_TYPE_ID)) {
             object->type_id = field.value;
-        else if (field.tag == HS_BYTES(OBJECT_TARGETS) || field.tag == HS_VARINT(OBJECT_TARGETS))
-            HS_TRY(append_list(pool, &batch->targets, field.bytes, object, &object->target_count));
-        else if (field.tag == HS_VARINT(OBJECT_TARGET_BASE))
+        } else if (field.tag == HS_BYTES(OBJECT_TARGETS) || field.tag == HS_VARINT(OBJECT_TARGETS)) {
+            targets = field.bytes;
+            pieces++;
+        } else if (field.tag == HS_VARINT(OBJECT_TARGET_BASE)) {
             base = field.value;
-        else if (field.tag == HS_VARINT(OBJECT_SELF_SIZE))
+        } else if (field.tag == HS_VARINT(OBJECT_SELF_SIZE)) {
             object->self_size = field.value;
-        else if (field.tag == HS_VARINT(OBJECT_ID))
+        } else if (field.tag == HS_VARINT(OBJECT_ID)) {
             object->id = field.value;
-        else
+        } else {
             HS_TRY(decode_rare_field(pool, field, batch, object));
+        }
     }
     batch->damaged |= wire.damaged;
     object->id_is_delta = delta != 0;
     object->id = delta ? delta : object->id;
-    for (uint32_t i = batch->targets.count - object->target_count; i < batch->targets.count; i++)
-        batch->targets.at[i] += batch->targets.at[i] ? base : 0;
-    return HS_OK;
+    if (pieces == 1)
+        return append_list(pool, &batch->targets, hs_wire_enter(&wire, targets), base, object, &object->target_count);
+    return pieces ? decode_split_targets(pool, message, base, batch) : HS_OK;
 }
 
 hs_status hs_decode_graph(struct hs_pool *pool, struct hs_bytes message, struct hs_graph_batch *batch)
@@ -105,7 +117,7 @@ hs_status hs_decode_graph(struct hs_pool *pool, struct hs_bytes message, struct 
     struct hs_wire wire = hs_wire_open(message);
     for (struct hs_wire_field field; hs_wire_next(&wire, &field);) {
         if (field.tag == HS_BYTES(HS_GRAPH_OBJECTS))
-            HS_TRY(decode_object(pool, field.bytes, batch));
+            HS_TRY(decode_object(pool, hs_wire_enter(&wire, field.bytes), batch));
         else if (field.tag == HS_VARINT(HS_GRAPH_PID))
             batch->pid = field.value;
         else if (field.tag == HS_VARINT(HS_GRAPH_INDEX))

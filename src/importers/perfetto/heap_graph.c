@@ -61,19 +61,20 @@ static hs_status make_labels(struct hs_perfetto *importer)
     return hs_heap_label(tracker, "PBZERO_UNKNOWN_ENUM_VALUE", 0, &labels->heaps[HEAP_TYPES]);
 }
 
-static hs_status report_malformed(const struct reading *reading, const char *what)
+static hs_status report_malformed_object(const struct reading *reading)
 {
     struct hs_store *store = reading->importer->store;
     HS_TRY(hs_stat_add_at(store, HS_STAT_HEAP_GRAPH_MALFORMED_PACKET, reading->upid, 1));
     return hs_warn(store, HS_STAT_HEAP_GRAPH_MALFORMED_PACKET, hs_integer((int64_t)reading->importer->offset),
-                   "a heap dump has a damaged %s, which is skipped", what);
+                   "a heap dump has a damaged object, which is skipped");
 }
 
-static bool claim(const struct reading *reading)
+/* Records that belong to another process or time are counted and dropped. */
+static bool claim(const struct reading *reading, uint32_t records)
 {
     if (hs_dump_claim(reading->reader->dump, reading->upid, reading->ts))
         return true;
-    hs_count(reading->importer->store, HS_STAT_HEAP_GRAPH_NON_FINALIZED_GRAPH);
+    *hs_stat(reading->importer->store, HS_STAT_HEAP_GRAPH_NON_FINALIZED_GRAPH) += records;
     return false;
 }
 
@@ -106,51 +107,61 @@ static hs_status add_extras(const struct reading *reading, uint32_t object,
     return count ? hs_add_primitives(store, object, values, count) : HS_OK;
 }
 
-/* An object that is skipped still moves the id and the heap on, or all later objects would be wrong. */
-static inline hs_status add_object(const struct reading *reading, const struct hs_batch_object *decoded,
-                                   const struct hs_object_extras *extras, struct hs_object_record *record)
-{
-    struct hs_graph_reader *reader = reading->reader;
-    if (!claim(reading))
-        return HS_OK;
-    reader->last_object_id = decoded->id + (decoded->id_is_delta ? reader->last_object_id : 0);
-    if (extras && extras->heap_type.present)
-        reader->heap =
-            reading->importer->graph_labels->heaps[HS_MIN((uint64_t)extras->heap_type.value, HEAP_TYPES)];
-    if (decoded->has_broken_list || (decoded->field_count && decoded->field_count != decoded->target_count))
-        return report_malformed(reading, "object");
+/* Objects on their way to the tracker. */
+struct object_group {
+    struct hs_object_record records[HS_OBJECTS_AT_ONCE];
+    const struct hs_object_extras *extras[HS_OBJECTS_AT_ONCE];
+    uint32_t count;
+};
 
-    record->id = reader->last_object_id;
-    record->type_id = decoded->type_id;
-    record->self_size = (int64_t)decoded->self_size;
-    record->heap_type = reader->heap;
-    uint32_t object;
-    HS_TRY(hs_dump_add_object(reader->dump, record, &object));
-    return extras ? add_extras(reading, object, extras) : HS_OK;
+static hs_status add_group(const struct reading *reading, struct object_group *group)
+{
+    HS_TRY(hs_dump_add_objects(reading->reader->dump, group->records, group->count));
+    for (uint32_t i = 0; i < group->count; i++)
+        if (group->extras[i])
+            HS_TRY(add_extras(reading, group->records[i].object, group->extras[i]));
+    group->count = 0;
+    return HS_OK;
 }
 
+/* An object that is skipped still moves the id and the heap on, or all later objects would be wrong. */
 static hs_status add_objects(const struct reading *reading, const struct hs_graph_batch *batch)
 {
-    uint32_t target = 0;
-    uint32_t field = 0;
-    uint32_t internal = 0;
-    uint32_t extra = 0;
+    struct hs_graph_reader *reader = reading->reader;
+    if (!batch->objects.count || !claim(reading, batch->objects.count))
+        return HS_OK;
+    struct object_group group;
+    group.count = 0;
+    struct {
+        uint32_t target, field, internal, extras;
+    } next = {0};
     for (uint32_t i = 0; i < batch->objects.count; i++) {
-        const struct hs_batch_object *decoded = &batch->objects.at[i];
-        struct hs_object_record record = {
-            .target_count = decoded->target_count,
-            .internal_count = decoded->internal_count,
-            .targets = decoded->target_count ? &batch->targets.at[target] : NULL,
-            .field_ids = decoded->field_count ? &batch->field_ids.at[field] : NULL,
-            .internal = decoded->internal_count ? &batch->internal.at[internal] : NULL,
+        const struct hs_batch_object *object = &batch->objects.at[i];
+        const struct hs_object_extras *extras = object->has_extras ? &batch->extras.at[next.extras++] : NULL;
+        reader->last_object_id = object->id + (object->id_is_delta ? reader->last_object_id : 0);
+        if (extras && extras->heap_type.present)
+            reader->heap = reading->importer->graph_labels->heaps[HS_MIN((uint64_t)extras->heap_type.value, HEAP_TYPES)];
+        group.extras[group.count] = extras;
+        group.records[group.count] = (struct hs_object_record){
+            .id = reader->last_object_id,
+            .type_id = object->type_id,
+            .self_size = (int64_t)object->self_size,
+            .heap_type = reader->heap,
+            .target_count = object->target_count,
+            .internal_count = object->internal_count,
+            .targets = batch->targets.at ? &batch->targets.at[next.target] : NULL,
+            .field_ids = object->field_count ? &batch->field_ids.at[next.field] : NULL,
+            .internal = object->internal_count ? &batch->internal.at[next.internal] : NULL,
         };
-        HS_TRY(
-            add_object(reading, decoded, decoded->has_extras ? &batch->extras.at[extra++] : NULL, &record));
-        target += decoded->target_count;
-        field += decoded->field_count;
-        internal += decoded->internal_count;
+        next.target += object->target_count;
+        next.field += object->field_count;
+        next.internal += object->internal_count;
+        if (object->has_broken_list || (object->field_count && object->field_count != object->target_count))
+            HS_TRY(report_malformed_object(reading));
+        else if (++group.count == HS_OBJECTS_AT_ONCE)
+            HS_TRY(add_group(reading, &group));
     }
-    return HS_OK;
+    return add_group(reading, &group);
 }
 
 /* Like hs_decode, but damage also counts against the dump. */
@@ -212,7 +223,7 @@ static hs_status add_roots(const struct reading *reading, struct hs_bytes bytes)
 {
     const Hs__HeapGraphRoot *roots;
     HS_TRY(decode(reading, &hs__heap_graph_root__descriptor, bytes, &roots));
-    if (!roots || !claim(reading))
+    if (!roots || !claim(reading, 1))
         return HS_OK;
     uint8_t label = reading->importer->graph_labels
                         ->roots[(unsigned)roots->root_type < ROOT_TYPES ? roots->root_type : 0];
@@ -234,12 +245,13 @@ static hs_status add_others(const struct reading *reading, const struct hs_graph
     return HS_OK;
 }
 
-static hs_status open_dump(struct hs_perfetto *importer, struct hs_sequence *sequence)
+static hs_status open_dump(struct hs_perfetto *importer, const struct hs_payload *payload)
 {
     if (!importer->graph_labels)
         HS_TRY(make_labels(importer));
-    sequence->graph = hs_alloc(importer->pool, 1, sizeof *sequence->graph);
-    return sequence->graph ? hs_dump_open(&importer->trackers->graphs, &sequence->graph->dump) : HS_NOMEM;
+    struct hs_graph_reader *reader = payload->sequence->graph = hs_alloc(importer->pool, 1, sizeof *reader);
+    uint64_t size = payload->batch->continued ? payload->graph_bytes : payload->bytes.size;
+    return reader ? hs_dump_open(&importer->trackers->graphs, size, &reader->dump) : HS_NOMEM;
 }
 
 static hs_status complete_dump(struct hs_perfetto *importer, struct hs_sequence *sequence)
@@ -250,11 +262,22 @@ static hs_status complete_dump(struct hs_perfetto *importer, struct hs_sequence 
     return HS_OK;
 }
 
+/* A dump whose last packet was lost must not swallow the next one on its sequence. */
+static bool starts_new_dump(const struct hs_payload *payload)
+{
+    int64_t ts = payload->sequence->graph->dump->ts;
+    return payload->batch->index == 0 && !payload->batch->damaged && ts && ts != payload->ts;
+}
+
 hs_status hs_replay_heap_graph(struct hs_perfetto *importer, const struct hs_payload *payload)
 {
     const struct hs_graph_batch *batch = payload->batch;
+    if (payload->sequence->graph && starts_new_dump(payload)) {
+        hs_count(importer->store, HS_STAT_HEAP_GRAPH_NON_FINALIZED_GRAPH);
+        HS_TRY(complete_dump(importer, payload->sequence));
+    }
     if (!payload->sequence->graph)
-        HS_TRY(open_dump(importer, payload->sequence));
+        HS_TRY(open_dump(importer, payload));
     struct hs_graph_reader *reader = payload->sequence->graph;
     struct reading reading = {.importer = importer, .reader = reader, .ts = payload->ts};
     HS_TRY(hs_mention_pid(importer, batch->pid, &reading.upid));
@@ -267,7 +290,8 @@ hs_status hs_replay_heap_graph(struct hs_perfetto *importer, const struct hs_pay
         reader->dump->heap_size = batch->heap_size;
     HS_TRY(add_objects(&reading, batch));
     HS_TRY(add_others(&reading, batch));
-    return batch->continued ? HS_OK : complete_dump(importer, payload->sequence);
+    /* Damage may have hidden `continued`. */
+    return batch->continued || batch->damaged ? HS_OK : complete_dump(importer, payload->sequence);
 }
 
 hs_status hs_complete_open_graphs(struct hs_perfetto *importer)

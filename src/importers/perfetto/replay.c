@@ -102,6 +102,19 @@ static const struct hs_queued *queued_at(const struct replay *replay, uint32_t p
     return &replay->importer->queue.at[replay->order[position]];
 }
 
+/* The packets of a dump share their time, so its size is known before it is read. */
+static void measure_graphs(const struct replay *replay)
+{
+    for (uint32_t position = replay->count; position-- > 0;) {
+        struct hs_queued *queued = &replay->importer->queue.at[replay->order[position]];
+        if (queued->field != HS_PACKET_HEAP_GRAPH)
+            continue;
+        const struct hs_queued *later = queued->epoch->sequence->later_graph;
+        queued->graph_bytes = queued->bytes.size + (later && later->ts == queued->ts ? later->graph_bytes : 0);
+        queued->epoch->sequence->later_graph = queued;
+    }
+}
+
 /* Runs on either thread, and touches nothing but the slot. */
 static void *load(void *slot)
 {
@@ -164,6 +177,7 @@ static hs_status replay_pass(struct replay *replay, enum hs_pass pass)
             .epoch = queued->epoch,
             .defaults = queued->defaults,
             .batch = &replay->current->batch,
+            .graph_bytes = queued->graph_bytes,
         };
         importer->offset = queued->offset;
         hs_enter_machine(importer, payload.sequence->machine);
@@ -179,6 +193,7 @@ static hs_status replay_all(struct replay *replay)
 {
     retry_untimed(replay->importer);
     HS_TRY(sort_queue(replay));
+    measure_graphs(replay);
     HS_TRY(replay_pass(replay, HS_PASS_DATA));
     HS_TRY(hs_complete_open_graphs(replay->importer));
     HS_TRY(hs_open_name_readers(replay->importer));

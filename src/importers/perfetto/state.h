@@ -46,6 +46,7 @@ struct hs_sequence {
 
     /* As of the payload being replayed. */
     struct hs_graph_reader *graph; /* NULL between dumps. */
+    const struct hs_queued *later_graph;
     uint64_t next_profile_index;
     uint32_t perf_session;
 };
@@ -74,11 +75,13 @@ struct hs_payload {
     struct hs_epoch *epoch;
     const struct hs_defaults *defaults;
     const struct hs_graph_batch *batch; /* A heap graph comes decoded. */
+    uint64_t graph_bytes; /* In this and its sequence's later heap graphs of the same time. */
 };
 
 struct hs_queued {
     int64_t ts;
     uint64_t offset; /* Of its packet, for warnings. */
+    uint64_t graph_bytes;
     struct hs_spooled bytes;
     struct hs_epoch *epoch;
     const struct hs_defaults *defaults;

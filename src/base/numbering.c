@@ -1,0 +1,84 @@
+#include "base/numbering.h"
+
+enum { STRETCH_SLOTS = 256, LOOK_AHEAD = 24 };
+
+static uint64_t slot_of(uint64_t id)
+{
+    return hs_id_key(id) / 2;
+}
+
+static uint32_t half_of(uint64_t id)
+{
+    return hs_id_key(id) % 2;
+}
+
+static uint64_t page_tag(uint64_t id)
+{
+    return slot_of(id) / STRETCH_SLOTS + 1;
+}
+
+hs_status hs_numbering_open(struct hs_pool *pool, struct hs_numbering *numbering, uint64_t input_size)
+{
+    /* Speed is not worth running into the memory limit. */
+    uint64_t bytes = pool->env->memory_limit ? HS_MIN(input_size, pool->env->memory_limit / 8) : input_size;
+    size_t slots = STRETCH_SLOTS;
+    while (slots < bytes / sizeof *numbering->slots)
+        slots *= 2;
+    *numbering = (struct hs_numbering){
+        .slots = hs_alloc(pool, slots, sizeof *numbering->slots),
+        .pages = hs_alloc(pool, slots / STRETCH_SLOTS, sizeof *numbering->pages),
+        .slot_mask = slots - 1,
+    };
+    return numbering->slots && numbering->pages ? HS_OK : HS_NOMEM;
+}
+
+static hs_status number_other(struct hs_pool *pool, struct hs_id_map *others, uint64_t id, uint32_t next, uint32_t *number)
+{
+    *number = hs_id_map_get(others, id);
+    if (*number != HS_NONE)
+        return HS_OK;
+    *number = next;
+    return hs_id_map_put(pool, others, id, next);
+}
+
+hs_status hs_number_ids(struct hs_pool *pool, struct hs_numbering *numbering, const uint64_t *ids, uint32_t count,
+                        uint32_t *next, uint32_t *numbers)
+{
+    if ((uint64_t)*next + count > HS_NUMBERING_LIMIT)
+        return hs_fail(pool->env, HS_LIMIT, "more than %u objects", HS_NUMBERING_LIMIT);
+    uint32_t *const slots = numbering->slots;
+    uint64_t *const pages = numbering->pages;
+    const size_t mask = numbering->slot_mask;
+    uint32_t unused = *next;
+    for (uint32_t i = 0; i < count; i++) {
+        size_t ahead = slot_of(ids[HS_MIN(i + LOOK_AHEAD, count - 1)]) & mask;
+        __builtin_prefetch(&slots[ahead]);
+        __builtin_prefetch(&pages[ahead / STRETCH_SLOTS]);
+
+        uint64_t id = ids[i];
+        size_t slot = slot_of(id) & mask;
+        uint64_t *page = &pages[slot / STRETCH_SLOTS];
+        if (!*page)
+            *page = page_tag(id);
+        uint32_t entry = slots[slot];
+        entry |= ((unused + 1) * 2 + half_of(id)) & -(uint32_t)(entry == 0);
+        uint32_t number = entry / 2 - 1;
+        if (HS_LIKELY(*page == page_tag(id) && entry % 2 == half_of(id)))
+            slots[slot] = entry;
+        else
+            HS_TRY(number_other(pool, &numbering->others, id, unused, &number));
+        numbers[i] = number;
+        unused += number == unused;
+    }
+    *next = unused;
+    return HS_OK;
+}
+
+uint32_t hs_number_of(const struct hs_numbering *numbering, uint64_t id)
+{
+    size_t slot = slot_of(id) & numbering->slot_mask;
+    uint32_t entry = numbering->slots[slot];
+    if (entry && numbering->pages[slot / STRETCH_SLOTS] == page_tag(id) && entry % 2 == half_of(id))
+        return entry / 2 - 1;
+    return hs_id_map_get(&numbering->others, id);
+}
