@@ -156,9 +156,10 @@ static hs_status complete_objects(struct completion *completion, struct hs_range
         if (!class)
             continue;
         struct hs_object_labels *labels = &graph->object_labels.at[object];
-        make_root(tracker, labels, tracker->heap_root_types[labels->heap_type]);
+        if (tracker->heap_root_types[labels->heap_type])
+            make_root(tracker, labels, tracker->heap_root_types[labels->heap_type]);
         int64_t size = hs_ints_get(&graph->self_sizes, object);
-        HS_TRY(hs_ints_set(pool, &graph->self_sizes, object, size ? size : class->instance_size));
+        HS_TRY(hs_ints_set(pool, &graph->self_sizes, object, size | (class->instance_size & -(int64_t)!size)));
         if (class->traits)
             HS_TRY(apply_traits(completion, object, class));
     }
