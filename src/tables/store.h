@@ -18,6 +18,13 @@ struct hs_bounds {
     int64_t start_ts, end_ts;
 };
 
+/* What another clock showed at trace times, in their order. */
+struct hs_clock_reading {
+    int64_t ts, value;
+};
+
+typedef HS_ARRAY(struct hs_clock_reading) hs_clock_readings;
+
 struct hs_catalog_table {
     hs_string name, kind, description;
 };
@@ -39,6 +46,7 @@ struct hs_store {
     struct hs_stats stats;
     HS_ARRAY(struct hs_metadata) metadata;
     HS_ARRAY(struct hs_bounds) bounds;
+    hs_clock_readings realtime, monotonic;
     HS_ARRAY(struct hs_catalog_table) catalog_tables;
     HS_ARRAY(struct hs_catalog_column) catalog_columns;
 };

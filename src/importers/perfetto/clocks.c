@@ -262,3 +262,33 @@ bool hs_clocks_convert(struct hs_clocks *clocks, struct hs_clock_time time, int6
         *trace_time = cross(clocks, clock->route[hop], *trace_time);
     return true;
 }
+
+/* Takes the longest series that has both this clock and the trace clock. */
+static hs_status keep_readings(const struct hs_clocks *clocks, uint32_t clock, struct hs_pool *pool,
+                               hs_clock_readings *kept)
+{
+    uint32_t wanted = hs_map_get(&clocks->places, key_of(clock, 0));
+    uint32_t trace_clock = hs_map_get(&clocks->places, trace_clock_key(clocks));
+    for (uint32_t i = 0; trace_clock != HS_NONE && i < clocks->clocks.at[trace_clock].memberships.count;
+         i++) {
+        struct link link = clocks->clocks.at[trace_clock].memberships.at[i];
+        const struct hs_clock_series *series = &clocks->series.at[link.series];
+        uint32_t width = series->clocks.count;
+        while (link.to < width && series->clocks.at[link.to] != wanted)
+            link.to++;
+        if (link.to >= width || series->readings.count / width <= kept->count)
+            continue;
+        kept->count = 0;
+        for (uint32_t row = 0; row < series->readings.count; row += width) {
+            const int64_t *snapshot = series->readings.at + row;
+            HS_TRY(HS_PUSH(pool, kept, (struct hs_clock_reading){snapshot[link.from], snapshot[link.to]}));
+        }
+    }
+    return HS_OK;
+}
+
+hs_status hs_clocks_keep_readings(const struct hs_clocks *clocks, struct hs_store *store)
+{
+    HS_TRY(keep_readings(clocks, HS_CLOCK_REALTIME, &store->pool, &store->realtime));
+    return keep_readings(clocks, HS_CLOCK_MONOTONIC, &store->pool, &store->monotonic);
+}

@@ -6,7 +6,7 @@
 #include "protos/service.pb-c.h"
 #include "tables/store.h"
 
-enum { HS_CLOCK_MONOTONIC = 3, HS_CLOCK_MONOTONIC_COARSE = 4, HS_CLOCK_BOOTTIME = 6 };
+enum { HS_CLOCK_REALTIME = 1, HS_CLOCK_MONOTONIC = 3, HS_CLOCK_MONOTONIC_COARSE = 4, HS_CLOCK_BOOTTIME = 6 };
 
 struct hs_clocks {
     uint32_t default_clock; /* For packets that name none; 0 if their times are already trace times. */
@@ -34,5 +34,8 @@ struct hs_clock_time {
 /* On failure *why is the statistic to count. */
 bool hs_clocks_convert(struct hs_clocks *clocks, struct hs_clock_time time, int64_t *trace_time,
                        enum hs_stat *why);
+
+/* Gives the store the readings of the real-time and monotonic clocks. */
+hs_status hs_clocks_keep_readings(const struct hs_clocks *clocks, struct hs_store *store);
 
 #endif

@@ -219,6 +219,7 @@ hs_status hs_describe_trace(struct hs_perfetto *importer, uint64_t size, uint64_
     hs_enter_machine(importer, importer->machines.at[0]);
     *hs_stat(importer->store, HS_STAT_CONFIG_WRITE_INTO_FILE_NO_FLUSH) =
         importer->streams_without_flush && importer->service_version < FIRST_FLUSHING_VERSION;
+    HS_TRY(hs_clocks_keep_readings(&importer->machine->clocks, importer->store));
     uint32_t clock = importer->machine->clocks.chosen_clock;
     HS_TRY(set_text(importer, "trace_type", OF_FILE, hs_text("proto")));
     HS_TRY(set_number(importer, "trace_size_bytes", OF_FILE, hs_integer((int64_t)size)));
