@@ -28,7 +28,7 @@ UNIT_SOURCES := $(wildcard test/unit/*_test.c)
 SUPPORT_SOURCES := $(filter-out $(UNIT_SOURCES),$(wildcard test/unit/*.c))
 
 objects = $(patsubst %.c,$(BUILD)/%.o,$(1))
-LIBRARY_OBJECTS := $(call objects,$(LIBRARY_SOURCES)) $(GENERATED:.c=.o)
+LIBRARY_OBJECTS := $(call objects,$(LIBRARY_SOURCES)) $(GENERATED:.c=.o) $(BUILD)/generated/modules.o
 UNIT_TESTS := $(UNIT_SOURCES:%.c=$(BUILD)/%)
 
 .PHONY: all demo test test-programs sanitize lint docs clean have-packages
@@ -42,6 +42,11 @@ have-packages:
 $(GENERATED) &: $(PROTOS) | have-packages
 	@mkdir -p $(BUILD)/generated
 	protoc-c --c_out=$(BUILD)/generated $(PROTOS)
+
+# The folders are prerequisites too, so that removing a module is noticed.
+$(BUILD)/generated/modules.c: scripts/embed-modules $(shell find src/sql/stdlib)
+	@mkdir -p $(@D)
+	scripts/embed-modules src/sql/stdlib > $@
 
 $(BUILD)/generated/%.o: $(BUILD)/generated/%.c
 	$(COMPILE)

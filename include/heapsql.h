@@ -93,7 +93,14 @@ HEAPSQL_API heapsql_status heapsql_finish(heapsql *h);
 
 /* Querying
  *
- * The heapsql_table and heapsql_column tables describe what can be queried. */
+ * The language is SQLite's with the additions in docs/dialect.md. The heapsql_table and heapsql_column tables
+ * describe what is built in. */
+
+/* Adds modules for INCLUDE PERFETTO MODULE to a sealed handle: texts[i] is the SQL of `package`.names[i]. All
+ * are copied, and none is parsed until it is included. A package of the same name, built in or not, is
+ * HEAPSQL_MISUSE unless `replace` is non-zero; so is one whose name is a dotted prefix of the other's. */
+HEAPSQL_API heapsql_status heapsql_add_sql_package(heapsql *h, const char *package, const char *const *names,
+                                                   const char *const *texts, size_t count, int replace);
 
 /* Opens a cursor before the first row of the first statement of `sql`, which is copied. Text without a
  * statement is an error. On failure *out is NULL. Several cursors may be open at once. */
@@ -134,7 +141,8 @@ typedef enum {
     HEAPSQL_BLOB = 4
 } heapsql_type;
 
-/* Columns count from 0. A statement without a result, such as CREATE TABLE, has none. */
+/* Columns count from 0. A statement without a result, such as CREATE TABLE, has none. Nor has a
+ * SELECT that is run for its effects: one of only suppress_query_output, or of a call such as import(). */
 HEAPSQL_API int heapsql_column_count(const heapsql_cursor *cursor);
 
 /* NULL if there is no such column. Borrowed until the cursor next moves or is closed. */

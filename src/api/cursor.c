@@ -27,35 +27,37 @@ static heapsql_status fail(heapsql_cursor *cursor, hs_status status)
 {
     cursor->failure = (heapsql_status)status;
     cursor->position = AFTER_ROWS;
+    if (status != HS_SQL)
+        hs_buffer_add_text(hs_buffer_reset(&cursor->message), hs_env_explain(&cursor->handle->env, status));
     return repeat_failure(cursor);
 }
 
 static heapsql_status advance(heapsql_cursor *cursor)
 {
-    hs_status status = hs_script_advance(&cursor->script, &cursor->message);
+    hs_status status = hs_script_advance(&cursor->script);
     if (status != HS_OK)
         return fail(cursor, status);
-    cursor->position = cursor->script.statement ? BEFORE_ROWS : AFTER_ROWS;
-    return cursor->script.statement ? HEAPSQL_OK : HEAPSQL_DONE;
+    cursor->position = cursor->script.has_statement ? BEFORE_ROWS : AFTER_ROWS;
+    return cursor->script.has_statement ? HEAPSQL_OK : HEAPSQL_DONE;
 }
 
 static heapsql_cursor *new_cursor(heapsql *h, const char *name, const char *sql)
 {
     struct hs_pool pool = hs_pool_new(&h->unlimited);
     struct hs_arena texts = {0};
-    struct hs_script script = {
-        .database = &h->database,
+    struct hs_source source = {
+        .kind = "File",
         .name = hs_arena_copy(&pool, &texts, hs_text(name)),
-        .text = hs_arena_copy(&pool, &texts, hs_text(sql)),
+        .text = hs_text(hs_arena_copy(&pool, &texts, hs_text(sql))),
     };
     heapsql_cursor *cursor = hs_alloc(&pool, 1, sizeof *cursor);
-    if (!cursor || !script.name || !script.text) {
+    if (!cursor || !source.name || !source.text.data) {
         hs_pool_clear(&pool);
         return NULL;
     }
-    *cursor = (heapsql_cursor){
-        .handle = h, .next = h->cursors, .link = &h->cursors, .pool = pool, .script = script};
+    *cursor = (heapsql_cursor){.handle = h, .next = h->cursors, .link = &h->cursors, .pool = pool};
     cursor->message = hs_buffer_new(&cursor->pool);
+    hs_script_open(&cursor->script, &h->database, source, &cursor->message);
     if (cursor->next)
         cursor->next->link = &cursor->next;
     h->cursors = cursor;
@@ -96,7 +98,7 @@ heapsql_status heapsql_step(heapsql_cursor *cursor)
     if (cursor->position == AFTER_ROWS)
         return cursor->failure ? repeat_failure(cursor) : HEAPSQL_DONE;
     bool has_row;
-    hs_status status = hs_script_step(&cursor->script, &has_row, &cursor->message);
+    hs_status status = hs_script_step(&cursor->script, &has_row);
     if (status != HS_OK)
         return fail(cursor, status);
     cursor->position = has_row ? ON_ROW : AFTER_ROWS;
@@ -108,8 +110,7 @@ heapsql_status heapsql_next_statement(heapsql_cursor *cursor)
     if (!cursor)
         return HEAPSQL_MISUSE;
     /* SQLite calls BEGIN and ATTACH read-only too, but they have no columns. */
-    sqlite3_stmt *statement = cursor->script.statement;
-    if (!sqlite3_stmt_readonly(statement) || sqlite3_column_count(statement) == 0)
+    if (!cursor->script.has_output || !sqlite3_stmt_readonly(cursor->script.prepared))
         while (heapsql_step(cursor) == HEAPSQL_ROW)
             continue;
     return cursor->failure ? repeat_failure(cursor) : advance(cursor);
@@ -128,20 +129,21 @@ void heapsql_cursor_close(heapsql_cursor *cursor)
 
 int heapsql_is_complete(const char *sql)
 {
-    return sql && sqlite3_complete(sql) == 1;
+    return sql && hs_sql_is_complete(hs_text(sql));
 }
 
 /* The statement to bind to, or NULL, which SQLite answers with SQLITE_MISUSE. */
 static sqlite3_stmt *bindable(const heapsql_cursor *cursor)
 {
-    return cursor && cursor->position == BEFORE_ROWS ? cursor->script.statement : NULL;
+    return cursor && cursor->position == BEFORE_ROWS ? cursor->script.prepared : NULL;
 }
 
 static heapsql_status bound(heapsql_cursor *cursor, int result)
 {
     if (result == SQLITE_OK || !cursor)
         return result == SQLITE_OK ? HEAPSQL_OK : HEAPSQL_MISUSE;
-    const char *message = result == SQLITE_RANGE    ? "the statement has no such parameter"
+    bool is_missing = result == SQLITE_RANGE || (cursor->position == BEFORE_ROWS && !cursor->script.prepared);
+    const char *message = is_missing                ? "the statement has no such parameter"
                           : result == SQLITE_MISUSE ? "bind parameters before the first step"
                                                     : sqlite3_errstr(result);
     return hs_handle_fail(cursor->handle, result == SQLITE_NOMEM ? HEAPSQL_NOMEM : HEAPSQL_MISUSE, message);
@@ -170,20 +172,20 @@ heapsql_status heapsql_bind_blob(heapsql_cursor *cursor, int parameter, const vo
 
 int heapsql_column_count(const heapsql_cursor *cursor)
 {
-    return cursor ? sqlite3_column_count(cursor->script.statement) : 0;
+    return cursor && cursor->script.has_output ? sqlite3_column_count(cursor->script.prepared) : 0;
 }
 
 const char *heapsql_column_name(const heapsql_cursor *cursor, int column)
 {
     return column >= 0 && column < heapsql_column_count(cursor)
-               ? sqlite3_column_name(cursor->script.statement, column)
+               ? sqlite3_column_name(cursor->script.prepared, column)
                : NULL;
 }
 
 /* The statement if it is on a row. Otherwise NULL, from which SQLite reads NULLs. */
 static sqlite3_stmt *row_of(const heapsql_cursor *cursor)
 {
-    return cursor && cursor->position == ON_ROW ? cursor->script.statement : NULL;
+    return cursor && cursor->position == ON_ROW ? cursor->script.prepared : NULL;
 }
 
 heapsql_type heapsql_column_type(const heapsql_cursor *cursor, int column)

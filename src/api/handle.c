@@ -7,6 +7,8 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "sql/dialect/packages.h"
+
 #define SAME_CODE(name) ((int)HS_##name == (int)HEAPSQL_##name)
 _Static_assert(SAME_CODE(OK) && SAME_CODE(NOMEM) && SAME_CODE(IO) && SAME_CODE(FORMAT) && SAME_CODE(SQL) &&
                    SAME_CODE(MISUSE) && SAME_CODE(CANCELLED) && SAME_CODE(LIMIT) && SAME_CODE(STAGE_READ) &&
@@ -65,9 +67,7 @@ static void free_load(heapsql *h)
 static void free_trace(heapsql *h)
 {
     free_load(h);
-    sqlite3_close(h->database.db);
-    h->database.db = NULL;
-    hs_pool_clear(&h->database.pool);
+    hs_database_close(&h->database);
     hs_pool_clear(&h->store.pool);
 }
 
@@ -198,4 +198,22 @@ heapsql_status heapsql_finish(heapsql *h)
 {
     heapsql_status status = begin_load_step(h, HS_LOADED, HS_SEALED);
     return status == HEAPSQL_OK ? end_load_step(h, seal(h)) : status;
+}
+
+heapsql_status heapsql_add_sql_package(heapsql *h, const char *package, const char *const *names,
+                                       const char *const *texts, size_t count, int replace)
+{
+    if (!h)
+        return HEAPSQL_MISUSE;
+    bool has_null = !package || (count && (!names || !texts));
+    for (size_t i = 0; i < count && !has_null; i++)
+        has_null = !names[i] || !texts[i];
+    if (has_null)
+        return hs_handle_fail(h, HEAPSQL_MISUSE, "an argument is a null pointer");
+    heapsql_status sealed = hs_handle_check_sealed(h);
+    if (sealed != HEAPSQL_OK)
+        return sealed;
+    hs_status status = hs_add_sql_package(h->database.dialect, package, names, texts, count, replace);
+    return status == HS_OK ? HEAPSQL_OK
+                           : hs_handle_fail(h, (heapsql_status)status, hs_env_explain(&h->env, status));
 }

@@ -18,13 +18,6 @@ static bool flush(struct writer *writer)
     return !writer->is_torn;
 }
 
-/* Perfetto's scripts name a lone column this way to run a SELECT only for its effects. */
-static bool is_silent(const heapsql_cursor *cursor)
-{
-    int count = heapsql_column_count(cursor);
-    return count == 0 || (count == 1 && strcmp(heapsql_column_name(cursor, 0), "suppress_query_output") == 0);
-}
-
 /* The library forgets a cancel that comes just before a query starts, so Ctrl-C is also checked here. */
 static heapsql_status step(heapsql_cursor *cursor)
 {
@@ -35,16 +28,11 @@ static heapsql_status step(heapsql_cursor *cursor)
 static heapsql_status print_statement(struct writer *writer)
 {
     heapsql_status status = step(writer->cursor);
-    if (is_silent(writer->cursor)) {
-        while (status == HEAPSQL_ROW)
-            status = step(writer->cursor);
-        return status;
-    }
-    if (status != HEAPSQL_ROW && status != HEAPSQL_DONE)
+    writer->column_count = heapsql_column_count(writer->cursor);
+    if (writer->column_count == 0 || (status != HEAPSQL_ROW && status != HEAPSQL_DONE))
         return status;
 
     const struct format *format = writer->display->format;
-    writer->column_count = heapsql_column_count(writer->cursor);
     format->begin_result(writer);
     for (size_t threshold = HELD_BYTES; status == HEAPSQL_ROW; status = step(writer->cursor)) {
         format->write_row(writer);
@@ -80,14 +68,6 @@ static heapsql_status print_script(heapsql *handle, struct writer *writer, struc
     return status;
 }
 
-static void report_failure(const char *message)
-{
-    console_note("%s", message);
-    /* SQL copied from a web page often has these, and the error above shows them as plain spaces. */
-    if (strstr(message, "\xc2\xa0"))
-        console_report("this line has a no-break space (U+00A0), which SQL does not take for a space");
-}
-
 bool results_print(heapsql *handle, const struct display *display, struct script *scripts, size_t count)
 {
     struct writer writer = {.display = display, .terminal_width = console_width(STDOUT_FILENO)};
@@ -103,7 +83,7 @@ bool results_print(heapsql *handle, const struct display *display, struct script
     if (!succeeded && interrupt_is_pending()) /* The newline leaves the line on which a terminal echoed ^C. */
         console_note("%sheapsql: interrupted", isatty(STDERR_FILENO) ? "\n" : "");
     else if (!succeeded && !writer.is_torn)
-        report_failure(buffer_string(&message));
+        console_note("%s", buffer_string(&message));
     buffer_free(&message);
     buffer_free(&writer.out);
     return succeeded;

@@ -1,88 +1,115 @@
 #include "sql/script.h"
 
-/* Bytes that start a character, which is as near to screen columns as is worth getting. */
-static bool starts_character(uint8_t byte)
-{
-    return (byte & 0xc0) != 0x80;
-}
+#include "sql/dialect/macros.h"
+#include "sql/dialect/names.h"
+#include "sql/dialect/objects.h"
+#include "sql/dialect/old_forms.h"
 
-/* The file, line and column of an offset, then that line with a caret under the place. */
-static void describe_place(const struct hs_script *script, size_t offset, struct hs_buffer *message)
+void hs_script_open(struct hs_script *script, struct hs_database *database, struct hs_source source,
+                    struct hs_buffer *message)
 {
-    struct hs_bytes before = hs_bytes_at(script->text, offset);
-    struct hs_bytes lead = hs_after_last(before, '\n');
-    size_t line = 1;
-    size_t column = 1;
-    for (size_t i = 0; i < before.size; i++)
-        line += before.data[i] == '\n';
-    for (size_t i = 0; i < lead.size; i++)
-        column += starts_character(lead.data[i]);
-
-    hs_buffer_format(message, "Traceback (most recent call last):\n  File \"%s\" line %zu col %zu\n    ",
-                     script->name, line, column);
-    hs_buffer_add(message, hs_bytes_at(lead.data, lead.size + strcspn(script->text + offset, "\r\n")));
-    hs_buffer_add_text(message, "\n    ");
-    for (size_t i = 0; i < lead.size; i++)
-        if (starts_character(lead.data[i]))
-            hs_buffer_add_text(message, lead.data[i] == '\t' ? "\t" : " ");
-    hs_buffer_add_text(message, "^\n");
-}
-
-static hs_status fail(const struct hs_script *script, int result, size_t offset, struct hs_buffer *message)
-{
-    struct hs_env *env = script->database->pool.env;
-    hs_buffer_reset(message);
-    if (result == SQLITE_NOMEM || result == SQLITE_INTERRUPT) {
-        hs_status status = result == SQLITE_NOMEM ? HS_NOMEM : HS_CANCELLED;
-        hs_buffer_add_text(message, hs_env_explain(env, status));
-        return status;
-    }
-    describe_place(script, offset, message);
-    hs_buffer_add_text(message, sqlite3_errmsg(script->database->db));
-    return HS_SQL;
-}
-
-/* Skips white space, comments and empty statements. */
-static size_t statement_start(const char *text, size_t at)
-{
-    for (;;) {
-        at += strspn(text + at, " \t\r\n\f;");
-        bool is_block = strncmp(text + at, "/*", 2) == 0;
-        if (!is_block && strncmp(text + at, "--", 2) != 0)
-            return at;
-        const char *closer = is_block ? "*/" : "\n";
-        const char *end = strstr(text + at + 2, closer);
-        at = end ? (size_t)(end - text) + strlen(closer) : at + strlen(text + at);
-    }
-}
-
-hs_status hs_script_advance(struct hs_script *script, struct hs_buffer *message)
-{
-    sqlite3 *db = script->database->db;
-    hs_script_close(script);
-    while (!script->statement && script->text[script->start = statement_start(script->text, script->next)]) {
-        const char *tail;
-        int result = sqlite3_prepare_v2(db, script->text + script->start, -1, &script->statement, &tail);
-        if (result != SQLITE_OK) {
-            /* An error inside a view has an offset into the view's text. */
-            size_t offset = (size_t)HS_MAX(sqlite3_error_offset(db), 0);
-            return fail(script, result, script->start + HS_MIN(offset, strlen(script->text + script->start)),
-                        message);
-        }
-        script->next = (size_t)(tail - script->text);
-    }
-    return HS_OK;
-}
-
-hs_status hs_script_step(struct hs_script *script, bool *has_row, struct hs_buffer *message)
-{
-    int result = sqlite3_step(script->statement);
-    *has_row = result == SQLITE_ROW;
-    return *has_row || result == SQLITE_DONE ? HS_OK : fail(script, result, script->start, message);
+    *script = (struct hs_script){
+        .lexer = hs_lexer_start(source.text),
+        .current = {.dialect = database->dialect,
+                    .message = message,
+                    .source = source,
+                    .pool = hs_pool_new(message->pool->env)},
+    };
 }
 
 void hs_script_close(struct hs_script *script)
 {
-    sqlite3_finalize(script->statement);
-    script->statement = NULL;
+    sqlite3_finalize(script->prepared);
+    script->prepared = NULL;
+    script->action = NULL;
+    script->has_statement = script->has_output = false;
+    hs_pool_clear(&script->current.pool);
+    hs_collect_objects(script->current.dialect);
+}
+
+static hs_status read_statement(struct hs_statement *statement, struct hs_bytes text)
+{
+    statement->arena = (struct hs_arena){0};
+    statement->sql = hs_sql_new(&statement->pool);
+    HS_TRY(hs_sql_add(&statement->sql, (struct hs_place){&statement->source, text.data, NULL}, text.size));
+    struct hs_lexer ahead = hs_lexer_start(text);
+    if (!hs_lexer_take(&ahead, "CREATE PERFETTO MACRO") &&
+        !hs_lexer_take(&ahead, "CREATE OR REPLACE PERFETTO MACRO"))
+        HS_TRY(hs_expand_macros(statement));
+    statement->lexer = hs_lexer_start(hs_sql_text(&statement->sql));
+    return HS_OK;
+}
+
+static bool has_output(const struct hs_script *script)
+{
+    int count = sqlite3_column_count(script->prepared);
+    if (count != 1)
+        return count > 1;
+    return !hs_equal(hs_text(sqlite3_column_name(script->prepared, 0)), hs_text("suppress_query_output")) &&
+           !hs_selects_old_form(script->current.lexer);
+}
+
+hs_status hs_script_advance(struct hs_script *script)
+{
+    struct hs_statement *statement = &script->current;
+    hs_script_close(script);
+    HS_TRY(hs_check_cancelled(statement->dialect->pool->env));
+    struct hs_bytes text = hs_lexer_take_statement(&script->lexer);
+    script->has_statement = text.size > 0;
+    if (!script->has_statement)
+        return HS_OK;
+    HS_TRY(read_statement(statement, text));
+    script->action = hs_take_action(statement);
+    if (script->action)
+        return HS_OK;
+    bool drops_nothing;
+    HS_TRY(hs_drops_nothing(statement, &drops_nothing));
+    if (!drops_nothing)
+        HS_TRY(hs_prepare_rest(statement, &script->prepared));
+    script->has_output = has_output(script);
+    return HS_OK;
+}
+
+hs_status hs_script_step(struct hs_script *script, bool *has_row)
+{
+    *has_row = false;
+    if (!script->prepared)
+        return script->action ? script->action(&script->current) : HS_OK;
+    int result;
+    do
+        result = sqlite3_step(script->prepared);
+    while (result == SQLITE_ROW && !script->has_output);
+    *has_row = result == SQLITE_ROW;
+    return *has_row ? HS_OK : hs_statement_check(&script->current, result);
+}
+
+static hs_status run_statements(struct hs_script *script, size_t *done)
+{
+    for (;;) {
+        bool has_row;
+        HS_TRY(hs_script_advance(script));
+        if (!script->has_statement)
+            return HS_OK;
+        HS_TRY(hs_script_step(script, &has_row));
+        if (has_row)
+            return hs_statement_fail(&script->current, NULL, "INCLUDE: Included module returning values");
+        *done = (size_t)(script->lexer.token.data - script->current.source.text.data);
+    }
+}
+
+hs_status hs_script_run(struct hs_database *database, struct hs_source source, size_t *done,
+                        struct hs_buffer *message)
+{
+    hs_status status = hs_dialect_enter(database->dialect);
+    if (status != HS_OK) {
+        hs_buffer_add_text(message, hs_env_explain(database->pool.env, status));
+        return status;
+    }
+    struct hs_script script;
+    hs_script_open(&script, database, source, message);
+    script.lexer = hs_lexer_start(hs_skip(source.text, *done));
+    status = run_statements(&script, done);
+    hs_script_close(&script);
+    hs_dialect_leave(database->dialect);
+    return status;
 }

@@ -1,23 +1,34 @@
-/* SQL text, prepared one statement at a time. Its errors say where in the text they are. */
+/* PerfettoSQL text, run one statement at a time. After a failure with HS_SQL, `message` says what is wrong
+ * and where; other failures are for hs_env_explain. */
 #ifndef HS_SQL_SCRIPT_H
 #define HS_SQL_SCRIPT_H
 
-#include "sql/database.h"
+#include "sql/dialect/statement.h"
 
 struct hs_script {
-    struct hs_database *database;
-    const char *name, *text; /* Borrowed. */
-    size_t start;            /* Of the current statement. */
-    size_t next;
-    sqlite3_stmt *statement; /* NULL before the first statement and after the last. */
+    struct hs_lexer lexer; /* At the end of the current statement. */
+    struct hs_statement current;
+    bool has_statement;     /* False before the first statement and after the last. */
+    hs_action *action;      /* For a statement of the dialect. */
+    sqlite3_stmt *prepared; /* For one of SQLite's. */
+    bool has_output;        /* It has columns, and is not run only for its effects. */
 };
 
-/* Finalizes the current statement and prepares the next. A failure's message is put in `message`. */
-hs_status hs_script_advance(struct hs_script *script, struct hs_buffer *message);
+/* The source is borrowed, and `script` must not move. Memory comes from the env of `message`. */
+void hs_script_open(struct hs_script *script, struct hs_database *database, struct hs_source source,
+                    struct hs_buffer *message);
 
-/* *has_row is false at the end of the statement. */
-hs_status hs_script_step(struct hs_script *script, bool *has_row, struct hs_buffer *message);
+/* Ends the current statement and prepares the next. */
+hs_status hs_script_advance(struct hs_script *script);
+
+/* *has_row is false at the end of the statement. One without output runs to its end in one step. */
+hs_status hs_script_step(struct hs_script *script, bool *has_row);
 
 void hs_script_close(struct hs_script *script);
+
+/* Runs a script, from byte *done on, inside a statement of another. None of its statements may give a row.
+ * *done moves past each that succeeds. */
+hs_status hs_script_run(struct hs_database *database, struct hs_source source, size_t *done,
+                        struct hs_buffer *message);
 
 #endif

@@ -3,11 +3,6 @@
 #include "sql/scan.h"
 #include "sql/vtab.h"
 
-struct table {
-    sqlite3_vtab base;
-    struct hs_relation *relation;
-};
-
 struct cursor {
     sqlite3_vtab_cursor base;
     const char
@@ -17,8 +12,9 @@ struct cursor {
 
 static int status_of(sqlite3_vtab *vtab, hs_status status)
 {
-    return status == HS_OK ? SQLITE_OK
-                           : hs_vtab_status(vtab, ((struct table *)vtab)->relation->pool->env, status);
+    return status == HS_OK
+               ? SQLITE_OK
+               : hs_vtab_status(vtab, ((struct hs_relation_vtab *)vtab)->relation->pool->env, status);
 }
 
 static int connect_table(sqlite3 *db, void *data, int argc, const char *const *argv, sqlite3_vtab **out,
@@ -31,17 +27,17 @@ static int connect_table(sqlite3 *db, void *data, int argc, const char *const *a
     int result = hs_relation_open(relation) == HS_OK ? hs_declare_vtab(db, relation->table, 0) : SQLITE_NOMEM;
     if (result != SQLITE_OK)
         return result;
-    struct table *table = sqlite3_malloc(sizeof *table);
+    struct hs_relation_vtab *table = sqlite3_malloc(sizeof *table);
     if (!table)
         return SQLITE_NOMEM;
-    *table = (struct table){.relation = relation};
+    *table = (struct hs_relation_vtab){.relation = relation};
     *out = &table->base;
     return SQLITE_OK;
 }
 
 static int best_index(sqlite3_vtab *vtab, sqlite3_index_info *info)
 {
-    return hs_plan_choose(((struct table *)vtab)->relation, info);
+    return hs_plan_choose(((struct hs_relation_vtab *)vtab)->relation, info);
 }
 
 static int open_cursor(sqlite3_vtab *vtab, sqlite3_vtab_cursor **out)
@@ -49,7 +45,8 @@ static int open_cursor(sqlite3_vtab *vtab, sqlite3_vtab_cursor **out)
     struct cursor *cursor = sqlite3_malloc(sizeof *cursor);
     if (!cursor)
         return SQLITE_NOMEM;
-    *cursor = (struct cursor){.scan = {.relation = ((struct table *)vtab)->relation, .row = HS_NONE}};
+    *cursor =
+        (struct cursor){.scan = {.relation = ((struct hs_relation_vtab *)vtab)->relation, .row = HS_NONE}};
     *out = &cursor->base;
     return SQLITE_OK;
 }
@@ -97,7 +94,7 @@ static int rowid(sqlite3_vtab_cursor *base, sqlite3_int64 *out)
     return SQLITE_OK;
 }
 
-static const sqlite3_module module = {
+const sqlite3_module hs_table_module = {
     .xConnect = connect_table,
     .xBestIndex = best_index,
     .xDisconnect = hs_free_vtab,
@@ -116,6 +113,7 @@ hs_status hs_register_table(struct hs_database *database, const struct hs_table 
     if (!relation)
         return HS_NOMEM;
     *relation = (struct hs_relation){database, table, database->store, &database->pool, 0, NULL};
-    return sqlite3_create_module(database->db, table->name, &module, relation) == SQLITE_OK ? HS_OK
-                                                                                            : HS_NOMEM;
+    return sqlite3_create_module(database->db, table->name, &hs_table_module, relation) == SQLITE_OK
+               ? HS_OK
+               : HS_NOMEM;
 }

@@ -2,7 +2,15 @@
 #ifndef HS_SQL_TABLE_MODULE_H
 #define HS_SQL_TABLE_MODULE_H
 
-#include "sql/database.h"
+#include "sql/relation.h"
+
+struct hs_relation_vtab {
+    sqlite3_vtab base;
+    struct hs_relation *relation;
+};
+
+/* Its methods work on any virtual table that starts with a struct hs_relation_vtab. */
+extern const sqlite3_module hs_table_module;
 
 /* Makes a table of the store available under its name. The table is eponymous: nothing is written to the
  * schema, and nothing is set up until a query names it. */

@@ -1,5 +1,7 @@
 #include "sql/vtab.h"
 
+enum { TYPICAL_FUNCTION_ROWS = 10 };
+
 int hs_declare_vtab(sqlite3 *db, const struct hs_table *table, unsigned hidden_count)
 {
     sqlite3_str *schema = sqlite3_str_new(db);
@@ -19,6 +21,42 @@ int hs_free_vtab(sqlite3_vtab *vtab)
 {
     sqlite3_free(vtab);
     return SQLITE_OK;
+}
+
+/* The term that gives an argument, a usable one if there is a choice, or -1. */
+static int term_for(const sqlite3_index_info *info, unsigned column)
+{
+    int found = -1;
+    for (int term = 0; term < info->nConstraint; term++)
+        if (info->aConstraint[term].iColumn == (int)column &&
+            info->aConstraint[term].op == SQLITE_INDEX_CONSTRAINT_EQ &&
+            (found < 0 || !info->aConstraint[found].usable))
+            found = term;
+    return found;
+}
+
+int hs_plan_arguments(sqlite3_index_info *info, const struct hs_table *table, unsigned argument_count)
+{
+    for (unsigned i = 0; i < argument_count; i++) {
+        int term = term_for(info, table->column_count - argument_count + i);
+        if (term < 0) /* Not yet an error: SQLite also asks about each side of an OR by itself. */
+            return SQLITE_OK;
+        if (!info->aConstraint[term].usable)
+            return SQLITE_CONSTRAINT; /* Its value comes from a table that this plan would read later. */
+        info->aConstraintUsage[term] =
+            (struct sqlite3_index_constraint_usage){.argvIndex = (int)i + 1, .omit = true};
+    }
+    info->estimatedCost = TYPICAL_FUNCTION_ROWS;
+    info->estimatedRows = TYPICAL_FUNCTION_ROWS;
+    return SQLITE_OK;
+}
+
+int hs_refuse_arguments(sqlite3_vtab *vtab, const struct hs_table *table, unsigned argument_count)
+{
+    sqlite3_free(vtab->zErrMsg);
+    vtab->zErrMsg = sqlite3_mprintf("%s() takes %u argument%s", table->name, argument_count,
+                                    argument_count == 1 ? "" : "s");
+    return SQLITE_ERROR;
 }
 
 int hs_vtab_status(sqlite3_vtab *vtab, struct hs_env *env, hs_status status)

@@ -10,6 +10,11 @@ int hs_declare_vtab(sqlite3 *db, const struct hs_table *table, unsigned hidden_c
 /* xDisconnect for a table that is one block from sqlite3_malloc. */
 int hs_free_vtab(sqlite3_vtab *vtab);
 
+/* xBestIndex for a table function, whose last `argument_count` columns are its arguments. They reach xFilter
+ * in order. If the query lacks one, fewer do, and xFilter returns hs_refuse_arguments. */
+int hs_plan_arguments(sqlite3_index_info *info, const struct hs_table *table, unsigned argument_count);
+int hs_refuse_arguments(sqlite3_vtab *vtab, const struct hs_table *table, unsigned argument_count);
+
 static inline void hs_result_cell(sqlite3_context *context, const struct hs_store *store, enum hs_type type,
                                   struct hs_cell cell)
 {

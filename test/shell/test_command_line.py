@@ -109,10 +109,9 @@ class SqlFiles(ShellTest):
         self.assertEqual((done.returncode, done.stdout.decode()), (0, ANSWER))
         self.assertIn(b"q.sql: warning: line 2 is not UTF-8", done.stderr)
 
-    def test_a_no_break_space_is_pointed_out(self):
-        done = self.heapsql("trace", "-q", self.write("q.sql", "SELECT\u00a01".encode()))
-        self.assertEqual(done.returncode, 1)
-        self.assertIn(b"no-break space", done.stderr)
+    def test_a_no_break_space_is_a_space(self):
+        done = self.heapsql("trace", "-q", self.write("q.sql", "SELECT\u00a01 AS a".encode()))
+        self.assertEqual((done.returncode, done.stdout), (0, b'"a"\n1\n'))
 
     def test_a_file_without_a_statement_fails(self):
         for text in (b"", b"-- nothing\n"):

@@ -1,0 +1,94 @@
+#include "sql/dialect/routine.h"
+
+struct hs_routine *hs_routine_new(struct hs_dialect *dialect, struct hs_bytes sql, uint32_t parameter_count)
+{
+    struct hs_pool pool = hs_pool_new(dialect->pool->env);
+    struct hs_arena texts = {0};
+    const char *copy = hs_arena_copy(&pool, &texts, sql);
+    struct hs_routine *routine =
+        hs_alloc(&pool, 1, sizeof *routine + parameter_count * sizeof *routine->parameters);
+    if (!copy || !routine) {
+        hs_pool_clear(&pool);
+        return NULL;
+    }
+    *routine = (struct hs_routine){.dialect = dialect,
+                                   .pool = pool,
+                                   .references = 1,
+                                   .texts = texts,
+                                   .sql = copy,
+                                   .parameter_count = parameter_count};
+    for (uint32_t i = 0; i < parameter_count; i++)
+        routine->parameters[i] = (struct hs_parameter){"", HS_ANY_STORAGE, (int)i + 1};
+    return routine;
+}
+
+struct hs_routine *hs_routine_of_body(struct hs_dialect *dialect, sqlite3_stmt *body,
+                                      const struct hs_sql_fields *parameters)
+{
+    struct hs_routine *routine = hs_routine_new(dialect, hs_text(sqlite3_sql(body)), parameters->list.count);
+    for (uint32_t i = 0; routine && i < parameters->list.count; i++) {
+        const struct hs_sql_field *field = &parameters->list.at[i];
+        char *variable = hs_arena_alloc(&routine->pool, &routine->texts, strlen(field->name) + 2);
+        if (!variable) {
+            hs_routine_release(routine);
+            return NULL;
+        }
+        stpcpy(stpcpy(variable, "$"), field->name);
+        routine->parameters[i] =
+            (struct hs_parameter){variable + 1, field->storage, sqlite3_bind_parameter_index(body, variable)};
+    }
+    return routine;
+}
+
+void hs_routine_release(struct hs_routine *routine)
+{
+    if (!routine || --routine->references)
+        return;
+    for (uint32_t i = 0; i < routine->idle.count; i++)
+        sqlite3_finalize(routine->idle.at[i]);
+    hs_pool_clear(&routine->pool);
+}
+
+static int explained(const struct hs_routine *routine, int result, const char **error)
+{
+    if (result == SQLITE_OK || result == SQLITE_ROW || result == SQLITE_DONE)
+        return result;
+    *error = sqlite3_errmsg(routine->dialect->database->db);
+    return result == SQLITE_NOMEM || result == SQLITE_INTERRUPT ? result : SQLITE_ERROR;
+}
+
+int hs_routine_begin(struct hs_routine *routine, sqlite3_value **arguments, sqlite3_stmt **call,
+                     const char **error)
+{
+    int result = SQLITE_OK;
+    if (routine->idle.count)
+        *call = routine->idle.at[--routine->idle.count];
+    else
+        result = sqlite3_prepare_v3(routine->dialect->database->db, routine->sql, -1,
+                                    SQLITE_PREPARE_PERSISTENT, call, NULL);
+    routine->references += *call != NULL;
+    for (uint32_t i = 0; result == SQLITE_OK && i < routine->parameter_count; i++)
+        if (routine->parameters[i].index)
+            result = sqlite3_bind_value(*call, routine->parameters[i].index, arguments[i]);
+    return explained(routine, result, error);
+}
+
+int hs_routine_step(struct hs_routine *routine, sqlite3_stmt *call, const char **error)
+{
+    hs_status status = hs_dialect_enter(routine->dialect);
+    if (status != HS_OK) {
+        *error = hs_env_explain(routine->pool.env, status);
+        return status == HS_CANCELLED ? SQLITE_INTERRUPT : SQLITE_ERROR;
+    }
+    int result = sqlite3_step(call);
+    hs_dialect_leave(routine->dialect);
+    return explained(routine, result, error);
+}
+
+void hs_routine_end(struct hs_routine *routine, sqlite3_stmt *call)
+{
+    sqlite3_reset(call);
+    if (HS_PUSH(&routine->pool, &routine->idle, call) != HS_OK)
+        sqlite3_finalize(call);
+    hs_routine_release(routine);
+}

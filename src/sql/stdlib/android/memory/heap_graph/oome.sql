@@ -1,0 +1,1 @@
+-- android_heap_graph_java_oome_details is built in, so there is nothing to define.
