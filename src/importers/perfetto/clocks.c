@@ -17,7 +17,8 @@ struct link {
 
 struct hs_clock {
     uint64_t key;
-    int64_t unit, last;
+    int64_t unit;
+    int64_t last; /* In its own unit. */
     bool is_incremental, ran_backwards;
     HS_ARRAY(struct link) memberships; /* Only `series` and `from` are set. */
 
@@ -145,8 +146,8 @@ static hs_status add_readings(struct hs_clocks *clocks, struct hs_pool *pool,
     }
     for (uint32_t column = 0; column < width; column++) {
         struct hs_clock *clock = &clocks->clocks.at[series->clocks.at[column]];
-        clock->last = readings[row + column];
-        if (row && clock->last < readings[row + column - width]) {
+        clock->last = (int64_t)snapshot->clocks[column]->timestamp;
+        if (row && readings[row + column] < readings[row + column - width]) {
             clock->ran_backwards = true;
             clocks->version++;
         }
@@ -233,6 +234,18 @@ static int64_t cross(const struct hs_clocks *clocks, struct link link, int64_t t
     return hs_wrapping_add(time, hs_wrapping_subtract(snapshot[link.to], snapshot[link.from]));
 }
 
+int64_t hs_clocks_advance(struct hs_clocks *clocks, struct hs_clock_time time)
+{
+    if (!is_private(time.clock))
+        return time.value;
+    uint32_t place = hs_map_get(&clocks->places, key_of(time.clock, time.sequence_id));
+    if (place == HS_NONE || !clocks->clocks.at[place].is_incremental)
+        return time.value;
+    struct hs_clock *clock = &clocks->clocks.at[place];
+    clock->last = hs_wrapping_add(clock->last, time.value);
+    return clock->last;
+}
+
 bool hs_clocks_convert(struct hs_clocks *clocks, struct hs_clock_time time, int64_t *trace_time,
                        enum hs_stat *why)
 {
@@ -256,8 +269,6 @@ bool hs_clocks_convert(struct hs_clocks *clocks, struct hs_clock_time time, int6
         return false;
 
     *trace_time = hs_wrapping_multiply(time.value, clock->unit);
-    if (clock->is_incremental)
-        *trace_time = clock->last = hs_wrapping_add(clock->last, *trace_time);
     for (uint32_t hop = 0; hop < clock->route_length; hop++)
         *trace_time = cross(clocks, clock->route[hop], *trace_time);
     return true;

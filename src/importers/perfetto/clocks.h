@@ -31,6 +31,10 @@ struct hs_clock_time {
     int64_t value;
 };
 
+/* The value of a packet's time, which on an incremental clock is a delta from the one before. Call it once
+ * for each packet, in file order, even if the conversion must wait for a later snapshot. */
+int64_t hs_clocks_advance(struct hs_clocks *clocks, struct hs_clock_time time);
+
 /* On failure *why is the statistic to count. */
 bool hs_clocks_convert(struct hs_clocks *clocks, struct hs_clock_time time, int64_t *trace_time,
                        enum hs_stat *why);

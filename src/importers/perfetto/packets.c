@@ -126,6 +126,7 @@ static void resolve_time(struct hs_perfetto *importer, const struct packet *pack
     struct hs_clock_time time = {packet->clock, packet->sequence_id, packet->timestamp.value};
     if (!time.clock)
         time.clock = defaults && defaults->clock ? defaults->clock : clocks->default_clock;
+    time.value = hs_clocks_advance(clocks, time);
     enum hs_stat why;
     if (time.clock && !hs_clocks_convert(clocks, time, &payload->ts, &why))
         payload->unconverted = time;
