@@ -119,7 +119,8 @@ static hs_status add_counts(struct hs_store *store, const Hs__PerfSample *sample
 {
     const struct hs_track *tracks = store->system.perf_tracks.at + timebase;
     size_t later_tracks = store->system.perf_tracks.count - timebase - 1;
-    HS_TRY(hs_add_reading(store, tracks[0].id, ts, (double)sample->timebase_count));
+    if (sample->has_timebase_count)
+        HS_TRY(hs_add_reading(store, tracks[0].id, ts, (double)sample->timebase_count));
     for (size_t i = 0; i < HS_MIN(sample->n_follower_counts, later_tracks) && !tracks[i + 1].is_timebase; i++)
         HS_TRY(hs_add_reading(store, tracks[i + 1].id, ts, (double)sample->follower_counts[i]));
     return HS_OK;
