@@ -1,0 +1,66 @@
+"""The demo's answers, and the documents that must agree with the program."""
+import os
+import re
+import subprocess
+import tempfile
+import unittest
+from pathlib import Path
+
+PROJECT = Path(__file__).resolve().parent.parent.parent
+HEAPSQL = Path(os.environ.get("HEAPSQL", PROJECT / "build/heapsql")).resolve()
+
+
+def output(*command, **options):
+    done = subprocess.run(command, capture_output=True, timeout=120, **options)
+    if done.returncode or done.stderr:
+        raise AssertionError(f"{command} gave exit code {done.returncode} and {done.stderr!r}")
+    return done.stdout
+
+
+class Demo(unittest.TestCase):
+    @classmethod
+    def setUpClass(cls):
+        folder = tempfile.TemporaryDirectory(prefix="a build ")
+        cls.addClassCleanup(folder.cleanup)
+        cls.build = Path(folder.name)
+        (cls.build / "heapsql").symlink_to(HEAPSQL)
+        cls.shown = output(PROJECT / "scripts/demo", cls.build, cwd=cls.build).decode()
+
+    def answer(self, question):
+        rows = re.search(rf"^== {question}.*?^-[- ]*\n(.*?)\n(\n|\(\d+ rows)", self.shown, re.M | re.S)[1]
+        return [re.split(r"  +", row.strip()) for row in rows.splitlines()]
+
+    def test_bitmaps_use_the_most_memory(self):
+        self.assertEqual(self.answer("Which classes"), [
+            ["android.graphics.Bitmap", "2", "112", str(2 * 2048 * 1536 * 4)],
+            ["com.example.gallery.DetailActivity", "2", "688", "0"],
+            ["com.example.gallery.MainActivity", "1", "336", "0"]])
+
+    def test_a_listener_holds_the_bitmap(self):
+        self.assertEqual([held_by for _, _, held_by in self.answer("What keeps")], [
+            "ROOT_STICKY_CLASS", "com.example.gallery.ImageLoader.listeners",
+            "java.util.ArrayList.elementData", "(array element)",
+            "com.example.gallery.DetailActivity$1.this$0", "com.example.gallery.DetailActivity.photo"])
+
+    def test_the_thumbnail_cache_grows(self):
+        self.assertEqual([" ".join(row) for row in self.answer("Which caller")], [
+            "decode_jpeg 10 1024", "decode_jpeg 20 1024", "decode_jpeg 30 0",
+            "thumbnail_cache_put 10 2048", "thumbnail_cache_put 20 4096", "thumbnail_cache_put 30 6144"])
+
+    def test_it_ends_with_a_command_that_opens_the_trace(self):
+        heapsql, trace = self.build / "heapsql", self.build / "demo.pftrace"
+        self.assertTrue(self.shown.endswith(f"{heapsql} {trace}\n"))
+        self.assertEqual(output(heapsql, trace, "--strict", "-Q", "SELECT count(*) AS n FROM heap_graph"),
+                         b'"n"\n1\n')
+
+
+class Documents(unittest.TestCase):
+    def test_the_table_reference_is_current(self):
+        written = (PROJECT / "docs/tables.md").read_bytes()
+        self.assertTrue(output(PROJECT / "scripts/table-reference", HEAPSQL) == written, "run `make docs`")
+
+    def test_the_recording_configs_are_valid(self):
+        configs = re.findall(r"```textproto\n(.*?)```", (PROJECT / "docs/recording.md").read_text(), re.S)
+        encoded = output("protoc-c", "--encode=hs.TraceConfig", "protos/config.proto",
+                         input="".join(configs).encode(), cwd=PROJECT)
+        self.assertIn(b"android.java_hprof", encoded)
