@@ -27,7 +27,7 @@ static inline void hs_result_cell(sqlite3_context *context, const struct hs_stor
     } else {
         /* Given a length, SQLite would copy the text to end it with a NUL whenever a function reads it. */
         struct hs_bytes text = hs_string_bytes(store, (hs_string)cell.value);
-        int size = memchr(text.data, 0, text.size) ? (int)text.size : -1;
+        int size = text.size && memchr(text.data, 0, text.size) ? (int)text.size : -1;
         sqlite3_result_text(context, (const char *)text.data, size, SQLITE_STATIC);
     }
 }

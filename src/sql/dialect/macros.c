@@ -5,7 +5,7 @@
 #include "sql/dialect/fields.h"
 
 /* Bytes and pieces are counted at every level of nesting, so they also bound the time. */
-enum { MAX_NESTING = 64, MAX_MEBIBYTES = 16, MAX_PIECES = 1000000 };
+enum { MAX_NESTING = 64, MAX_MEBIBYTES = 16, MAX_PIECES = 200000 };
 
 struct macro {
     const char *name;

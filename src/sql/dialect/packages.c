@@ -39,9 +39,18 @@ const struct hs_sql_package *hs_find_package(const struct hs_dialect *dialect, s
     return NULL;
 }
 
+/* Whether an INCLUDE can spell it. */
+static bool is_dotted_name(const char *name)
+{
+    return *name && *name != '.' && !hs_ends_with(hs_text(name), ".") && !strstr(name, "..") &&
+           !strstr(name, "--") && !strpbrk(name, " \t\r\n*;'\"`[/!");
+}
+
 static hs_status check_name(struct hs_dialect *dialect, const char *name, bool replaces)
 {
     struct hs_env *env = dialect->pool->env;
+    if (!is_dotted_name(name))
+        return hs_fail(env, HS_MISUSE, "'%s' cannot be the name of a package", name);
     for (uint32_t i = 0; i < dialect->packages.values.count; i++) {
         const struct hs_sql_package *other = dialect->packages.values.at[i];
         if (!other)
@@ -55,14 +64,6 @@ static hs_status check_name(struct hs_dialect *dialect, const char *name, bool r
     return HS_OK;
 }
 
-/* Whether an INCLUDE can name it: words and dashes, with single dots between. */
-static bool is_key(struct hs_bytes key)
-{
-    const char *text = (const char *)key.data;
-    return sqlite3_strglob("[^.]*[^.]", text) == 0 && !strstr(text, "..") && !strstr(text, "--") &&
-           !strpbrk(text, " \t\r\n*;'\"`[/!");
-}
-
 /* Makes all that can fail, down to the module's slot. */
 static hs_status prepare_module(struct hs_dialect *dialect, const struct hs_sql_package *package,
                                 const char *name, const char *sql, struct hs_module *module)
@@ -74,11 +75,9 @@ static hs_status prepare_module(struct hs_dialect *dialect, const struct hs_sql_
         .package = package,
     };
     sqlite3_free(key);
-    if (!module->key || !module->sql || !hs_registry_slot(dialect, &dialect->modules, hs_text(module->key)))
-        return HS_NOMEM;
-    return is_key(hs_text(module->key))
+    return module->key && module->sql && hs_registry_slot(dialect, &dialect->modules, hs_text(module->key))
                ? HS_OK
-               : hs_fail(dialect->pool->env, HS_MISUSE, "INCLUDE could not name a module '%s'", module->key);
+               : HS_NOMEM;
 }
 
 static void **module_slot(const struct hs_dialect *dialect, const struct hs_module *module)

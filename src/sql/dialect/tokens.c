@@ -142,12 +142,14 @@ struct hs_bytes hs_lexer_take_statement(struct hs_lexer *lexer)
     while (hs_lexer_is(lexer, ";"))
         hs_lexer_advance(lexer);
     const uint8_t *begin = lexer->token.data;
-    /* A trigger holds statements. The END of a CASE never follows a semicolon. */
-    if (starts_trigger(*lexer))
-        while (lexer->kind != HS_TOKEN_END && !hs_lexer_take(lexer, "; END"))
-            hs_lexer_advance(lexer);
-    while (lexer->kind != HS_TOKEN_END && lexer->token.data[0] != ';')
+    /* A trigger holds statements, and stops at "; END;". The END of a CASE never follows a semicolon. */
+    bool is_trigger = starts_trigger(*lexer);
+    while (lexer->kind != HS_TOKEN_END) {
+        bool may_stop = !is_trigger || hs_lexer_take(lexer, "; END");
+        if (may_stop && hs_lexer_is(lexer, ";"))
+            break;
         hs_lexer_advance(lexer);
+    }
     return hs_between(begin, lexer->previous_end);
 }
 
