@@ -3,6 +3,7 @@
 #include "shell/arguments.h"
 
 #include <getopt.h>
+#include <stdlib.h>
 
 const struct flag flags[FLAG_COUNT] = {
     [FLAG_QUERY_FILE] = {"query-file", "qf", "FILE", "Run the SQL in FILE; - is standard input"},
@@ -12,6 +13,9 @@ const struct flag flags[FLAG_COUNT] = {
     [FLAG_WIDE] = {"wide", "W", NULL, "Do not cut a table to fit the terminal"},
     [FLAG_STRICT] = {"strict", "", NULL, "Exit 3 if the trace has errors or lost data"},
     [FLAG_MEMORY_LIMIT] = {"memory-limit", "", "SIZE", "Fail rather than use more, as in 500M or 4G"},
+    [FLAG_ADD_SQL_PACKAGE] = {"add-sql-package", "", "DIR[@NAME]", "Make DIR/x/y.sql the module NAME.x.y"},
+    [FLAG_OVERRIDE_SQL_PACKAGE] = {"override-sql-package", "", "DIR[@NAME]",
+                                   "The same, in place of package NAME"},
     [FLAG_PERF_FILE] = {"perf-file", "p", "FILE", "Write the load and query nanoseconds to FILE"},
     [FLAG_VERSION] = {"version", "v", NULL, "Print the version"},
     [FLAG_HELP] = {"help", "h", NULL, "Print help"},
@@ -50,8 +54,6 @@ static const struct flag unsupported_flags[] = {
     {"summary-metrics-v2", "", "LIST", NULL},
     {"summary-metadata-query", "", "ID", NULL},
     {"summary-format", "", "FORMAT", NULL},
-    {"add-sql-package", "", "DIR", NULL},
-    {"override-sql-package", "", "DIR", NULL},
     {"override-stdlib", "", "DIR", NULL},
     {"metatrace", "m", "FILE", NULL},
 };
@@ -105,11 +107,21 @@ static void note_mistake(struct arguments *arguments, const char *dashes, const 
         buffer_printf(&arguments->mistake, "%s%s %s", dashes, name, problem);
 }
 
+static void take_package(struct arguments *arguments, enum flag_id id, const char *value)
+{
+    arguments->packages = allocated(
+        reallocarray(arguments->packages, arguments->package_count + 1, sizeof *arguments->packages));
+    arguments->packages[arguments->package_count++] = (struct repeated_flag){id, value};
+    arguments->values[id] = value;
+}
+
 static void take_flag(struct arguments *arguments, int number, const char *value)
 {
     const char *name = known_flag(number)->name;
     if (number >= FIRST_UNSUPPORTED)
         note_mistake(arguments, "--", name, "is a Perfetto flag that heapsql does not support");
+    else if (number == FLAG_ADD_SQL_PACKAGE || number == FLAG_OVERRIDE_SQL_PACKAGE)
+        take_package(arguments, (enum flag_id)number, value);
     else if (number < FLAG_COUNT && value && arguments->values[number])
         note_mistake(arguments, "--", name, "is given twice");
     else if (number < FLAG_COUNT)

@@ -5,6 +5,8 @@
 
 #include <heapsql.h>
 
+#include <stdlib.h>
+
 enum { HELP_COLUMN = 32 };
 
 static enum exit_code run_help(const struct arguments *arguments);
@@ -45,7 +47,9 @@ static const struct command *find_command(const char *word)
 static void append_explanation(struct buffer *out, size_t line_start, const char *help)
 {
     size_t used = out->size - line_start;
-    buffer_append_repeated(out, ' ', used < HELP_COLUMN ? HELP_COLUMN - used : 1);
+    if (used >= HELP_COLUMN)
+        buffer_append_char(out, '\n');
+    buffer_append_repeated(out, ' ', used < HELP_COLUMN ? HELP_COLUMN - used : HELP_COLUMN);
     buffer_printf(out, "%s\n", help);
 }
 
@@ -175,6 +179,7 @@ int main(int argc, char **argv)
         return print_help(&classic_command);
     struct arguments arguments = arguments_parse(argc, argv);
     enum exit_code code = dispatch(&arguments);
+    free(arguments.packages);
     buffer_free(&arguments.mistake);
     return code;
 }

@@ -1,6 +1,7 @@
 /* The commands that load a trace and run the user's SQL on it: query, interactive, and the classic form
  * that has flags but no command. They differ only in where the SQL comes from. */
 #include "shell/command.h"
+#include "shell/packages.h"
 #include "shell/prompt/prompt.h"
 #include "shell/results.h"
 #include "shell/trace.h"
@@ -21,6 +22,7 @@ struct job {
     const char *sql_path; /* Runs second. May be NULL. */
     struct script scripts[2];
     size_t script_count;
+    struct packages packages;
     FILE *prompt_input; /* NULL if no prompt is to open. */
     uint64_t memory_limit;
     struct display display;
@@ -108,7 +110,10 @@ static enum exit_code run_job(const struct arguments *arguments, const char *sql
     struct trace trace = {0};
     /* The load comes last, so that no mistake has to wait for it. */
     bool succeeded = read_settings(&job) && open_prompt_input(&job) && read_scripts(&job) &&
-                     trace_load(&trace, job.trace_path, job.memory_limit);
+                     packages_read(&job.packages, arguments) &&
+                     trace_load(&trace, job.trace_path, job.memory_limit) &&
+                     packages_add(&job.packages, trace.handle);
+    packages_free(&job.packages);
     if (succeeded) {
         interrupt_watch(trace.handle);
         succeeded = run_on_trace(&job, &trace);
@@ -145,7 +150,8 @@ static enum exit_code run_query(const struct arguments *arguments)
 }
 
 #define PROMPT_FLAGS                                                                                         \
-    (FLAG_BIT(FLAG_FORMAT) | FLAG_BIT(FLAG_WIDE) | FLAG_BIT(FLAG_STRICT) | FLAG_BIT(FLAG_MEMORY_LIMIT))
+    (FLAG_BIT(FLAG_FORMAT) | FLAG_BIT(FLAG_WIDE) | FLAG_BIT(FLAG_STRICT) | FLAG_BIT(FLAG_MEMORY_LIMIT) |     \
+     FLAG_BIT(FLAG_ADD_SQL_PACKAGE) | FLAG_BIT(FLAG_OVERRIDE_SQL_PACKAGE))
 #define BATCH_FLAGS                                                                                          \
     (PROMPT_FLAGS | FLAG_BIT(FLAG_QUERY_FILE) | FLAG_BIT(FLAG_INTERACTIVE) | FLAG_BIT(FLAG_PERF_FILE))
 

@@ -75,10 +75,12 @@ class OnTerminal(ShellTest):
     def test_tab_completes_tables_columns_and_commands(self):
         terminal = self.prompt()
         terminal.enter("CREATE TEMP VIEW my_view AS SELECT 3 AS my_number;")
+        terminal.enter("CREATE PERFETTO TABLE stored AS SELECT 3 AS kept;")
         self.write("count.sql", COUNT.encode())
         for keys, answer in (
             ("sele\t sum(self_s\t) FROM heap_graph_ref\t, heap_graph_object;", "sum(self_size)\n---"),
             ("SELECT v.my_n\t AS n FROM my_\t v;", THREE),
+            ("SELECT s.kep\t AS n FROM stor\t s;", THREE),
             ("SELECT\t3\tAS n;", THREE),
             (".rea\t cou\t", THREE),
         ):
@@ -154,6 +156,15 @@ class FromPipe(ShellTest):
         self.assertIn(["self_size", "INTEGER", meaning], lines)
         self.assertRegex(self.script(".schema heap_graph_root_path;\n"), r"\Aheap_graph_root_path\(\w+\)\n")
         self.assertEqual(self.script("CREATE TABLE t(a,\n b);\n.schema t\n"), "CREATE TABLE t(a,\n b);\n")
+
+    def test_perfetto_tables_and_functions_are_listed_with_their_columns(self):
+        made = ("CREATE PERFETTO TABLE thread AS SELECT 0.5 AS share;\n"
+                "CREATE PERFETTO FUNCTION threads(n LONG) RETURNS TABLE(s STRING) AS\nSELECT ';' AS s;\n")
+        self.assertEqual(self.script(made + ".tables thread*\n"), "thread\nthreads\n")
+        self.assertEqual(self.script(made + ".schema thread*\n"),
+                         "thread\n  A Perfetto table.\n    share  REAL\n\n"
+                         "threads(in_n)\n  A Perfetto table function.\n"
+                         "    s     TEXT\n    in_n  INTEGER  Argument.\n")
 
     def test_width_cuts_text_but_not_numbers(self):
         sql = "SELECT 'abcdefgh' AS t, 12345678 AS n;\n"

@@ -10,12 +10,28 @@
 
 enum { INDENT = 2, TYPE_WIDTH = 9 };
 
-/* `definition` is NULL for what is built in. */
-#define FROM_ALL_TABLES                                                                                      \
-    " FROM (SELECT name, description, NULL AS definition FROM heapsql_table"                                 \
-    "  UNION ALL SELECT name, NULL, sql"                                                                     \
-    "  FROM (SELECT * FROM sqlite_master UNION ALL SELECT * FROM sqlite_temp_master)"                        \
+#define USER_TABLES                                                                                          \
+    " (SELECT name, sql FROM (SELECT * FROM sqlite_master UNION ALL SELECT * FROM sqlite_temp_master)"       \
     "  WHERE type IN ('table', 'view') AND name NOT GLOB 'sqlite_*')"
+
+/* The user's table hides a built-in one of the same name. */
+#define IS_NOT_HIDDEN " COLLATE NOCASE NOT IN (SELECT name FROM" USER_TABLES ")"
+
+/* A table has either a description or a definition. SQLite's definition of a Perfetto table says nothing. */
+#define FROM_ALL_TABLES                                                                                      \
+    " FROM (SELECT name, description, NULL AS definition FROM heapsql_table WHERE name" IS_NOT_HIDDEN        \
+    "  UNION ALL SELECT name, kind, iif(kind IS NULL, sql, NULL) FROM (SELECT *, CASE"                       \
+    "    WHEN sql GLOB 'CREATE VIRTUAL * USING perfetto_table(*)' THEN 'A Perfetto table.'"                  \
+    "    WHEN sql GLOB 'CREATE VIRTUAL * USING perfetto_function(*)' THEN 'A Perfetto table function.'"      \
+    "  END AS kind FROM" USER_TABLES "))"
+
+/* The columns of table ?1. */
+#define FROM_COLUMNS                                                                                         \
+    " FROM (SELECT name, type, description, position, is_argument FROM heapsql_column"                       \
+    "  WHERE table_name = ?1 AND table_name" IS_NOT_HIDDEN                                                   \
+    "  UNION ALL SELECT name, type, '', cid, hidden = 1"                                                     \
+    "  FROM pragma_table_xinfo((SELECT name FROM" USER_TABLES " WHERE name = ?1))"                           \
+    "  WHERE hidden <> 1 OR name GLOB 'in_*')"
 
 static struct lookup find_tables(heapsql *handle, const char *pattern)
 {
@@ -55,8 +71,7 @@ static void append_folded(struct buffer *out, const struct lookup *row, int colu
 
 static void append_arguments(struct buffer *out, heapsql *handle, const char *table)
 {
-    static const char sql[] =
-        "SELECT name FROM heapsql_column WHERE table_name = ?1 AND is_argument ORDER BY position";
+    static const char sql[] = "SELECT name" FROM_COLUMNS " WHERE is_argument ORDER BY position";
     struct lookup arguments = lookup_start(handle, sql, table);
     bool has_any = false;
     for (; lookup_next(&arguments); has_any = true) {
@@ -67,11 +82,10 @@ static void append_arguments(struct buffer *out, heapsql *handle, const char *ta
     lookup_finish(&arguments);
 }
 
-static void append_built_in(struct buffer *out, const struct lookup *table)
+static void append_described(struct buffer *out, const struct lookup *table)
 {
-    static const char sql[] =
-        "SELECT name, type, iif(is_argument, 'Argument. ', '') || description, max(length(name)) OVER () "
-        "FROM heapsql_column WHERE table_name = ?1 ORDER BY position";
+    static const char sql[] = "SELECT name, type, trim(iif(is_argument, 'Argument. ', '') || description), "
+                              "max(length(name)) OVER ()" FROM_COLUMNS " ORDER BY position";
     lookup_append(out, table, 0);
     append_arguments(out, table->handle, lookup_text(table, 0));
     buffer_append_repeated(out, ' ', INDENT);
@@ -85,6 +99,8 @@ static void append_built_in(struct buffer *out, const struct lookup *table)
         lookup_append(&name, &columns, 0);
         buffer_printf(out, "%*s%-*s  %-*s", 2 * INDENT, "", name_width, buffer_string(&name), TYPE_WIDTH,
                       lookup_text(&columns, 1));
+        while (!*lookup_text(&columns, 2) && out->data[out->size - 1] == ' ')
+            out->size--;
         append_folded(out, &columns, 2, out->size - line_start);
         buffer_free(&name);
     }
@@ -111,7 +127,7 @@ void catalog_print_schema(heapsql *handle, const char *pattern)
         if (*lookup_text(&tables, 2))
             append_definition(&listing, lookup_text(&tables, 2));
         else
-            append_built_in(&listing, &tables);
+            append_described(&listing, &tables);
     }
     print_listing(&tables, &listing, pattern);
 }
@@ -133,11 +149,8 @@ void catalog_offer_tables(heapsql *handle, struct words *words)
 static bool offer_columns_of(struct lookup tables, struct words *words)
 {
     bool has_any = false;
-    for (; lookup_next(&tables); has_any = true) {
-        const char *sql = *lookup_text(&tables, 2) ? "SELECT name FROM pragma_table_info(?1)"
-                                                   : "SELECT name FROM heapsql_column WHERE table_name = ?1";
-        offer_rows(lookup_start(tables.handle, sql, lookup_text(&tables, 0)), words);
-    }
+    for (; lookup_next(&tables); has_any = true)
+        offer_rows(lookup_start(tables.handle, "SELECT name" FROM_COLUMNS, lookup_text(&tables, 0)), words);
     heapsql_cursor_close(tables.cursor);
     return has_any;
 }
@@ -145,7 +158,7 @@ static bool offer_columns_of(struct lookup tables, struct words *words)
 void catalog_offer_columns(heapsql *handle, const char *statement, struct words *words)
 {
     static const char sql[] =
-        "SELECT name, description, definition" FROM_ALL_TABLES
+        "SELECT name" FROM_ALL_TABLES
         " WHERE lower(' ' || ?1 || ' ') GLOB '*[^a-z0-9_]' || lower(name) || '[^a-z0-9_]*'";
     if (!offer_columns_of(lookup_start(handle, sql, statement), words))
         offer_columns_of(find_tables(handle, ""), words);

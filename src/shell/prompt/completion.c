@@ -9,10 +9,10 @@
 #include <stdlib.h>
 #include <strings.h>
 
-static const char *const keywords[] = {"BETWEEN", "CREATE", "DESC",  "DISTINCT", "EXISTS",    "EXPLAIN",
-                                       "FROM",    "GLOB",   "GROUP", "HAVING",   "JOIN",      "LEFT",
-                                       "LIKE",    "LIMIT",  "NULL",  "ORDER",    "RECURSIVE", "SELECT",
-                                       "TABLE",   "UNION",  "USING", "VIEW",     "WHERE",     "WITH"};
+static const char *const keywords[] = {
+    "BETWEEN",  "CREATE",    "DESC",   "DISTINCT", "EXISTS", "EXPLAIN", "FROM",   "GLOB",  "GROUP",
+    "HAVING",   "INCLUDE",   "JOIN",   "LEFT",     "LIKE",   "LIMIT",   "MODULE", "NULL",  "ORDER",
+    "PERFETTO", "RECURSIVE", "SELECT", "TABLE",    "UNION",  "USING",   "VIEW",   "WHERE", "WITH"};
 
 static bool is_name_byte(char c)
 {

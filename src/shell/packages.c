@@ -1,0 +1,134 @@
+#include "shell/packages.h"
+
+#include "shell/script.h"
+#include "shell/util/console.h"
+
+#include <errno.h>
+#include <fts.h>
+#include <libgen.h>
+#include <stdlib.h>
+
+#define EXTENSION ".sql"
+
+struct package {
+    struct repeated_flag flag;
+    char *folder, *name;
+    char **names, **texts; /* Of the modules. */
+    size_t count;
+};
+
+/* An @ that a slash follows is part of the path. */
+static void split_argument(struct package *package)
+{
+    const char *value = package->flag.value;
+    const char *at = strrchr(value, '@');
+    bool is_named = at && !strchr(at, '/');
+    package->folder = allocated(strndup(value, is_named ? (size_t)(at - value) : strlen(value)));
+    char *path = allocated(strdup(package->folder));
+    package->name = allocated(strdup(is_named ? at + 1 : basename(path)));
+    free(path);
+}
+
+static void add_module(struct package *package, char *name, char *text)
+{
+    package->names = allocated(reallocarray(package->names, package->count + 1, sizeof *package->names));
+    package->texts = allocated(reallocarray(package->texts, package->count + 1, sizeof *package->texts));
+    package->names[package->count] = name;
+    package->texts[package->count++] = text;
+}
+
+static bool read_module(struct package *package, const char *path, size_t folder_size)
+{
+    const char *relative = path + folder_size + strspn(path + folder_size, "/");
+    const char *extension = strrchr(relative, '.');
+    if (!extension || strcmp(extension, EXTENSION) != 0)
+        return true;
+    if (strchr(relative, '.') != extension || extension == relative || extension[-1] == '/') {
+        console_report("%s: warning: skipped, since a module's path has no dot but that of " EXTENSION, path);
+        return true;
+    }
+    char *name = allocated(strndup(relative, (size_t)(extension - relative)));
+    for (char *slash; (slash = strchr(name, '/'));)
+        *slash = '.';
+    struct script script;
+    bool is_read = script_read(&script, path);
+    add_module(package, name, buffer_string(&script.sql));
+    return is_read;
+}
+
+static int compare_names(const FTSENT **a, const FTSENT **b)
+{
+    return strcmp((*a)->fts_name, (*b)->fts_name);
+}
+
+static bool read_entry(struct package *package, const FTSENT *entry)
+{
+    int error = entry->fts_info == FTS_DNR || entry->fts_info == FTS_ERR || entry->fts_info == FTS_NS
+                    ? entry->fts_errno
+                    : 0;
+    if (!error && entry->fts_level == FTS_ROOTLEVEL && entry->fts_info != FTS_D && entry->fts_info != FTS_DP)
+        error = ENOTDIR;
+    if (error) {
+        console_report("%s: %s", entry->fts_path, strerror(error));
+        return false;
+    }
+    return entry->fts_info != FTS_F || read_module(package, entry->fts_path, strlen(package->folder));
+}
+
+static bool read_folder(struct package *package)
+{
+    FTS *tree = fts_open((char *[]){package->folder, NULL}, FTS_LOGICAL, compare_names);
+    if (!tree) {
+        console_report("%s: %s", package->flag.value, strerror(errno));
+        return false;
+    }
+    bool is_read = true;
+    for (const FTSENT *entry; is_read && (entry = fts_read(tree));)
+        is_read = read_entry(package, entry);
+    fts_close(tree);
+    return is_read;
+}
+
+bool packages_read(struct packages *packages, const struct arguments *arguments)
+{
+    for (size_t i = 0; i < arguments->package_count; i++) {
+        packages->items = allocated(reallocarray(packages->items, i + 1, sizeof *packages->items));
+        struct package *package = &packages->items[packages->count++];
+        *package = (struct package){.flag = arguments->packages[i]};
+        split_argument(package);
+        if (!read_folder(package))
+            return false;
+    }
+    return true;
+}
+
+bool packages_add(const struct packages *packages, heapsql *handle)
+{
+    for (size_t i = 0; i < packages->count; i++) {
+        const struct package *package = &packages->items[i];
+        if (heapsql_add_sql_package(handle, package->name, (const char *const *)package->names,
+                                    (const char *const *)package->texts, package->count,
+                                    package->flag.id == FLAG_OVERRIDE_SQL_PACKAGE) != HEAPSQL_OK) {
+            console_report("--%s %s: %s; DIR@NAME gives it another name", flags[package->flag.id].name,
+                           package->flag.value, heapsql_message(handle));
+            return false;
+        }
+    }
+    return true;
+}
+
+void packages_free(struct packages *packages)
+{
+    for (size_t i = 0; i < packages->count; i++) {
+        struct package *package = &packages->items[i];
+        for (size_t module = 0; module < package->count; module++) {
+            free(package->names[module]);
+            free(package->texts[module]);
+        }
+        free(package->names);
+        free(package->texts);
+        free(package->folder);
+        free(package->name);
+    }
+    free(packages->items);
+}
