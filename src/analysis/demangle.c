@@ -1,31 +1,66 @@
 #include "analysis/demangle.h"
 
-#include <stdlib.h>
+#include <setjmp.h>
 
-/* The C++ runtime's demangler, which has no C header. */
+/* The demangler inside the C++ runtime's __cxa_demangle, which has no C header. Back references let a short
+ * name stand for terabytes; this entry point can be stopped, since it writes in pieces and holds no memory.
+ * It returns 0 for success. */
 /* NOLINTNEXTLINE(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
-char *__cxa_demangle(const char *name, char *buffer, size_t *size, int *status);
+int __gcclibcxx_demangle_callback(const char *name, void (*write)(const char *, size_t, void *),
+                                  void *context);
 
-/* The demangler refuses longer names, to protect the stack. */
-enum { LONGEST_NAME = 1024 };
-enum { DEMANGLER_OUT_OF_MEMORY = -1 };
+/* The demangler itself refuses longer names, to protect the stack. */
+enum { LONGEST_NAME = 1024, LONGEST_RESULT = 64 * 1024 };
+
+struct output {
+    struct hs_buffer *buffer;
+    size_t room;
+    jmp_buf too_long;
+};
+
+static void write_piece(const char *text, size_t size, void *context)
+{
+    struct output *output = context;
+    if (size > output->room)
+        longjmp(output->too_long, 1);
+    output->room -= size;
+    hs_buffer_add(output->buffer, hs_bytes_at(text, size));
+}
+
+static bool write_readable(struct hs_bytes symbol, struct hs_buffer *out)
+{
+    char terminated[LONGEST_NAME + 1];
+    memcpy(terminated, symbol.data, symbol.size);
+    terminated[symbol.size] = '\0';
+    struct output output = {.buffer = out, .room = LONGEST_RESULT};
+    if (setjmp(output.too_long))
+        return false;
+    return __gcclibcxx_demangle_callback(terminated, write_piece, &output) == 0;
+}
 
 hs_status hs_demangle(struct hs_bytes name, struct hs_buffer *out, bool *demangled)
 {
     *demangled = false;
+    if (hs_starts_with(name, "__Z")) /* Mach-O adds an underscore. */
+        name = hs_skip(name, 1);
     /* Without the prefix the demangler reads a type, and a function called f would become "float". */
-    if (!hs_starts_with(name, "_Z") || name.size > LONGEST_NAME || memchr(name.data, 0, name.size))
+    if (!hs_starts_with(name, "_Z") || memchr(name.data, 0, name.size))
         return HS_OK;
-    char terminated[LONGEST_NAME + 1];
-    memcpy(terminated, name.data, name.size);
-    terminated[name.size] = '\0';
-
-    int status;
-    char *readable = __cxa_demangle(terminated, NULL, NULL, &status);
-    if (!readable)
-        return status == DEMANGLER_OUT_OF_MEMORY ? HS_NOMEM : HS_OK;
-    hs_buffer_add_text(out, readable);
-    free(readable);
+    /* A compiler's suffix, such as .cold, is shown as LLVM, and so Perfetto, shows it. Any dot may begin it,
+     * since Rust has dots inside its names too. */
+    uint32_t start = out->bytes.count;
+    struct hs_bytes symbol = hs_before(name, ".");
+    while (symbol.size > LONGEST_NAME || !write_readable(symbol, out)) {
+        out->bytes.count = start;
+        if (symbol.size >= HS_MIN(name.size, LONGEST_NAME))
+            return out->status;
+        symbol.size += 1 + hs_find(hs_skip(name, symbol.size + 1), ".");
+    }
+    if (symbol.size < name.size) {
+        hs_buffer_add_text(out, " (");
+        hs_buffer_add(out, hs_skip(name, symbol.size));
+        hs_buffer_add_text(out, ")");
+    }
     *demangled = true;
     return out->status;
 }
