@@ -71,20 +71,3 @@ struct hs_annotation hs_annotate_frame(const struct hs_store *store, struct hs_a
         kind = is_interpreter(name) ? RUNTIME_INTERPRETER : RUNTIME;
     return (struct hs_annotation){kind, .under_managed_code = caller.under_managed_code || kind != NONE};
 }
-
-hs_status hs_annotate_callsites(const struct hs_store *store, struct hs_pool *pool,
-                                struct hs_annotation **out)
-{
-    struct hs_annotation *all = *out = hs_alloc(pool, store->stacks.callsites.count, sizeof *all);
-    if (!all)
-        return HS_NOMEM;
-    for (uint32_t id = 0; id < store->stacks.callsites.count; id++) {
-        HS_TRY(hs_check_cancelled_at(pool->env, id));
-        struct hs_callsite callsite = store->stacks.callsites.at[id];
-        struct hs_annotation caller = {0};
-        if (callsite.parent != HS_NONE)
-            caller = all[callsite.parent];
-        all[id] = hs_annotate_frame(store, caller, callsite.frame);
-    }
-    return HS_OK;
-}

@@ -11,13 +11,9 @@ struct hs_annotation {
     bool under_managed_code, is_jni_trampoline;
 };
 
-/* The annotation of a frame, from that of its caller. Enough for walking down one stack. */
+/* The annotation of a frame, from that of its caller. */
 struct hs_annotation hs_annotate_frame(const struct hs_store *store, struct hs_annotation caller,
                                        uint32_t frame);
-
-/* Sets *out to a block of `pool` with an item for each callsite. */
-hs_status hs_annotate_callsites(const struct hs_store *store, struct hs_pool *pool,
-                                struct hs_annotation **out);
 
 /* Such as "jit"; NULL for none. */
 const char *hs_annotation_text(struct hs_annotation annotation);
