@@ -10,13 +10,16 @@ CFLAGS ?= -O2 -g
 JOBS ?= $(shell nproc)
 
 SONAME := libheapsql.so.0
-WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla -Wformat=2
+WARNINGS := -Wall -Wextra -Wno-missing-field-initializers -Wshadow -Wstrict-prototypes -Wmissing-prototypes \
+	-Wvla -Wformat=2
 # Look-ups count bits all the time, and every x86-64 processor since 2008 has the instruction.
 MACHINE_FLAGS := $(if $(filter x86_64-%,$(shell $(CC) -dumpmachine 2>/dev/null)),-mpopcnt)
 PROJECT_FLAGS := -std=c11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -Iinclude -Isrc -isystem $(BUILD)/generated
 COMPILE = $(CC) $(PROJECT_FLAGS) $(CPPFLAGS) -pthread -fPIC -fvisibility=hidden $(MACHINE_FLAGS) $(WARNINGS) \
 	$(CFLAGS) -MMD -MP -c -o $@ $<
 # libsupc++ has the C++ demangler and is static. Loading all of libstdc++ would add half to the start-up time.
+# The program holds its own copy of SQLite, which scans a quarter faster than the shared one.
+PROGRAM_SQLITE ?= -l:libsqlite3.a
 LIBRARY_LIBS := -lsqlite3 -lprotobuf-c -lz -lzstd -lpcre2-8 -lsupc++ -lm -pthread
 PROGRAM_LIBS := -ledit
 
@@ -67,7 +70,7 @@ $(BUILD)/libheapsql.so: $(BUILD)/$(SONAME)
 	ln -sf $(SONAME) $@
 
 $(BUILD)/heapsql: $(call objects,$(PROGRAM_SOURCES)) $(BUILD)/libheapsql.a
-	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(PROGRAM_LIBS) $(LIBRARY_LIBS)
+	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(PROGRAM_LIBS) $(LIBRARY_LIBS:-lsqlite3=$(PROGRAM_SQLITE))
 
 $(UNIT_TESTS): %: %.o $(call objects,$(SUPPORT_SOURCES)) $(BUILD)/libheapsql.a
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ -lcmocka $(LIBRARY_LIBS)

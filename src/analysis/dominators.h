@@ -14,8 +14,8 @@ struct hs_digraph {
     struct hs_bits unfollowed;   /* Edges to ignore. */
 };
 
-/* The nodes that the roots reach, by their place in depth-first preorder, first root and first edge first.
- * So a dominator always has an earlier place than what it dominates. */
+/* The nodes that the roots reach, by their place in depth-first preorder: each root in turn, first edge
+ * first. So a dominator always has an earlier place than what it dominates. */
 struct hs_dominator_tree {
     uint32_t count;
     uint32_t *nodes; /* By place. */

@@ -10,29 +10,32 @@ struct search {
     struct hs_bits seen; /* Says what `reach` does, but stays in the cache. */
 };
 
+struct root_list {
+    const struct hs_graph *graph;
+    const uint32_t *roots;
+};
+
 static struct hs_cell root_class_name(const void *source, uint32_t root)
 {
-    const struct search *search = source;
-    const struct hs_class *class = hs_class_of(&search->store->graph, search->queue.at[root]);
+    const struct root_list *list = source;
+    const struct hs_class *class = hs_class_of(list->graph, list->roots[root]);
     return hs_string_cell(class ? class->name : 0);
 }
 
-static hs_status queue_roots(struct hs_pool *scratch, struct search *search)
+hs_status hs_list_roots(const struct hs_store *store, struct hs_pool *scratch, hs_u32_array *roots)
 {
-    const struct hs_graph *graph = &search->store->graph;
-    for (uint32_t object = 0; object < hs_object_count(graph); object++) {
-        if (graph->object_labels.at[object].root_type) {
-            search->queue.at[search->queue.count++] = object;
-            search->reach[object].length = 1;
-            hs_bits_set(&search->seen, object);
-        }
-    }
-    struct hs_reader names = {.read = root_class_name, .source = search};
+    const struct hs_graph *graph = &store->graph;
+    for (uint32_t object = 0; object < hs_object_count(graph); object++)
+        if (graph->object_labels.at[object].root_type)
+            HS_TRY(HS_PUSH(scratch, roots, object));
+    struct root_list list = {graph, roots->at};
+    struct hs_reader names = {.read = root_class_name, .source = &list};
     struct hs_index by_name;
-    HS_TRY(hs_index_build(scratch, names, search->queue.count, &search->store->strings, &by_name));
-    for (uint32_t place = 0; place < by_name.row_count; place++)
-        by_name.rows[place] = search->queue.at[by_name.rows[place]];
-    memcpy(search->queue.at, by_name.rows, by_name.row_count * sizeof *by_name.rows);
+    HS_TRY(hs_index_build(scratch, names, roots->count, &store->strings, &by_name));
+    for (uint32_t place = 0; place < roots->count; place++)
+        by_name.rows[place] = roots->at[by_name.rows[place]];
+    for (uint32_t place = 0; place < roots->count; place++)
+        roots->at[place] = by_name.rows[place];
     hs_free(scratch, by_name.rows);
     return HS_OK;
 }
@@ -91,7 +94,11 @@ static hs_status run(struct hs_pool *scratch, struct search *search)
     uint32_t objects = hs_object_count(&search->store->graph);
     HS_TRY(HS_RESERVE(scratch, &search->queue, objects + 1));
     HS_TRY(hs_bits_cover(scratch, &search->seen, objects));
-    HS_TRY(queue_roots(scratch, search));
+    HS_TRY(hs_list_roots(search->store, scratch, &search->queue));
+    for (uint32_t i = 0; i < search->queue.count; i++) {
+        search->reach[search->queue.at[i]].length = 1;
+        hs_bits_set(&search->seen, search->queue.at[i]);
+    }
     return spread(scratch->env, search);
 }
 

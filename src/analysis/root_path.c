@@ -1,6 +1,6 @@
 /* heap_graph_root_path: why an object is alive. It walks back along the references that the search for
  * reachable objects recorded, so it costs the length of the path. */
-#include "analysis/table_function.h"
+#include "analysis/analysis_tables.h"
 
 struct step {
     uint32_t object;
@@ -9,15 +9,15 @@ struct step {
 
 typedef HS_ARRAY(struct step) step_array;
 
-static hs_status find_root_path(struct hs_store *store, const struct hs_cell *arguments, struct hs_pool *pool,
-                                void *rows)
+static hs_status find_root_path(struct hs_derivation call, const struct hs_argument *arguments, void *rows)
 {
-    const struct hs_graph *graph = &store->graph;
-    if (!arguments[0].present || arguments[0].value < 0 || arguments[0].value >= hs_object_count(graph))
+    const struct hs_graph *graph = &call.store->graph;
+    struct hs_cell id = arguments[0].integer;
+    if (!id.present || id.value < 0 || id.value >= hs_object_count(graph))
         return HS_OK;
-    uint32_t object = (uint32_t)arguments[0].value;
+    uint32_t object = (uint32_t)id.value;
     step_array *path = rows;
-    HS_TRY(HS_EXTEND(pool, path, graph->reach[object].length));
+    HS_TRY(HS_EXTEND(call.kept, path, graph->reach[object].length));
     for (uint32_t position = path->count; position-- > 0;) {
         struct step *step = &path->at[position];
         step->object = object;
@@ -26,8 +26,7 @@ static hs_status find_root_path(struct hs_store *store, const struct hs_cell *ar
         if (position > 0) {
             uint32_t via = graph->reach[object].via;
             object = hs_owner_of(graph, via);
-            struct hs_field field = hs_field_of(graph, object, via);
-            step->field_name = field.deobfuscated_name ? field.deobfuscated_name : field.name;
+            step->field_name = hs_field_display_name(hs_field_of(graph, object, via));
         }
     }
     return HS_OK;

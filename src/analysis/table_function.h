@@ -2,20 +2,24 @@
 #ifndef HS_ANALYSIS_TABLE_FUNCTION_H
 #define HS_ANALYSIS_TABLE_FUNCTION_H
 
-#include "tables/store.h"
+#include "analysis/derived.h"
+
+struct hs_argument {
+    enum { HS_ARGUMENT_NULL, HS_ARGUMENT_INTEGER, HS_ARGUMENT_TEXT, HS_ARGUMENT_OTHER } type;
+    struct hs_cell integer; /* The integer that it equals in SQL, as '5' and 5.0 equal 5, if there is one. */
+    struct hs_bytes text;   /* Absent unless it is text. */
+};
 
 struct hs_table_function {
     /* Its source is the array of result rows. The last `argument_count` columns are the arguments; they are
      * declared as always NULL and read back as they were given. */
     struct hs_table table;
     unsigned argument_count;
-    /* Fills `rows`, an empty array that may have room left from an earlier call. */
-    hs_status (*run)(struct hs_store *store, const struct hs_cell *arguments, struct hs_pool *pool,
-                     void *rows);
+    /* Fills `rows` from `call.kept`. It is an empty array that may have room left from an earlier call.
+     * A bad argument is HS_SQL with a message. */
+    hs_status (*run)(struct hs_derivation call, const struct hs_argument *arguments, void *rows);
 };
 
 #define HS_RESULT_ROWS(row_type) .row_size = sizeof(row_type)
-
-extern const struct hs_table_function hs_root_path_function;
 
 #endif

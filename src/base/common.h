@@ -37,6 +37,11 @@ static inline int64_t hs_wrapping_add(int64_t a, int64_t b)
     return (int64_t)((uint64_t)a + (uint64_t)b);
 }
 
+static inline void hs_accumulate(int64_t *sum, int64_t amount)
+{
+    *sum = hs_wrapping_add(*sum, amount);
+}
+
 static inline int64_t hs_wrapping_subtract(int64_t a, int64_t b)
 {
     return (int64_t)((uint64_t)a - (uint64_t)b);

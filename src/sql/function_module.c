@@ -19,7 +19,7 @@ struct cursor {
     sqlite3_vtab_cursor base;
     struct binding bound;
     struct hs_pool pool;
-    struct hs_cell arguments[MAX_ARGUMENTS];
+    sqlite3_value *arguments[MAX_ARGUMENTS];
     hs_array rows;
     uint32_t row;
 };
@@ -92,23 +92,47 @@ static int open_cursor(sqlite3_vtab *vtab, sqlite3_vtab_cursor **out)
 
 static int close_cursor(sqlite3_vtab_cursor *base)
 {
+    for (size_t i = 0; i < MAX_ARGUMENTS; i++)
+        sqlite3_value_free(((struct cursor *)base)->arguments[i]);
     hs_pool_clear(&((struct cursor *)base)->pool);
     sqlite3_free(base);
     return SQLITE_OK;
+}
+
+static hs_status read_argument(const struct hs_store *store, sqlite3_value *value,
+                               struct hs_argument *argument)
+{
+    int type = sqlite3_value_type(value);
+    struct hs_filter equal;
+    HS_TRY(hs_filter_of(store, HS_TYPE_INTEGER, SQLITE_INDEX_CONSTRAINT_EQ, value, &equal));
+    *argument =
+        (struct hs_argument){HS_ARGUMENT_OTHER, .integer = hs_integer_if(equal.low == equal.high, equal.low)};
+    if (type == SQLITE_NULL || type == SQLITE_INTEGER)
+        argument->type = type == SQLITE_NULL ? HS_ARGUMENT_NULL : HS_ARGUMENT_INTEGER;
+    if (type != SQLITE_TEXT)
+        return HS_OK;
+    argument->type = HS_ARGUMENT_TEXT;
+    argument->text.data = sqlite3_value_text(value);
+    argument->text.size = (size_t)sqlite3_value_bytes(value);
+    return argument->text.data ? HS_OK : HS_NOMEM;
 }
 
 static hs_status run(struct cursor *cursor, sqlite3_value **values)
 {
     struct hs_store *store = cursor->bound.database->store;
     const struct hs_table_function *function = cursor->bound.function;
+    struct hs_argument arguments[MAX_ARGUMENTS];
     cursor->rows.count = cursor->row = 0;
     for (unsigned i = 0; i < function->argument_count; i++) {
-        /* An argument reads as it would in `id = value`: one that equals no integer is like NULL. */
-        struct hs_filter equal;
-        HS_TRY(hs_filter_of(store, HS_TYPE_INTEGER, SQLITE_INDEX_CONSTRAINT_EQ, values[i], &equal));
-        cursor->arguments[i] = hs_integer_if(equal.low == equal.high, equal.low);
+        sqlite3_value_free(cursor->arguments[i]);
+        cursor->arguments[i] = sqlite3_value_dup(values[i]);
+        HS_TRY(cursor->arguments[i] ? read_argument(store, cursor->arguments[i], &arguments[i]) : HS_NOMEM);
     }
-    return function->run(store, cursor->arguments, &cursor->pool, &cursor->rows);
+    struct hs_pool scratch = hs_pool_new(cursor->pool.env);
+    hs_status status =
+        function->run((struct hs_derivation){store, &cursor->pool, &scratch}, arguments, &cursor->rows);
+    hs_pool_clear(&scratch);
+    return status;
 }
 
 static int filter(sqlite3_vtab_cursor *base, int plan_number, const char *plan_text, int argc,
@@ -136,11 +160,13 @@ static int column(sqlite3_vtab_cursor *base, sqlite3_context *context, int index
 {
     const struct cursor *cursor = (struct cursor *)base;
     const struct hs_table_function *function = cursor->bound.function;
+    if ((unsigned)index >= first_argument(function)) {
+        sqlite3_result_value(context, cursor->arguments[index - first_argument(function)]);
+        return SQLITE_OK;
+    }
     struct hs_reader reader = hs_reader_open(&function->table, (unsigned)index, &cursor->rows);
-    struct hs_cell cell = (unsigned)index < first_argument(function)
-                              ? hs_read(&reader, cursor->row)
-                              : cursor->arguments[index - first_argument(function)];
-    hs_result_cell(context, cursor->bound.database->store, function->table.columns[index].type, cell);
+    hs_result_cell(context, cursor->bound.database->store, function->table.columns[index].type,
+                   hs_read(&reader, cursor->row));
     return SQLITE_OK;
 }
 

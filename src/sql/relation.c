@@ -1,22 +1,44 @@
 #include "sql/relation.h"
 
-enum { SAMPLES = 128 };
+#include "analysis/derived.h"
+
+enum { SAMPLES = 128, GUESSED_DISTINCT = 16 };
+
+static void read_source(struct hs_relation *relation)
+{
+    const struct hs_table *table = relation->table;
+    relation->is_pending = false;
+    relation->row_count = hs_row_count(table, relation->source);
+    for (unsigned i = 0; i < table->column_count; i++) {
+        struct hs_reader reader = hs_reader_open(table, i, relation->source);
+        relation->columns[i] = (struct hs_column_state){
+            .reader = reader,
+            .index = hs_index_of_sorted(reader, relation->row_count),
+            .has_index = table->columns[i].sorted,
+        };
+    }
+}
 
 hs_status hs_relation_open(struct hs_relation *relation)
 {
     const struct hs_table *table = relation->table;
     if (relation->columns)
         return HS_OK;
-    relation->columns = hs_alloc(relation->pool, table->column_count, sizeof *relation->columns);
-    if (!relation->columns)
-        return HS_NOMEM;
-    relation->row_count = hs_row_count(table, relation->source);
-    for (unsigned i = 0; i < table->column_count; i++) {
-        struct hs_column_state *column = &relation->columns[i];
-        column->reader = hs_reader_open(table, i, relation->source);
-        column->has_index = table->columns[i].sorted;
-        column->index = hs_index_of_sorted(column->reader, relation->row_count);
-    }
+    HS_ALLOC_OR_RETURN(relation->pool, relation->columns, table->column_count);
+    relation->is_pending = table->derived || !relation->source;
+    if (relation->is_pending)
+        relation->row_count = hs_row_count(table->sized_like, relation->database->store);
+    else
+        read_source(relation);
+    return HS_OK;
+}
+
+hs_status hs_relation_compute(struct hs_relation *relation)
+{
+    if (!relation->is_pending)
+        return HS_OK;
+    HS_TRY(hs_derive(relation->database->store, relation->table->derived, &relation->source));
+    read_source(relation);
     return HS_OK;
 }
 
@@ -64,6 +86,8 @@ double hs_relation_distinct(struct hs_relation *relation, unsigned column)
     else if (declared->refers_to)
         state->distinct =
             HS_MIN(relation->row_count, hs_row_count(declared->refers_to, relation->database->store));
+    else if (relation->is_pending)
+        state->distinct = HS_MIN(relation->row_count, GUESSED_DISTINCT);
     else
         state->distinct = sample_distinct(&state->reader, relation->row_count);
     state->distinct = HS_MAX(state->distinct, 1);

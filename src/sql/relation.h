@@ -19,11 +19,15 @@ struct hs_relation {
     const void *source;
     struct hs_pool *pool; /* Holds `columns` and the indexes. */
     uint32_t row_count;
+    bool is_pending;                 /* It has no source yet, and `row_count` is a guess. */
     struct hs_column_state *columns; /* NULL until the table is first used. */
 };
 
 /* Makes the columns ready. It does nothing the second time. */
 hs_status hs_relation_open(struct hs_relation *relation);
+
+/* Computes a derived table, unless that is done. */
+hs_status hs_relation_compute(struct hs_relation *relation);
 
 /* Builds the column's index, unless it has one. */
 hs_status hs_relation_index(struct hs_relation *relation, unsigned column);

@@ -56,7 +56,17 @@ static hs_status seek(struct hs_scan *scan, struct hs_filter filter)
     return HS_OK;
 }
 
-hs_status hs_scan_start(struct hs_scan *scan, sqlite3_value **values)
+hs_status hs_scan_bind(struct hs_scan *scan, sqlite3_value **values)
+{
+    const struct hs_relation *relation = scan->relation;
+    for (unsigned i = 0; i < scan->plan.term_count; i++)
+        HS_TRY(hs_filter_of(relation->database->store,
+                            relation->table->columns[scan->plan.terms[i].column].type, scan->plan.terms[i].op,
+                            values[i], &scan->terms[i]));
+    return HS_OK;
+}
+
+hs_status hs_scan_restart(struct hs_scan *scan)
 {
     const struct hs_relation *relation = scan->relation;
     const struct hs_plan *plan = &scan->plan;
@@ -69,9 +79,7 @@ hs_status hs_scan_start(struct hs_scan *scan, sqlite3_value **values)
     struct hs_filter driving = HS_PASS_ALL;
     for (unsigned i = 0; i < plan->term_count; i++) {
         unsigned column = plan->terms[i].column;
-        struct hs_filter filter;
-        HS_TRY(hs_filter_of(relation->database->store, relation->table->columns[column].type,
-                            plan->terms[i].op, values[i], &filter));
+        struct hs_filter filter = scan->terms[i];
         if ((int)column == plan->driver)
             driving = hs_filter_both(driving, filter);
         else
@@ -80,6 +88,14 @@ hs_status hs_scan_start(struct hs_scan *scan, sqlite3_value **values)
     if (plan->driver >= 0)
         HS_TRY(seek(scan, driving));
     return hs_scan_next(scan);
+}
+
+hs_status hs_scan_start(struct hs_scan *scan, sqlite3_value **values)
+{
+    scan->row = HS_NONE;
+    HS_TRY(hs_relation_compute(scan->relation));
+    HS_TRY(hs_scan_bind(scan, values));
+    return hs_scan_restart(scan);
 }
 
 static bool passes(const struct hs_scan *scan, uint32_t row)

@@ -8,7 +8,8 @@
 struct hs_scan {
     struct hs_relation *relation;
     struct hs_plan plan;
-    uint32_t row; /* HS_NONE at the end. */
+    struct hs_filter terms[HS_MAX_PLAN_TERMS]; /* The plan's, with their values. */
+    uint32_t row;                              /* HS_NONE at the end. */
 
     struct hs_range places;       /* What is left to read going forwards. */
     struct hs_range earlier;      /* When descending: the groups of equal values that are still to come. */
@@ -23,6 +24,10 @@ struct hs_scan {
 
 /* Starts over with these values for the plan's terms, and moves to the first row. */
 hs_status hs_scan_start(struct hs_scan *scan, sqlite3_value **values);
+
+/* The two halves of hs_scan_start, for reading several relations of one table with the same values. */
+hs_status hs_scan_bind(struct hs_scan *scan, sqlite3_value **values);
+hs_status hs_scan_restart(struct hs_scan *scan);
 
 hs_status hs_scan_search(struct hs_scan *scan);
 

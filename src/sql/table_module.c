@@ -112,7 +112,7 @@ hs_status hs_register_table(struct hs_database *database, const struct hs_table 
     struct hs_relation *relation = hs_alloc(&database->pool, 1, sizeof *relation);
     if (!relation)
         return HS_NOMEM;
-    *relation = (struct hs_relation){database, table, database->store, &database->pool, 0, NULL};
+    *relation = (struct hs_relation){database, table, database->store, .pool = &database->pool};
     return sqlite3_create_module(database->db, table->name, &hs_table_module, relation) == SQLITE_OK
                ? HS_OK
                : HS_NOMEM;

@@ -23,6 +23,7 @@ struct hs_graph_dump {
     uint32_t upid;
     hs_string reason;
     struct hs_cell heap_size;
+    bool is_incomplete; /* A packet of it is missing. */
 };
 
 /* What a tracker has worked out about the instances of a class. */
@@ -143,6 +144,12 @@ static inline uint32_t hs_owner_of(const struct hs_graph *graph, uint32_t refere
     return graph->set_owners.at[hs_marks_below(&graph->set_starts, reference + 1) - 1];
 }
 
+/* The object before a reachable one on its shortest path, or HS_NONE for a root. */
+static inline uint32_t hs_holder_on_path(const struct hs_graph *graph, uint32_t object)
+{
+    return graph->reach[object].length > 1 ? hs_owner_of(graph, graph->reach[object].via) : HS_NONE;
+}
+
 /* The object that a reference keeps alive. HS_NONE if it is null or weak. */
 static inline uint32_t hs_followed_target(const struct hs_graph *graph, uint32_t reference)
 {
@@ -160,6 +167,11 @@ static inline const struct hs_class *hs_class_of(const struct hs_graph *graph, u
 static inline hs_string hs_class_display_name(const struct hs_class *class)
 {
     return !class ? 0 : class->deobfuscated_name ? class->deobfuscated_name : class->name;
+}
+
+static inline hs_string hs_field_display_name(struct hs_field field)
+{
+    return field.deobfuscated_name ? field.deobfuscated_name : field.name;
 }
 
 /* The field of a reference that `owner` owns. All its names are 0 if it has none. */

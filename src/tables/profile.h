@@ -36,6 +36,19 @@ struct hs_stacks {
     HS_ARRAY(struct hs_symbol) symbols;
 };
 
+static inline struct hs_range hs_symbols_of(const struct hs_stacks *stacks, const struct hs_frame *frame)
+{
+    struct hs_range set = {frame->symbol_set, frame->symbol_set};
+    while (set.end < stacks->symbols.count && stacks->symbols.at[set.end].set == set.begin)
+        set.end++;
+    return set;
+}
+
+static inline hs_string hs_frame_display_name(const struct hs_frame *frame)
+{
+    return frame->deobfuscated_name ? frame->deobfuscated_name : frame->name;
+}
+
 /* One heap of one process at one time. */
 struct hs_profile_dump {
     int64_t start_ts, ts;
@@ -58,6 +71,13 @@ struct hs_heap_profiles {
     hs_u32_array callsites;
     struct hs_ints counts, sizes;
 };
+
+static inline struct hs_range hs_run_allocations(const struct hs_heap_profiles *profiles, uint32_t run)
+{
+    bool is_last = run + 1 == profiles->runs.count;
+    uint32_t end = is_last ? profiles->callsites.count : profiles->runs.at[run + 1].first_allocation;
+    return (struct hs_range){profiles->runs.at[run].first_allocation, end};
+}
 
 struct hs_perf_sample {
     int64_t ts;

@@ -1,4 +1,5 @@
-/* Everything that a handle knows about its trace. Trackers fill it; once sealed it is only read. */
+/* Everything that a handle knows about its trace. Trackers fill it; once sealed, only
+ * strings and the results of analyses are added. */
 #ifndef HS_TABLES_STORE_H
 #define HS_TABLES_STORE_H
 
@@ -35,6 +36,12 @@ struct hs_catalog_column {
     bool is_argument;
 };
 
+/* The result of an analysis. */
+struct hs_derived {
+    const struct hs_derived_kind *kind;
+    void *result;
+};
+
 struct hs_store {
     struct hs_pool pool;
     struct hs_strings strings;
@@ -47,6 +54,7 @@ struct hs_store {
     HS_ARRAY(struct hs_metadata) metadata;
     HS_ARRAY(struct hs_bounds) bounds;
     hs_clock_readings realtime, monotonic;
+    HS_ARRAY(struct hs_derived) derived;
     HS_ARRAY(struct hs_catalog_table) catalog_tables;
     HS_ARRAY(struct hs_catalog_column) catalog_columns;
 };

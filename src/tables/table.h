@@ -39,10 +39,14 @@ struct hs_column {
 
 struct hs_table {
     const char *name;
-    const char *doc;
+    const char *doc;              /* NULL for an internal table. */
     size_t rows_offset, row_size; /* Of an array in the source that has an item per row. */
     const struct hs_column *columns;
     unsigned column_count;
+
+    /* For a table that is computed on first use: what its source is, and a table of about its length. */
+    const struct hs_derived_kind *derived;
+    const struct hs_table *sized_like;
 };
 
 #define HS_ROWS(source_type, array)                                                                          \

@@ -87,9 +87,10 @@ static hs_status guess_packages(struct hs_deobfuscator *deobfuscator,
     return HS_OK;
 }
 
-static struct hs_cell first_line(const struct hs_stacks *stacks, uint32_t set)
+static struct hs_cell first_line(const struct hs_stacks *stacks, const struct hs_frame *frame)
 {
-    for (uint32_t row = set; row < stacks->symbols.count && stacks->symbols.at[row].set == set; row++)
+    struct hs_range set = hs_symbols_of(stacks, frame);
+    for (uint32_t row = set.begin; row < set.end; row++)
         if (stacks->symbols.at[row].line.present)
             return stacks->symbols.at[row].line;
     return HS_NULL;
@@ -114,8 +115,7 @@ hs_status hs_deobfuscator_prepare(struct hs_deobfuscator *deobfuscator,
     for (uint32_t row = 0; row < store->stacks.frames.count; row++) {
         if (!deobfuscator->java_frames[row].is_java)
             continue;
-        deobfuscator->java_frames[row].line =
-            first_line(&store->stacks, store->stacks.frames.at[row].symbol_set);
+        deobfuscator->java_frames[row].line = first_line(&store->stacks, &store->stacks.frames.at[row]);
         HS_TRY(hs_multimap_add(pool, &deobfuscator->frames, store->stacks.frames.at[row].name, row));
     }
     return guess_packages(deobfuscator, processes);

@@ -159,7 +159,8 @@ static hs_status complete_objects(struct completion *completion, struct hs_range
         if (tracker->heap_root_types[labels->heap_type])
             make_root(tracker, labels, tracker->heap_root_types[labels->heap_type]);
         int64_t size = hs_ints_get(&graph->self_sizes, object);
-        HS_TRY(hs_ints_set(pool, &graph->self_sizes, object, size | (class->instance_size & -(int64_t)!size)));
+        HS_TRY(
+            hs_ints_set(pool, &graph->self_sizes, object, size | (class->instance_size & -(int64_t)!size)));
         if (class->traits)
             HS_TRY(apply_traits(completion, object, class));
     }
@@ -172,6 +173,7 @@ static hs_status add_dump_row(const struct hs_dump *dump)
     uint32_t row = hs_dict_get(&tracker->dump_rows, HS_KEY(dump->upid, dump->ts));
     if (row == HS_NONE)
         HS_TRY(hs_add_graph_dump(tracker, (struct hs_graph_dump){.upid = dump->upid, .ts = dump->ts}, &row));
+    tracker->store->graph.dumps.at[row].is_incomplete |= dump->is_incomplete;
     if (dump->heap_size.present)
         tracker->store->graph.dumps.at[row].heap_size = dump->heap_size;
     return HS_OK;

@@ -12,7 +12,7 @@ struct hs_object_record {
     uint64_t id, type_id;
     int64_t self_size; /* 0 for the size of its class. */
     uint8_t heap_type; /* A label. */
-    uint32_t object; /* Its row, once it is added. */
+    uint32_t object;   /* Its row, once it is added. */
     uint32_t target_count, internal_count;
     const uint64_t *targets;   /* 0 is a null reference. */
     const uint64_t *field_ids; /* One for each target, or NULL if they follow the layout of the class. */
@@ -52,6 +52,7 @@ struct hs_dump {
     uint32_t upid;
     int64_t ts;
     struct hs_cell heap_size;
+    bool is_incomplete;
     hs_u32_array runs; /* Its rows of graph.runs. */
     struct hs_numbering objects;
     struct hs_id_map type_places, fields, locations;
@@ -60,7 +61,7 @@ struct hs_dump {
     HS_ARRAY(struct hs_dump_type) types;
     hs_u64_array declared_fields, root_ids;
     HS_ARRAY(struct hs_root_group) root_groups;
-    struct hs_map packages; /* By location. */
+    struct hs_map packages;        /* By location. */
     struct hs_map registry_places; /* By object. */
     hs_i64_array registry_sizes;
 };
@@ -71,9 +72,9 @@ struct hs_graph_tracker {
     const struct hs_process_tracker *processes;
     HS_ARRAY(struct hs_dump *) dumps;
     const struct hs_dump *writing; /* The dump of the last run of objects. */
-    hs_u64_array mentioned_ids; /* Scratch. */
+    hs_u64_array mentioned_ids;    /* Scratch. */
     hs_u32_array mentioned;
-    uint32_t internal_field;       /* One more than its row, once it exists. */
+    uint32_t internal_field; /* One more than its row, once it exists. */
     struct hs_dict dump_rows;
     uint8_t root_ranks[UINT8_MAX + 1];      /* By label. */
     uint8_t heap_root_types[UINT8_MAX + 1]; /* By heap label: why all its objects are roots, or 0. */

@@ -140,7 +140,8 @@ static hs_status add_objects(const struct reading *reading, const struct hs_grap
         const struct hs_object_extras *extras = object->has_extras ? &batch->extras.at[next.extras++] : NULL;
         reader->last_object_id = object->id + (object->id_is_delta ? reader->last_object_id : 0);
         if (extras && extras->heap_type.present)
-            reader->heap = reading->importer->graph_labels->heaps[HS_MIN((uint64_t)extras->heap_type.value, HEAP_TYPES)];
+            reader->heap =
+                reading->importer->graph_labels->heaps[HS_MIN((uint64_t)extras->heap_type.value, HEAP_TYPES)];
         group.extras[group.count] = extras;
         group.records[group.count] = (struct hs_object_record){
             .id = reader->last_object_id,
@@ -254,8 +255,9 @@ static hs_status open_dump(struct hs_perfetto *importer, const struct hs_payload
     return reader ? hs_dump_open(&importer->trackers->graphs, size, &reader->dump) : HS_NOMEM;
 }
 
-static hs_status complete_dump(struct hs_perfetto *importer, struct hs_sequence *sequence)
+static hs_status complete_dump(struct hs_perfetto *importer, struct hs_sequence *sequence, bool lacks_end)
 {
+    sequence->graph->dump->is_incomplete |= lacks_end;
     HS_TRY(hs_dump_complete(sequence->graph->dump));
     hs_free(importer->pool, sequence->graph);
     sequence->graph = NULL;
@@ -274,7 +276,7 @@ hs_status hs_replay_heap_graph(struct hs_perfetto *importer, const struct hs_pay
     const struct hs_graph_batch *batch = payload->batch;
     if (payload->sequence->graph && starts_new_dump(payload)) {
         hs_count(importer->store, HS_STAT_HEAP_GRAPH_NON_FINALIZED_GRAPH);
-        HS_TRY(complete_dump(importer, payload->sequence));
+        HS_TRY(complete_dump(importer, payload->sequence, true));
     }
     if (!payload->sequence->graph)
         HS_TRY(open_dump(importer, payload));
@@ -285,13 +287,14 @@ hs_status hs_replay_heap_graph(struct hs_perfetto *importer, const struct hs_pay
         HS_TRY(hs_report_malformed(importer, "HeapGraph"));
     if (batch->index != reader->next_index)
         HS_TRY(hs_stat_add_at(importer->store, HS_STAT_HEAP_GRAPH_MISSING_PACKET, reader->dump->upid, 1));
+    reader->dump->is_incomplete |= batch->index != reader->next_index;
     reader->next_index = batch->index + 1;
     if (batch->heap_size.present)
         reader->dump->heap_size = batch->heap_size;
     HS_TRY(add_objects(&reading, batch));
     HS_TRY(add_others(&reading, batch));
     /* Damage may have hidden `continued`. */
-    return batch->continued || batch->damaged ? HS_OK : complete_dump(importer, payload->sequence);
+    return batch->continued || batch->damaged ? HS_OK : complete_dump(importer, payload->sequence, false);
 }
 
 hs_status hs_complete_open_graphs(struct hs_perfetto *importer)
@@ -307,6 +310,6 @@ hs_status hs_complete_open_graphs(struct hs_perfetto *importer)
     *hs_stat(importer->store, HS_STAT_HEAP_GRAPH_NON_FINALIZED_GRAPH) += open.count > 0;
     HS_TRY(hs_sort_by_key(importer->pool->env, keys.at, open.at, open.count));
     for (uint32_t i = 0; i < open.count; i++)
-        HS_TRY(complete_dump(importer, importer->sequences.at[open.at[i]]));
+        HS_TRY(complete_dump(importer, importer->sequences.at[open.at[i]], true));
     return HS_OK;
 }

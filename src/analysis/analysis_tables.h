@@ -1,0 +1,28 @@
+/* The tables that are computed rather than stored. Those whose names start with `__heapsql_` serve the
+ * modules in src/sql/stdlib, and are neither documented nor promised. */
+#ifndef HS_ANALYSIS_ANALYSIS_TABLES_H
+#define HS_ANALYSIS_ANALYSIS_TABLES_H
+
+#include "analysis/table_function.h"
+#include "tables/schema.h"
+
+/* A table too big to compute whole. Its first columns are those of `keys`, which has a row for each part,
+ * and a query computes only the parts whose keys it can match. */
+struct hs_parted_table {
+    struct hs_table table; /* `sized_like` is about one part. */
+    const struct hs_table *keys;
+    /* Gives the source of one part, in memory from `pool`. */
+    hs_status (*compute)(struct hs_store *store, const struct hs_parted_table *table, uint32_t part,
+                         struct hs_pool *pool, const void **source);
+};
+
+extern const struct hs_table hs_retained_object_table, hs_retained_class_table, hs_path_class_tree_table,
+    hs_dominator_class_tree_table, hs_path_tree_object_table, hs_unfollowed_table, hs_call_forest_table,
+    hs_allocation_forest_table;
+
+extern const struct hs_parted_table hs_function_table, hs_library_table, hs_flame_tree_table;
+
+extern const struct hs_table_function hs_root_path_function, hs_class_paths_function, hs_flamegraph_function,
+    hs_ancestor_callsites_function, hs_annotated_callstack_function;
+
+#endif

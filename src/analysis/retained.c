@@ -1,0 +1,163 @@
+#include "analysis/retained.h"
+
+#include "analysis/analysis_tables.h"
+
+/* Makes the array wide enough for any sum of values whose magnitudes add up to `magnitude`. */
+static hs_status start_totals(struct hs_pool *pool, struct hs_ints *totals, uint64_t magnitude,
+                              uint32_t count)
+{
+    totals->width = magnitude > INT32_MAX ? HS_INTS_64 : magnitude > INT16_MAX ? HS_INTS_32 : HS_INTS_16;
+    return hs_ints_extend(pool, totals, count);
+}
+
+static uint64_t add_magnitude(uint64_t total, int64_t value)
+{
+    return total + HS_MIN((uint64_t)value, (uint64_t)UINT32_MAX);
+}
+
+static inline void add_to(struct hs_ints *totals, uint32_t place, int64_t amount)
+{
+    hs_ints_try_set(totals, place, hs_wrapping_add(hs_ints_get(totals, place), amount));
+}
+
+static hs_status sum_subtrees(struct hs_derivation derivation, struct hs_retained *retained)
+{
+    const struct hs_graph *graph = &derivation.store->graph;
+    const struct hs_dominator_tree *tree = &retained->tree;
+    uint64_t size = 0;
+    uint64_t native_size = 0;
+    for (uint32_t object = 0; object < hs_object_count(graph); object++)
+        size = add_magnitude(size, hs_ints_get(&graph->self_sizes, object));
+    for (uint32_t i = 0; i < graph->native_sizes.values.count; i++)
+        native_size = add_magnitude(native_size, graph->native_sizes.values.at[i]);
+    HS_TRY(start_totals(derivation.kept, &retained->sizes, size, tree->count));
+    HS_TRY(start_totals(derivation.kept, &retained->native_sizes, native_size, tree->count));
+    HS_ALLOC_OR_RETURN(derivation.kept, retained->counts, tree->count);
+    HS_ALLOC_OR_RETURN(derivation.kept, retained->depths, tree->count);
+
+    for (uint32_t place = 0; place < tree->count; place++) {
+        uint32_t object = tree->nodes[place];
+        uint32_t dominator = tree->dominators[place];
+        retained->depths[place] = dominator == HS_NONE ? 1 : retained->depths[dominator] + 1;
+        hs_ints_try_set(&retained->sizes, place, hs_ints_get(&graph->self_sizes, object));
+        if (hs_sparse_has(&graph->native_sizes, object))
+            hs_ints_try_set(&retained->native_sizes, place, hs_sparse_get(&graph->native_sizes, object));
+    }
+    for (uint32_t place = tree->count; place-- > 0;) {
+        HS_TRY(hs_check_cancelled_at(derivation.kept->env, place));
+        uint32_t dominator = tree->dominators[place];
+        retained->counts[place]++;
+        if (dominator == HS_NONE)
+            continue;
+        retained->counts[dominator] += retained->counts[place];
+        add_to(&retained->sizes, dominator, hs_ints_get(&retained->sizes, place));
+        if (hs_ints_get(&retained->native_sizes, place))
+            add_to(&retained->native_sizes, dominator, hs_ints_get(&retained->native_sizes, place));
+    }
+    return HS_OK;
+}
+
+static hs_status compute(struct hs_derivation derivation, void *result)
+{
+    struct hs_retained *retained = result;
+    const struct hs_graph *graph = &derivation.store->graph;
+    hs_u32_array roots = {0};
+    for (uint32_t object = 0; object < hs_object_count(graph); object++)
+        if (graph->object_labels.at[object].root_type)
+            HS_TRY(HS_PUSH(derivation.scratch, &roots, object));
+    struct hs_digraph heap = {
+        .node_count = hs_object_count(graph),
+        .edge_count = graph->targets.count,
+        .first_edges = graph->first_references.at,
+        .targets = graph->targets.at,
+        .list_starts = graph->set_starts.bits,
+        .unfollowed = graph->unfollowed,
+    };
+    HS_TRY(hs_find_dominators(derivation.kept, &heap, roots.at, roots.count, &retained->tree));
+    hs_pool_clear(derivation.scratch);
+    retained->store = derivation.store;
+    retained->places = (hs_u32_array){retained->tree.places, heap.node_count, heap.node_count};
+    return sum_subtrees(derivation, retained);
+}
+
+const struct hs_derived_kind hs_retained_kind = {sizeof(struct hs_retained), compute};
+
+static const struct hs_graph *graph_of(const void *retained)
+{
+    return &((const struct hs_retained *)retained)->store->graph;
+}
+
+static struct hs_cell read_upid(const void *retained, uint32_t object)
+{
+    return hs_integer(HS_RUN_OF(&graph_of(retained)->runs, object)->upid);
+}
+
+static struct hs_cell read_ts(const void *retained, uint32_t object)
+{
+    return hs_integer(HS_RUN_OF(&graph_of(retained)->runs, object)->ts);
+}
+
+static struct hs_cell read_class(const void *retained, uint32_t object)
+{
+    return hs_row_or_null(graph_of(retained)->object_classes.at[object]);
+}
+
+static struct hs_cell read_class_name(const void *retained, uint32_t object)
+{
+    return hs_string_cell(hs_class_display_name(hs_class_of(graph_of(retained), object)));
+}
+
+static struct hs_cell read_self_size(const void *retained, uint32_t object)
+{
+    return hs_integer(hs_ints_get(&graph_of(retained)->self_sizes, object));
+}
+
+static struct hs_cell read_dominator(const void *source, uint32_t object)
+{
+    const struct hs_dominator_tree *tree = &((const struct hs_retained *)source)->tree;
+    uint32_t place = tree->places[object];
+    uint32_t dominator = place == HS_NONE ? HS_NONE : tree->dominators[place];
+    return dominator == HS_NONE ? HS_NULL : hs_integer(tree->nodes[dominator]);
+}
+
+#define READER_BY_PLACE(name, value)                                                                         \
+    static struct hs_cell name(const void *source, uint32_t object)                                          \
+    {                                                                                                        \
+        const struct hs_retained *retained = source;                                                         \
+        uint32_t place = retained->tree.places[object];                                                      \
+        return place == HS_NONE ? HS_NULL : hs_integer(value);                                               \
+    }
+
+READER_BY_PLACE(read_depth, retained->depths[place])
+READER_BY_PLACE(read_count, retained->counts[place])
+READER_BY_PLACE(read_size, hs_ints_get(&retained->sizes, place))
+READER_BY_PLACE(read_native_size, hs_ints_get(&retained->native_sizes, place))
+
+static const struct hs_column columns[] = {
+    {"id", HS_ROW_NUMBER, .doc = "The heap_graph_object."},
+    {"upid", HS_DERIVED(HS_TYPE_INTEGER, read_upid), .doc = "The process."},
+    {"graph_sample_ts", HS_DERIVED(HS_TYPE_INTEGER, read_ts), .doc = "When its dump was taken."},
+    {"type_id", HS_DERIVED(HS_TYPE_INTEGER, read_class), .refers_to = &hs_class_table,
+     .doc = "Its heap_graph_class."},
+    {"class_name", HS_DERIVED(HS_TYPE_TEXT, read_class_name), .refers_to = &hs_class_table,
+     .doc = "That class's name, deobfuscated if possible."},
+    {"self_size", HS_DERIVED(HS_TYPE_INTEGER, read_self_size), .doc = "Its own bytes."},
+    {"dominator_id", HS_DERIVED(HS_TYPE_INTEGER, read_dominator), .refers_to = &hs_object_table,
+     .doc = "The nearest object that every path from a root passes. NULL if no one object holds it."},
+    {"depth", HS_DERIVED(HS_TYPE_INTEGER, read_depth),
+     .doc =
+         "1 without a dominator, else one more than the dominator's. NULL, like the rest, if unreachable."},
+    {"retained_count", HS_DERIVED(HS_TYPE_INTEGER, read_count),
+     .doc = "Objects that would die with it, itself included."},
+    {"retained_size", HS_DERIVED(HS_TYPE_INTEGER, read_size), .doc = "Their self_size."},
+    {"retained_native_size", HS_DERIVED(HS_TYPE_INTEGER, read_native_size), .doc = "Their native_size."},
+};
+
+const struct hs_table hs_retained_object_table = {
+    "heap_graph_retained_object",
+    "For each object, what it alone keeps alive: the dominator tree. Computed on first use.",
+    HS_ROWS(struct hs_retained, places),
+    HS_COLUMNS(columns),
+    .derived = &hs_retained_kind,
+    .sized_like = &hs_object_table,
+};
