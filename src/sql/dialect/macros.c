@@ -3,6 +3,7 @@
 #include "sql/dialect/macros.h"
 
 #include "sql/dialect/fields.h"
+#include "sql/functions/scan_macros.h"
 
 /* Bytes and pieces are counted at every level of nesting, so they also bound the time. */
 enum { MAX_NESTING = 64, MAX_MEBIBYTES = 16, MAX_PIECES = 200000 };
@@ -13,25 +14,30 @@ struct macro {
     struct hs_bytes body; /* In the source's text. */
     uint32_t parameter_count;
     const char *const *parameters;
+    void (*rewrite)(struct hs_bytes expanded, struct hs_buffer *out); /* For a few built-in ones. */
 };
 
 #define TEXT_OF(literal)                                                                                     \
     {                                                                                                        \
         (const uint8_t *)(literal), sizeof(literal) - 1                                                      \
     }
-#define CAST_MACRO(name, body)                                                                               \
+#define BUILT_IN(name, body, rewrite)                                                                        \
     {                                                                                                        \
-        name, {"Built-in", name, TEXT_OF(body)}, TEXT_OF(body), 1, cast_parameters                           \
+        name, {"Built-in", name, TEXT_OF(body)}, TEXT_OF(body), 1, one_parameter, rewrite                    \
     }
 
-static const char *const cast_parameters[] = {"value"};
+static const char *const one_parameter[] = {"value"};
 static const char cast_int[] = "CAST($value AS INT)";
 static const char cast_double[] = "CAST($value AS REAL)";
 static const char cast_string[] = "CAST($value AS TEXT)";
+static const char as_given[] = "$value";
 static const struct macro built_in_macros[] = {
-    CAST_MACRO("cast_int", cast_int),
-    CAST_MACRO("cast_double", cast_double),
-    CAST_MACRO("cast_string", cast_string),
+    BUILT_IN("cast_int", cast_int, NULL),
+    BUILT_IN("cast_double", cast_double, NULL),
+    BUILT_IN("cast_string", cast_string, NULL),
+    BUILT_IN("__heapsql_quote", as_given, hs_quote_tokens),
+    BUILT_IN("__heapsql_scan_columns", as_given, hs_list_scan_columns),
+    BUILT_IN("__heapsql_scan_aliases", as_given, hs_list_scan_aliases),
 };
 
 static const struct macro *find_macro(const struct hs_dialect *dialect, struct hs_bytes name)
@@ -204,6 +210,30 @@ static hs_status substitute(struct expansion *expansion, struct site *site, stru
     return check_size(expansion, site, 0);
 }
 
+/* Replaces what the call has added to the output, which was `before`, with the macro's rewriting of it. */
+static hs_status rewrite(struct expansion *expansion, struct site *site, struct hs_sql before)
+{
+    struct hs_statement *statement = expansion->statement;
+    struct hs_sql *output = &expansion->output;
+    struct hs_buffer text = hs_buffer_new(&statement->pool);
+    site->macro->rewrite(hs_skip(hs_sql_text(output), before.buffer.bytes.count), &text);
+    HS_TRY(text.status);
+    expansion->bytes += text.bytes.count;
+    HS_TRY(check_size(expansion, site, 0));
+    struct {
+        struct hs_source source;
+        struct hs_call call;
+    } *origin = hs_arena_alloc(&statement->pool, &statement->arena, sizeof *origin);
+    if (!origin)
+        return HS_NOMEM;
+    origin->source = (struct hs_source){"Built-in", site->macro->name, hs_buffer_bytes(&text)};
+    origin->call = (struct hs_call){site->macro->name, hs_sql_place(site->sql, site->name.data)};
+    output->buffer.bytes.count = before.buffer.bytes.count;
+    output->pieces.count = before.pieces.count;
+    return hs_sql_add(output, (struct hs_place){&origin->source, text.bytes.at, &origin->call},
+                      text.bytes.count);
+}
+
 /* Moves to the arguments of the next call, and gives the macro's name. It is empty if there is none. */
 static struct hs_bytes find_call(struct hs_lexer *lexer)
 {
@@ -234,8 +264,11 @@ static hs_status expand(struct expansion *expansion, const struct hs_sql *sql, u
                                : fail_count(expansion, &site, "macros nest more than %u deep", MAX_NESTING);
         if (status == HS_OK)
             status = substitute(expansion, &site, &result);
+        struct hs_sql before = expansion->output;
         if (status == HS_OK)
             status = expand(expansion, &result, nesting + 1);
+        if (status == HS_OK && site.macro->rewrite)
+            status = rewrite(expansion, &site, before);
         hs_pool_clear(&site.pool);
         HS_TRY(status);
     }
