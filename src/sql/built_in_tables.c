@@ -29,10 +29,23 @@ static hs_status register_tables(struct hs_database *database, const struct hs_t
     return HS_OK;
 }
 
+/* A script may create a table with a public name of ours, which must not change what a module reads. */
+static hs_status register_for_modules(struct hs_database *database, const struct hs_table *table,
+                                      const char *name)
+{
+    struct hs_table *alias;
+    HS_ALLOC_OR_RETURN(&database->pool, alias, 1);
+    *alias = *table;
+    alias->name = name;
+    return hs_register_table(database, alias);
+}
+
 hs_status hs_register_built_in_tables(struct hs_database *database)
 {
     HS_TRY(register_tables(database, hs_store_tables, hs_store_table_count));
     HS_TRY(register_tables(database, derived_tables, HS_COUNT(derived_tables)));
+    HS_TRY(register_for_modules(database, &hs_retained_object_table, "__heapsql_retained_object"));
+    HS_TRY(register_for_modules(database, &hs_retained_class_table, "__heapsql_retained_class"));
     for (size_t i = 0; i < HS_COUNT(parted_tables); i++) {
         HS_TRY(hs_catalog_add(database->store, &parted_tables[i]->table, 0));
         HS_TRY(hs_register_parted_table(database, parted_tables[i]));

@@ -3,7 +3,7 @@
 #include "sql/filter.h"
 #include "sql/vtab.h"
 
-enum { MAX_ARGUMENTS = 8, TYPICAL_ROWS = 10 };
+enum { MAX_ARGUMENTS = 8 };
 
 struct binding {
     struct hs_database *database;
@@ -45,38 +45,10 @@ static int connect_table(sqlite3 *db, void *data, int argc, const char *const *a
     return SQLITE_OK;
 }
 
-/* The term that gives an argument, a usable one if there is a choice, or -1. */
-static int term_for(const sqlite3_index_info *info, unsigned column)
-{
-    int found = -1;
-    for (int term = 0; term < info->nConstraint; term++)
-        if (info->aConstraint[term].iColumn == (int)column &&
-            info->aConstraint[term].op == SQLITE_INDEX_CONSTRAINT_EQ &&
-            (found < 0 || !info->aConstraint[found].usable))
-            found = term;
-    return found;
-}
-
 static int best_index(sqlite3_vtab *vtab, sqlite3_index_info *info)
 {
     const struct hs_table_function *function = ((struct table *)vtab)->bound.function;
-    for (unsigned i = 0; i < function->argument_count; i++) {
-        int term = term_for(info, first_argument(function) + i);
-        if (term < 0) {
-            sqlite3_free(vtab->zErrMsg);
-            vtab->zErrMsg =
-                sqlite3_mprintf("%s() takes %u argument%s", function->table.name, function->argument_count,
-                                function->argument_count == 1 ? "" : "s");
-            return SQLITE_ERROR;
-        }
-        if (!info->aConstraint[term].usable)
-            return SQLITE_CONSTRAINT; /* Its value comes from a table that this plan would read later. */
-        info->aConstraintUsage[term] =
-            (struct sqlite3_index_constraint_usage){.argvIndex = (int)i + 1, .omit = true};
-    }
-    info->estimatedCost = TYPICAL_ROWS;
-    info->estimatedRows = TYPICAL_ROWS;
-    return SQLITE_OK;
+    return hs_plan_arguments(info, &function->table, function->argument_count);
 }
 
 static int open_cursor(sqlite3_vtab *vtab, sqlite3_vtab_cursor **out)
@@ -140,8 +112,10 @@ static int filter(sqlite3_vtab_cursor *base, int plan_number, const char *plan_t
 {
     (void)plan_number;
     (void)plan_text;
-    (void)argc;
     struct cursor *cursor = (struct cursor *)base;
+    const struct hs_table_function *function = cursor->bound.function;
+    if ((unsigned)argc != function->argument_count)
+        return hs_refuse_arguments(base->pVtab, &function->table, function->argument_count);
     return hs_vtab_status(base->pVtab, cursor->pool.env, run(cursor, argv));
 }
 

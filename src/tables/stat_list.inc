@@ -107,6 +107,38 @@ HS_STAT(HEAP_GRAPH_MALFORMED_PACKET, "heap_graph_malformed_packet",
 HS_STAT(HEAP_GRAPH_MISSING_PACKET, "heap_graph_missing_packet",
         "error", GLOBAL | INDEXED, "Gaps in the numbering of a heap dump's packets. By upid.")
 
+/* HPROF files. */
+HS_STAT(HPROF_HEADER_ERRORS, "hprof_header_errors",
+        "error", ANALYSIS, "Further headers in an HPROF file that could not be read.")
+HS_STAT(HPROF_CLASS_ERRORS, "hprof_class_errors",
+        "error", ANALYSIS, "Classes that are missing, badly named, or their own superclass.")
+HS_STAT(HPROF_FIELD_VALUE_ERRORS, "hprof_field_value_errors",
+        "error", ANALYSIS, "Instances whose data ends before their last field.")
+HS_STAT(HPROF_REFERENCE_ERRORS, "hprof_reference_errors",
+        "error", ANALYSIS, "Instances that lost references that way.")
+HS_STAT(HPROF_PRIMITIVE_ARRAY_PARSING_ERRORS, "hprof_primitive_array_parsing_errors",
+        "error", ANALYSIS, "Primitive arrays of an unknown type.")
+HS_STAT(HPROF_SEGMENT_LENGTH_ERRORS, "hprof_segment_length_errors",
+        "error", ANALYSIS, "Heap segments whose length was never filled in; their records are kept.")
+HS_STAT(HPROF_SEGMENT_OVERSHOOT_COUNTER, "hprof_segment_overshoot_counter",
+        "info", ANALYSIS, "Records that run past the end of their segment.")
+HS_STAT(HPROF_STRING_COUNTER, "hprof_string_counter",
+        "info", ANALYSIS, "String records.")
+HS_STAT(HPROF_CLASS_COUNTER, "hprof_class_counter",
+        "info", ANALYSIS, "Class load records.")
+HS_STAT(HPROF_HEAP_DUMP_COUNTER, "hprof_heap_dump_counter",
+        "info", ANALYSIS, "Heap dump and segment records.")
+HS_STAT(HPROF_INSTANCE_COUNTER, "hprof_instance_counter",
+        "info", ANALYSIS, "Instance records.")
+HS_STAT(HPROF_OBJECT_ARRAY_COUNTER, "hprof_object_array_counter",
+        "info", ANALYSIS, "Object array records.")
+HS_STAT(HPROF_PRIMITIVE_ARRAY_COUNTER, "hprof_primitive_array_counter",
+        "info", ANALYSIS, "Primitive array records.")
+HS_STAT(HPROF_ROOT_COUNTER, "hprof_root_counter",
+        "info", ANALYSIS, "Root records.")
+HS_STAT(HPROF_REFERENCE_COUNTER, "hprof_reference_counter",
+        "info", ANALYSIS, "References read from HPROF files.")
+
 /* Processes and CPU samples. */
 HS_STAT(SMAPS_PARSER_ERRORS, "smaps_parser_errors",
         "error", 0, "Packed memory maps whose lists do not agree.")

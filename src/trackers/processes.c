@@ -38,12 +38,33 @@ hs_status hs_mention_thread(struct hs_process_tracker *tracker, uint32_t machine
     return add_thread(tracker, upid, tid);
 }
 
+static hs_status mention_idle_task(struct hs_process_tracker *tracker, uint32_t machine, uint32_t *utid)
+{
+    HS_TRY(hs_mention_thread(tracker, machine, 0, 0, utid));
+    tracker->store->system.threads.at[*utid].is_idle = true;
+    return HS_OK;
+}
+
 hs_status hs_add_idle_task(struct hs_process_tracker *tracker, uint32_t machine)
 {
     uint32_t utid;
-    HS_TRY(hs_mention_thread(tracker, machine, 0, 0, &utid));
-    tracker->store->system.threads.at[utid].is_idle = true;
+    HS_TRY(mention_idle_task(tracker, machine, &utid));
     return hs_name_thread(tracker->store, utid, hs_text("swapper"), HS_NAME_FIXED);
+}
+
+hs_status hs_add_unnamed_idle_task(struct hs_process_tracker *tracker)
+{
+    uint32_t utid;
+    return mention_idle_task(tracker, 0, &utid);
+}
+
+hs_status hs_add_unknown_process(struct hs_process_tracker *tracker, uint32_t *upid)
+{
+    struct hs_system *system = &tracker->store->system;
+    HS_TRY(hs_add_unnamed_idle_task(tracker));
+    *upid = system->processes.count;
+    HS_TRY(HS_PUSH(&tracker->store->pool, &system->processes, (struct hs_process){.parent = HS_NONE}));
+    return add_thread(tracker, *upid, 0);
 }
 
 uint32_t hs_newest_thread(const struct hs_process_tracker *tracker, uint32_t machine, uint32_t tid)

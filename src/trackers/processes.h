@@ -16,6 +16,12 @@ struct hs_process_tracker {
 /* Adds a machine's idle process and thread, which pid 0 then means. */
 hs_status hs_add_idle_task(struct hs_process_tracker *tracker, uint32_t machine);
 
+/* Makes sure of row 0 in both tables, for the formats that know no kernel. */
+hs_status hs_add_unnamed_idle_task(struct hs_process_tracker *tracker);
+
+/* A new process with pid 0, for a file that does not say which process it is from. */
+hs_status hs_add_unknown_process(struct hs_process_tracker *tracker, uint32_t *upid);
+
 /* The first mention of a pid creates the process and its main thread. */
 hs_status hs_mention_process(struct hs_process_tracker *tracker, uint32_t machine, uint32_t pid,
                              uint32_t *upid);

@@ -44,7 +44,7 @@ static hs_status find_string(const struct resolver *resolver, enum hs_interned_k
     if (resolver->listed) {
         uint32_t string = hs_id_map_get(&resolver->listed->strings, iid);
         if (string != HS_NONE || iid == 0)
-            *text = string != HS_NONE && string ? hs_string_bytes(importer->store, string) : hs_text("");
+            *text = iid && string ? hs_string_bytes(importer->store, string) : hs_text("");
     } else {
         struct hs_bytes entry = hs_find_interned(importer, resolver->epoch, kind, iid);
         const Hs__InternedString *string = NULL;

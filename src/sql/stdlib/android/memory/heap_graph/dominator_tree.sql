@@ -9,5 +9,5 @@ SELECT
   retained_size AS dominated_size_bytes,
   retained_native_size AS dominated_native_size_bytes,
   depth
-FROM heap_graph_retained_object
+FROM __heapsql_retained_object
 WHERE depth IS NOT NULL;

@@ -23,5 +23,5 @@ SELECT
   retained_count AS dominated_obj_count,
   retained_size AS dominated_size_bytes,
   retained_native_size AS dominated_native_size_bytes
-FROM heap_graph_retained_class
+FROM __heapsql_retained_class
 ORDER BY upid, graph_sample_ts, type_id;
