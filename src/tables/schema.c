@@ -9,6 +9,9 @@ const struct hs_table *const hs_store_tables[] = {
     &hs_mapping_table, &hs_symbol_table, &hs_perf_sample_table, &hs_perf_session_table,
     &hs_stack_sample_table,
 
+    &hs_aggregate_profile_table, &hs_aggregate_sample_table, &hs_sample_label_table,
+    &hs_intrinsic_profile_table, &hs_intrinsic_sample_table,
+
     &hs_process_table, &hs_thread_table, &hs_package_table, &hs_counter_table, &hs_counter_track_table,
     &hs_process_track_table, &hs_perf_track_table, &hs_smaps_table, &hs_memory_mappings_table,
 

@@ -15,6 +15,10 @@ extern const struct hs_table hs_heap_profile_table, hs_sampling_table, hs_alloca
     hs_frame_table, hs_mapping_table, hs_symbol_table, hs_perf_sample_table, hs_perf_session_table,
     hs_stack_sample_table;
 
+/* aggregate_tables.c */
+extern const struct hs_table hs_aggregate_profile_table, hs_aggregate_sample_table, hs_sample_label_table,
+    hs_intrinsic_profile_table, hs_intrinsic_sample_table;
+
 /* system_tables.c */
 extern const struct hs_table hs_process_table, hs_thread_table, hs_package_table, hs_counter_table,
     hs_counter_track_table, hs_process_track_table, hs_perf_track_table, hs_smaps_table,

@@ -8,6 +8,8 @@ HS_STAT(DAMAGED_INPUT, "damaged_input",
         "data_loss", 0, "Stretches of the input were not readable as records and were skipped.")
 HS_STAT(MALFORMED_MESSAGE, "malformed_message",
         "error", 0, "Messages inside a packet did not decode, and were skipped in part or whole.")
+HS_STAT(TEXT_LINE_SKIPPED, "text_line_skipped",
+        "data_loss", 0, "Lines of collapsed stacks or of a text heap profile gave no sample.")
 HS_STAT(INVALID_COMPRESSED_PACKET, "invalid_compressed_packet",
         "error", 0, "Compressed packets were corrupt, or held further compressed packets.")
 

@@ -4,6 +4,7 @@
 #define HS_TABLES_STORE_H
 
 #include "base/buffer.h"
+#include "tables/aggregate.h"
 #include "tables/graph.h"
 #include "tables/profile.h"
 #include "tables/stats.h"
@@ -49,6 +50,7 @@ struct hs_store {
     struct hs_stacks stacks;
     struct hs_heap_profiles heap_profiles;
     struct hs_cpu_profiles cpu_profiles;
+    struct hs_aggregates aggregates;
     struct hs_graph graph;
     struct hs_stats stats;
     HS_ARRAY(struct hs_metadata) metadata;

@@ -48,8 +48,8 @@ hs_status hs_heap_history(struct hs_heap_profile_tracker *tracker, uint32_t prof
     return HS_OK;
 }
 
-static hs_status add_row(struct hs_store *store, uint32_t dump, uint32_t callsite, int64_t count,
-                         int64_t size)
+hs_status hs_add_allocation(struct hs_store *store, uint32_t dump, uint32_t callsite, int64_t count,
+                            int64_t size)
 {
     struct hs_heap_profiles *profiles = &store->heap_profiles;
     if (!count && !size)
@@ -99,8 +99,8 @@ hs_status hs_track_heap_sample(struct hs_heap_profile_tracker *tracker, struct h
                               store->heap_profiles.dumps.at[dump].upid, 1);
 
     last->totals = sample->totals;
-    HS_TRY(add_row(store, dump, sample->callsite, change.allocated_count, change.allocated_bytes));
+    HS_TRY(hs_add_allocation(store, dump, sample->callsite, change.allocated_count, change.allocated_bytes));
     if (history->never_frees)
         return HS_OK;
-    return add_row(store, dump, sample->callsite, -change.freed_count, -change.freed_bytes);
+    return hs_add_allocation(store, dump, sample->callsite, -change.freed_count, -change.freed_bytes);
 }

@@ -41,6 +41,10 @@ hs_status hs_track_profile_dump(struct hs_heap_profile_tracker *tracker, struct 
 hs_status hs_heap_history(struct hs_heap_profile_tracker *tracker, uint32_t profiler, uint32_t dump,
                           struct hs_heap_history **history);
 
+/* Adds one row, unless both numbers are 0. They are negative for frees. */
+hs_status hs_add_allocation(struct hs_store *store, uint32_t dump, uint32_t callsite, int64_t count,
+                            int64_t size);
+
 /* Adds the rows for what changed. A total that falls within an epoch is counted as damage. */
 hs_status hs_track_heap_sample(struct hs_heap_profile_tracker *tracker, struct hs_heap_history *history,
                                uint32_t dump, const struct hs_heap_sample *sample);
