@@ -27,11 +27,12 @@ typedef enum {
     HEAPSQL_OK = 0,
     HEAPSQL_NOMEM = 1,     /* Out of memory, or past the handle's memory limit. */
     HEAPSQL_IO = 2,        /* The input or a temporary file could not be read or written. */
-    HEAPSQL_FORMAT = 3,    /* The input is empty or is not a trace. */
+    HEAPSQL_FORMAT = 3,    /* The input is empty or in no format that heapsql reads. */
     HEAPSQL_SQL = 4,       /* A statement is wrong, or failed while it ran. */
     HEAPSQL_MISUSE = 5,    /* A call out of order, or a bad argument. */
     HEAPSQL_CANCELLED = 6, /* heapsql_cancel stopped the call. */
     HEAPSQL_LIMIT = 7,     /* The input is past one of the limits in docs/limits.md. */
+    HEAPSQL_ARCHIVE = 8,   /* The input is, or may be, an archive: pass its files to heapsql_begin_file. */
     HEAPSQL_ROW = 100,     /* Not a failure: heapsql_step has a row. */
     HEAPSQL_DONE = 101     /* Not a failure: there are no more rows, or no more statements. */
 } heapsql_status;
@@ -42,7 +43,7 @@ HEAPSQL_API const char *heapsql_version(void);
 /* Handles */
 
 typedef enum {
-    HEAPSQL_STAGE_READ = 0, /* Reading the input; counts its bytes. */
+    HEAPSQL_STAGE_READ = 0, /* Reading a file; counts its bytes. */
     HEAPSQL_STAGE_BUILD = 1 /* Building the tables; counts units of work. Later releases may add stages. */
 } heapsql_stage;
 
@@ -50,11 +51,19 @@ typedef enum {
  * only call it may make on the handle is heapsql_cancel. */
 typedef void heapsql_progress_fn(void *context, heapsql_stage stage, uint64_t done, uint64_t total);
 
+/* How wide a JVM's references were. Its HPROF dump does not say, and object sizes depend on it. */
+typedef enum {
+    HEAPSQL_JVM_REFERENCES_INFERRED = 0,
+    HEAPSQL_JVM_REFERENCES_COMPRESSED = 1, /* 4 bytes. */
+    HEAPSQL_JVM_REFERENCES_WIDE = 2        /* 8 bytes. */
+} heapsql_jvm_references;
+
 struct heapsql_options {
     size_t size;           /* sizeof this struct. New fields go last; zero means the default. */
     uint64_t memory_limit; /* Bytes for loading, tables and indexes; SQLite's own are not counted. */
     heapsql_progress_fn *progress;
     void *progress_context;
+    heapsql_jvm_references jvm_references;
 };
 
 /* `options` may be NULL. On failure *out is NULL and there is nothing to close. */
@@ -74,15 +83,22 @@ HEAPSQL_API void heapsql_cancel(heapsql *h);
 
 /* Loading
  *
- * A handle takes one input, whose format is told from its content. Damage is not a failure: it is counted
- * in the stats table and placed in the trace_warning table. A failure is final: later calls repeat it. */
+ * A handle takes one file, or several with heapsql_begin_file. The format is told from the content; see
+ * docs/formats.md. Damage is not a failure: it is counted in the stats table and placed in the trace_warning
+ * table. A failure is final: later calls repeat it. */
 
-/* Takes the next bytes of the input, cut anywhere; `data` is not kept. Heap data past the first 32 MiB
- * waits for heapsql_finish in an unnamed file under $TMPDIR. */
+/* Ends the current file, if there is one, and starts another, whose bytes come from one of the three calls
+ * below. All files share the tables, and the symbols and mappings in any of them apply to all. Messages call
+ * the file `name`, which is copied. It counts as cut off if it has fewer than `size` bytes; 0 is unknown.
+ * Such a file is skipped with a warning if it cannot be read; heapsql_finish fails if all files are. */
+HEAPSQL_API heapsql_status heapsql_begin_file(heapsql *h, const char *name, uint64_t size);
+
+/* Takes the next bytes of the file, cut anywhere; `data` is not kept. An HPROF dump, and a trace's heap data
+ * past the first 32 MiB, go to an unnamed file under $TMPDIR. */
 HEAPSQL_API heapsql_status heapsql_feed(heapsql *h, const void *data, size_t size);
 
-/* Reads a whole file or named pipe. A file must not change until heapsql_finish returns. Messages give
- * the cause without the path. */
+/* Reads a whole file or named pipe. A file must not change until heapsql_finish returns, and an HPROF dump
+ * not while its values are queried. Messages give the cause without the path. */
 HEAPSQL_API heapsql_status heapsql_load_path(heapsql *h, const char *path);
 
 /* Like heapsql_load_path, from the descriptor's position to its end. The caller still owns `fd`. */

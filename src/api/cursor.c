@@ -32,6 +32,14 @@ static heapsql_status fail(heapsql_cursor *cursor, hs_status status)
     return repeat_failure(cursor);
 }
 
+/* SQLite looks at the cancel flag only every so many steps, which a short statement never reaches. */
+static bool has_failed(heapsql_cursor *cursor)
+{
+    if (!cursor->failure && hs_check_cancelled(&cursor->handle->env) != HS_OK)
+        fail(cursor, HS_CANCELLED);
+    return cursor->failure != HEAPSQL_OK;
+}
+
 static heapsql_status advance(heapsql_cursor *cursor)
 {
     hs_status status = hs_script_advance(&cursor->script);
@@ -73,7 +81,10 @@ heapsql_status heapsql_query_named(heapsql *h, const char *name, const char *sql
     heapsql_status status = hs_handle_check_sealed(h);
     if (status != HEAPSQL_OK)
         return status;
-    atomic_store(&h->env.cancelled, false);
+    if (atomic_exchange(&h->env.cancelled, false))
+        for (heapsql_cursor *open = h->cursors; open; open = open->next)
+            if (!open->failure)
+                fail(open, HS_CANCELLED);
     heapsql_cursor *cursor = new_cursor(h, name, sql);
     if (!cursor)
         return hs_handle_fail(h, HEAPSQL_NOMEM, "out of memory");
@@ -95,8 +106,10 @@ heapsql_status heapsql_step(heapsql_cursor *cursor)
 {
     if (!cursor)
         return HEAPSQL_MISUSE;
+    if (has_failed(cursor))
+        return repeat_failure(cursor);
     if (cursor->position == AFTER_ROWS)
-        return cursor->failure ? repeat_failure(cursor) : HEAPSQL_DONE;
+        return HEAPSQL_DONE;
     bool has_row;
     hs_status status = hs_script_step(&cursor->script, &has_row);
     if (status != HS_OK)
@@ -113,7 +126,7 @@ heapsql_status heapsql_next_statement(heapsql_cursor *cursor)
     if (!cursor->script.has_output || !sqlite3_stmt_readonly(cursor->script.prepared))
         while (heapsql_step(cursor) == HEAPSQL_ROW)
             continue;
-    return cursor->failure ? repeat_failure(cursor) : advance(cursor);
+    return has_failed(cursor) ? repeat_failure(cursor) : advance(cursor);
 }
 
 void heapsql_cursor_close(heapsql_cursor *cursor)

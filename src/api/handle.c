@@ -12,7 +12,8 @@
 #define SAME_CODE(name) ((int)HS_##name == (int)HEAPSQL_##name)
 _Static_assert(SAME_CODE(OK) && SAME_CODE(NOMEM) && SAME_CODE(IO) && SAME_CODE(FORMAT) && SAME_CODE(SQL) &&
                    SAME_CODE(MISUSE) && SAME_CODE(CANCELLED) && SAME_CODE(LIMIT) && SAME_CODE(STAGE_READ) &&
-                   SAME_CODE(STAGE_BUILD),
+                   SAME_CODE(STAGE_BUILD) && SAME_CODE(JVM_REFERENCES_INFERRED) &&
+                   SAME_CODE(JVM_REFERENCES_COMPRESSED) && SAME_CODE(JVM_REFERENCES_WIDE),
                "internal codes are passed on as they are");
 
 enum { STEPS_BETWEEN_CANCEL_CHECKS = 10000 };
@@ -38,6 +39,8 @@ heapsql_status heapsql_open(const struct heapsql_options *options, heapsql **out
         return HEAPSQL_MISUSE;
     if (options)
         memcpy(&known, options, HS_MIN(options->size, sizeof known));
+    if ((unsigned)known.jvm_references > HEAPSQL_JVM_REFERENCES_WIDE)
+        return HEAPSQL_MISUSE;
 
     heapsql *h = calloc(1, sizeof *h);
     if (!h)
@@ -53,7 +56,7 @@ heapsql_status heapsql_open(const struct heapsql_options *options, heapsql **out
     h->message = "";
     h->store.pool = hs_pool_new(&h->env);
     hs_trackers_open(&h->trackers, &h->store);
-    hs_input_open(&h->input, &h->trackers);
+    hs_input_open(&h->input, &h->trackers, (enum hs_jvm_references)known.jvm_references);
     *out = h;
     return HEAPSQL_OK;
 }
@@ -114,7 +117,7 @@ static heapsql_status end_load_step(heapsql *h, hs_status status)
         return HEAPSQL_OK;
     snprintf(h->load_message, sizeof h->load_message, "%s", hs_env_explain(&h->env, status));
     h->state = HS_FAILED;
-    h->load_failure = (heapsql_status)status;
+    h->load_failure = hs_input_is_archive(&h->input) ? HEAPSQL_ARCHIVE : (heapsql_status)status;
     free_trace(h);
     return hs_handle_check_sealed(h);
 }
@@ -129,9 +132,17 @@ static heapsql_status begin_load_step(heapsql *h, unsigned latest, unsigned stat
     if (h->state > latest)
         return hs_handle_fail(h, HEAPSQL_MISUSE,
                               h->state == HS_SEALED ? "the handle is sealed"
-                                                    : "a handle takes only one input");
+                                                    : "call heapsql_begin_file before another file");
     h->state = state;
     return HEAPSQL_OK;
+}
+
+heapsql_status heapsql_begin_file(heapsql *h, const char *name, uint64_t size)
+{
+    if (h && !name)
+        return hs_handle_fail(h, HEAPSQL_MISUSE, "the name is a null pointer");
+    heapsql_status status = begin_load_step(h, HS_LOADED, HS_EMPTY);
+    return status == HEAPSQL_OK ? end_load_step(h, hs_input_begin_file(&h->input, name, size)) : status;
 }
 
 heapsql_status heapsql_feed(heapsql *h, const void *data, size_t size)

@@ -12,7 +12,13 @@ struct heapsql {
     struct hs_trackers trackers;
     struct hs_input input;
     struct hs_database database;
-    enum { HS_EMPTY, HS_FED, HS_LOADED, HS_SEALED, HS_FAILED } state;
+    enum {
+        HS_EMPTY,
+        HS_FED,
+        HS_LOADED,
+        HS_SEALED,
+        HS_FAILED
+    } state; /* The first three are of the current file. */
     heapsql_status load_failure;
     char load_message[sizeof((struct hs_env *)0)->message];
 

@@ -5,92 +5,65 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "importers/perfetto/perfetto.h"
+#include "importers/blame.h"
 
-enum { READ_SIZE = 256 << 10, FINGERPRINT_SIZE = 4096, CANCEL_POLL_MS = 100 };
+enum { READ_SIZE = 256 << 10, CANCEL_POLL_MS = 100, SKIPS_LISTED = 20 };
 
-static hs_status write_layer(void *context, struct hs_bytes bytes);
+static struct hs_store *store_of(const struct hs_input *input)
+{
+    return input->importers.trackers->store;
+}
 
 static struct hs_env *env_of(const struct hs_input *input)
 {
-    return input->trackers->pool.env;
+    return store_of(input)->pool.env;
 }
 
-void hs_input_open(struct hs_input *input, struct hs_trackers *trackers)
+void hs_input_open(struct hs_input *input, struct hs_trackers *trackers, enum hs_jvm_references references)
 {
-    *input = (struct hs_input){
-        .trackers = trackers, .spool = hs_spool_new(&trackers->pool), .fingerprint = HS_FNV_START};
-    for (size_t i = 0; i < HS_COUNT(input->layers); i++)
-        input->layers[i].input = input;
+    *input = (struct hs_input){.importers = {trackers, references, hs_spool_new(&trackers->pool)}};
+    hs_file_open(&input->file, &input->importers);
 }
 
-/* Counted only at the end: there may be no trace yet to count it in. */
-static hs_status note_corruption(void *inner_layer, const char *why)
+/* A file of a format that is read was meant to be, so skipping it is a loss. A README is none. */
+static hs_status skip_file(struct hs_input *input)
 {
-    struct hs_layer *layer = inner_layer;
-    if (!layer->input->corruptions++) {
-        layer->input->first_corruption = why;
-        layer->input->first_corruption_at = layer->size;
+    struct hs_store *store = store_of(input);
+    const struct hs_file *file = &input->file;
+    const char *why = env_of(input)->message;
+    input->is_skipping = true;
+    if (!input->files_skipped++)
+        HS_TRY(hs_intern_text(store, why, &input->first_skip));
+    if (file->stat_scope != HS_NONE) {
+        store->stats.scope = file->stat_scope;
+        hs_count(store, HS_STAT_DAMAGED_INPUT);
+        return hs_warn(store, HS_STAT_DAMAGED_INPUT, HS_NULL, "skipped %s", why);
     }
-    return HS_OK;
+    if (input->files_skipped > SKIPS_LISTED)
+        return HS_OK;
+    struct hs_buffer message = hs_buffer_new(&input->file.pool);
+    hs_buffer_format(&message, "skipped %s", why);
+    struct hs_warning warning = {.byte_offset = HS_NULL};
+    HS_TRY(hs_intern_buffer(store, &message, &warning.message));
+    return HS_PUSH(&store->pool, &store->stats.warnings, warning);
 }
 
-static hs_status pass_on(struct hs_layer *layer, struct hs_bytes bytes)
+/* Deals with what came of a call on the current file. */
+static hs_status settle(struct hs_input *input, uint32_t first_warning, hs_status status)
 {
-    return layer->decompressor ? hs_decompress(layer->decompressor, bytes)
-                               : hs_perfetto_feed(layer->perfetto, bytes);
-}
-
-static hs_status open_layer(struct hs_layer *layer)
-{
-    struct hs_input *input = layer->input;
-    uint32_t depth = (uint32_t)(layer - input->layers);
-    struct hs_bytes start = hs_bytes_at(layer->start, HS_MIN(layer->size, HS_SNIFF_SIZE));
-    const char *name;
-    enum hs_format format = hs_sniff(start, &name);
-    if (format == HS_FORMAT_PERFETTO) {
-        HS_TRY(hs_perfetto_open(input->trackers, &input->spool, depth, &layer->perfetto));
-    } else if (format == HS_FORMAT_FOREIGN) {
-        return hs_fail(env_of(input), HS_FORMAT, "%s%s, not a Perfetto trace",
-                       depth ? "the compressed data is " : "this is ",
-                       name ? name : "some other kind of file");
-    } else if (depth == HS_MAX_COMPRESSION_LAYERS) {
-        return hs_fail(env_of(input), HS_LIMIT, "compressed more than %d times over",
-                       HS_MAX_COMPRESSION_LAYERS);
-    } else {
-        struct hs_decompressor_sink sink = {write_layer, note_corruption, layer + 1};
-        enum hs_codec codec = format == HS_FORMAT_ZSTD ? HS_CODEC_ZSTD : HS_CODEC_DEFLATE;
-        HS_TRY(hs_decompressor_open(&input->trackers->pool, codec, sink, &layer->decompressor));
-    }
-    return pass_on(layer, start);
-}
-
-static hs_status write_layer(void *context, struct hs_bytes bytes)
-{
-    struct hs_layer *layer = context;
-    if (layer->size < HS_SNIFF_SIZE) {
-        struct hs_bytes head = hs_head(bytes, HS_SNIFF_SIZE - layer->size);
-        memcpy(layer->start + layer->size, head.data, head.size);
-        layer->size += head.size;
-        if (layer->size < HS_SNIFF_SIZE)
-            return HS_OK;
-        HS_TRY(open_layer(layer));
-        bytes = hs_skip(bytes, head.size);
-    }
-    layer->size += bytes.size;
-    return pass_on(layer, bytes);
+    status = hs_blame(store_of(input), input->file.name, first_warning, status);
+    return status == HS_FORMAT && input->file.name ? skip_file(input) : status;
 }
 
 hs_status hs_input_feed(struct hs_input *input, struct hs_bytes bytes)
 {
-    struct hs_layer *outermost = input->layers;
-    if (outermost->size < FINGERPRINT_SIZE)
-        input->fingerprint = hs_fnv(input->fingerprint, hs_head(bytes, FINGERPRINT_SIZE - outermost->size));
-    for (; bytes.size; bytes = hs_skip(bytes, READ_SIZE)) {
-        HS_TRY(write_layer(outermost, hs_head(bytes, READ_SIZE)));
-        HS_TRY(hs_progress(env_of(input), HS_STAGE_READ, outermost->size, input->total_size));
+    struct hs_file *file = &input->file;
+    for (; bytes.size && !input->is_skipping; bytes = hs_skip(bytes, READ_SIZE)) {
+        uint32_t first_warning = store_of(input)->stats.warnings.count;
+        HS_TRY(settle(input, first_warning, hs_file_feed(file, hs_head(bytes, READ_SIZE))));
+        HS_TRY(hs_progress(env_of(input), HS_STAGE_READ, file->layers[0].size, file->expected_size));
     }
-    return HS_OK;
+    return hs_check_cancelled(env_of(input));
 }
 
 /* Waits in short steps, so that a load from a silent pipe can be cancelled. */
@@ -112,72 +85,71 @@ static hs_status read_some(struct hs_env *env, int fd, uint8_t *buffer, size_t *
 
 hs_status hs_input_read(struct hs_input *input, int fd)
 {
-    struct stat file;
-    if (fstat(fd, &file) != 0)
+    struct hs_file *file = &input->file;
+    struct stat status;
+    if (fstat(fd, &status) != 0)
         return hs_fail_io(env_of(input), "cannot read", errno);
-    off_t start = S_ISREG(file.st_mode) ? lseek(fd, 0, SEEK_CUR) : -1;
-    if (start >= 0 && start < file.st_size) {
-        input->total_size = (uint64_t)(file.st_size - start);
-        HS_TRY(hs_spool_use_file(&input->spool, fd, (uint64_t)start));
-    }
+    off_t start = S_ISREG(status.st_mode) ? lseek(fd, 0, SEEK_CUR) : -1;
+    if (start >= 0 && start < status.st_size)
+        HS_TRY(hs_file_use_descriptor(file, fd, (uint64_t)start, (uint64_t)(status.st_size - start)));
 
-    uint8_t *buffer = hs_realloc(&input->trackers->pool, NULL, READ_SIZE, 1);
+    uint8_t *buffer = hs_realloc(&file->pool, NULL, READ_SIZE, 1);
     if (!buffer)
         return HS_NOMEM;
-    for (size_t size = 1; size;) {
+    for (size_t size = 1; size && !hs_file_is_read_in_place(file);) {
         HS_TRY(read_some(env_of(input), fd, buffer, &size));
         HS_TRY(hs_input_feed(input, hs_bytes_at(buffer, size)));
     }
-    hs_free(&input->trackers->pool, buffer);
-    return input->layers[0].size ? HS_OK : hs_fail(env_of(input), HS_FORMAT, "the file is empty");
+    hs_free(&file->pool, buffer);
+    if (hs_file_is_read_in_place(file))
+        lseek(fd, 0, SEEK_END);
+    return file->layers[0].size || file->name ? HS_OK : hs_file_end(file);
 }
 
-static hs_status report_compression_damage(struct hs_input *input, bool cut, uint64_t size)
+static hs_status end_file(struct hs_input *input)
 {
-    struct hs_store *store = input->trackers->store;
-    store->stats.scope = 0;
-    if (input->corruptions) {
-        *hs_stat(store, HS_STAT_DAMAGED_INPUT) += input->corruptions;
-        HS_TRY(hs_warn(store, HS_STAT_DAMAGED_INPUT, hs_integer((int64_t)input->first_corruption_at),
-                       "the compressed data is corrupt (%s); offsets count decompressed bytes",
-                       input->first_corruption));
-    }
-    if (!cut)
+    struct hs_file *file = &input->file;
+    if (!file->name && !file->layers[0].size)
         return HS_OK;
-    *hs_stat(store, HS_STAT_TRUNCATED_INPUT) = 1;
-    return hs_warn(store, HS_STAT_TRUNCATED_INPUT, hs_integer((int64_t)size),
-                   "the compressed data is cut off; offsets count decompressed bytes");
+    uint32_t first_warning = store_of(input)->stats.warnings.count;
+    if (!input->is_skipping)
+        HS_TRY(settle(input, first_warning, hs_file_end(file)));
+    if (!input->is_skipping && !input->files_read++)
+        input->fingerprint = file->fingerprint;
+    input->is_skipping = false;
+    hs_file_close(file);
+    return input->files_read > HS_MAX_FILES
+               ? hs_fail(env_of(input), HS_LIMIT, "there are more than %d traces and profiles", HS_MAX_FILES)
+               : HS_OK;
+}
+
+hs_status hs_input_begin_file(struct hs_input *input, const char *name, uint64_t expected_size)
+{
+    HS_TRY(end_file(input));
+    /* As in Perfetto, trace_id 0 is the archive's. */
+    input->importers.next_trace_id = HS_MAX(input->importers.next_trace_id, 1);
+    input->file.expected_size = expected_size;
+    return hs_intern_text(store_of(input), name, &input->file.name);
 }
 
 hs_status hs_input_finish(struct hs_input *input)
 {
-    if (!input->layers[0].size)
+    HS_TRY(end_file(input));
+    if (!input->files_read && input->files_skipped)
+        return hs_fail(env_of(input), HS_FORMAT, "no file in it can be read; %s",
+                       (const char *)hs_string_bytes(store_of(input), input->first_skip).data);
+    struct hs_perfetto *perfetto = input->importers.perfetto;
+    if (perfetto)
+        HS_TRY(hs_perfetto_finish(perfetto));
+    if (!input->files_read || (perfetto && hs_perfetto_has_uuid(perfetto)))
         return HS_OK;
-    bool cut = false;
-    struct hs_layer *layer = input->layers;
-    for (;; layer++) {
-        if (!layer->size && input->corruptions)
-            return hs_fail(env_of(input), HS_FORMAT, "the compressed data is corrupt (%s)",
-                           input->first_corruption);
-        if (!layer->size)
-            return hs_fail(env_of(input), HS_FORMAT, "the compressed data is %s",
-                           cut ? "cut off at its start" : "empty");
-        if (layer->size < HS_SNIFF_SIZE)
-            HS_TRY(open_layer(layer));
-        if (!layer->decompressor)
-            break;
-        cut |= hs_decompressor_end(layer->decompressor);
-    }
-    HS_TRY(report_compression_damage(input, cut, layer->size));
-    return hs_perfetto_finish(layer->perfetto, input->fingerprint);
+    return hs_set_trace_uuid(input->importers.trackers, HS_NONE, 0, input->fingerprint);
 }
 
 void hs_input_close(struct hs_input *input)
 {
-    for (size_t i = 0; i < HS_COUNT(input->layers); i++) {
-        hs_decompressor_close(input->layers[i].decompressor);
-        hs_perfetto_close(input->layers[i].perfetto);
-    }
-    hs_spool_close(&input->spool);
-    hs_input_open(input, input->trackers);
+    hs_file_close(&input->file);
+    hs_perfetto_close(input->importers.perfetto);
+    input->importers.perfetto = NULL;
+    hs_spool_close(&input->importers.spool);
 }

@@ -1,37 +1,27 @@
-/* One input, from its first byte to the last tracker call. It peels off compression, tells the format and
- * hands the bytes to that format's importer. */
+/* The whole input of a handle: one file, or several in a row. Their rows share the tables. Traces are applied
+ * last and together, so that they form one timeline and their symbols and mappings reach every file's rows.
+ */
 #ifndef HS_IMPORTERS_INPUT_H
 #define HS_IMPORTERS_INPUT_H
 
-#include "importers/decompressor.h"
-#include "importers/format.h"
-#include "importers/spool.h"
-#include "trackers/trackers.h"
+#include "importers/file.h"
 
-enum { HS_MAX_COMPRESSION_LAYERS = 3 };
-
-/* The input itself, or what a compressed layer holds. */
-struct hs_layer {
-    struct hs_input *input;
-    uint64_t size;
-    uint8_t start[HS_SNIFF_SIZE]; /* Held back until the format is known. */
-    struct hs_decompressor *decompressor;
-    struct hs_perfetto *perfetto;
-};
+enum { HS_MAX_FILES = 4096 };
 
 struct hs_input {
-    struct hs_trackers *trackers;
-    struct hs_spool spool;
-    struct hs_layer layers[HS_MAX_COMPRESSION_LAYERS + 1];
-    uint64_t total_size;  /* 0 if unknown. */
-    uint64_t fingerprint; /* Of the first bytes: the id of a trace that has none. */
-    const char *first_corruption;
-    uint64_t first_corruption_at;
-    int64_t corruptions;
+    struct hs_importers importers;
+    struct hs_file file; /* The current one. */
+    bool is_skipping;    /* The rest of it. */
+    uint32_t files_read, files_skipped;
+    uint64_t fingerprint; /* Of the first file read. */
+    hs_string first_skip; /* Which file was skipped first, and why. */
 };
 
 /* `input` must not move afterwards. */
-void hs_input_open(struct hs_input *input, struct hs_trackers *trackers);
+void hs_input_open(struct hs_input *input, struct hs_trackers *trackers, enum hs_jvm_references references);
+
+/* Ends the current file, if there is one. A named file that cannot be read is skipped with a warning. */
+hs_status hs_input_begin_file(struct hs_input *input, const char *name, uint64_t expected_size);
 
 hs_status hs_input_feed(struct hs_input *input, struct hs_bytes bytes);
 
@@ -39,6 +29,12 @@ hs_status hs_input_feed(struct hs_input *input, struct hs_bytes bytes);
 hs_status hs_input_read(struct hs_input *input, int fd);
 
 hs_status hs_input_finish(struct hs_input *input);
+
+/* After a failure: whether the cause is that the input is an archive. */
+static inline bool hs_input_is_archive(const struct hs_input *input)
+{
+    return input->file.format.kind == HS_FORMAT_ARCHIVE && !input->file.name;
+}
 
 /* Call it before the trackers are closed. It may be called again. */
 void hs_input_close(struct hs_input *input);

@@ -31,12 +31,10 @@ static hs_status open_overflow(struct hs_spool *spool)
     return HS_OK;
 }
 
-static hs_status overflow(struct hs_spool *spool, struct hs_bytes bytes, struct hs_spooled *out)
+hs_status hs_spool_append(struct hs_spool *spool, struct hs_bytes bytes)
 {
     if (spool->overflow_fd < 0)
         HS_TRY(open_overflow(spool));
-    out->fd = spool->overflow_fd;
-    out->offset = spool->overflow_size;
     spool->overflow_size += bytes.size;
     while (bytes.size) {
         ssize_t written = write(spool->overflow_fd, bytes.data, bytes.size);
@@ -60,8 +58,12 @@ hs_status hs_spool_keep(struct hs_spool *spool, struct hs_bytes bytes, uint64_t 
         out->offset = spool->input_start + input_offset;
         return HS_OK;
     }
-    if (!has_room)
-        return overflow(spool, bytes, out);
+    if (!has_room) {
+        out->offset = spool->overflow_size;
+        HS_TRY(hs_spool_append(spool, bytes));
+        out->fd = spool->overflow_fd;
+        return HS_OK;
+    }
     spool->memory_size += bytes.size;
     out->data = hs_arena_copy(spool->pool, &spool->memory, bytes);
     return out->data ? HS_OK : HS_NOMEM;

@@ -36,6 +36,9 @@ static inline struct hs_spool hs_spool_new(struct hs_pool *pool)
 /* Says that the input is this regular file from `start` on. The spool takes its own descriptor. */
 hs_status hs_spool_use_file(struct hs_spool *spool, int fd, uint64_t start);
 
+/* Adds to the end of the temporary file, whatever the budget. */
+hs_status hs_spool_append(struct hs_spool *spool, struct hs_bytes bytes);
+
 /* `input_offset` is where the bytes lie in the input as it was read, or HS_NOT_IN_FILE. */
 hs_status hs_spool_keep(struct hs_spool *spool, struct hs_bytes bytes, uint64_t input_offset,
                         struct hs_spooled *out);

@@ -23,7 +23,7 @@ const struct hs_payload_kind *hs_payload_kind(uint32_t field);
 /* service.c */
 hs_payload_fn hs_read_clock_snapshot, hs_read_service_event, hs_read_system_info, hs_read_trace_config,
     hs_read_trace_uuid, hs_read_trace_attributes;
-hs_status hs_describe_trace(struct hs_perfetto *importer, uint64_t size, uint64_t fallback_id);
+hs_status hs_describe_trace(struct hs_perfetto *importer);
 
 /* service_stats.c */
 hs_payload_fn hs_read_trace_stats;

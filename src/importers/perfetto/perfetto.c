@@ -58,7 +58,8 @@ static hs_status read_packet(void *context, struct hs_bytes packet, uint64_t off
     struct hs_perfetto *importer = context;
     importer->offset = offset;
     struct hs_compressed_packets compressed;
-    HS_TRY(hs_read_packet(importer, packet, importer->file == 0 ? body_offset : HS_NOT_IN_FILE, &compressed));
+    HS_TRY(hs_read_packet(importer, packet, importer->file.is_in_spool ? body_offset : HS_NOT_IN_FILE,
+                          &compressed));
     return compressed.bytes.data ? read_compressed(importer, compressed) : HS_OK;
 }
 
@@ -77,8 +78,7 @@ static hs_status report_gap(void *context, uint64_t offset, uint64_t size, bool 
                    "the trace is damaged; %" PRIu64 " bytes are skipped", size);
 }
 
-hs_status hs_perfetto_open(struct hs_trackers *trackers, struct hs_spool *spool, uint32_t file,
-                           struct hs_perfetto **out)
+hs_status hs_perfetto_open(struct hs_trackers *trackers, struct hs_spool *spool, struct hs_perfetto **out)
 {
     struct hs_pool *pool = &trackers->pool;
     struct hs_perfetto *importer = hs_alloc(pool, 1, sizeof *importer);
@@ -89,14 +89,24 @@ hs_status hs_perfetto_open(struct hs_trackers *trackers, struct hs_spool *spool,
         .store = trackers->store,
         .pool = pool,
         .spool = spool,
-        .file = file,
         .text = hs_buffer_new(pool),
-        .framer = hs_framer_new(pool, (struct hs_framer_sink){read_packet, report_gap, importer}),
         .inner_framer =
             hs_framer_new(pool, (struct hs_framer_sink){read_inner_packet, note_inner_gap, importer}),
     };
     *out = importer;
-    return hs_add_machine(importer, 0);
+    return HS_OK;
+}
+
+hs_status hs_perfetto_begin_file(struct hs_perfetto *importer, uint32_t trace_id, hs_string name,
+                                 bool is_in_spool)
+{
+    importer->file = (struct hs_trace_file){
+        .id = trace_id, .name = name, .is_in_spool = is_in_spool, .first_queued = importer->queue.count};
+    importer->latest_ts = 0;
+    hs_free(importer->pool, importer->framer.held.at);
+    importer->framer =
+        hs_framer_new(importer->pool, (struct hs_framer_sink){read_packet, report_gap, importer});
+    return hs_enter_packet_machine(importer, 0, true);
 }
 
 hs_status hs_perfetto_feed(struct hs_perfetto *importer, struct hs_bytes bytes)
@@ -104,15 +114,20 @@ hs_status hs_perfetto_feed(struct hs_perfetto *importer, struct hs_bytes bytes)
     return hs_framer_feed(&importer->framer, bytes);
 }
 
-hs_status hs_perfetto_finish(struct hs_perfetto *importer, uint64_t fallback_id)
+hs_status hs_perfetto_end_file(struct hs_perfetto *importer)
 {
     HS_TRY(hs_framer_end(&importer->framer));
-    /* Any file that starts with a line feed gets this far. */
-    if (importer->framer.saw_gap && !importer->framer.saw_real_packet)
+    /* Any binary file that starts with a line feed gets this far. */
+    if (importer->framer.saw_gap && !importer->framer.saw_real_packet &&
+        importer->queue.count == importer->file.first_queued)
         return hs_fail(importer->pool->env, HS_FORMAT,
                        "not a Perfetto trace, or cut off before its first packet ends");
-    HS_TRY(hs_describe_trace(importer, importer->framer.offset, fallback_id));
-    return hs_replay(importer);
+    return hs_describe_trace(importer);
+}
+
+bool hs_perfetto_has_uuid(const struct hs_perfetto *importer)
+{
+    return importer->has_uuid;
 }
 
 void hs_perfetto_close(struct hs_perfetto *importer)

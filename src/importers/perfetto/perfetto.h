@@ -7,14 +7,22 @@
 
 struct hs_perfetto;
 
-/* `file` is the trace's trace_id. File 0 is the input itself, so its bytes can be read again from there. */
-hs_status hs_perfetto_open(struct hs_trackers *trackers, struct hs_spool *spool, uint32_t file,
-                           struct hs_perfetto **out);
+/* One importer takes all traces of an input, one after the other. */
+hs_status hs_perfetto_open(struct hs_trackers *trackers, struct hs_spool *spool, struct hs_perfetto **out);
 
+/* Opens the file's scope of statistics. `name` may be 0. `is_in_spool` if the spool has this very file. */
+hs_status hs_perfetto_begin_file(struct hs_perfetto *importer, uint32_t trace_id, hs_string name,
+                                 bool is_in_spool);
 hs_status hs_perfetto_feed(struct hs_perfetto *importer, struct hs_bytes bytes);
+hs_status hs_perfetto_end_file(struct hs_perfetto *importer);
 
-/* Builds the rows. `fallback_id` becomes the trace's uuid if it has none. */
-hs_status hs_perfetto_finish(struct hs_perfetto *importer, uint64_t fallback_id);
+/* Builds the rows of all files. Symbols and mappings then apply to every row there is, whoever added it. */
+hs_status hs_perfetto_finish(struct hs_perfetto *importer);
+
+bool hs_perfetto_has_uuid(const struct hs_perfetto *importer);
+
+/* Sets trace_uuid in the metadata. `trace_id` may be HS_NONE. */
+hs_status hs_set_trace_uuid(struct hs_trackers *trackers, uint32_t trace_id, uint64_t high, uint64_t low);
 
 /* Frees what is not in the trackers' pool. NULL is allowed. */
 void hs_perfetto_close(struct hs_perfetto *importer);

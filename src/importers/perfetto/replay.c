@@ -4,6 +4,7 @@
  * while this thread builds the rows of one packet, a second thread reads and decodes the next. */
 #include "base/sort.h"
 #include "base/task.h"
+#include "importers/blame.h"
 #include "importers/perfetto/graph_batch.h"
 #include "importers/perfetto/payloads.h"
 
@@ -110,7 +111,8 @@ static void measure_graphs(const struct replay *replay)
         if (queued->field != HS_PACKET_HEAP_GRAPH)
             continue;
         const struct hs_queued *later = queued->epoch->sequence->later_graph;
-        queued->graph_bytes = queued->bytes.size + (later && later->ts == queued->ts ? later->graph_bytes : 0);
+        queued->graph_bytes =
+            queued->bytes.size + (later && later->ts == queued->ts ? later->graph_bytes : 0);
         queued->epoch->sequence->later_graph = queued;
     }
 }
@@ -182,7 +184,9 @@ static hs_status replay_pass(struct replay *replay, enum hs_pass pass)
         importer->offset = queued->offset;
         hs_enter_machine(importer, payload.sequence->machine);
         hs_arena_reset(importer->pool, &importer->messages);
-        HS_TRY(kind->replay(importer, &payload));
+        uint32_t first_warning = importer->store->stats.warnings.count;
+        HS_TRY(hs_blame(importer->store, payload.sequence->machine->file_name, first_warning,
+                        kind->replay(importer, &payload)));
         replay->bytes_done += queued->bytes.size;
         HS_TRY(hs_progress(importer->pool->env, HS_STAGE_BUILD, replay->bytes_done, replay->bytes_total));
     }
@@ -201,7 +205,7 @@ static hs_status replay_all(struct replay *replay)
     return replay_pass(replay, HS_PASS_DEOBFUSCATION);
 }
 
-hs_status hs_replay(struct hs_perfetto *importer)
+hs_status hs_perfetto_finish(struct hs_perfetto *importer)
 {
     struct replay replay = {.importer = importer, .current = &replay.slots[0], .ahead = &replay.slots[1]};
     replay.slots[0].pool = replay.slots[1].pool = hs_pool_new(importer->pool->env);

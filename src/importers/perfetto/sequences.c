@@ -3,35 +3,47 @@
 
 enum { DEFAULTS_PERF_SAMPLE = 12, DEFAULTS_CLOCK_ID = 58 };
 
-hs_status hs_add_machine(struct hs_perfetto *importer, uint32_t id)
+/* Enters a machine for the first time in this file. Its sequences and clocks are the file's own, but it keeps
+ * the trace clock that an earlier file chose, so that all files share one timeline. */
+static hs_status open_machine(struct hs_perfetto *importer, uint32_t place)
 {
-    if (importer->machines.count == HS_MAX_MACHINES)
+    if (place == HS_MAX_MACHINES)
         return hs_fail(importer->pool->env, HS_LIMIT, "the trace covers more than %d machines",
                        HS_MAX_MACHINES);
     struct hs_machine *machine = hs_arena_alloc(importer->pool, &importer->lasting, sizeof *machine);
     if (!machine)
         return HS_NOMEM;
-    machine->id = importer->machines.count;
-    machine->art_mapping = HS_NONE;
-    HS_TRY(hs_stats_open_scope(importer->store, machine->id, importer->file));
-    machine->stat_scope = importer->store->stats.scope;
-    HS_TRY(HS_PUSH(importer->pool, &importer->machines, machine));
-    HS_TRY(hs_map_put(importer->pool, &importer->machine_places, id, machine->id));
+    HS_TRY(hs_stats_open_scope(importer->store, place, importer->file.id));
+    *machine = (struct hs_machine){
+        .id = place,
+        .trace_id = importer->file.id,
+        .stat_scope = importer->store->stats.scope,
+        .file_name = importer->file.name,
+        .art_mapping = HS_NONE,
+    };
     hs_enter_machine(importer, machine);
-    return hs_add_idle_task(&importer->trackers->processes, machine->id);
+    if (place == importer->machines.count) {
+        HS_TRY(HS_PUSH(importer->pool, &importer->machines, machine));
+        return hs_add_idle_task(&importer->trackers->processes, place);
+    }
+    machine->listed_packages = importer->machines.at[place]->listed_packages;
+    machine->clocks.chosen_clock = importer->machines.at[place]->clocks.chosen_clock;
+    machine->clocks.is_settled = machine->clocks.chosen_clock != 0;
+    importer->machines.at[place] = machine;
+    return HS_OK;
 }
 
 hs_status hs_enter_packet_machine(struct hs_perfetto *importer, uint32_t machine_id, bool is_marker)
 {
     uint32_t place = machine_id ? hs_map_get(&importer->machine_places, machine_id) : 0;
     if (place == HS_NONE) {
-        if (importer->host_is_taken)
-            return hs_add_machine(importer, machine_id);
         /* A trace of one remote machine reads like a trace of the host. */
-        place = 0;
+        place = importer->host_is_taken ? importer->machines.count : 0;
         HS_TRY(hs_map_put(importer->pool, &importer->machine_places, machine_id, place));
     }
     importer->host_is_taken |= machine_id || !is_marker;
+    if (place == importer->machines.count || importer->machines.at[place]->trace_id != importer->file.id)
+        return open_machine(importer, place);
     hs_enter_machine(importer, importer->machines.at[place]);
     return HS_OK;
 }

@@ -1,5 +1,6 @@
 /* Payloads from the tracing service: clocks, the device, the settings and the recording's life cycle. */
 #include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "importers/perfetto/payloads.h"
@@ -15,7 +16,7 @@ static struct hs_fact fact(const struct hs_perfetto *importer, const char *name,
     return (struct hs_fact){
         .name = hs_text(name),
         .machine = scope & OF_MACHINE ? importer->machine->id : HS_NONE,
-        .file = scope & OF_FILE ? importer->file : HS_NONE,
+        .file = scope & OF_FILE ? importer->file.id : HS_NONE,
         .repeats = scope & REPEATED,
     };
 }
@@ -111,7 +112,7 @@ static void read_service_version(struct hs_perfetto *importer, struct hs_bytes v
     struct hs_bytes major = hs_head(hs_after(version, "Perfetto v"), sizeof digits - 1);
     if (major.size)
         memcpy(digits, major.data, major.size);
-    importer->service_version = (unsigned)strtoul(digits, NULL, 10);
+    importer->file.service_version = (unsigned)strtoul(digits, NULL, 10);
 }
 
 hs_status hs_read_system_info(struct hs_perfetto *importer, const struct hs_payload *payload)
@@ -154,12 +155,19 @@ hs_status hs_read_system_info(struct hs_perfetto *importer, const struct hs_payl
                       hs_integer_if(info->has_system_ram_bytes, (int64_t)gigabytes));
 }
 
-static hs_status set_uuid(struct hs_perfetto *importer, unsigned scope, uint64_t high, uint64_t low)
+hs_status hs_set_trace_uuid(struct hs_trackers *trackers, uint32_t trace_id, uint64_t high, uint64_t low)
 {
-    hs_buffer_format(hs_buffer_reset(&importer->text),
-                     "%08" PRIx64 "-%04" PRIx64 "-%04" PRIx64 "-%04" PRIx64 "-%012" PRIx64, high >> 32,
-                     high >> 16 & 0xffff, high & 0xffff, low >> 48, low & 0xffffffffffff);
-    return set_built_text(importer, "trace_uuid", scope);
+    char text[40];
+    snprintf(text, sizeof text, "%08" PRIx64 "-%04" PRIx64 "-%04" PRIx64 "-%04" PRIx64 "-%012" PRIx64,
+             high >> 32, high >> 16 & 0xffff, high & 0xffff, low >> 48, low & 0xffffffffffff);
+    struct hs_fact uuid = {hs_text("trace_uuid"), HS_NONE, trace_id};
+    return hs_set_text(&trackers->metadata, uuid, hs_text(text));
+}
+
+static hs_status set_uuid(struct hs_perfetto *importer, int64_t high, int64_t low)
+{
+    importer->has_uuid = true;
+    return hs_set_trace_uuid(importer->trackers, importer->file.id, (uint64_t)high, (uint64_t)low);
 }
 
 hs_status hs_read_trace_uuid(struct hs_perfetto *importer, const struct hs_payload *payload)
@@ -167,8 +175,8 @@ hs_status hs_read_trace_uuid(struct hs_perfetto *importer, const struct hs_paylo
     HS_DECODE_OR_RETURN(importer, Hs__TraceUuid, hs__trace_uuid__descriptor, uuid, payload->bytes);
     if (!uuid->msb && !uuid->lsb)
         return HS_OK;
-    importer->uuid_source = HS_UUID_FROM_PACKET;
-    return set_uuid(importer, OF_FILE, (uint64_t)uuid->msb, (uint64_t)uuid->lsb);
+    importer->file.has_uuid_packet = true;
+    return set_uuid(importer, uuid->msb, uuid->lsb);
 }
 
 static hs_status set_attributes(struct hs_perfetto *importer, const Hs__TraceAttributes *attributes)
@@ -199,30 +207,25 @@ hs_status hs_read_trace_attributes(struct hs_perfetto *importer, const struct hs
 hs_status hs_read_trace_config(struct hs_perfetto *importer, const struct hs_payload *payload)
 {
     HS_DECODE_OR_RETURN(importer, Hs__TraceConfig, hs__trace_config__descriptor, config, payload->bytes);
-    importer->streams_without_flush = config->write_into_file && !config->flush_period_ms;
+    importer->file.streams_without_flush = config->write_into_file && !config->flush_period_ms;
     for (size_t i = 0; config->write_into_file && i < config->n_buffers; i++)
         if (config->buffers[i]->fill_policy == HS__BUFFER_CONFIG__FILL_POLICY__DISCARD)
             HS_TRY(hs_stat_add_at(importer->store, HS_STAT_CONFIG_WRITE_INTO_FILE_DISCARD, (int64_t)i, 1));
-    if ((config->trace_uuid_msb || config->trace_uuid_lsb) && importer->uuid_source != HS_UUID_FROM_PACKET) {
-        importer->uuid_source = HS_UUID_FROM_CONFIG;
-        HS_TRY(
-            set_uuid(importer, OF_FILE, (uint64_t)config->trace_uuid_msb, (uint64_t)config->trace_uuid_lsb));
-    }
+    if ((config->trace_uuid_msb || config->trace_uuid_lsb) && !importer->file.has_uuid_packet)
+        HS_TRY(set_uuid(importer, config->trace_uuid_msb, config->trace_uuid_lsb));
     HS_TRY(set_text(importer, "unique_session_name", OF_FILE, HS_TEXT_FIELD(config, unique_session_name)));
     HS_TRY(set_attributes(importer, config->trace_attributes));
     hs_print_message(hs_buffer_reset(&importer->text), &hs__trace_config__descriptor, payload->bytes);
     return set_built_text(importer, "trace_config_pbtxt", OF_FILE);
 }
 
-hs_status hs_describe_trace(struct hs_perfetto *importer, uint64_t size, uint64_t fallback_id)
+hs_status hs_describe_trace(struct hs_perfetto *importer)
 {
     hs_enter_machine(importer, importer->machines.at[0]);
     *hs_stat(importer->store, HS_STAT_CONFIG_WRITE_INTO_FILE_NO_FLUSH) =
-        importer->streams_without_flush && importer->service_version < FIRST_FLUSHING_VERSION;
-    HS_TRY(hs_clocks_keep_readings(&importer->machine->clocks, importer->store));
+        importer->file.streams_without_flush && importer->file.service_version < FIRST_FLUSHING_VERSION;
+    if (!importer->store->realtime.count && !importer->store->monotonic.count)
+        HS_TRY(hs_clocks_keep_readings(&importer->machine->clocks, importer->store));
     uint32_t clock = importer->machine->clocks.chosen_clock;
-    HS_TRY(set_text(importer, "trace_type", OF_FILE, hs_text("proto")));
-    HS_TRY(set_number(importer, "trace_size_bytes", OF_FILE, hs_integer((int64_t)size)));
-    HS_TRY(set_number(importer, "trace_time_clock_id", 0, hs_integer_if(clock, clock)));
-    return importer->uuid_source == HS_NO_UUID ? set_uuid(importer, 0, 0, fallback_id) : HS_OK;
+    return set_number(importer, "trace_time_clock_id", 0, hs_integer_if(clock, clock));
 }

@@ -16,9 +16,11 @@
 
 enum { HS_MAX_MACHINES = 4096, HS_LOSS_CAUSES = 8 };
 
+/* One machine's part of one file. */
 struct hs_machine {
     uint32_t id; /* Its machine_id in the tables. */
-    uint32_t stat_scope;
+    uint32_t trace_id, stat_scope;
+    hs_string file_name;
     struct hs_clocks clocks;
     struct hs_map sequence_places; /* By sequence id. */
     struct hs_map listed_packages; /* By name. */
@@ -75,7 +77,7 @@ struct hs_payload {
     struct hs_epoch *epoch;
     const struct hs_defaults *defaults;
     const struct hs_graph_batch *batch; /* A heap graph comes decoded. */
-    uint64_t graph_bytes; /* In this and its sequence's later heap graphs of the same time. */
+    uint64_t graph_bytes;               /* In this and its sequence's later heap graphs of the same time. */
 };
 
 struct hs_queued {
@@ -94,12 +96,22 @@ struct hs_untimed {
     struct hs_clock_time time;
 };
 
+/* The file being read. */
+struct hs_trace_file {
+    uint32_t id; /* Its trace_id. */
+    hs_string name;
+    bool is_in_spool;
+    uint32_t first_queued;
+    bool has_uuid_packet, streams_without_flush;
+    unsigned service_version;
+};
+
 struct hs_perfetto {
     struct hs_trackers *trackers;
     struct hs_store *store;
     struct hs_pool *pool;
     struct hs_spool *spool;
-    uint32_t file;
+    struct hs_trace_file file;
     struct hs_arena lasting;
     struct hs_arena messages; /* Decoded messages, for one packet. */
     struct hs_buffer text;
@@ -108,8 +120,8 @@ struct hs_perfetto {
     struct hs_decompressor *packet_decompressors[2]; /* By codec. */
     bool inner_is_damaged;
 
-    struct hs_map machine_places; /* By the id in packets. */
-    HS_ARRAY(struct hs_machine *) machines;
+    struct hs_map machine_places;           /* By the id in packets. */
+    HS_ARRAY(struct hs_machine *) machines; /* Each as in the last file that has it. */
     bool host_is_taken;
     HS_ARRAY(struct hs_sequence *) sequences;
     uint32_t epochs;
@@ -121,9 +133,7 @@ struct hs_perfetto {
     uint64_t offset;
     struct hs_machine *machine;
 
-    enum { HS_NO_UUID, HS_UUID_FROM_CONFIG, HS_UUID_FROM_PACKET } uuid_source;
-    bool streams_without_flush;
-    unsigned service_version;
+    bool has_uuid;
     struct hs_map namespaced_processes; /* By upid. */
     struct hs_map perf_tracks;          /* By session and CPU: the first of its rows in perf_tracks. */
     struct hs_graph_labels *graph_labels;
@@ -162,10 +172,7 @@ static inline bool hs_payload_time(struct hs_perfetto *importer, uint32_t clock,
 
 /* sequences.c */
 
-/* Adds and enters a machine. `id` is the one in its packets; the first machine is the host. */
-hs_status hs_add_machine(struct hs_perfetto *importer, uint32_t id);
-
-/* Enters the machine that a packet names. */
+/* Enters the machine that a packet names. The first machine is the host. */
 hs_status hs_enter_packet_machine(struct hs_perfetto *importer, uint32_t machine_id, bool is_marker);
 
 /* The sequence with this id on the current machine. hs_find_sequence gives NULL for an unknown one. */
@@ -193,6 +200,5 @@ hs_status hs_read_packet(struct hs_perfetto *importer, struct hs_bytes packet, u
 
 hs_status hs_enqueue(struct hs_perfetto *importer, enum hs_packet_field field,
                      const struct hs_payload *payload);
-hs_status hs_replay(struct hs_perfetto *importer);
 
 #endif
