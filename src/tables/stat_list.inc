@@ -9,7 +9,7 @@ HS_STAT(DAMAGED_INPUT, "damaged_input",
 HS_STAT(MALFORMED_MESSAGE, "malformed_message",
         "error", 0, "Messages inside a packet did not decode, and were skipped in part or whole.")
 HS_STAT(TEXT_LINE_SKIPPED, "text_line_skipped",
-        "data_loss", 0, "Lines of collapsed stacks or of a text heap profile gave no sample.")
+        "data_loss", 0, "Lines of collapsed stacks or of a text heap profile could not be used.")
 HS_STAT(INVALID_COMPRESSED_PACKET, "invalid_compressed_packet",
         "error", 0, "Compressed packets were corrupt, or held further compressed packets.")
 

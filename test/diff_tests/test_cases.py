@@ -11,8 +11,8 @@ HERE = Path(__file__).resolve().parent
 PROJECT = HERE.parent.parent
 HEAPSQL = os.environ.get("HEAPSQL", PROJECT / "build/heapsql")
 PATIENCE = 120  # Seconds. Only a test that is failing waits this long.
-HEADING = re.compile(r"^-- (trace(?: \S+)?|bytes|query|expect(?: error| warning)?)\n", re.MULTILINE)
-LAYOUT = re.compile(r"(trace\b.*\n|bytes\n)+(query\n(expect error\n|expect\n(expect warning\n)?))+")
+HEADING = re.compile(r"^-- (trace(?: \S+)?|bytes|text|query|expect(?: error| warning)?)\n", re.MULTILINE)
+LAYOUT = re.compile(r"(trace\b.*\n|bytes\n|text\n)+(query\n(expect error\n|expect\n(expect warning\n)?))+")
 
 
 def run(command, stdin=b""):
@@ -31,6 +31,8 @@ def encode(text):
 def trace_part(heading, body):
     if heading == "bytes":
         return bytes.fromhex(re.sub(r"#.*", "", body))
+    if heading == "text":
+        return body.encode()
     shared = heading.removeprefix("trace").strip()
     return encode(((PROJECT / "test/data" / shared).read_text("utf-8") if shared else "") + body)
 

@@ -58,8 +58,7 @@ static bool take_count(struct hs_bytes *line)
 static bool is_text(struct hs_bytes bytes)
 {
     for (size_t i = 0; i < bytes.size; i++)
-        if (bytes.data[i] < ' ' && !hs_is_blank(bytes.data[i]) && bytes.data[i] != '\n' &&
-            bytes.data[i] != '\r')
+        if (bytes.data[i] < ' ' && !hs_is_blank(bytes.data[i]) && !hs_is_line_end(bytes.data[i]))
             return false;
     return true;
 }
@@ -164,7 +163,7 @@ static hs_status import(struct collapsed *collapsed, struct hs_bytes file)
 {
     struct hs_store *store = collapsed->trackers->store;
     struct hs_env *env = store->pool.env;
-    HS_TRY(hs_open_lines(collapsed->pool, file, &collapsed->lines));
+    HS_TRY(hs_open_lines(store, collapsed->pool, file, &collapsed->lines));
     if (!has_stack(collapsed->lines))
         return hs_fail(
             env, HS_FORMAT,

@@ -38,7 +38,7 @@ struct heap_text {
     struct hs_lines lines;
     int64_t interval; /* 0 if the file does not say. */
     bool has_allocated;
-    int64_t bytes_to_come; /* Of the header's total in use. */
+    int64_t in_use_to_come, allocated_to_come; /* What is left of the header's bytes. */
     struct hs_memory_map map;
     uint32_t unknown_mapping;
     hs_string unknown_name, size_label;
@@ -71,7 +71,8 @@ static bool parse_header(struct heap_text *heap, struct hs_bytes line)
     struct amounts totals;
     if (!hs_take_literal(&line, HEADER_START) || !take_amounts(&line, &totals))
         return false;
-    heap->bytes_to_come = totals.in_use.bytes;
+    heap->in_use_to_come = totals.in_use.bytes;
+    heap->allocated_to_come = totals.allocated.bytes;
     /* A profiler that does not count allocations repeats the first pair, or writes zeros. */
     heap->has_allocated = (totals.allocated.count && totals.allocated.count != totals.in_use.count) ||
                           (totals.allocated.bytes && totals.allocated.bytes != totals.in_use.bytes);
@@ -203,7 +204,8 @@ static hs_status read_sample(struct heap_text *heap, struct hs_bytes line)
     if (!take_amounts(&addresses, &seen) || !is_address_list(addresses))
         return hs_skip_line(heap->store, &heap->lines,
                             "a sample like `1: 64 [3: 192] @ 0x4a2f31` was expected, not", line);
-    heap->bytes_to_come = hs_wrapping_subtract(heap->bytes_to_come, seen.in_use.bytes);
+    heap->in_use_to_come = hs_wrapping_subtract(heap->in_use_to_come, seen.in_use.bytes);
+    heap->allocated_to_come = hs_wrapping_subtract(heap->allocated_to_come, seen.allocated.bytes);
     struct amounts all = seen;
     if (!unsample(&all.in_use, heap->interval) ||
         (heap->has_allocated && !unsample(&all.allocated, heap->interval)))
@@ -224,7 +226,7 @@ static hs_status read_sample(struct heap_text *heap, struct hs_bytes line)
 
 static hs_status import(struct heap_text *heap, struct hs_bytes file)
 {
-    HS_TRY(hs_open_lines(heap->pool, file, &heap->lines));
+    HS_TRY(hs_open_lines(heap->store, heap->pool, file, &heap->lines));
     HS_TRY(read_header(heap));
     HS_TRY(hs_intern_text(heap->store, HS_UNKNOWN_NAME, &heap->unknown_name));
     HS_TRY(hs_intern_text(heap->store, "bytes", &heap->size_label));
@@ -235,13 +237,13 @@ static hs_status import(struct heap_text *heap, struct hs_bytes file)
             return HS_OK;
         HS_TRY(read_sample(heap, line));
     }
-    if (heap->bytes_to_come <= 0)
+    int64_t missing = HS_MAX(heap->in_use_to_come, heap->allocated_to_come);
+    if (missing <= 0)
         return HS_OK;
     *hs_stat(heap->store, HS_STAT_TRUNCATED_INPUT) = 1;
-    return hs_warn(heap->store, HS_STAT_TRUNCATED_INPUT, hs_integer((int64_t)file.size),
-                   "the heap profile ends with its samples %" PRId64
-                   " bytes short of the total in its header",
-                   heap->bytes_to_come);
+    return hs_warn(
+        heap->store, HS_STAT_TRUNCATED_INPUT, hs_integer((int64_t)file.size),
+        "the heap profile ends with its samples %" PRId64 " bytes short of the total in its header", missing);
 }
 
 hs_status hs_import_heap_text(struct hs_trackers *trackers, struct hs_bytes file)

@@ -12,12 +12,13 @@ static bool is_utf16(struct hs_bytes text)
     return hs_starts_with(text, "\xff\xfe") || hs_starts_with(text, "\xfe\xff");
 }
 
-/* Points *text at its UTF-8 form in `room`, as far as that goes. Returns an errno value, or 0. */
+/* Points *text at its UTF-8 form in `room`, as far as that goes. Returns an errno value, or 0.
+ * EINVAL means that it ends inside a character. */
 static int convert_utf16(struct hs_bytes *text, char *room, size_t room_size)
 {
     iconv_t converter = iconv_open("UTF-8", "UTF-16");
     if ((intptr_t)converter == -1)
-        return errno;
+        return errno == EINVAL ? ENOTSUP : errno;
     char *from = (char *)text->data;
     char *to = room;
     int error = iconv(converter, &from, &text->size, &to, &room_size) == (size_t)-1 ? errno : 0;
@@ -33,18 +34,30 @@ struct hs_lines hs_sniff_lines(struct hs_bytes start, struct hs_sniffed_text *ro
     return (struct hs_lines){.text = start};
 }
 
-hs_status hs_open_lines(struct hs_pool *pool, struct hs_bytes file, struct hs_lines *lines)
+static hs_status read_utf16(struct hs_store *store, struct hs_pool *pool, struct hs_bytes *text)
 {
-    *lines = (struct hs_lines){.text = file};
-    if (!is_utf16(file))
-        return HS_OK;
-    char *room = hs_realloc(pool, NULL, file.size / 2, 3);
+    size_t size = text->size;
+    char *room = hs_realloc(pool, NULL, size / 2, 3);
     if (!room)
         return HS_NOMEM;
-    int error = convert_utf16(&lines->text, room, file.size / 2 * 3);
-    if (error == EILSEQ || (error == EINVAL && lines->text.data != file.data))
-        return hs_fail(pool->env, HS_FORMAT, "the UTF-16 text is damaged or cut off inside a character");
-    return error ? hs_fail_io(pool->env, "cannot convert UTF-16 text", error) : HS_OK;
+    int error = convert_utf16(text, room, size / 2 * 3);
+    if (error != EINVAL)
+        return error ? hs_fail_io(pool->env, "cannot read the UTF-16 text", error) : HS_OK;
+    *hs_stat(store, HS_STAT_TRUNCATED_INPUT) = 1;
+    return hs_warn(store, HS_STAT_TRUNCATED_INPUT, hs_integer((int64_t)size),
+                   "the UTF-16 text is cut off inside a character");
+}
+
+hs_status hs_open_lines(struct hs_store *store, struct hs_pool *pool, struct hs_bytes file,
+                        struct hs_lines *lines)
+{
+    if (is_utf16(file))
+        HS_TRY(read_utf16(store, pool, &file));
+    if (*hs_stat(store, HS_STAT_TRUNCATED_INPUT))
+        while (file.size && !hs_is_line_end(file.data[file.size - 1]))
+            file.size--;
+    *lines = (struct hs_lines){.text = file};
+    return HS_OK;
 }
 
 bool hs_next_line(struct hs_lines *lines, struct hs_bytes *line)
@@ -52,7 +65,7 @@ bool hs_next_line(struct hs_lines *lines, struct hs_bytes *line)
     while (lines->next < lines->text.size) {
         struct hs_bytes rest = hs_skip(lines->text, lines->next);
         size_t size = 0;
-        while (size < rest.size && rest.data[size] != '\n' && rest.data[size] != '\r')
+        while (size < rest.size && !hs_is_line_end(rest.data[size]))
             size++;
         lines->number++;
         lines->offset = lines->next;

@@ -22,8 +22,10 @@ struct hs_sniffed_text {
 
 struct hs_lines hs_sniff_lines(struct hs_bytes start, struct hs_sniffed_text *room);
 
-/* Text that has to be converted is kept in `pool`. */
-hs_status hs_open_lines(struct hs_pool *pool, struct hs_bytes file, struct hs_lines *lines);
+/* Text that has to be converted is kept in `pool`. If the file is known to be cut off, as when its
+ * compressed data was, its unfinished line is left out: half a number is a wrong number. */
+hs_status hs_open_lines(struct hs_store *store, struct hs_pool *pool, struct hs_bytes file,
+                        struct hs_lines *lines);
 
 /* The next line that is not blank, trimmed. */
 bool hs_next_line(struct hs_lines *lines, struct hs_bytes *line);
@@ -38,6 +40,11 @@ hs_status hs_skip_line(struct hs_store *store, const struct hs_lines *lines, con
 static inline bool hs_is_blank(uint8_t byte)
 {
     return byte == ' ' || byte == '\t';
+}
+
+static inline bool hs_is_line_end(uint8_t byte)
+{
+    return byte == '\n' || byte == '\r';
 }
 
 struct hs_bytes hs_trim(struct hs_bytes text);
