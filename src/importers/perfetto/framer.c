@@ -3,22 +3,27 @@
 #include "base/wire.h"
 #include "importers/perfetto/fields.h"
 
-enum { PACKET_TAG = HS_BYTES(HS_TRACE_PACKET), MOST_FIELDS_IN_A_PACKET = 16 };
+enum { PACKET_TAG = HS_BYTES(HS_TRACE_PACKET), MOST_FIELDS_IN_A_PACKET = 16, LOOK_AHEAD = 64 };
 
 enum verdict { NO, YES, NEEDS_MORE };
+
+static enum verdict unless(enum verdict verdict)
+{
+    return verdict == NEEDS_MORE ? NEEDS_MORE : verdict == YES ? NO : YES;
+}
 
 /* How far a field reaches. Only its header need have arrived. */
 struct extent {
     uint64_t tag, header, size; /* `size` includes the header. */
 };
 
-static enum verdict header_varint(struct hs_wire *wire, uint64_t *value)
+static HS_ALWAYS_INLINE enum verdict header_varint(struct hs_wire *wire, uint64_t *value)
 {
     bool could_be_short = wire->end - wire->at < HS_LONGEST_VARINT;
-    return hs_wire_varint(wire, value) ? YES : could_be_short ? NEEDS_MORE : NO;
+    return hs_wire_short_varint(wire, value) ? YES : could_be_short ? NEEDS_MORE : NO;
 }
 
-static enum verdict measure_field(struct hs_bytes bytes, struct extent *field)
+static HS_ALWAYS_INLINE enum verdict measure_field(struct hs_bytes bytes, struct extent *field)
 {
     struct hs_wire wire = hs_wire_open(bytes);
     enum verdict verdict = header_varint(&wire, &field->tag);
@@ -41,13 +46,21 @@ static enum verdict measure_field(struct hs_bytes bytes, struct extent *field)
 
 static bool is_header_field(uint64_t tag)
 {
-    static const uint8_t numbers[] = {
-        HS_PACKET_TRUSTED_UID,   HS_PACKET_TIMESTAMP,         HS_PACKET_SEQUENCE_ID, HS_PACKET_SEQUENCE_FLAGS,
-        HS_PACKET_STATE_CLEARED, HS_PACKET_PREVIOUS_DROPPED,  HS_PACKET_CLOCK_ID,    HS_PACKET_TRUSTED_PID,
-        HS_PACKET_MACHINE_ID,    HS_PACKET_FIRST_ON_SEQUENCE,
-    };
-    return (tag & 7) == HS_WIRE_VARINT && tag >> 3 <= UINT8_MAX &&
-           memchr(numbers, (int)(tag >> 3), sizeof numbers);
+    switch (tag) {
+    case HS_VARINT(HS_PACKET_TRUSTED_UID):
+    case HS_VARINT(HS_PACKET_TIMESTAMP):
+    case HS_VARINT(HS_PACKET_SEQUENCE_ID):
+    case HS_VARINT(HS_PACKET_SEQUENCE_FLAGS):
+    case HS_VARINT(HS_PACKET_STATE_CLEARED):
+    case HS_VARINT(HS_PACKET_PREVIOUS_DROPPED):
+    case HS_VARINT(HS_PACKET_CLOCK_ID):
+    case HS_VARINT(HS_PACKET_TRUSTED_PID):
+    case HS_VARINT(HS_PACKET_MACHINE_ID):
+    case HS_VARINT(HS_PACKET_FIRST_ON_SEQUENCE):
+        return true;
+    default:
+        return false;
+    }
 }
 
 /* Packets that tools write without a sequence. */
@@ -114,12 +127,42 @@ static enum verdict find_packet(struct hs_bytes bytes, size_t limit, bool at_end
     return NO;
 }
 
-static bool is_well_formed(struct hs_bytes message)
+/* If a length is too long, the packets after it read as fields of its packet. */
+static bool is_well_formed(struct hs_bytes packet)
 {
-    struct hs_wire wire = hs_wire_open(message);
-    for (struct hs_wire_field field; hs_wire_next(&wire, &field);)
-        continue;
+    struct hs_wire wire = hs_wire_open(packet);
+    const uint8_t *start = wire.at;
+    for (struct hs_wire_field field; hs_wire_next(&wire, &field); start = wire.at)
+        if (field.tag == PACKET_TAG && hs_looks_like_trace(hs_bytes_at(start, (size_t)(wire.at - start))))
+            return false;
     return !wire.damaged;
+}
+
+/* Whether a real packet starts inside the record of `size` bytes and ends after it. */
+static enum verdict overlaps_packet(struct hs_bytes bytes, size_t size, bool at_end)
+{
+    size_t from = 1;
+    while (from <= size) {
+        size_t at;
+        enum verdict verdict = find_packet(hs_skip(bytes, from), size - from, at_end, &at);
+        struct extent inner;
+        if (verdict != YES || measure_field(hs_skip(bytes, from + at), &inner) != YES)
+            return verdict;
+        from += at + inner.size;
+    }
+    return YES;
+}
+
+/* A packet that was cut short fills up with whatever follows, and may still be well formed. Then no packet
+ * starts where it seems to end, and the one that it ran into gives it away. */
+static enum verdict check_packet_end(struct hs_bytes bytes, size_t size, bool at_end)
+{
+    struct hs_bytes following = hs_head(hs_skip(bytes, size), LOOK_AHEAD);
+    struct extent next;
+    enum verdict verdict = is_real_packet(following, &next);
+    if (verdict == NEEDS_MORE)
+        return at_end || following.size == LOOK_AHEAD ? YES : NEEDS_MORE;
+    return verdict == YES ? YES : unless(overlaps_packet(bytes, size, at_end));
 }
 
 /* Whether a whole, sound record starts here. */
@@ -129,11 +172,12 @@ static enum verdict check_record(struct hs_bytes bytes, bool at_end, struct exte
     if (verdict != YES || record->size > bytes.size)
         return verdict == NO ? NO : NEEDS_MORE;
     if (record->tag == PACKET_TAG)
-        return is_well_formed(hs_skip(hs_head(bytes, record->size), record->header)) ? YES : NO;
+        return is_well_formed(hs_skip(hs_head(bytes, record->size), record->header))
+                   ? check_packet_end(bytes, record->size, at_end)
+                   : NO;
     /* Unknown fields are allowed, but stray bytes can read as one that swallows real packets. */
     size_t at;
-    verdict = find_packet(bytes, record->size, at_end, &at);
-    return verdict == NEEDS_MORE ? NEEDS_MORE : verdict == YES ? NO : YES;
+    return unless(find_packet(bytes, record->size, at_end, &at));
 }
 
 static hs_status report_gap(struct hs_framer *framer, bool is_cut)
@@ -168,7 +212,7 @@ static hs_status consume(struct hs_framer *framer, struct hs_bytes *bytes, bool 
         if (verdict != YES) {
             framer->is_lost = true;
             framer->lost_at = framer->offset;
-            framer->ran_past_end |= verdict == NEEDS_MORE;
+            framer->ran_past_end = verdict == NEEDS_MORE;
             advance(framer, bytes, 1);
             continue;
         }
@@ -189,6 +233,7 @@ static hs_status consume_held(struct hs_framer *framer, bool at_end)
     struct hs_bytes rest = hs_skip(hs_bytes_at(held->at, held->count), framer->held_from);
     HS_TRY(consume(framer, &rest, at_end));
     framer->held_from = held->count - (uint32_t)rest.size;
+    framer->retry_size = rest.size + rest.size / 8; /* An undecided search starts over, so not too often. */
     if (framer->held_from && framer->held_from >= rest.size) { /* Moving only then keeps the cost linear. */
         memmove(held->at, rest.data, rest.size);
         held->count = (uint32_t)rest.size;
@@ -203,14 +248,12 @@ hs_status hs_framer_feed(struct hs_framer *framer, struct hs_bytes bytes)
     if (!holding)
         HS_TRY(consume(framer, &bytes, false));
     HS_TRY(HS_APPEND(framer->pool, &framer->held, bytes.data, bytes.size));
-    return holding ? consume_held(framer, false) : HS_OK;
+    bool is_due = holding && framer->held.count - framer->held_from >= framer->retry_size;
+    return is_due ? consume_held(framer, false) : HS_OK;
 }
 
 hs_status hs_framer_end(struct hs_framer *framer)
 {
     HS_TRY(consume_held(framer, true));
-    if (framer->is_lost)
-        HS_TRY(report_gap(framer, framer->ran_past_end));
-    framer->ran_past_end = false;
-    return HS_OK;
+    return framer->is_lost ? report_gap(framer, framer->ran_past_end) : HS_OK;
 }

@@ -23,7 +23,8 @@ struct hs_framer {
     struct hs_framer_sink sink;
     hs_u8_array held; /* Bytes that may be the start of a record, from `held_from` on. */
     uint32_t held_from;
-    uint64_t offset; /* Of the first byte not yet dealt with. */
+    size_t retry_size; /* How many must be held before they are looked at again. */
+    uint64_t offset;   /* Of the first byte not yet dealt with. */
     bool is_lost, ran_past_end;
     uint64_t lost_at;
     bool saw_gap, saw_real_packet;
