@@ -15,7 +15,8 @@ struct hs_decompressor {
     enum { BETWEEN_MEMBERS, IN_MEMBER, SEEKING_MEMBER } state;
     size_t magic_matched;
     z_stream zlib;
-    ZSTD_DCtx *zstd; /* NULL for deflate. */
+    ZSTD_DCtx *zstd;  /* NULL for deflate. */
+    size_t zstd_hint; /* How many bytes it has asked for. */
     uint8_t *output;
 };
 
@@ -78,13 +79,19 @@ static struct step step_zlib(struct hs_decompressor *decompressor, struct hs_byt
     };
 }
 
+/* A call that fails does not say what it had read and written by then. So no call gets past the end of one
+ * block, and headers and checksums go byte by byte. The hint may include the next block's header. */
 static struct step step_zstd(struct hs_decompressor *decompressor, struct hs_bytes bytes)
 {
-    ZSTD_inBuffer input = {bytes.data, bytes.size, 0};
+    enum { BLOCK_HEADER = 3, LONGEST_FRAME_HEADER = 18 };
+    size_t hint = decompressor->zstd_hint;
+    size_t wanted = hint > LONGEST_FRAME_HEADER + BLOCK_HEADER ? hint - BLOCK_HEADER : 1;
+    ZSTD_inBuffer input = {bytes.data, HS_MIN(bytes.size, wanted), 0};
     ZSTD_outBuffer output = {decompressor->output, OUTPUT_SIZE, 0};
     size_t result = ZSTD_decompressStream(decompressor->zstd, &output, &input);
+    decompressor->zstd_hint = result;
     return (struct step){
-        .consumed = input.pos,
+        .consumed = ZSTD_isError(result) ? input.size : input.pos,
         .produced = output.pos,
         .ended_member = result == 0,
         .out_of_memory = ZSTD_getErrorCode(result) == ZSTD_error_memory_allocation,
@@ -101,23 +108,29 @@ static struct step step_codec(struct hs_decompressor *decompressor, struct hs_by
 static void restart(struct hs_decompressor *decompressor)
 {
     decompressor->state = BETWEEN_MEMBERS;
-    decompressor->magic_matched = 0;
+    decompressor->magic_matched = decompressor->zstd_hint = 0;
     if (decompressor->zstd)
         ZSTD_DCtx_reset(decompressor->zstd, ZSTD_reset_session_only);
     else
         inflateReset(&decompressor->zlib);
 }
 
+static struct hs_bytes magic_of(const struct hs_decompressor *decompressor)
+{
+    return hs_text(decompressor->zstd ? "\x28\xb5\x2f\xfd" : "\x1f\x8b\x08");
+}
+
 /* Drops bytes up to the next member's magic number, and starts that member. */
 static struct hs_bytes seek_member(struct hs_decompressor *decompressor, struct hs_bytes bytes)
 {
-    struct hs_bytes magic = hs_text(decompressor->zstd ? "\x28\xb5\x2f\xfd" : "\x1f\x8b\x08");
+    struct hs_bytes magic = magic_of(decompressor);
     size_t matched = decompressor->magic_matched;
     for (; bytes.size && matched < magic.size; bytes = hs_skip(bytes, 1))
         matched = *bytes.data == magic.data[matched] ? matched + 1 : *bytes.data == magic.data[0];
     decompressor->magic_matched = matched;
     if (matched == magic.size)
-        step_codec(decompressor, magic);
+        for (size_t i = 0; i < magic.size; i++)
+            step_codec(decompressor, hs_bytes_at(&magic.data[i], 1));
     return bytes;
 }
 
@@ -125,11 +138,13 @@ static struct hs_bytes seek_member(struct hs_decompressor *decompressor, struct 
 static hs_status decode(struct hs_decompressor *decompressor, struct hs_bytes *bytes)
 {
     struct step step;
+    bool ended_on_magic;
     do {
         HS_TRY(hs_check_cancelled(decompressor->pool->env));
         step = step_codec(decompressor, *bytes);
         if (step.out_of_memory)
             return HS_NOMEM;
+        ended_on_magic = step.consumed && bytes->data[step.consumed - 1] == magic_of(decompressor).data[0];
         *bytes = hs_skip(*bytes, step.consumed);
         if (step.produced)
             HS_TRY(decompressor->sink.write(decompressor->sink.context,
@@ -141,6 +156,7 @@ static hs_status decode(struct hs_decompressor *decompressor, struct hs_bytes *b
     if (!step.error)
         return HS_OK;
     decompressor->state = SEEKING_MEMBER;
+    decompressor->magic_matched = ended_on_magic; /* The byte that did not fit may start the next member. */
     return decompressor->sink.corrupt(decompressor->sink.context, step.error);
 }
 
