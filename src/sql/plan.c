@@ -16,6 +16,7 @@
 struct access {
     double fraction; /* Of the rows that pass. */
     bool is_equality, is_in_list, is_join_range;
+    bool may_be_many_texts; /* The number 5 can equal both '5' and '5.0', and those come in no set order. */
 };
 
 static bool is_equality(int op)
@@ -48,6 +49,9 @@ static struct access access_of(struct hs_relation *relation, sqlite3_index_info 
             access.fraction = HS_MIN(access.fraction, 1 / hs_relation_distinct(relation, column));
             access.is_equality = true;
             access.is_in_list |= sqlite3_vtab_in(info, term, -1);
+            access.may_be_many_texts |= relation->table->columns[column].type == HS_TYPE_TEXT &&
+                                        (sqlite3_vtab_rhs_value(info, term, &constant) != SQLITE_OK ||
+                                         sqlite3_value_type(constant) != SQLITE_TEXT);
         } else if (op != SQLITE_INDEX_CONSTRAINT_ISNOTNULL) {
             access.fraction *= access.is_equality ? 1 : 0.25;
             access.is_join_range |= op != SQLITE_INDEX_CONSTRAINT_ISNULL &&
@@ -106,7 +110,7 @@ static bool order_is_simple(const struct hs_relation *relation, const sqlite3_in
 static void take_order(const struct hs_relation *relation, sqlite3_index_info *info, struct hs_plan *plan,
                        struct access driver, double passing)
 {
-    if (!order_is_simple(relation, info) || driver.is_in_list)
+    if (!order_is_simple(relation, info) || driver.is_in_list || driver.may_be_many_texts)
         return;
     const struct sqlite3_index_orderby *order = &info->aOrderBy[0];
     const struct hs_column *column = &relation->table->columns[order->iColumn];
