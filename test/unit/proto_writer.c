@@ -4,29 +4,6 @@
 #include "random.h"
 #include "testing.h"
 
-void put_varint(struct hs_buffer *out, uint64_t value)
-{
-    uint8_t bytes[HS_LONGEST_VARINT];
-    size_t size = 0;
-    for (; value >= 0x80; value >>= 7)
-        bytes[size++] = (uint8_t)(value | 0x80);
-    bytes[size++] = (uint8_t)value;
-    hs_buffer_add(out, hs_bytes_at(bytes, size));
-}
-
-void put_number(struct hs_buffer *out, uint32_t field, uint64_t value)
-{
-    put_varint(out, HS_VARINT(field));
-    put_varint(out, value);
-}
-
-void put_bytes(struct hs_buffer *out, uint32_t field, struct hs_bytes bytes)
-{
-    put_varint(out, HS_BYTES(field));
-    put_varint(out, bytes.size);
-    hs_buffer_add(out, bytes);
-}
-
 void put_text(struct hs_buffer *out, uint32_t field, const char *text)
 {
     put_bytes(out, field, hs_text(text));

@@ -1,13 +1,13 @@
-/* Appends protobuf fields to a buffer. */
+/* Appends protobuf fields to a buffer: the library's writer, and what tests need besides. */
 #ifndef TEST_PROTO_WRITER_H
 #define TEST_PROTO_WRITER_H
 
-#include "base/buffer.h"
+#include "base/wire_writer.h"
 
-void put_varint(struct hs_buffer *out, uint64_t value);
+#define put_varint hs_wire_add_varint
+#define put_number hs_wire_add_integer
+#define put_bytes hs_wire_add_bytes
 
-void put_number(struct hs_buffer *out, uint32_t field, uint64_t value);
-void put_bytes(struct hs_buffer *out, uint32_t field, struct hs_bytes bytes);
 void put_text(struct hs_buffer *out, uint32_t field, const char *text);
 
 /* Packed, unpacked or a mixture, at random: a reader must take them all. */

@@ -1,0 +1,236 @@
+/* The wire reader and the decoders built on it read valid messages as protobuf-c does, and stay inside the
+ * bytes of invalid ones. */
+#include "importers/perfetto/graph_batch.h"
+#include "importers/perfetto/heap_sample.h"
+#include "proto_writer.h"
+#include "protos/heap_graph.pb-c.h"
+#include "protos/heap_profile.pb-c.h"
+#include "random.h"
+#include "testing.h"
+
+enum { ROUNDS = 500 };
+
+static void put_unknown_field(struct hs_buffer *out)
+{
+    static const unsigned wire_types[] = {HS_WIRE_VARINT, HS_WIRE_FIXED64, HS_WIRE_BYTES, HS_WIRE_FIXED32};
+    uint32_t number = 15 + random_below(one_in(2) ? 10 : 1 << 28);
+    unsigned type = RANDOM_ITEM(wire_types);
+    if (type == HS_WIRE_VARINT) {
+        put_number(out, number, (uint64_t)random_integer());
+    } else if (type == HS_WIRE_BYTES) {
+        put_bytes(out, number, random_bytes(random_below(200)));
+    } else {
+        put_varint(out, number << 3 | type);
+        hs_buffer_add(out, random_bytes(type == HS_WIRE_FIXED64 ? 8 : 4));
+    }
+}
+
+/* Fields come in any order, any number of times, and among unknown ones. */
+/* NOLINTNEXTLINE(misc-no-recursion): no message contains itself. */
+static void put_random_fields(struct hs_buffer *out, const ProtobufCMessageDescriptor *type)
+{
+    for (uint32_t left = random_below(3 * type->n_fields); left > 0; left--) {
+        const ProtobufCFieldDescriptor *field = &type->fields[random_below(type->n_fields)];
+        uint64_t values[12];
+        for (size_t i = 0; i < HS_COUNT(values); i++)
+            values[i] = (uint64_t)random_integer();
+        if (one_in(8)) {
+            put_unknown_field(out);
+        } else if (field->type == PROTOBUF_C_TYPE_MESSAGE) {
+            uint32_t message = begin_message(out, field->id);
+            put_random_fields(out, field->descriptor);
+            end_message(out, message);
+        } else if (field->type == PROTOBUF_C_TYPE_BYTES) {
+            put_bytes(out, field->id, random_bytes(random_below(10)));
+        } else if (field->label == PROTOBUF_C_LABEL_REPEATED) {
+            put_list(out, field->id, values, random_below(HS_COUNT(values)));
+        } else {
+            put_number(out, field->id, field->type == PROTOBUF_C_TYPE_ENUM ? values[0] % 5 : values[0]);
+        }
+    }
+}
+
+/* In a block of their exact size, so that the sanitizer sees a read past their end. */
+static struct hs_bytes isolated(struct hs_bytes bytes)
+{
+    return hs_bytes_at(memcpy(scratch_array(bytes.size, 1), bytes.data, bytes.size), bytes.size);
+}
+
+static struct hs_bytes random_message(const ProtobufCMessageDescriptor *type)
+{
+    struct hs_buffer out = new_buffer();
+    put_random_fields(&out, type);
+    return isolated(bytes_of(&out));
+}
+
+static void *allocate(void *context, size_t size)
+{
+    (void)context;
+    return scratch_array(size, 1);
+}
+
+static void release(void *context, void *data)
+{
+    (void)context;
+    hs_free(scratch(), data);
+}
+
+static const void *unpack(const ProtobufCMessageDescriptor *type, struct hs_bytes bytes)
+{
+    const void *message = protobuf_c_message_unpack(type, &(ProtobufCAllocator){allocate, release, NULL},
+                                                    bytes.size, bytes.data);
+    assert_non_null(message);
+    return message;
+}
+
+#define assert_same_cell(cell, message, field)                                                               \
+    assert_true((cell).present == !!(message)->has_##field && (cell).value == (int64_t)(message)->field)
+
+/* Compares the next `count` values of a batch's list, and moves *next past them. */
+static void check_list(const hs_u64_array *list, uint32_t *next, uint32_t count, const uint64_t *expected,
+                       size_t expected_count, uint64_t base)
+{
+    assert_int_equal(count, expected_count);
+    assert_true(*next + count <= list->count);
+    for (uint32_t i = 0; i < count; i++)
+        assert_int_equal(list->at[(*next)++], expected[i] ? expected[i] + base : 0);
+}
+
+static void check_objects(const struct hs_graph_batch *batch, const Hs__HeapGraph *graph)
+{
+    uint32_t target = 0;
+    uint32_t field = 0;
+    uint32_t internal = 0;
+    uint32_t extra = 0;
+    assert_int_equal(batch->objects.count, graph->n_objects);
+    for (uint32_t i = 0; i < batch->objects.count; i++) {
+        const struct hs_batch_object *object = &batch->objects.at[i];
+        const Hs__HeapGraphObject *expected = graph->objects[i];
+        assert_int_equal(object->id_is_delta, expected->id_delta != 0);
+        assert_int_equal(object->id, expected->id_delta ? expected->id_delta : expected->id);
+        assert_int_equal(object->type_id, expected->type_id);
+        assert_int_equal(object->self_size, expected->self_size);
+        assert_false(object->has_broken_list);
+        check_list(&batch->targets, &target, object->target_count, expected->reference_object_id,
+                   expected->n_reference_object_id, expected->reference_field_id_base);
+        check_list(&batch->field_ids, &field, object->field_count, expected->reference_field_id,
+                   expected->n_reference_field_id, 0);
+        check_list(&batch->internal, &internal, object->internal_count, expected->runtime_internal_object_id,
+                   expected->n_runtime_internal_object_id, 0);
+
+        struct hs_object_extras extras = {0};
+        if (object->has_extras)
+            extras = batch->extras.at[extra++];
+        assert_same_cell(extras.heap_type, expected, heap_type_delta);
+        assert_same_cell(extras.registry_size, expected, native_allocation_registry_size_field);
+        assert_same_cell(extras.bitmap_id, expected, bitmap_id_field);
+        assert_same_cell(extras.bitmap_source_id, expected, bitmap_source_id_field);
+        assert_same_cell(extras.bitmap_width, expected, bitmap_width_field);
+        assert_same_cell(extras.bitmap_height, expected, bitmap_height_field);
+    }
+}
+
+static size_t count_others(const struct hs_graph_batch *batch, enum hs_graph_field number)
+{
+    size_t count = 0;
+    for (uint32_t i = 0; i < batch->others.count; i++)
+        count += batch->others.at[i].tag == HS_BYTES(number);
+    return count;
+}
+
+TEST(graphs_decode_as_in_protobuf_c)
+{
+    struct hs_graph_batch batch = {0};
+    for (uint64_t seed = 0; seed < ROUNDS; seed++) {
+        random_seed(seed);
+        struct hs_bytes message = random_message(&hs__heap_graph__descriptor);
+        const Hs__HeapGraph *graph = unpack(&hs__heap_graph__descriptor, message);
+        assert_ok(hs_decode_graph(scratch(), message, &batch));
+        assert_false(batch.damaged);
+        assert_int_equal((int32_t)batch.pid, graph->pid);
+        assert_int_equal(batch.index, graph->index);
+        assert_int_equal(batch.continued, graph->continued);
+        assert_same_cell(batch.heap_size, graph, heap_bytes_allocated);
+        assert_int_equal(count_others(&batch, HS_GRAPH_TYPES), graph->n_types);
+        assert_int_equal(count_others(&batch, HS_GRAPH_ROOTS), graph->n_roots);
+        assert_int_equal(count_others(&batch, HS_GRAPH_FIELD_NAMES), graph->n_field_names);
+        assert_int_equal(count_others(&batch, HS_GRAPH_LOCATION_NAMES), graph->n_location_names);
+        check_objects(&batch, graph);
+    }
+}
+
+TEST(heap_samples_decode_as_in_protobuf_c)
+{
+    for (uint64_t seed = 0; seed < ROUNDS; seed++) {
+        random_seed(seed);
+        struct hs_bytes message = random_message(&hs__heap_sample__descriptor);
+        const Hs__HeapSample *expected = unpack(&hs__heap_sample__descriptor, message);
+        struct hs_sample_message sample = hs_decode_heap_sample(message);
+        assert_false(sample.damaged);
+        assert_int_equal(sample.values[HS_SAMPLE_CALLSTACK_ID], expected->callstack_id);
+        assert_int_equal(sample.values[HS_SAMPLE_ALLOCATED_BYTES], expected->self_allocated);
+        assert_int_equal(sample.values[HS_SAMPLE_FREED_BYTES], expected->self_freed);
+        assert_int_equal(sample.values[HS_SAMPLE_ALLOCATED_COUNT], expected->alloc_count);
+        assert_int_equal(sample.values[HS_SAMPLE_FREED_COUNT], expected->free_count);
+        assert_int_equal(sample.values[HS_SAMPLE_PEAK_BYTES], expected->self_max);
+        assert_int_equal(sample.values[HS_SAMPLE_PEAK_COUNT], expected->self_max_count);
+        assert_int_equal(sample.is_peak, expected->has_self_max);
+    }
+}
+
+TEST(callstacks_decode_as_in_protobuf_c)
+{
+    enum { FRAME_IDS = 2 };
+    for (uint64_t seed = 0; seed < ROUNDS; seed++) {
+        random_seed(seed);
+        struct hs_bytes message = random_message(&hs__callstack__descriptor);
+        const Hs__Callstack *expected = unpack(&hs__callstack__descriptor, message);
+        struct hs_varints frames = hs_wire_varints(message, FRAME_IDS);
+        uint64_t frame = 0;
+        for (size_t i = 0; i < expected->n_frame_ids; i++) {
+            assert_true(hs_varints_next(&frames, &frame));
+            assert_int_equal(frame, expected->frame_ids[i]);
+        }
+        assert_false(hs_varints_next(&frames, &frame));
+        assert_false(hs_varints_damaged(&frames));
+    }
+}
+
+TEST(a_cut_message_is_damaged_where_protobuf_c_rejects_it)
+{
+    struct hs_graph_batch batch = {0};
+    for (uint64_t seed = 0; seed < ROUNDS; seed++) {
+        random_seed(seed);
+        struct hs_bytes message = random_message(&hs__heap_graph__descriptor);
+        message = isolated(hs_head(message, random_below(message.size)));
+        Hs__HeapGraph *graph = hs__heap_graph__unpack(NULL, message.size, message.data);
+        assert_ok(hs_decode_graph(scratch(), message, &batch));
+        assert_int_equal(batch.damaged, graph == NULL);
+        hs__heap_graph__free_unpacked(graph, NULL);
+    }
+}
+
+TEST(a_varint_never_runs_into_the_bytes_after_its_list)
+{
+    for (size_t size = 1; size <= HS_LONGEST_VARINT + 1; size++) {
+        struct hs_buffer message = new_buffer();
+        put_bytes(&message, 1, hs_bytes_at(memset(scratch_array(size, 1), 0x80, size), size));
+        put_text(&message, 2, "these bytes would end it");
+        struct hs_varints list = hs_wire_varints(bytes_of(&message), 1);
+        uint64_t value;
+        assert_false(hs_varints_next(&list, &value));
+        assert_true(hs_varints_damaged(&list));
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        CASE(graphs_decode_as_in_protobuf_c),
+        CASE(heap_samples_decode_as_in_protobuf_c),
+        CASE(callstacks_decode_as_in_protobuf_c),
+        CASE(a_cut_message_is_damaged_where_protobuf_c_rejects_it),
+        CASE(a_varint_never_runs_into_the_bytes_after_its_list),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
