@@ -1,0 +1,1 @@
+-- Perfetto builds its class trees with this module. Ours are built in, so there is nothing to define.

@@ -1,0 +1,1 @@
+-- In Perfetto this module serves the web UI alone. It is here so that scripts that include it still run.

@@ -1,0 +1,69 @@
+INCLUDE PERFETTO MODULE graphs.hierarchy;
+INCLUDE PERFETTO MODULE graphs.scan;
+
+-- All call stacks, with a node for each function: a callsite has several where calls were inlined.
+CREATE PERFETTO VIEW _callstack_spc_forest AS
+SELECT
+  id, parent_id, name, mapping_id, source_file, line_number, 0 AS column_number, inlined, callsite_id,
+  is_leaf AS is_leaf_function_in_callsite_frame
+FROM __heapsql_callstack_forest;
+
+-- The nodes on the stacks of a table with callsite_id.
+CREATE PERFETTO MACRO _callstacks_for_stack_profile_samples(samples TableOrSubquery)
+RETURNS TableOrSubquery AS (
+  SELECT
+    id, parent_id, callsite_id, name, mapping_name, source_file, line_number, inlined,
+    is_leaf AS is_leaf_function_in_callsite_frame
+  FROM __heapsql_callstack_forest
+  WHERE id IN (
+    SELECT id FROM _tree_reachable_ancestors_or_self!(
+      __heapsql_callstack_forest,
+      (
+        SELECT id FROM __heapsql_callstack_forest
+        WHERE is_leaf AND callsite_id IN (SELECT sample.callsite_id FROM $samples AS sample)
+      )
+    )
+  )
+);
+
+-- Those nodes, each with the other columns of `sums`, which has one row per callsite_id. Only the innermost
+-- function of a callsite gets them; elsewhere they are NULL.
+CREATE PERFETTO MACRO __heapsql_callstacks_with_sums(sums TableOrSubquery) RETURNS TableOrSubquery AS (
+  SELECT id, parent_id, name, mapping_name, source_file, line_number, sums.*
+  FROM _callstacks_for_stack_profile_samples!($sums) AS node
+  LEFT JOIN $sums AS sums ON sums.callsite_id = node.callsite_id AND is_leaf_function_in_callsite_frame
+);
+
+-- The nodes on the stacks of a table with callsite_id and value, and the sum of the values that end in each.
+CREATE PERFETTO MACRO _callstacks_for_callsites_weighted(samples TableOrSubquery) RETURNS TableOrSubquery AS (
+  WITH __heapsql_sums AS MATERIALIZED (
+    SELECT callsite_id, sum(value) AS value FROM $samples GROUP BY callsite_id
+  )
+  SELECT id, parent_id, name, mapping_name, source_file, line_number, coalesce(value, 0) AS self_value
+  FROM __heapsql_callstacks_with_sums!(__heapsql_sums)
+);
+
+-- The nodes on the stacks of a table with callsite_id, and the number of its rows that end in each.
+CREATE PERFETTO MACRO _callstacks_for_callsites(samples TableOrSubquery) RETURNS TableOrSubquery AS (
+  SELECT id, parent_id, name, mapping_name, source_file, line_number, self_value AS self_count
+  FROM _callstacks_for_callsites_weighted!((SELECT callsite_id, 1 AS value FROM $samples))
+);
+
+-- The sum of self_count over each subtree of a table with id, parent_id and self_count.
+CREATE PERFETTO MACRO _callstacks_self_to_cumulative(callstacks TableOrSubquery) RETURNS TableOrSubquery AS (
+  WITH __heapsql_node AS MATERIALIZED (SELECT id, parent_id, self_count FROM $callstacks)
+  -- Node n becomes 2n, with a leaf 2n + 1 that holds its own count. A step then only adds up what arrives,
+  -- and need not read the table again.
+  SELECT id / 2 AS id, cumulative_count
+  FROM _graph_aggregating_scan!(
+    (
+      SELECT 2 * id + 1 AS source_node_id, 2 * id AS dest_node_id FROM __heapsql_node
+      UNION ALL
+      SELECT 2 * id, 2 * parent_id FROM __heapsql_node WHERE parent_id IS NOT NULL
+    ),
+    (SELECT 2 * id + 1 AS id, self_count AS cumulative_count FROM __heapsql_node),
+    (cumulative_count),
+    (SELECT id, sum(cumulative_count) AS cumulative_count FROM $table GROUP BY id)
+  )
+  WHERE id % 2 = 0
+);
