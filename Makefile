@@ -21,7 +21,7 @@ COMPILE = $(CC) $(PROJECT_FLAGS) $(CPPFLAGS) -pthread -fPIC -fvisibility=hidden 
 # The program holds its own copy of SQLite, which scans a quarter faster than the shared one.
 PROGRAM_SQLITE ?= -l:libsqlite3.a
 LIBRARY_LIBS := -lsqlite3 -lprotobuf-c -lz -lzstd -lpcre2-8 -lsupc++ -lm -pthread
-PROGRAM_LIBS := -ledit
+PROGRAM_LIBS := -ledit -ldl
 
 PROTOS := $(wildcard protos/*.proto)
 GENERATED := $(PROTOS:%.proto=$(BUILD)/generated/%.pb-c.c)

@@ -34,8 +34,11 @@ static hs_status skip_file(struct hs_input *input)
     input->is_skipping = true;
     if (!input->files_skipped++)
         HS_TRY(hs_intern_text(store, why, &input->first_skip));
-    if (file->stat_scope != HS_NONE) {
-        store->stats.scope = file->stat_scope;
+    if (file->format.kind != HS_FORMAT_FOREIGN && file->format.kind != HS_FORMAT_ARCHIVE) {
+        if (file->stat_scope == HS_NONE)
+            HS_TRY(hs_stats_open_scope(store, 0, input->importers.next_trace_id++));
+        else
+            store->stats.scope = file->stat_scope;
         hs_count(store, HS_STAT_DAMAGED_INPUT);
         return hs_warn(store, HS_STAT_DAMAGED_INPUT, HS_NULL, "skipped %s", why);
     }

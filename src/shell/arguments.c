@@ -13,6 +13,7 @@ const struct flag flags[FLAG_COUNT] = {
     [FLAG_WIDE] = {"wide", "W", NULL, "Do not cut a table to fit the terminal"},
     [FLAG_STRICT] = {"strict", "", NULL, "Exit 3 if the trace has errors or lost data"},
     [FLAG_MEMORY_LIMIT] = {"memory-limit", "", "SIZE", "Fail rather than use more, as in 500M or 4G"},
+    [FLAG_JVM_REFERENCES] = {"jvm-references", "", "WIDTH", "compressed or wide, for a JVM dump's sizes"},
     [FLAG_ADD_SQL_PACKAGE] = {"add-sql-package", "", "DIR[@NAME]", "Make DIR/x/y.sql the module NAME.x.y"},
     [FLAG_OVERRIDE_SQL_PACKAGE] = {"override-sql-package", "", "DIR[@NAME]",
                                    "The same, in place of package NAME"},

@@ -24,18 +24,32 @@ struct job {
     size_t script_count;
     struct packages packages;
     FILE *prompt_input; /* NULL if no prompt is to open. */
-    uint64_t memory_limit;
+    struct heapsql_options options;
     struct display display;
 };
+
+static bool read_jvm_references(const char *width, heapsql_jvm_references *references)
+{
+    if (strcmp(width, "compressed") == 0)
+        *references = HEAPSQL_JVM_REFERENCES_COMPRESSED;
+    else if (strcmp(width, "wide") == 0)
+        *references = HEAPSQL_JVM_REFERENCES_WIDE;
+    else
+        console_report("--jvm-references needs compressed or wide, not '%s'", width);
+    return *references != HEAPSQL_JVM_REFERENCES_INFERRED;
+}
 
 static bool read_settings(struct job *job)
 {
     const char *const *values = job->arguments->values;
     const char *limit = values[FLAG_MEMORY_LIMIT];
-    if (limit && (!units_parse_size(limit, &job->memory_limit) || job->memory_limit == 0)) {
+    if (limit && (!units_parse_size(limit, &job->options.memory_limit) || job->options.memory_limit == 0)) {
         console_report("--memory-limit needs a size such as 500M or 4G, not '%s'", limit);
         return false;
     }
+    const char *width = values[FLAG_JVM_REFERENCES];
+    if (width && !read_jvm_references(width, &job->options.jvm_references))
+        return false;
     job->display.wide = values[FLAG_WIDE] != NULL;
     job->display.format = values[FLAG_FORMAT] ? format_find(values[FLAG_FORMAT]) : &csv_format;
     return job->display.format != NULL;
@@ -111,7 +125,7 @@ static enum exit_code run_job(const struct arguments *arguments, const char *sql
     /* The load comes last, so that no mistake has to wait for it. */
     bool succeeded = read_settings(&job) && open_prompt_input(&job) && read_scripts(&job) &&
                      packages_read(&job.packages, arguments) &&
-                     trace_load(&trace, job.trace_path, job.memory_limit) &&
+                     trace_load(&trace, job.trace_path, job.options) &&
                      packages_add(&job.packages, trace.handle);
     packages_free(&job.packages);
     if (succeeded) {
@@ -151,7 +165,7 @@ static enum exit_code run_query(const struct arguments *arguments)
 
 #define PROMPT_FLAGS                                                                                         \
     (FLAG_BIT(FLAG_FORMAT) | FLAG_BIT(FLAG_WIDE) | FLAG_BIT(FLAG_STRICT) | FLAG_BIT(FLAG_MEMORY_LIMIT) |     \
-     FLAG_BIT(FLAG_ADD_SQL_PACKAGE) | FLAG_BIT(FLAG_OVERRIDE_SQL_PACKAGE))
+     FLAG_BIT(FLAG_JVM_REFERENCES) | FLAG_BIT(FLAG_ADD_SQL_PACKAGE) | FLAG_BIT(FLAG_OVERRIDE_SQL_PACKAGE))
 #define BATCH_FLAGS                                                                                          \
     (PROMPT_FLAGS | FLAG_BIT(FLAG_QUERY_FILE) | FLAG_BIT(FLAG_INTERACTIVE) | FLAG_BIT(FLAG_PERF_FILE))
 

@@ -1,11 +1,13 @@
 /* Loading, followed by the warnings and the health report on standard error. */
 #include "shell/trace.h"
 
+#include "shell/members.h"
 #include "shell/script.h"
 #include "shell/util/console.h"
 #include "shell/util/lookup.h"
 #include "shell/util/units.h"
 
+#include <errno.h>
 #include <unistd.h>
 
 enum { WARNINGS_SHOWN = 5 };
@@ -40,7 +42,7 @@ static bool report_health(struct trace *trace)
     struct lookup stats = lookup_start(trace->handle, sql, NULL);
     for (int64_t previous = -1; lookup_next(&stats); trace->is_damaged = true) {
         int64_t heading = heapsql_column_integer(stats.cursor, 0);
-        if (!trace->is_damaged)
+        if (previous < 0)
             console_note("Trace health issues:");
         if (heading != previous)
             console_note("  %s", headings[heading]);
@@ -61,7 +63,60 @@ static const char *refusal(const char *path)
     return NULL;
 }
 
-bool trace_load(struct trace *trace, const char *path, uint64_t memory_limit)
+static bool open_handle(struct trace *trace, const struct heapsql_options *options)
+{
+    heapsql_close(trace->handle);
+    if (heapsql_open(options, &trace->handle) == HEAPSQL_OK)
+        return true;
+    console_report("%s: %s", trace->name,
+                   options->memory_limit ? "the memory limit is too low to start" : "out of memory");
+    return false;
+}
+
+/* A failure is final, so heapsql_finish will repeat it. The library is left to find a pipe empty. */
+static void feed_source(heapsql *handle, struct source *source)
+{
+    const void *data;
+    ssize_t size = source->start < 0 ? source_read(source, &data) : 0;
+    if (size == 0)
+        heapsql_load_fd(handle, source->fd);
+    while (size > 0 && heapsql_feed(handle, data, (size_t)size) == HEAPSQL_OK)
+        size = source_read(source, &data);
+}
+
+static bool check_load(struct trace *trace, heapsql_status status)
+{
+    progress_erase(&trace->progress);
+    if (status != HEAPSQL_OK)
+        console_report("%s: %s", trace->name, heapsql_message(trace->handle));
+    return status == HEAPSQL_OK;
+}
+
+/* Starts over with a new handle. If it is no archive after all, the first handle's message stands. */
+static bool load_archive(struct trace *trace, struct source *source, const struct heapsql_options *options)
+{
+    struct buffer message = {0};
+    buffer_append_string(&message, heapsql_message(trace->handle));
+    enum members_result result = open_handle(trace, options) ? members_feed(trace, source) : MEMBERS_FAILED;
+    if (result == MEMBERS_NOT_AN_ARCHIVE)
+        console_report("%s: %s", trace->name, buffer_string(&message));
+    buffer_free(&message);
+    return result == MEMBERS_FED && check_load(trace, heapsql_finish(trace->handle));
+}
+
+static bool load_source(struct trace *trace, struct source *source, const struct heapsql_options *options)
+{
+    if (!open_handle(trace, options))
+        return false;
+    feed_source(trace->handle, source);
+    if (source->error)
+        return false;
+    heapsql_status status = heapsql_finish(trace->handle);
+    return status == HEAPSQL_ARCHIVE && source_rewind(source) ? load_archive(trace, source, options)
+                                                              : check_load(trace, status);
+}
+
+bool trace_load(struct trace *trace, const char *path, struct heapsql_options options)
 {
     *trace = (struct trace){.name = path_name(path)};
     const char *cause = refusal(path);
@@ -70,20 +125,18 @@ bool trace_load(struct trace *trace, const char *path, uint64_t memory_limit)
         return false;
     }
     int64_t start = units_now();
-    struct heapsql_options options = {.size = sizeof options, .memory_limit = memory_limit};
-    progress_start(&trace->progress, &options);
-    heapsql_status status = heapsql_open(&options, &trace->handle);
-    if (status == HEAPSQL_OK)
-        status = path_is_stdin(path) ? heapsql_load_fd(trace->handle, STDIN_FILENO)
-                                     : heapsql_load_path(trace->handle, path);
-    if (status == HEAPSQL_OK)
-        status = heapsql_finish(trace->handle);
-    progress_erase(&trace->progress);
-    trace->load_nanoseconds = units_now() - start;
-    if (status != HEAPSQL_OK) {
-        cause = memory_limit ? "the memory limit is too low to start" : "out of memory";
-        console_report("%s: %s", trace->name, trace->handle ? heapsql_message(trace->handle) : cause);
+    struct source source;
+    if (!source_open(&source, path)) {
+        console_report("%s: cannot open: %s", trace->name, strerror(errno));
         return false;
     }
-    return report_warnings(trace) && report_health(trace);
+    options.size = sizeof options;
+    progress_start(&trace->progress, &options);
+    bool is_loaded = load_source(trace, &source, &options);
+    progress_erase(&trace->progress);
+    trace->load_nanoseconds = units_now() - start;
+    if (source.error)
+        console_report("%s: cannot read: %s", trace->name, strerror(source.error));
+    source_close(&source);
+    return is_loaded && report_warnings(trace) && report_health(trace);
 }

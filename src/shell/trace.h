@@ -8,12 +8,12 @@ struct trace {
     heapsql *handle;
     const char *name; /* What messages call it. */
     int64_t load_nanoseconds;
-    bool is_damaged; /* An error or data_loss stat is positive. */
+    bool is_damaged; /* An error or data_loss stat is positive, or its archive is damaged. */
     struct progress progress;
 };
 
-/* `path` may be "-"; a `memory_limit` of 0 is none. Returns false after reporting why it could not load.
+/* `path` may be "-"; `options` need no size or progress. Returns false after reporting why it could not load.
  * Either way the caller closes trace->handle. */
-bool trace_load(struct trace *trace, const char *path, uint64_t memory_limit);
+bool trace_load(struct trace *trace, const char *path, struct heapsql_options options);
 
 #endif

@@ -1,0 +1,17 @@
+/* Streams the members of a zip or tar archive into a handle. Nothing is written under a member's name. */
+#ifndef SHELL_MEMBERS_H
+#define SHELL_MEMBERS_H
+
+#include "shell/source.h"
+#include "shell/trace.h"
+
+enum members_result {
+    MEMBERS_FED,            /* If the library has failed, heapsql_finish says so. */
+    MEMBERS_NOT_AN_ARCHIVE, /* Nothing has been reported. */
+    MEMBERS_FAILED,         /* The cause has been reported, or is source->error. */
+};
+
+/* Warns about damage to the archive, and then sets trace->is_damaged. */
+enum members_result members_feed(struct trace *trace, struct source *source);
+
+#endif
