@@ -7,6 +7,8 @@
 
 BUILD ?= build
 CFLAGS ?= -O2 -g
+# The system's own Python, because that is the one that sees the packages that `make test` installs.
+export PYTHON ?= /usr/bin/python3
 JOBS ?= $(shell nproc)
 
 SONAME := libheapsql.so.0
@@ -25,19 +27,25 @@ PROGRAM_LIBS := -ledit -ldl
 
 PROTOS := $(wildcard protos/*.proto)
 GENERATED := $(PROTOS:%.proto=$(BUILD)/generated/%.pb-c.c)
-LIBRARY_SOURCES := $(sort $(filter-out src/shell/%,$(shell find src -name '*.c')))
-PROGRAM_SOURCES := $(sort $(shell find src/shell -name '*.c'))
+PROGRAM_FOLDERS := src/shell $(wildcard src/symbols)
+LIBRARY_FOLDERS := $(addprefix src/,base tables analysis trackers importers sql api)
+LIBRARY_SOURCES := $(sort $(shell find $(LIBRARY_FOLDERS) -name '*.c'))
+PROGRAM_SOURCES := $(sort $(shell find $(PROGRAM_FOLDERS) -name '*.c'))
 UNIT_SOURCES := $(wildcard test/unit/*_test.c)
 SUPPORT_SOURCES := $(filter-out $(UNIT_SOURCES),$(wildcard test/unit/*.c))
 
 objects = $(patsubst %.c,$(BUILD)/%.o,$(1))
 LIBRARY_OBJECTS := $(call objects,$(LIBRARY_SOURCES)) $(GENERATED:.c=.o) $(BUILD)/generated/modules.o
+PROGRAM_OBJECTS := $(call objects,$(PROGRAM_SOURCES))
 UNIT_TESTS := $(UNIT_SOURCES:%.c=$(BUILD)/%)
 
 .PHONY: all demo test test-programs sanitize lint docs clean have-packages
 .DELETE_ON_ERROR:
 
 all: $(BUILD)/heapsql $(BUILD)/libheapsql.a $(BUILD)/libheapsql.so
+
+# Each of these adds the rules for one part, and may add to the lists above.
+include $(wildcard make/*.mk)
 
 have-packages:
 	@CC='$(CC)' CPPFLAGS='$(CPPFLAGS)' scripts/packages check build
@@ -69,7 +77,7 @@ $(BUILD)/$(SONAME): $(LIBRARY_OBJECTS) src/api/heapsql.map
 $(BUILD)/libheapsql.so: $(BUILD)/$(SONAME)
 	ln -sf $(SONAME) $@
 
-$(BUILD)/heapsql: $(call objects,$(PROGRAM_SOURCES)) $(BUILD)/libheapsql.a
+$(BUILD)/heapsql: $(PROGRAM_OBJECTS) $(BUILD)/libheapsql.a
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(PROGRAM_LIBS) $(LIBRARY_LIBS:-lsqlite3=$(PROGRAM_SQLITE))
 
 $(UNIT_TESTS): %: %.o $(call objects,$(SUPPORT_SOURCES)) $(BUILD)/libheapsql.a
@@ -86,7 +94,7 @@ demo:
 test:
 	@scripts/packages install build test
 	@$(MAKE) -s -j$(JOBS) test-programs
-	@test/run $(BUILD)
+	@$(PYTHON) test/run $(BUILD)
 
 sanitize:
 	@$(MAKE) -s test BUILD=$(BUILD)/sanitize \
@@ -98,9 +106,10 @@ lint:
 	@JOBS=$(JOBS) scripts/lint $(PROJECT_FLAGS)
 
 docs: $(BUILD)/heapsql
+	@scripts/packages install test
 	scripts/table-reference $(BUILD)/heapsql > docs/tables.md
 
 clean:
 	rm -rf $(BUILD)
 
--include $(patsubst %.o,%.d,$(LIBRARY_OBJECTS) $(call objects,$(PROGRAM_SOURCES) $(wildcard test/unit/*.c)))
+-include $(patsubst %.o,%.d,$(LIBRARY_OBJECTS) $(PROGRAM_OBJECTS) $(call objects,$(wildcard test/unit/*.c)))

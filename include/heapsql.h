@@ -64,6 +64,7 @@ struct heapsql_options {
     heapsql_progress_fn *progress;
     void *progress_context;
     heapsql_jvm_references jvm_references;
+    int forbid_files; /* Non-zero: no SQL can read or write a file, as with ATTACH or VACUUM INTO. */
 };
 
 /* `options` may be NULL. On failure *out is NULL and there is nothing to close. */
@@ -106,6 +107,21 @@ HEAPSQL_API heapsql_status heapsql_load_fd(heapsql *h, int fd);
 
 /* Builds the tables and seals the handle. With no input at all the tables are empty. */
 HEAPSQL_API heapsql_status heapsql_finish(heapsql *h);
+
+/* Changing a sealed handle
+ *
+ * These are HEAPSQL_MISUSE while a cursor is open. */
+
+/* Applies the symbol and deobfuscation packets of `trace`, which is whole and not compressed, and skips its
+ * other packets. Tables that a script has made keep the old names. After a failure some may have applied. */
+HEAPSQL_API heapsql_status heapsql_annotate(heapsql *h, const void *trace, size_t size);
+
+/* Drops what scripts have made, included and attached. The trace, packages and attached handles stay. */
+HEAPSQL_API heapsql_status heapsql_reset(heapsql *h);
+
+/* Shows the built-in tables and table functions of the sealed handle `other` as `schema`.TABLE, for joins
+ * across traces. On success `h` owns `other`, and the caller must not use or close it. */
+HEAPSQL_API heapsql_status heapsql_attach(heapsql *h, const char *schema, heapsql *other);
 
 /* Querying
  *

@@ -1,4 +1,4 @@
-/* The command line, split into flags and operands. All commands draw their flags from one list. */
+/* The command line, split into flags and operands. A flag is known by the address of its declaration. */
 #ifndef SHELL_ARGUMENTS_H
 #define SHELL_ARGUMENTS_H
 
@@ -6,48 +6,37 @@
 
 #include <stdbool.h>
 
-enum flag_id {
-    FLAG_QUERY_FILE,
-    FLAG_QUERY_STRING,
-    FLAG_INTERACTIVE,
-    FLAG_FORMAT,
-    FLAG_WIDE,
-    FLAG_STRICT,
-    FLAG_MEMORY_LIMIT,
-    FLAG_JVM_REFERENCES,
-    FLAG_ADD_SQL_PACKAGE,
-    FLAG_OVERRIDE_SQL_PACKAGE,
-    FLAG_PERF_FILE,
-    FLAG_VERSION,
-    FLAG_HELP,
-    FLAG_HELP_CLASSIC,
-    FLAG_COUNT
-};
-
 struct flag {
     const char *name;
     const char *letters;    /* Its short forms. */
     const char *value_name; /* NULL if it takes no value. */
-    const char *help;
+    const char *help;       /* NULL keeps it out of the help. */
+    enum { FLAG_ONCE, FLAG_REPEATABLE, FLAG_UNSUPPORTED } use;
 };
 
-extern const struct flag flags[FLAG_COUNT];
+/* Flags that go together. It ends with NULL. */
+typedef const struct flag *const *flag_list;
+#define FLAG_LIST(...) ((const struct flag *const[]){__VA_ARGS__, NULL})
 
-struct repeated_flag {
-    enum flag_id id;
-    const char *value;
+struct given_flag {
+    const struct flag *flag;
+    const char *value; /* "" if it takes none. */
 };
 
 struct arguments {
-    const char *values[FLAG_COUNT]; /* NULL for a flag that is absent, "" for one that takes no value. */
-    struct repeated_flag *packages; /* Each use of the two package flags, in order. */
-    size_t package_count;
-    char **operands;
+    struct given_flag *given; /* In the order of the command line. */
+    size_t given_count;
+    char **operands; /* Followed by NULL. */
     int operand_count;
     struct buffer mistake; /* The first thing that is wrong with the flags, if any. */
 };
 
-/* The operands are kept in `argv`, which is rearranged. The caller frees `packages` and `mistake`. */
-struct arguments arguments_parse(int argc, char **argv);
+/* Parses all but argv[0]. `lists` ends with NULL. Operands after the first `flag_operands` end the flags, as
+ * "--" does. The result borrows the words. */
+struct arguments arguments_parse(int argc, char *const *argv, const flag_list *lists, int flag_operands);
+void arguments_free(struct arguments *arguments);
+
+/* NULL for a flag that is absent, "" for one that takes no value, and the last value of a repeated one. */
+const char *flag_value(const struct arguments *arguments, const struct flag *flag);
 
 #endif

@@ -1,25 +1,31 @@
-/* What a subcommand is. To add one, define a struct command and list it in main.c. */
+/* What a subcommand is. To add one, define a struct command and put it in one of the lists below. */
 #ifndef SHELL_COMMAND_H
 #define SHELL_COMMAND_H
 
 #include "shell/arguments.h"
 
-enum exit_code { EXIT_OK = 0, EXIT_FAILED = 1, EXIT_DAMAGED_TRACE = 3 };
+enum exit_code { EXIT_OK = 0, EXIT_FAILED = 1, EXIT_PROBLEM_FOUND = 2, EXIT_DAMAGED_TRACE = 3 };
 
-#define FLAG_BIT(id) (UINT64_C(1) << (id))
+enum { MOST_FLAG_LISTS = 8 };
 
 struct command {
-    const char *name;     /* NULL for the form without a command. */
-    const char *operands; /* As the usage line shows them. */
-    const char *summary;  /* One line. */
-    const char *details;  /* Whole lines, for the command's own help. */
-    uint64_t flags;       /* The FLAG_BIT of each flag that it takes. */
-    bool needs_trace;     /* As its first operand. */
+    const char *name;                 /* NULL for the form without a command. */
+    const char *operands;             /* As the usage line shows them. */
+    const char *summary;              /* One line. */
+    const char *details;              /* Whole lines, for the command's own help. */
+    flag_list flags[MOST_FLAG_LISTS]; /* Every command also takes --help. */
+    bool needs_trace;                 /* As its first operand. */
+    bool runs_program;                /* Its first operand ends the flags. */
     int most_operands;
-    /* The flags and the number of operands have been checked. The command's name is not an operand. */
+    /* The flags and the number of operands have been checked. The command's name is not an operand. It
+     * returns an exit_code, unless it runs a program. */
     enum exit_code (*run)(const struct arguments *arguments);
 };
 
-extern const struct command classic_command, query_command, interactive_command;
+extern const struct command classic_command;
+
+/* Each list ends with NULL. */
+extern const struct command *const report_commands[],
+    *const sql_commands[], *const record_commands[], *const export_commands[], *const server_commands[];
 
 #endif

@@ -5,8 +5,6 @@
 
 #include <heapsql.h>
 
-#include <stdlib.h>
-
 enum { HELP_COLUMN = 32 };
 
 static enum exit_code run_help(const struct arguments *arguments);
@@ -20,27 +18,46 @@ static const struct command help_command = {
     .run = run_help,
 };
 
-static const struct command *const commands[] = {&query_command, &interactive_command, &help_command};
+static const struct command *const help_commands[] = {&help_command, NULL};
 
-static const char *const unsupported_commands[] = {"bundle", "convert",   "export", "metrics",
-                                                   "server", "summarize", "util"};
+static const struct command *const *const command_lists[] = {
+    report_commands, sql_commands, record_commands, export_commands, server_commands, help_commands};
+
+static const struct flag help_flag = {"help", "h", NULL, "Print help"};
+static const struct flag classic_help_flag = {"help-classic", "", NULL, "Print help on standard error"};
+static const struct flag version_flag = {"version", "v", NULL, "Print the version"};
+static const flag_list command_help_flags = FLAG_LIST(&help_flag);
+static const flag_list program_flags = FLAG_LIST(&version_flag, &help_flag, &classic_help_flag);
 
 /* Returns the classic form if the word names no command, and NULL after reporting one that we lack. */
 static const struct command *find_command(const char *word)
 {
-    for (size_t i = 0; i < COUNT_OF(commands); i++) {
-        if (strcmp(commands[i]->name, word) == 0)
-            return commands[i];
-    }
-    for (size_t i = 0; i < COUNT_OF(unsupported_commands); i++) {
-        if (strcmp(unsupported_commands[i], word) == 0) {
-            console_report(
-                "%s is a Perfetto command that heapsql does not support; for a file of that name, write ./%s",
-                word, word);
-            return NULL;
+    for (size_t i = 0; i < COUNT_OF(command_lists); i++) {
+        for (const struct command *const *command = command_lists[i]; *command; command++) {
+            if (strcmp((*command)->name, word) == 0)
+                return *command;
         }
     }
-    return &classic_command;
+    if (strcmp(word, "summarize") != 0)
+        return &classic_command;
+    console_report(
+        "%s is a Perfetto command that heapsql does not support; for a file of that name, write ./%s", word,
+        word);
+    return NULL;
+}
+
+struct flag_lists {
+    flag_list at[MOST_FLAG_LISTS + 2]; /* Ends with NULL. */
+};
+
+static struct flag_lists flags_of(const struct command *command)
+{
+    struct flag_lists lists = {0};
+    size_t count = 0;
+    for (; count < MOST_FLAG_LISTS && command->flags[count]; count++)
+        lists.at[count] = command->flags[count];
+    lists.at[count] = command->name ? command_help_flags : program_flags;
+    return lists;
 }
 
 /* Finishes the line that began at `line_start`, with `help` in the second column. */
@@ -53,18 +70,25 @@ static void append_explanation(struct buffer *out, size_t line_start, const char
     buffer_printf(out, "%s\n", help);
 }
 
-static void append_flags(struct buffer *out, uint64_t wanted)
+static void append_flag(struct buffer *out, const struct flag *flag)
+{
+    size_t line_start = out->size;
+    buffer_append_string(out, *flag->letters ? "  " : "      ");
+    for (const char *letter = flag->letters; *letter; letter++)
+        buffer_printf(out, "-%c, ", *letter);
+    buffer_printf(out, "--%s %s", flag->name, flag->value_name ? flag->value_name : "");
+    append_explanation(out, line_start, flag->help);
+}
+
+static void append_flags(struct buffer *out, const struct command *command)
 {
     buffer_append_string(out, "\nFlags:\n");
-    for (int id = 0; id < FLAG_COUNT; id++) {
-        if (!(wanted & FLAG_BIT(id)))
-            continue;
-        size_t line_start = out->size;
-        buffer_append_string(out, *flags[id].letters ? "  " : "      ");
-        for (const char *letter = flags[id].letters; *letter; letter++)
-            buffer_printf(out, "-%c, ", *letter);
-        buffer_printf(out, "--%s %s", flags[id].name, flags[id].value_name ? flags[id].value_name : "");
-        append_explanation(out, line_start, flags[id].help);
+    struct flag_lists lists = flags_of(command);
+    for (const flag_list *list = lists.at; *list; list++) {
+        for (flag_list flag = *list; *flag; flag++) {
+            if ((*flag)->help)
+                append_flag(out, *flag);
+        }
     }
 }
 
@@ -73,20 +97,23 @@ static void append_help(struct buffer *out, const struct command *command)
     if (command->name) {
         buffer_printf(out, "Usage: heapsql %s [FLAGS] %s\n\n%s.\n%s", command->name, command->operands,
                       command->summary, command->details);
-        append_flags(out, command->flags | FLAG_BIT(FLAG_HELP));
+        append_flags(out, command);
         return;
     }
     buffer_printf(out,
                   "Usage: heapsql [FLAGS] %s\n       heapsql COMMAND [FLAGS] ...\n\n%s.\n%s\nCommands:\n",
                   command->operands, command->summary, command->details);
-    for (size_t i = 0; i < COUNT_OF(commands); i++) {
-        size_t line_start = out->size;
-        buffer_printf(out, "  %s %s", commands[i]->name, commands[i]->operands);
-        append_explanation(out, line_start, commands[i]->summary);
+    for (size_t i = 0; i < COUNT_OF(command_lists); i++) {
+        for (const struct command *const *listed = command_lists[i]; *listed; listed++) {
+            size_t line_start = out->size;
+            buffer_printf(out, "  %s %s", (*listed)->name, (*listed)->operands);
+            append_explanation(out, line_start, (*listed)->summary);
+        }
     }
-    append_flags(out,
-                 command->flags | FLAG_BIT(FLAG_VERSION) | FLAG_BIT(FLAG_HELP) | FLAG_BIT(FLAG_HELP_CLASSIC));
-    buffer_append_string(out, "\nExit codes: 0 success, 1 failure, 3 a damaged trace under --strict.\n");
+    append_flags(out, command);
+    buffer_append_string(out,
+                         "\nExit codes: 0 success, 1 failure, 2 a check found a problem, 3 a damaged trace "
+                         "under\n--strict or check.\n");
 }
 
 static enum exit_code print_and_free(struct buffer *text)
@@ -131,15 +158,8 @@ static enum exit_code run_help(const struct arguments *arguments)
     return EXIT_FAILED;
 }
 
-/* Adds to arguments->mistake the first way in which they do not suit the command. */
-static void check_usage(const struct command *command, struct arguments *arguments)
+static void check_operands(const struct command *command, struct arguments *arguments)
 {
-    for (int id = 0; id < FLAG_COUNT; id++) {
-        if (arguments->values[id] && !(command->flags & FLAG_BIT(id))) {
-            buffer_printf(&arguments->mistake, "--%s does not apply to this command", flags[id].name);
-            return;
-        }
-    }
     if (command->needs_trace && arguments->operand_count == 0)
         buffer_append_string(&arguments->mistake, "no trace is named");
     else if (arguments->operand_count > command->most_operands)
@@ -147,24 +167,16 @@ static void check_usage(const struct command *command, struct arguments *argumen
                       arguments->operands[command->most_operands]);
 }
 
-static enum exit_code dispatch(struct arguments *arguments)
+static enum exit_code dispatch(const struct command *command, struct arguments *arguments)
 {
-    const struct command *command =
-        arguments->operand_count ? find_command(arguments->operands[0]) : &classic_command;
-    if (!command)
-        return EXIT_FAILED;
-    if (command->name) {
-        arguments->operands++;
-        arguments->operand_count--;
-    }
     if (arguments->mistake.size == 0) {
-        if (arguments->values[FLAG_HELP])
+        if (flag_value(arguments, &help_flag))
             return print_help(command);
-        if (arguments->values[FLAG_HELP_CLASSIC])
+        if (flag_value(arguments, &classic_help_flag))
             return print_classic_help();
-        if (arguments->values[FLAG_VERSION])
+        if (flag_value(arguments, &version_flag))
             return print_version();
-        check_usage(command, arguments);
+        check_operands(command, arguments);
     }
     if (arguments->mistake.size == 0)
         return command->run(arguments);
@@ -173,13 +185,27 @@ static enum exit_code dispatch(struct arguments *arguments)
     return EXIT_FAILED;
 }
 
+/* The first operand names the command. Flags before it are read as the classic form's. */
+static const struct command *named_command(int argc, char **argv)
+{
+    struct arguments start = arguments_parse(argc, argv, flags_of(&classic_command).at, 0);
+    const struct command *command = start.operand_count ? find_command(start.operands[0]) : &classic_command;
+    arguments_free(&start);
+    return command;
+}
+
 int main(int argc, char **argv)
 {
     if (argc < 2)
         return print_help(&classic_command);
-    struct arguments arguments = arguments_parse(argc, argv);
-    enum exit_code code = dispatch(&arguments);
-    free(arguments.packages);
-    buffer_free(&arguments.mistake);
+    const struct command *command = named_command(argc, argv);
+    if (!command)
+        return EXIT_FAILED;
+    struct arguments arguments =
+        arguments_parse(argc, argv, flags_of(command).at, command->runs_program ? 1 : argc);
+    if (command->name && arguments.operand_count)
+        memmove(arguments.operands, arguments.operands + 1, (size_t)arguments.operand_count-- * sizeof *argv);
+    enum exit_code code = dispatch(command, &arguments);
+    arguments_free(&arguments);
     return code;
 }

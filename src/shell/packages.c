@@ -10,8 +10,14 @@
 
 #define EXTENSION ".sql"
 
+static const struct flag add_flag = {"add-sql-package", "", "DIR[@NAME]",
+                                     "Make DIR/x/y.sql the module NAME.x.y", FLAG_REPEATABLE};
+static const struct flag override_flag = {"override-sql-package", "", "DIR[@NAME]",
+                                          "The same, in place of package NAME", FLAG_REPEATABLE};
+const struct flag *const package_flags[] = {&add_flag, &override_flag, NULL};
+
 struct package {
-    struct repeated_flag flag;
+    struct given_flag given;
     char *folder, *name;
     char **names, **texts; /* Of the modules. */
     size_t count;
@@ -20,7 +26,7 @@ struct package {
 /* An @ that a slash follows is part of the path. */
 static void split_argument(struct package *package)
 {
-    const char *value = package->flag.value;
+    const char *value = package->given.value;
     const char *at = strrchr(value, '@');
     bool is_named = at && !strchr(at, '/');
     package->folder = allocated(strndup(value, is_named ? (size_t)(at - value) : strlen(value)));
@@ -79,7 +85,7 @@ static bool read_folder(struct package *package)
 {
     FTS *tree = fts_open((char *[]){package->folder, NULL}, FTS_LOGICAL, compare_names);
     if (!tree) {
-        console_report("%s: %s", package->flag.value, strerror(errno));
+        console_report("%s: %s", package->given.value, strerror(errno));
         return false;
     }
     bool is_read = true;
@@ -91,10 +97,12 @@ static bool read_folder(struct package *package)
 
 bool packages_read(struct packages *packages, const struct arguments *arguments)
 {
-    for (size_t i = 0; i < arguments->package_count; i++) {
+    for (size_t i = 0; i < arguments->given_count; i++) {
+        if (arguments->given[i].flag != &add_flag && arguments->given[i].flag != &override_flag)
+            continue;
         packages->items = allocated(reallocarray(packages->items, i + 1, sizeof *packages->items));
         struct package *package = &packages->items[packages->count++];
-        *package = (struct package){.flag = arguments->packages[i]};
+        *package = (struct package){.given = arguments->given[i]};
         split_argument(package);
         if (!read_folder(package))
             return false;
@@ -108,9 +116,9 @@ bool packages_add(const struct packages *packages, heapsql *handle)
         const struct package *package = &packages->items[i];
         if (heapsql_add_sql_package(handle, package->name, (const char *const *)package->names,
                                     (const char *const *)package->texts, package->count,
-                                    package->flag.id == FLAG_OVERRIDE_SQL_PACKAGE) != HEAPSQL_OK) {
-            console_report("--%s %s: %s; DIR@NAME gives it another name", flags[package->flag.id].name,
-                           package->flag.value, heapsql_message(handle));
+                                    package->given.flag == &override_flag) != HEAPSQL_OK) {
+            console_report("--%s %s: %s; DIR@NAME gives it another name", package->given.flag->name,
+                           package->given.value, heapsql_message(handle));
             return false;
         }
     }

@@ -6,6 +6,8 @@
 
 #include <heapsql.h>
 
+extern const struct flag *const package_flags[];
+
 /* All zeros is none. */
 struct packages {
     struct package *items;

@@ -88,3 +88,15 @@ bool results_print(heapsql *handle, const struct display *display, struct script
     buffer_free(&writer.out);
     return succeeded;
 }
+
+const struct flag format_flag = {"format", "", "FORMAT", "table, csv, json, ndjson or markdown"};
+static const struct flag wide_flag = {"wide", "W", NULL, "Do not cut a table to fit the terminal"};
+const struct flag *const display_flags[] = {&format_flag, &wide_flag, NULL};
+
+bool display_read(struct display *display, const struct arguments *arguments, const struct format *by_default)
+{
+    const char *name = flag_value(arguments, &format_flag);
+    display->wide = flag_value(arguments, &wide_flag) != NULL;
+    display->format = name ? format_find(name) : by_default;
+    return display->format != NULL;
+}

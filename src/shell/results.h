@@ -2,8 +2,16 @@
 #ifndef SHELL_RESULTS_H
 #define SHELL_RESULTS_H
 
+#include "shell/arguments.h"
 #include "shell/formats/format.h"
 #include "shell/script.h"
+
+extern const struct flag format_flag;
+extern const struct flag *const display_flags[]; /* --format and --wide. */
+
+/* Returns false after reporting an unknown format. */
+bool display_read(struct display *display, const struct arguments *arguments,
+                  const struct format *by_default);
 
 /* Runs the scripts in turn, as one output, and stops at the first failure. Returns false after reporting
  * it. */

@@ -2,6 +2,7 @@
  * that has flags but no command. They differ only in where the SQL comes from. */
 #include "shell/command.h"
 #include "shell/packages.h"
+#include "shell/perfetto_flags.h"
 #include "shell/prompt/prompt.h"
 #include "shell/results.h"
 #include "shell/trace.h"
@@ -15,6 +16,14 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+static const struct flag query_file_flag = {"query-file", "qf", "FILE",
+                                            "Run the SQL in FILE; - is standard input"};
+static const struct flag query_string_flag = {"query-string", "Q", "SQL", "Run SQL, before any FILE"};
+static const struct flag interactive_flag = {"interactive", "i", NULL,
+                                             "Open the prompt once the SQL has succeeded"};
+static const struct flag perf_file_flag = {"perf-file", "p", "FILE",
+                                           "Write the load and query nanoseconds to FILE"};
+
 struct job {
     const struct arguments *arguments;
     const char *trace_path;
@@ -24,36 +33,8 @@ struct job {
     size_t script_count;
     struct packages packages;
     FILE *prompt_input; /* NULL if no prompt is to open. */
-    struct heapsql_options options;
     struct display display;
 };
-
-static bool read_jvm_references(const char *width, heapsql_jvm_references *references)
-{
-    if (strcmp(width, "compressed") == 0)
-        *references = HEAPSQL_JVM_REFERENCES_COMPRESSED;
-    else if (strcmp(width, "wide") == 0)
-        *references = HEAPSQL_JVM_REFERENCES_WIDE;
-    else
-        console_report("--jvm-references needs compressed or wide, not '%s'", width);
-    return *references != HEAPSQL_JVM_REFERENCES_INFERRED;
-}
-
-static bool read_settings(struct job *job)
-{
-    const char *const *values = job->arguments->values;
-    const char *limit = values[FLAG_MEMORY_LIMIT];
-    if (limit && (!units_parse_size(limit, &job->options.memory_limit) || job->options.memory_limit == 0)) {
-        console_report("--memory-limit needs a size such as 500M or 4G, not '%s'", limit);
-        return false;
-    }
-    const char *width = values[FLAG_JVM_REFERENCES];
-    if (width && !read_jvm_references(width, &job->options.jvm_references))
-        return false;
-    job->display.wide = values[FLAG_WIDE] != NULL;
-    job->display.format = values[FLAG_FORMAT] ? format_find(values[FLAG_FORMAT]) : &csv_format;
-    return job->display.format != NULL;
-}
 
 static bool sql_is_on_stdin(const struct job *job)
 {
@@ -62,9 +43,9 @@ static bool sql_is_on_stdin(const struct job *job)
 
 static bool open_prompt_input(struct job *job)
 {
-    if ((job->sql || job->sql_path) && !job->arguments->values[FLAG_INTERACTIVE])
+    if ((job->sql || job->sql_path) && !flag_value(job->arguments, &interactive_flag))
         return true;
-    if (job->arguments->values[FLAG_PERF_FILE]) {
+    if (flag_value(job->arguments, &perf_file_flag)) {
         console_report("--perf-file needs SQL to time, and cannot be used with the prompt");
         return false;
     }
@@ -104,15 +85,15 @@ static bool write_perf_file(const char *path, int64_t load_nanoseconds, int64_t 
 
 static bool run_on_trace(struct job *job, const struct trace *trace)
 {
-    const char *const *values = job->arguments->values;
     int64_t start = units_now();
     if (job->script_count && !results_print(trace->handle, &job->display, job->scripts, job->script_count))
         return false;
-    if (values[FLAG_PERF_FILE])
-        return write_perf_file(values[FLAG_PERF_FILE], trace->load_nanoseconds, units_now() - start);
+    if (flag_value(job->arguments, &perf_file_flag))
+        return write_perf_file(flag_value(job->arguments, &perf_file_flag), trace->load_nanoseconds,
+                               units_now() - start);
     if (!job->prompt_input)
         return true;
-    if (!values[FLAG_FORMAT])
+    if (!flag_value(job->arguments, &format_flag))
         job->display.format = &table_format;
     return prompt_run(trace, job->display, job->prompt_input);
 }
@@ -123,9 +104,9 @@ static enum exit_code run_job(const struct arguments *arguments, const char *sql
         .arguments = arguments, .trace_path = arguments->operands[0], .sql = sql, .sql_path = sql_path};
     struct trace trace = {0};
     /* The load comes last, so that no mistake has to wait for it. */
-    bool succeeded = read_settings(&job) && open_prompt_input(&job) && read_scripts(&job) &&
-                     packages_read(&job.packages, arguments) &&
-                     trace_load(&trace, job.trace_path, job.options) &&
+    bool succeeded = display_read(&job.display, arguments, &csv_format) && open_prompt_input(&job) &&
+                     read_scripts(&job) && packages_read(&job.packages, arguments) &&
+                     trace_load(&trace, job.trace_path, arguments) &&
                      packages_add(&job.packages, trace.handle);
     packages_free(&job.packages);
     if (succeeded) {
@@ -140,18 +121,19 @@ static enum exit_code run_job(const struct arguments *arguments, const char *sql
         (void)fclose(job.prompt_input);
     if (!succeeded)
         return EXIT_FAILED;
-    return trace.is_damaged && arguments->values[FLAG_STRICT] ? EXIT_DAMAGED_TRACE : EXIT_OK;
+    return trace.is_damaged && flag_value(arguments, &strict_flag) ? EXIT_DAMAGED_TRACE : EXIT_OK;
 }
 
 static enum exit_code run_from_flags(const struct arguments *arguments)
 {
-    return run_job(arguments, arguments->values[FLAG_QUERY_STRING], arguments->values[FLAG_QUERY_FILE]);
+    return run_job(arguments, flag_value(arguments, &query_string_flag),
+                   flag_value(arguments, &query_file_flag));
 }
 
 static enum exit_code run_query(const struct arguments *arguments)
 {
     const char *sql = arguments->operand_count > 1 ? arguments->operands[1] : NULL;
-    const char *sql_path = arguments->values[FLAG_QUERY_FILE];
+    const char *sql_path = flag_value(arguments, &query_file_flag);
     if (sql && sql_path) {
         console_report("give the SQL either as an argument or with --query-file, not both");
         return EXIT_FAILED;
@@ -163,42 +145,42 @@ static enum exit_code run_query(const struct arguments *arguments)
     return run_job(arguments, sql, sql || sql_path ? sql_path : "-");
 }
 
-#define PROMPT_FLAGS                                                                                         \
-    (FLAG_BIT(FLAG_FORMAT) | FLAG_BIT(FLAG_WIDE) | FLAG_BIT(FLAG_STRICT) | FLAG_BIT(FLAG_MEMORY_LIMIT) |     \
-     FLAG_BIT(FLAG_JVM_REFERENCES) | FLAG_BIT(FLAG_ADD_SQL_PACKAGE) | FLAG_BIT(FLAG_OVERRIDE_SQL_PACKAGE))
-#define BATCH_FLAGS                                                                                          \
-    (PROMPT_FLAGS | FLAG_BIT(FLAG_QUERY_FILE) | FLAG_BIT(FLAG_INTERACTIVE) | FLAG_BIT(FLAG_PERF_FILE))
+static const struct flag *const script_flags[] = {&query_file_flag, &interactive_flag, &perf_file_flag, NULL};
+
+#define PROMPT_FLAGS display_flags, FLAG_LIST(&strict_flag), load_flags, package_flags, ignored_perfetto_flags
 
 const struct command classic_command = {
     .operands = "TRACE",
     .summary = "Load a heap trace and query it in SQL",
     .details = "With -Q or -q the results are printed, as CSV by default. With neither, a prompt\n"
                "opens. TRACE may be - for standard input.\n",
-    .flags = BATCH_FLAGS | FLAG_BIT(FLAG_QUERY_STRING),
+    .flags = {FLAG_LIST(&query_string_flag), script_flags, PROMPT_FLAGS, unsupported_perfetto_flags},
     .needs_trace = true,
     .most_operands = 1,
     .run = run_from_flags,
 };
 
-const struct command query_command = {
+static const struct command query_command = {
     .name = "query",
     .operands = "TRACE [SQL]",
     .summary = "Run SQL and print the results",
     .details = "The SQL comes from the argument, from -f FILE, or else from standard input.\n"
                "Results are CSV by default. TRACE may be - for standard input.\n",
-    .flags = BATCH_FLAGS,
+    .flags = {script_flags, PROMPT_FLAGS},
     .needs_trace = true,
     .most_operands = 2,
     .run = run_query,
 };
 
-const struct command interactive_command = {
+static const struct command interactive_command = {
     .name = "interactive",
     .operands = "TRACE",
     .summary = "Open an SQL prompt",
     .details = "Type .help at the prompt for its commands. TRACE may be - for standard input.\n",
-    .flags = PROMPT_FLAGS,
+    .flags = {PROMPT_FLAGS},
     .needs_trace = true,
     .most_operands = 1,
     .run = run_from_flags,
 };
+
+const struct command *const sql_commands[] = {&query_command, &interactive_command, NULL};

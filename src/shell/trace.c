@@ -12,6 +12,35 @@
 
 enum { WARNINGS_SHOWN = 5 };
 
+const struct flag strict_flag = {"strict", "", NULL, "Exit 3 if the trace has errors or lost data"};
+static const struct flag memory_limit_flag = {"memory-limit", "", "SIZE",
+                                              "Fail rather than use more, as in 500M or 4G"};
+static const struct flag jvm_references_flag = {"jvm-references", "", "WIDTH",
+                                                "compressed or wide, for a JVM dump's sizes"};
+const struct flag *const load_flags[] = {&memory_limit_flag, &jvm_references_flag, NULL};
+
+static bool read_jvm_references(const char *width, heapsql_jvm_references *references)
+{
+    if (strcmp(width, "compressed") == 0)
+        *references = HEAPSQL_JVM_REFERENCES_COMPRESSED;
+    else if (strcmp(width, "wide") == 0)
+        *references = HEAPSQL_JVM_REFERENCES_WIDE;
+    else
+        console_report("--jvm-references needs compressed or wide, not '%s'", width);
+    return *references != HEAPSQL_JVM_REFERENCES_INFERRED;
+}
+
+static bool read_options(struct heapsql_options *options, const struct arguments *arguments)
+{
+    const char *limit = flag_value(arguments, &memory_limit_flag);
+    if (limit && (!units_parse_size(limit, &options->memory_limit) || options->memory_limit == 0)) {
+        console_report("--memory-limit needs a size such as 500M or 4G, not '%s'", limit);
+        return false;
+    }
+    const char *width = flag_value(arguments, &jvm_references_flag);
+    return !width || read_jvm_references(width, &options->jvm_references);
+}
+
 static bool report_warnings(const struct trace *trace)
 {
     struct lookup warnings =
@@ -116,9 +145,12 @@ static bool load_source(struct trace *trace, struct source *source, const struct
                                                               : check_load(trace, status);
 }
 
-bool trace_load(struct trace *trace, const char *path, struct heapsql_options options)
+bool trace_load(struct trace *trace, const char *path, const struct arguments *arguments)
 {
     *trace = (struct trace){.name = path_name(path)};
+    struct heapsql_options options = {.size = sizeof options};
+    if (!read_options(&options, arguments))
+        return false;
     const char *cause = refusal(path);
     if (cause) {
         console_report("%s: %s", trace->name, cause);
@@ -130,7 +162,6 @@ bool trace_load(struct trace *trace, const char *path, struct heapsql_options op
         console_report("%s: cannot open: %s", trace->name, strerror(errno));
         return false;
     }
-    options.size = sizeof options;
     progress_start(&trace->progress, &options);
     bool is_loaded = load_source(trace, &source, &options);
     progress_erase(&trace->progress);

@@ -2,6 +2,7 @@
 #ifndef SHELL_TRACE_H
 #define SHELL_TRACE_H
 
+#include "shell/arguments.h"
 #include "shell/progress.h"
 
 struct trace {
@@ -12,8 +13,11 @@ struct trace {
     struct progress progress;
 };
 
-/* `path` may be "-"; `options` need no size or progress. Returns false after reporting why it could not load.
- * Either way the caller closes trace->handle. */
-bool trace_load(struct trace *trace, const char *path, struct heapsql_options options);
+extern const struct flag strict_flag;
+extern const struct flag *const load_flags[];
+
+/* Loads as the load_flags among the arguments say. `path` may be "-". Returns false after reporting why it
+ * could not. Either way the caller closes trace->handle. */
+bool trace_load(struct trace *trace, const char *path, const struct arguments *arguments);
 
 #endif

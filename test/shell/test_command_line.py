@@ -75,7 +75,7 @@ class Forms(ShellTest):
             (["trace", "--strict=1"], "--strict takes no value"),
             (["trace", "-Q", SQL, "-Q", SQL], "given twice"),
             (["trace", "--format", "xml"], "table, csv, json, ndjson, markdown"),
-            (["interactive", "trace", "-Q", SQL], "does not apply"),
+            (["interactive", "trace", "-Q", SQL], "-Q is not a flag"),
             (["query", "-f", "q.sql", "trace", SQL], "not both"),
             (["trace", "-p", "times"], "--perf-file"),
             (["help", "bogus"], "no command 'bogus'"),

@@ -1,0 +1,3 @@
+#include "shell/command.h"
+
+const struct command *const export_commands[] = {NULL};

@@ -1,0 +1,3 @@
+#include "shell/command.h"
+
+const struct command *const record_commands[] = {NULL};

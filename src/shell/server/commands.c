@@ -1,0 +1,3 @@
+#include "shell/command.h"
+
+const struct command *const server_commands[] = {NULL};
