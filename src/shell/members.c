@@ -2,12 +2,12 @@
  * two milliseconds to every run. */
 #include "shell/members.h"
 
+#include "base/shared_library.h"
 #include "shell/util/console.h"
 #include "shell/util/text.h"
 
 #include <archive.h>
 #include <archive_entry.h>
-#include <dlfcn.h>
 #include <errno.h>
 
 #define LIBARCHIVE_FUNCTIONS(X)                                                                              \
@@ -30,11 +30,7 @@
     X(archive_read_support_format_tar)                                                                       \
     X(archive_read_support_format_zip_streamable)
 
-struct libarchive {
-#define DECLARE(name) __typeof__(name) *(name);
-    LIBARCHIVE_FUNCTIONS(DECLARE)
-#undef DECLARE
-};
+HS_SHARED_LIBRARY(libarchive, "libarchive.so.13", LIBARCHIVE_FUNCTIONS)
 
 struct reader {
     struct libarchive call;
@@ -43,16 +39,6 @@ struct reader {
     struct source *source;
     bool has_member, has_stopped;
 };
-
-static bool load_libarchive(struct libarchive *call)
-{
-    void *library = dlopen("libarchive.so.13", RTLD_LAZY);
-    bool is_whole = library != NULL;
-#define FIND(name) is_whole = is_whole && (call->name = dlsym(library, #name));
-    LIBARCHIVE_FUNCTIONS(FIND)
-#undef FIND
-    return is_whole;
-}
 
 static la_ssize_t read_source(struct archive *archive, void *source, const void **data)
 {
@@ -178,8 +164,9 @@ static enum members_result read_archive(struct reader *reader)
 enum members_result members_feed(struct trace *trace, struct source *source)
 {
     struct reader reader = {.trace = trace, .source = source};
-    if (!load_libarchive(&reader.call)) {
-        console_report("%s: reading an archive needs libarchive: %s", trace->name, dlerror());
+    const char *cause = libarchive_load(&reader.call);
+    if (cause) {
+        console_report("%s: reading an archive needs libarchive: %s", trace->name, cause);
         return MEMBERS_FAILED;
     }
     text_use_utf8(); /* Names are converted to the locale's encoding. */

@@ -5,6 +5,7 @@
 #include "shell/script.h"
 #include "shell/util/console.h"
 #include "shell/util/lookup.h"
+#include "shell/util/output_file.h"
 #include "shell/util/units.h"
 
 #include <errno.h>
@@ -162,6 +163,7 @@ bool trace_load(struct trace *trace, const char *path, const struct arguments *a
         console_report("%s: cannot open: %s", trace->name, strerror(errno));
         return false;
     }
+    output_protect(path);
     progress_start(&trace->progress, &options);
     bool is_loaded = load_source(trace, &source, &options);
     progress_erase(&trace->progress);
