@@ -7,7 +7,7 @@
 #include <stdbool.h>
 
 struct script {
-    const char *name; /* For error messages; NULL if the text has no file. Not owned. */
+    const char *name; /* For error messages; NULL for what is typed at the prompt. Not owned. */
     struct buffer sql;
 };
 

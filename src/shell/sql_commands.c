@@ -63,8 +63,10 @@ static bool read_scripts(struct job *job)
         console_report("the trace and the SQL cannot both come from standard input");
         return false;
     }
-    if (job->sql)
+    if (job->sql) {
+        job->scripts[0].name = "command line";
         buffer_append_string(&job->scripts[job->script_count++].sql, job->sql);
+    }
     return !job->sql_path || script_read(&job->scripts[job->script_count++], job->sql_path);
 }
 

@@ -1,0 +1,87 @@
+#include "shell/rows.h"
+
+#include <stdlib.h>
+
+void rows_resize(struct rows *rows, int column_count)
+{
+    free(rows->names);
+    free(rows->values);
+    rows->column_count = column_count;
+    rows->names = allocated(calloc((size_t)column_count + 1, sizeof *rows->names));
+    rows->values = allocated(calloc((size_t)column_count + 1, sizeof *rows->values));
+}
+
+void rows_free(struct rows *rows)
+{
+    free(rows->names);
+    free(rows->values);
+    buffer_free(&rows->message);
+}
+
+struct value value_read(const heapsql_cursor *cursor, int column)
+{
+    struct value value = {.type = heapsql_column_type(cursor, column)};
+    if (value.type == HEAPSQL_INTEGER) {
+        value.integer = heapsql_column_integer(cursor, column);
+    } else if (value.type == HEAPSQL_REAL) {
+        value.real = heapsql_column_real(cursor, column);
+    } else if (value.type != HEAPSQL_NULL) {
+        const char *bytes = value.type == HEAPSQL_TEXT ? heapsql_column_text(cursor, column, &value.size)
+                                                       : heapsql_column_blob(cursor, column, &value.size);
+        value.bytes = bytes ? bytes : "";
+    }
+    return value;
+}
+
+static heapsql_status noting_failure(struct script_rows *source, heapsql_status status)
+{
+    if (status != HEAPSQL_OK && status != HEAPSQL_ROW && status != HEAPSQL_DONE)
+        buffer_append_string(&source->rows.message, heapsql_message(source->handle));
+    return status;
+}
+
+static heapsql_status next_statement(struct rows *rows)
+{
+    struct script_rows *source = (struct script_rows *)rows;
+    source->has_stepped = false;
+    heapsql_status status = source->cursor ? heapsql_next_statement(source->cursor) : HEAPSQL_DONE;
+    if (status == HEAPSQL_DONE && source->script_count) {
+        struct script *script = source->scripts++;
+        source->script_count--;
+        heapsql_cursor_close(source->cursor);
+        status = heapsql_query_named(source->handle, script->name ? script->name : "stdin",
+                                     buffer_string(&script->sql), &source->cursor);
+    }
+    return noting_failure(source, status);
+}
+
+static heapsql_status step_cursor(struct rows *rows)
+{
+    struct script_rows *source = (struct script_rows *)rows;
+    heapsql_status status = heapsql_step(source->cursor);
+    if (!source->has_stepped) {
+        source->has_stepped = true;
+        rows_resize(rows, heapsql_column_count(source->cursor));
+        for (int column = 0; column < rows->column_count; column++)
+            rows->names[column] = heapsql_column_name(source->cursor, column);
+    }
+    if (status != HEAPSQL_ROW)
+        return noting_failure(source, status);
+    for (int column = 0; column < rows->column_count; column++)
+        rows->values[column] = value_read(source->cursor, column);
+    return HEAPSQL_ROW;
+}
+
+struct script_rows script_rows_open(heapsql *handle, struct script *scripts, size_t count)
+{
+    return (struct script_rows){.rows = {.next_result = next_statement, .step = step_cursor},
+                                .handle = handle,
+                                .scripts = scripts,
+                                .script_count = count};
+}
+
+void script_rows_close(struct script_rows *source)
+{
+    heapsql_cursor_close(source->cursor);
+    rows_free(&source->rows);
+}
