@@ -112,16 +112,17 @@ HEAPSQL_API heapsql_status heapsql_finish(heapsql *h);
  *
  * These are HEAPSQL_MISUSE while a cursor is open. */
 
-/* Applies the symbol and deobfuscation packets of `trace`, which is whole and not compressed, and skips its
- * other packets. Tables that a script has made keep the old names. After a failure some may have applied. */
-HEAPSQL_API heapsql_status heapsql_annotate(heapsql *h, const void *trace, size_t size);
-
-/* Drops what scripts have made, included and attached. The trace, packages and attached handles stay. */
+/* Drops what scripts have made and included. The trace, the packages and attached handles stay. */
 HEAPSQL_API heapsql_status heapsql_reset(heapsql *h);
 
-/* Shows the built-in tables and table functions of the sealed handle `other` as `schema`.TABLE, for joins
- * across traces. On success `h` owns `other`, and the caller must not use or close it. */
-HEAPSQL_API heapsql_status heapsql_attach(heapsql *h, const char *schema, heapsql *other);
+/* Resets the handle, and applies the symbol and deobfuscation packets of `trace`, which is whole and not
+ * compressed. Its other packets are skipped. After a failure some may have applied. */
+HEAPSQL_API heapsql_status heapsql_annotate(heapsql *h, const void *trace, size_t size);
+
+/* Shows the built-in tables and table functions of the sealed handle `other` as `name`_TABLE, for joins
+ * across traces. `name` is letters and digits. On success `h` owns `other`, and the caller must not use or
+ * close it. */
+HEAPSQL_API heapsql_status heapsql_attach(heapsql *h, const char *name, heapsql *other);
 
 /* Querying
  *

@@ -28,7 +28,7 @@ hs_status hs_derive(struct hs_store *store, const struct hs_derived_kind *kind, 
         if (store->derived.at[i].kind == kind)
             derived = store->derived.at[i];
     if (!derived.result)
-        HS_TRY(hs_compute(store, &store->pool, compute_and_publish, &derived));
+        HS_TRY(hs_compute(store, &store->derived_pool, compute_and_publish, &derived));
     memcpy(out, &derived.result, sizeof derived.result);
     return HS_OK;
 }

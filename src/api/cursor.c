@@ -81,7 +81,7 @@ heapsql_status heapsql_query_named(heapsql *h, const char *name, const char *sql
     heapsql_status status = hs_handle_check_sealed(h);
     if (status != HEAPSQL_OK)
         return status;
-    if (atomic_exchange(&h->env.cancelled, false))
+    if (hs_handle_set_cancelled(h, false))
         for (heapsql_cursor *open = h->cursors; open; open = open->next)
             if (!open->failure)
                 fail(open, HS_CANCELLED);

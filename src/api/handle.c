@@ -7,16 +7,12 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "sql/dialect/packages.h"
-
 #define SAME_CODE(name) ((int)HS_##name == (int)HEAPSQL_##name)
 _Static_assert(SAME_CODE(OK) && SAME_CODE(NOMEM) && SAME_CODE(IO) && SAME_CODE(FORMAT) && SAME_CODE(SQL) &&
                    SAME_CODE(MISUSE) && SAME_CODE(CANCELLED) && SAME_CODE(LIMIT) && SAME_CODE(STAGE_READ) &&
                    SAME_CODE(STAGE_BUILD) && SAME_CODE(JVM_REFERENCES_INFERRED) &&
                    SAME_CODE(JVM_REFERENCES_COMPRESSED) && SAME_CODE(JVM_REFERENCES_WIDE),
                "internal codes are passed on as they are");
-
-enum { STEPS_BETWEEN_CANCEL_CHECKS = 10000 };
 
 const char *heapsql_version(void)
 {
@@ -54,7 +50,8 @@ heapsql_status heapsql_open(const struct heapsql_options *options, heapsql **out
     h->pool = hs_pool_new(&h->unlimited);
     h->long_message = hs_buffer_new(&h->pool);
     h->message = "";
-    h->store.pool = hs_pool_new(&h->env);
+    h->forbids_files = known.forbid_files;
+    hs_store_open(&h->store, &h->env);
     hs_trackers_open(&h->trackers, &h->store);
     hs_input_open(&h->input, &h->trackers, (enum hs_jvm_references)known.jvm_references);
     *out = h;
@@ -71,18 +68,21 @@ static void free_trace(heapsql *h)
 {
     free_load(h);
     hs_database_close(&h->database);
-    hs_pool_clear(&h->store.pool);
+    hs_store_close(&h->store);
 }
 
 void heapsql_close(heapsql *h)
 {
-    if (!h)
-        return;
-    while (h->cursors)
-        heapsql_cursor_close(h->cursors);
-    free_trace(h);
-    hs_pool_clear(&h->pool);
-    free(h);
+    /* The owner goes first, because its connection reads the others. */
+    while (h) {
+        heapsql *next = h->next_attached;
+        while (h->cursors)
+            heapsql_cursor_close(h->cursors);
+        free_trace(h);
+        hs_pool_clear(&h->pool);
+        free(h);
+        h = next;
+    }
 }
 
 const char *heapsql_message(const heapsql *h)
@@ -90,10 +90,18 @@ const char *heapsql_message(const heapsql *h)
     return h ? h->message : "there is no handle";
 }
 
+bool hs_handle_set_cancelled(heapsql *h, bool is_cancelled)
+{
+    bool was_cancelled = atomic_exchange(&h->env.cancelled, is_cancelled);
+    for (heapsql *other = h->next_attached; other; other = other->next_attached)
+        atomic_store(&other->env.cancelled, is_cancelled);
+    return was_cancelled;
+}
+
 void heapsql_cancel(heapsql *h)
 {
     if (h)
-        atomic_store(&h->env.cancelled, true);
+        hs_handle_set_cancelled(h, true);
 }
 
 heapsql_status hs_handle_fail(heapsql *h, heapsql_status status, const char *message)
@@ -110,8 +118,7 @@ heapsql_status hs_handle_check_sealed(heapsql *h)
                                  : hs_handle_fail(h, HEAPSQL_MISUSE, "call heapsql_finish before querying");
 }
 
-/* A failure ends the load for good, and gives its memory back at once. */
-static heapsql_status end_load_step(heapsql *h, hs_status status)
+heapsql_status hs_handle_settle(heapsql *h, hs_status status)
 {
     if (status == HS_OK)
         return HEAPSQL_OK;
@@ -142,7 +149,7 @@ heapsql_status heapsql_begin_file(heapsql *h, const char *name, uint64_t size)
     if (h && !name)
         return hs_handle_fail(h, HEAPSQL_MISUSE, "the name is a null pointer");
     heapsql_status status = begin_load_step(h, HS_LOADED, HS_EMPTY);
-    return status == HEAPSQL_OK ? end_load_step(h, hs_input_begin_file(&h->input, name, size)) : status;
+    return status == HEAPSQL_OK ? hs_handle_settle(h, hs_input_begin_file(&h->input, name, size)) : status;
 }
 
 heapsql_status heapsql_feed(heapsql *h, const void *data, size_t size)
@@ -150,14 +157,14 @@ heapsql_status heapsql_feed(heapsql *h, const void *data, size_t size)
     if (h && !data && size)
         return hs_handle_fail(h, HEAPSQL_MISUSE, "the data is a null pointer");
     heapsql_status status = begin_load_step(h, HS_FED, HS_FED);
-    return status == HEAPSQL_OK ? end_load_step(h, hs_input_feed(&h->input, hs_bytes_at(data, size)))
+    return status == HEAPSQL_OK ? hs_handle_settle(h, hs_input_feed(&h->input, hs_bytes_at(data, size)))
                                 : status;
 }
 
 heapsql_status heapsql_load_fd(heapsql *h, int fd)
 {
     heapsql_status status = begin_load_step(h, HS_EMPTY, HS_LOADED);
-    return status == HEAPSQL_OK ? end_load_step(h, hs_input_read(&h->input, fd)) : status;
+    return status == HEAPSQL_OK ? hs_handle_settle(h, hs_input_read(&h->input, fd)) : status;
 }
 
 static hs_status read_path(heapsql *h, const char *path)
@@ -179,12 +186,7 @@ heapsql_status heapsql_load_path(heapsql *h, const char *path)
     if (h && !path)
         return hs_handle_fail(h, HEAPSQL_MISUSE, "the path is a null pointer");
     heapsql_status status = begin_load_step(h, HS_EMPTY, HS_LOADED);
-    return status == HEAPSQL_OK ? end_load_step(h, read_path(h, path)) : status;
-}
-
-static int is_cancelled(void *env)
-{
-    return hs_check_cancelled(env) != HS_OK;
+    return status == HEAPSQL_OK ? hs_handle_settle(h, read_path(h, path)) : status;
 }
 
 static hs_status seal(heapsql *h)
@@ -193,38 +195,11 @@ static hs_status seal(heapsql *h)
     HS_TRY(hs_input_finish(&h->input));
     free_load(h);
     HS_TRY(hs_seal(&h->store));
-
-    const int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX;
-    if (sqlite3_open_v2(":memory:", &h->database.db, flags, NULL) != SQLITE_OK)
-        return HS_NOMEM;
-    sqlite3 *db = h->database.db;
-    sqlite3_progress_handler(db, STEPS_BETWEEN_CANCEL_CHECKS, is_cancelled, &h->env);
-    /* Scripts written for Perfetto put strings in double quotes. */
-    sqlite3_db_config(db, SQLITE_DBCONFIG_DQS_DML, 1, NULL);
-    sqlite3_db_config(db, SQLITE_DBCONFIG_DQS_DDL, 1, NULL);
-    return hs_database_attach(&h->database, db, &h->store);
+    return hs_handle_connect(h);
 }
 
 heapsql_status heapsql_finish(heapsql *h)
 {
     heapsql_status status = begin_load_step(h, HS_LOADED, HS_SEALED);
-    return status == HEAPSQL_OK ? end_load_step(h, seal(h)) : status;
-}
-
-heapsql_status heapsql_add_sql_package(heapsql *h, const char *package, const char *const *names,
-                                       const char *const *texts, size_t count, int replace)
-{
-    if (!h)
-        return HEAPSQL_MISUSE;
-    bool has_null = !package || (count && (!names || !texts));
-    for (size_t i = 0; i < count && !has_null; i++)
-        has_null = !names[i] || !texts[i];
-    if (has_null)
-        return hs_handle_fail(h, HEAPSQL_MISUSE, "an argument is a null pointer");
-    heapsql_status sealed = hs_handle_check_sealed(h);
-    if (sealed != HEAPSQL_OK)
-        return sealed;
-    hs_status status = hs_add_sql_package(h->database.dialect, package, names, texts, count, replace);
-    return status == HS_OK ? HEAPSQL_OK
-                           : hs_handle_fail(h, (heapsql_status)status, hs_env_explain(&h->env, status));
+    return status == HEAPSQL_OK ? hs_handle_settle(h, seal(h)) : status;
 }

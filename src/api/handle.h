@@ -6,6 +6,13 @@
 #include "importers/input.h"
 #include "sql/database.h"
 
+/* A copy of what heapsql_add_sql_package was given, to add again after a reset. */
+struct hs_added_package {
+    const char *name;
+    const char **names, **texts;
+    size_t count;
+};
+
 struct heapsql {
     struct hs_env env;
     struct hs_store store;
@@ -25,10 +32,15 @@ struct heapsql {
     heapsql_progress_fn *progress;
     void *progress_context;
     heapsql_cursor *cursors;
+    bool forbids_files;
+    HS_ARRAY(struct hs_added_package) packages;
+    heapsql *_Atomic next_attached; /* The owner heads the list. */
+    const char *attached_name;
 
     /* Cursors and messages are outside the memory limit, so that running into it can still be told. */
     struct hs_env unlimited;
     struct hs_pool pool;
+    struct hs_arena texts;
     struct hs_buffer long_message;
     const char *message;
 };
@@ -38,5 +50,14 @@ heapsql_status hs_handle_fail(heapsql *h, heapsql_status status, const char *mes
 
 /* HEAPSQL_OK if the handle can answer queries. */
 heapsql_status hs_handle_check_sealed(heapsql *h);
+
+/* Passes HS_OK on. Any other status fails the handle for good, and gives its memory back at once. */
+heapsql_status hs_handle_settle(heapsql *h, hs_status status);
+
+/* Opens the SQLite connection over the sealed store. */
+hs_status hs_handle_connect(heapsql *h);
+
+/* Sets the cancel flag of the handle and of those attached to it, and returns what it was. */
+bool hs_handle_set_cancelled(heapsql *h, bool is_cancelled);
 
 #endif

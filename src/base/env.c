@@ -38,7 +38,11 @@ const char *hs_env_explain(struct hs_env *env, hs_status status)
         return env->message;
     switch (atomic_exchange(&env->shortage, HS_SHORT_OF_MEMORY)) {
     case HS_SHORT_OF_BUDGET:
-        hs_fail(env, status, "the memory limit of %" PRIu64 " bytes is not enough", env->memory_limit);
+        if (env->memory_limit % (1 << 20))
+            hs_fail(env, status, "the memory limit of %" PRIu64 " bytes is not enough", env->memory_limit);
+        else
+            hs_fail(env, status, "the memory limit of %" PRIu64 " MiB is not enough",
+                    env->memory_limit >> 20);
         return env->message;
     case HS_SHORT_OF_ROWS:
         return "a table would pass the limit of 4294967294 rows";

@@ -42,6 +42,7 @@ static hs_status register_for_modules(struct hs_database *database, const struct
 
 hs_status hs_register_built_in_tables(struct hs_database *database)
 {
+    database->store->catalog_tables.count = database->store->catalog_columns.count = 0;
     HS_TRY(register_tables(database, hs_store_tables, hs_store_table_count));
     HS_TRY(register_tables(database, derived_tables, HS_COUNT(derived_tables)));
     HS_TRY(register_for_modules(database, &hs_retained_object_table, "__heapsql_retained_object"));

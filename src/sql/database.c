@@ -13,11 +13,32 @@ hs_status hs_database_attach(struct hs_database *database, sqlite3 *db, struct h
     return HS_OK;
 }
 
+hs_status hs_database_show(struct hs_database *database, sqlite3 *db, struct hs_store *store,
+                           const char *prefix)
+{
+    hs_pool_clear(&database->pool);
+    *database = (struct hs_database){
+        .db = db, .store = store, .pool = hs_pool_new(store->pool.env), .prefix = prefix};
+    return hs_register_built_in_tables(database);
+}
+
+bool hs_prefix_hides_table(const struct hs_store *store, const char *prefix)
+{
+    size_t size = strlen(prefix);
+    for (uint32_t i = 0; i < store->catalog_tables.count; i++) {
+        const char *name = (const char *)hs_string_bytes(store, store->catalog_tables.at[i].name).data;
+        if (sqlite3_strnicmp(name, prefix, (int)size) == 0 && name[size] == '_')
+            return true;
+    }
+    return false;
+}
+
 void hs_database_close(struct hs_database *database)
 {
     if (database->dialect)
         hs_dialect_detach(database->dialect);
-    sqlite3_close(database->db);
+    if (!database->prefix)
+        sqlite3_close(database->db);
     hs_pool_clear(&database->pool);
     *database = (struct hs_database){0};
 }

@@ -169,6 +169,5 @@ hs_status hs_register_table_function(struct hs_database *database, const struct 
     if (!bound)
         return HS_NOMEM;
     *bound = (struct binding){database, function};
-    return sqlite3_create_module(database->db, function->table.name, &module, bound) == SQLITE_OK ? HS_OK
-                                                                                                  : HS_NOMEM;
+    return hs_register_module(database, function->table.name, &module, bound);
 }

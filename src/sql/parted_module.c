@@ -275,7 +275,5 @@ hs_status hs_register_parted_table(struct hs_database *database, const struct hs
     struct hs_relation *registered;
     HS_ALLOC_OR_RETURN(&database->pool, registered, 1);
     *registered = (struct hs_relation){.database = database, .table = &table->table};
-    return sqlite3_create_module(database->db, table->table.name, &module, registered) == SQLITE_OK
-               ? HS_OK
-               : HS_NOMEM;
+    return hs_register_module(database, table->table.name, &module, registered);
 }

@@ -113,7 +113,5 @@ hs_status hs_register_table(struct hs_database *database, const struct hs_table 
     if (!relation)
         return HS_NOMEM;
     *relation = (struct hs_relation){database, table, database->store, .pool = &database->pool};
-    return sqlite3_create_module(database->db, table->name, &hs_table_module, relation) == SQLITE_OK
-               ? HS_OK
-               : HS_NOMEM;
+    return hs_register_module(database, table->name, &hs_table_module, relation);
 }

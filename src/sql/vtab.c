@@ -2,6 +2,15 @@
 
 enum { TYPICAL_FUNCTION_ROWS = 10 };
 
+hs_status hs_register_module(struct hs_database *database, const char *name, const sqlite3_module *module,
+                             void *data)
+{
+    char *full_name = sqlite3_mprintf("%s%s%s", database->prefix, database->prefix ? "_" : "", name);
+    int result = full_name ? sqlite3_create_module(database->db, full_name, module, data) : SQLITE_NOMEM;
+    sqlite3_free(full_name);
+    return result == SQLITE_OK ? HS_OK : HS_NOMEM;
+}
+
 int hs_declare_vtab(sqlite3 *db, const struct hs_table *table, unsigned hidden_count)
 {
     sqlite3_str *schema = sqlite3_str_new(db);

@@ -4,6 +4,10 @@
 
 #include "sql/database.h"
 
+/* Registers an eponymous table, under the database's prefix if it has one. */
+hs_status hs_register_module(struct hs_database *database, const char *name, const sqlite3_module *module,
+                             void *data);
+
 /* Declares the table's columns, the last `hidden_count` of them hidden. For xConnect. */
 int hs_declare_vtab(sqlite3 *db, const struct hs_table *table, unsigned hidden_count);
 

@@ -64,7 +64,16 @@ struct hs_allocation_run {
     uint32_t dump;
 };
 
+struct hs_heap_error {
+    int64_t ts, address;
+    struct hs_cell size, offset;
+    uint32_t upid;
+    hs_string kind;
+    uint32_t allocated_at, freed_at, found_at; /* Callsites. */
+};
+
 struct hs_heap_profiles {
+    HS_ARRAY(struct hs_heap_error) errors;
     HS_ARRAY(struct hs_profile_dump) dumps;
     /* By allocation. */
     HS_ARRAY(struct hs_allocation_run) runs;

@@ -53,6 +53,32 @@ const struct hs_table hs_sampling_table = {
     HS_COLUMNS(sampling_columns),
 };
 
+static const struct hs_column heap_error_columns[] = {
+    {"id", HS_ROW_NUMBER, .doc = "Identifies the error."},
+    {"ts", HS_INTEGER(struct hs_heap_error, ts),
+     .doc = "When it was found, which may be long after it happened."},
+    {"upid", HS_INTEGER(struct hs_heap_error, upid), .doc = "The process."},
+    {"kind", HS_TEXT(struct hs_heap_error, kind),
+     .doc = "overrun, underrun, write_after_free, double_free or invalid_free."},
+    {"address", HS_INTEGER(struct hs_heap_error, address), .doc = "The block's address."},
+    {"size", HS_INTEGER(struct hs_heap_error, size), .doc = "The block's size, if it is known."},
+    {"offset", HS_INTEGER(struct hs_heap_error, offset),
+     .doc = "The first overwritten byte, from the block's start, if there is one."},
+    {"allocation_callsite_id", HS_ROW_OR_NULL(struct hs_heap_error, allocated_at),
+     .doc = "The stack that allocated the block."},
+    {"free_callsite_id", HS_ROW_OR_NULL(struct hs_heap_error, freed_at),
+     .doc = "The stack that first freed it."},
+    {"found_callsite_id", HS_ROW_OR_NULL(struct hs_heap_error, found_at),
+     .doc = "The stack that was running when the error was found."},
+};
+
+const struct hs_table hs_heap_error_table = {
+    "heap_error",
+    "Misuses of the heap that `heapsql record --guard` found.",
+    HS_STORE_ROWS(heap_profiles.errors),
+    HS_COLUMNS(heap_error_columns),
+};
+
 static const struct hs_profile_dump *dump_of(const void *store, uint32_t allocation)
 {
     const struct hs_heap_profiles *profiles = profiles_of(store);

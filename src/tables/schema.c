@@ -7,7 +7,7 @@ const struct hs_table *const hs_store_tables[] = {
 
     &hs_heap_profile_table, &hs_sampling_table, &hs_allocation_table, &hs_callsite_table, &hs_frame_table,
     &hs_mapping_table, &hs_symbol_table, &hs_perf_sample_table, &hs_perf_session_table,
-    &hs_stack_sample_table,
+    &hs_stack_sample_table, &hs_heap_error_table,
 
     &hs_aggregate_profile_table, &hs_aggregate_sample_table, &hs_sample_label_table,
     &hs_intrinsic_profile_table, &hs_intrinsic_sample_table,

@@ -13,7 +13,7 @@ extern const struct hs_table hs_graph_table, hs_class_table, hs_object_table, hs
 /* profile_tables.c */
 extern const struct hs_table hs_heap_profile_table, hs_sampling_table, hs_allocation_table, hs_callsite_table,
     hs_frame_table, hs_mapping_table, hs_symbol_table, hs_perf_sample_table, hs_perf_session_table,
-    hs_stack_sample_table;
+    hs_stack_sample_table, hs_heap_error_table;
 
 /* aggregate_tables.c */
 extern const struct hs_table hs_aggregate_profile_table, hs_aggregate_sample_table, hs_sample_label_table,

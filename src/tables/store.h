@@ -56,10 +56,19 @@ struct hs_store {
     HS_ARRAY(struct hs_metadata) metadata;
     HS_ARRAY(struct hs_bounds) bounds;
     hs_clock_readings realtime, monotonic;
+    struct hs_pool derived_pool;
     HS_ARRAY(struct hs_derived) derived;
     HS_ARRAY(struct hs_catalog_table) catalog_tables;
     HS_ARRAY(struct hs_catalog_column) catalog_columns;
 };
+
+void hs_store_open(struct hs_store *store, struct hs_env *env);
+
+/* It may be called again. */
+void hs_store_close(struct hs_store *store);
+
+/* Drops the results of all analyses, for when names change. Nothing may still point to one. */
+void hs_store_forget_derived(struct hs_store *store);
 
 static inline hs_status hs_intern(struct hs_store *store, struct hs_bytes bytes, hs_string *id)
 {

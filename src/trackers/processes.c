@@ -95,13 +95,26 @@ hs_status hs_name_thread(struct hs_store *store, uint32_t utid, struct hs_bytes 
     return rename_if_trusted(store, &thread->name, &thread->name_trust, name, trust);
 }
 
+static hs_status index_package(struct hs_process_tracker *tracker, uint32_t row)
+{
+    uint64_t uid = (uint64_t)tracker->store->system.packages.at[row].uid;
+    return hs_map_get(&tracker->first_packages, uid) == HS_NONE
+               ? hs_map_put(tracker->pool, &tracker->first_packages, uid, row)
+               : HS_OK;
+}
+
 hs_status hs_add_package(struct hs_process_tracker *tracker, struct hs_package package)
 {
     struct hs_system *system = &tracker->store->system;
-    if (hs_map_get(&tracker->first_packages, (uint64_t)package.uid) == HS_NONE)
-        HS_TRY(hs_map_put(tracker->pool, &tracker->first_packages, (uint64_t)package.uid,
-                          system->packages.count));
-    return HS_PUSH(&tracker->store->pool, &system->packages, package);
+    HS_TRY(HS_PUSH(&tracker->store->pool, &system->packages, package));
+    return index_package(tracker, system->packages.count - 1);
+}
+
+hs_status hs_recall_packages(struct hs_process_tracker *tracker)
+{
+    for (uint32_t row = 0; row < tracker->store->system.packages.count; row++)
+        HS_TRY(index_package(tracker, row));
+    return HS_OK;
 }
 
 hs_string hs_package_of_process(const struct hs_process_tracker *tracker, uint32_t upid)

@@ -38,6 +38,9 @@ hs_status hs_name_thread(struct hs_store *store, uint32_t utid, struct hs_bytes 
 
 hs_status hs_add_package(struct hs_process_tracker *tracker, struct hs_package package);
 
+/* Tells a new tracker of the packages that the store has. */
+hs_status hs_recall_packages(struct hs_process_tracker *tracker);
+
 /* The first package listed under the process's app id, or 0. */
 hs_string hs_package_of_process(const struct hs_process_tracker *tracker, uint32_t upid);
 

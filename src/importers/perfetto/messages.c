@@ -44,7 +44,7 @@ const char *hs_enum_name(const ProtobufCEnumDescriptor *type, uint64_t value)
 hs_status hs_report_malformed(struct hs_perfetto *importer, const char *message_name)
 {
     hs_count(importer->store, HS_STAT_MALFORMED_MESSAGE);
-    return hs_warn(importer->store, HS_STAT_MALFORMED_MESSAGE, hs_integer((int64_t)importer->offset),
+    return hs_warn(importer->store, HS_STAT_MALFORMED_MESSAGE, hs_packet_offset(importer),
                    "a packet holds a damaged %s message", message_name);
 }
 

@@ -119,8 +119,7 @@ hs_status hs_replay_deobfuscation(struct hs_perfetto *importer, const struct hs_
     if (deobfuscator->matches != matches_before)
         return HS_OK;
     hs_count(importer->store, HS_STAT_DEOBFUSCATION_MAPPING_UNUSED);
-    return hs_warn(importer->store, HS_STAT_DEOBFUSCATION_MAPPING_UNUSED,
-                   hs_integer((int64_t)importer->offset),
+    return hs_warn(importer->store, HS_STAT_DEOBFUSCATION_MAPPING_UNUSED, hs_packet_offset(importer),
                    "the deobfuscation mapping%s%.*s matches nothing in the trace",
                    package.size ? " for " : "", (int)HS_MIN(package.size, 128), (const char *)package.data);
 }

@@ -29,5 +29,8 @@ static const struct hs_payload_kind kinds[] = {
 
 const struct hs_payload_kind *hs_payload_kind(uint32_t field)
 {
+    static const struct hs_payload_kind heap_error = {.replay = hs_replay_heap_error};
+    if (field == HS_PACKET_HEAP_ERROR) /* Its number lies far beyond the others. */
+        return &heap_error;
     return field < HS_COUNT(kinds) && (kinds[field].read || kinds[field].replay) ? &kinds[field] : NULL;
 }

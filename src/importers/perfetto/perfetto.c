@@ -49,7 +49,7 @@ static hs_status read_compressed(struct hs_perfetto *importer, struct hs_compres
     if (!is_cut && !importer->inner_is_damaged)
         return HS_OK;
     hs_count(importer->store, HS_STAT_INVALID_COMPRESSED_PACKET);
-    return hs_warn(importer->store, HS_STAT_INVALID_COMPRESSED_PACKET, hs_integer((int64_t)importer->offset),
+    return hs_warn(importer->store, HS_STAT_INVALID_COMPRESSED_PACKET, hs_packet_offset(importer),
                    "a compressed packet is corrupt or holds another; the whole packets in it are kept");
 }
 

@@ -19,6 +19,9 @@ hs_status hs_perfetto_end_file(struct hs_perfetto *importer);
 /* Builds the rows of all files. Symbols and mappings then apply to every row there is, whoever added it. */
 hs_status hs_perfetto_finish(struct hs_perfetto *importer);
 
+/* Applies only the symbols and mappings of a whole, plain trace, to a sealed store. The trackers are new. */
+hs_status hs_perfetto_annotate(struct hs_trackers *trackers, struct hs_bytes trace);
+
 bool hs_perfetto_has_uuid(const struct hs_perfetto *importer);
 
 /* Sets trace_uuid in the metadata. `trace_id` may be HS_NONE. */

@@ -140,6 +140,12 @@ struct hs_perfetto {
     struct hs_name_readers *names;
 };
 
+/* For a warning about the current packet. */
+static inline struct hs_cell hs_packet_offset(const struct hs_perfetto *importer)
+{
+    return hs_integer_if(importer->offset != HS_NOT_IN_FILE, (int64_t)importer->offset);
+}
+
 static inline void hs_enter_machine(struct hs_perfetto *importer, struct hs_machine *machine)
 {
     importer->machine = machine;

@@ -1,0 +1,180 @@
+/* The SQLite connection of a sealed handle, and the calls that change what it shows. */
+#include "api/handle.h"
+
+#include <ctype.h>
+
+#include "sql/dialect/packages.h"
+
+enum { STEPS_BETWEEN_CANCEL_CHECKS = 10000 };
+
+static int is_cancelled(void *env)
+{
+    return hs_check_cancelled(env) != HS_OK;
+}
+
+/* These pragmas set a folder or a limit for the whole process. */
+static int refuse_global_pragmas(void *context, int action, const char *name, const char *value,
+                                 const char *schema, const char *trigger)
+{
+    (void)context, (void)value, (void)schema, (void)trigger;
+    bool is_global = action == SQLITE_PRAGMA && (sqlite3_strlike("%_store_directory", name, 0) == 0 ||
+                                                 sqlite3_strlike("%_heap_limit", name, 0) == 0);
+    return is_global ? SQLITE_DENY : SQLITE_OK;
+}
+
+static void forbid_files(sqlite3 *db)
+{
+    sqlite3_limit(db, SQLITE_LIMIT_ATTACHED, 0); /* VACUUM INTO attaches its file too. */
+    sqlite3_db_config(db, SQLITE_DBCONFIG_DEFENSIVE, 1, NULL);
+    sqlite3_set_authorizer(db, refuse_global_pragmas, NULL);
+}
+
+static hs_status show_attached(heapsql *h, heapsql *other, const char *name)
+{
+    return hs_database_show(&other->database, h->database.db, &other->store, name);
+}
+
+hs_status hs_handle_connect(heapsql *h)
+{
+    const int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX;
+    if (sqlite3_open_v2(":memory:", &h->database.db, flags, NULL) != SQLITE_OK)
+        return HS_NOMEM;
+    sqlite3 *db = h->database.db;
+    sqlite3_progress_handler(db, STEPS_BETWEEN_CANCEL_CHECKS, is_cancelled, &h->env);
+    /* Scripts written for Perfetto put strings in double quotes. */
+    sqlite3_db_config(db, SQLITE_DBCONFIG_DQS_DML, 1, NULL);
+    sqlite3_db_config(db, SQLITE_DBCONFIG_DQS_DDL, 1, NULL);
+    sqlite3_db_config(db, SQLITE_DBCONFIG_ENABLE_LOAD_EXTENSION, 0, NULL);
+    sqlite3_db_config(db, SQLITE_DBCONFIG_ENABLE_FTS3_TOKENIZER, 0, NULL); /* It takes a pointer from SQL. */
+    if (h->forbids_files)
+        forbid_files(db);
+    HS_TRY(hs_database_attach(&h->database, db, &h->store));
+    for (uint32_t i = 0; i < h->packages.count; i++) {
+        const struct hs_added_package *package = &h->packages.at[i];
+        HS_TRY(hs_add_sql_package(h->database.dialect, package->name, package->names, package->texts,
+                                  package->count, true));
+    }
+    for (heapsql *other = h->next_attached; other; other = other->next_attached)
+        HS_TRY(show_attached(h, other, other->attached_name));
+    return HS_OK;
+}
+
+static heapsql_status outcome(heapsql *h, hs_status status)
+{
+    return status == HS_OK ? HEAPSQL_OK
+                           : hs_handle_fail(h, (heapsql_status)status, hs_env_explain(&h->env, status));
+}
+
+static const char *keep_text(heapsql *h, const char *text)
+{
+    return hs_arena_copy(&h->pool, &h->texts, hs_text(text));
+}
+
+static hs_status add_package(heapsql *h, const char *name, const char *const *names, const char *const *texts,
+                             size_t count, bool replaces)
+{
+    struct hs_added_package copy = {keep_text(h, name), hs_alloc(&h->pool, count, sizeof *names),
+                                    hs_alloc(&h->pool, count, sizeof *texts), count};
+    if (!copy.name || !copy.names || !copy.texts)
+        return HS_NOMEM;
+    for (size_t i = 0; i < count; i++) {
+        copy.names[i] = keep_text(h, names[i]);
+        copy.texts[i] = keep_text(h, texts[i]);
+        if (!copy.names[i] || !copy.texts[i])
+            return HS_NOMEM;
+    }
+    HS_TRY(HS_RESERVE(&h->pool, &h->packages, 1));
+    HS_TRY(hs_add_sql_package(h->database.dialect, name, names, texts, count, replaces));
+    return HS_PUSH(&h->pool, &h->packages, copy);
+}
+
+heapsql_status heapsql_add_sql_package(heapsql *h, const char *package, const char *const *names,
+                                       const char *const *texts, size_t count, int replace)
+{
+    if (!h)
+        return HEAPSQL_MISUSE;
+    bool has_null = !package || (count && (!names || !texts));
+    for (size_t i = 0; i < count && !has_null; i++)
+        has_null = !names[i] || !texts[i];
+    if (has_null)
+        return hs_handle_fail(h, HEAPSQL_MISUSE, "an argument is a null pointer");
+    heapsql_status sealed = hs_handle_check_sealed(h);
+    return sealed == HEAPSQL_OK ? outcome(h, add_package(h, package, names, texts, count, replace)) : sealed;
+}
+
+static heapsql_status check_idle(heapsql *h)
+{
+    if (!h)
+        return HEAPSQL_MISUSE;
+    if (h->cursors)
+        return hs_handle_fail(h, HEAPSQL_MISUSE, "close the handle's cursors first");
+    heapsql_status status = hs_handle_check_sealed(h);
+    if (status == HEAPSQL_OK)
+        hs_handle_set_cancelled(h, false);
+    return status;
+}
+
+heapsql_status heapsql_reset(heapsql *h)
+{
+    heapsql_status status = check_idle(h);
+    if (status != HEAPSQL_OK)
+        return status;
+    hs_database_close(&h->database);
+    return hs_handle_settle(h, hs_handle_connect(h));
+}
+
+heapsql_status heapsql_annotate(heapsql *h, const void *trace, size_t size)
+{
+    if (h && !trace && size)
+        return hs_handle_fail(h, HEAPSQL_MISUSE, "the trace is a null pointer");
+    heapsql_status status = check_idle(h);
+    if (status != HEAPSQL_OK)
+        return status;
+    hs_database_close(&h->database);
+    hs_store_forget_derived(&h->store);
+    hs_status applied = hs_perfetto_annotate(&h->trackers, hs_bytes_at(trace, size));
+    hs_trackers_close(&h->trackers);
+    status = hs_handle_settle(h, hs_handle_connect(h));
+    return status == HEAPSQL_OK ? outcome(h, applied) : status;
+}
+
+static const char *refuse_attachment(heapsql *h, const char *name, const heapsql *other)
+{
+    if (!name || !other)
+        return "an argument is a null pointer";
+    if (other == h || other->state != HS_SEALED || other->cursors || other->next_attached ||
+        other->attached_name)
+        return "only another sealed handle, with no cursors or attachments, can be attached";
+    size_t length = 0;
+    while (isascii(name[length]) && (isalpha(name[length]) || (length && isdigit(name[length]))))
+        length++;
+    if (!length || name[length])
+        return "the name of an attached trace is a letter, then letters and digits";
+    for (const heapsql *earlier = h->next_attached; earlier; earlier = earlier->next_attached)
+        if (sqlite3_stricmp(earlier->attached_name, name) == 0)
+            return "a trace of that name is attached already";
+    return hs_prefix_hides_table(&h->store, name) ? "that name is the first word of a built-in table" : NULL;
+}
+
+heapsql_status heapsql_attach(heapsql *h, const char *name, heapsql *other)
+{
+    heapsql_status status = check_idle(h);
+    if (status != HEAPSQL_OK)
+        return status;
+    const char *refusal = refuse_attachment(h, name, other);
+    if (refusal)
+        return hs_handle_fail(h, HEAPSQL_MISUSE, refusal);
+    name = keep_text(h, name);
+    if (!name)
+        return outcome(h, HS_NOMEM);
+    hs_database_close(&other->database);
+    if (show_attached(h, other, name) != HS_OK) { /* Half of its tables may be on the connection. */
+        hs_handle_settle(h, HS_NOMEM);
+        hs_handle_settle(other, HS_NOMEM);
+        return HEAPSQL_NOMEM;
+    }
+    other->attached_name = name;
+    other->next_attached = h->next_attached;
+    h->next_attached = other;
+    return HEAPSQL_OK;
+}
