@@ -19,22 +19,22 @@ static bool flush(struct writer *writer)
 }
 
 /* The library forgets a cancel that comes just before a query starts, so Ctrl-C is also checked here. */
-static heapsql_status step(heapsql_cursor *cursor)
+static heapsql_status step(struct rows *rows)
 {
-    return interrupt_is_pending() ? HEAPSQL_CANCELLED : heapsql_step(cursor);
+    return interrupt_is_pending() ? HEAPSQL_CANCELLED : rows->step(rows);
 }
 
 /* Returns HEAPSQL_DONE or a failure. */
-static heapsql_status print_statement(struct writer *writer)
+static heapsql_status print_statement(struct writer *writer, struct rows *rows)
 {
-    heapsql_status status = step(writer->cursor);
-    writer->column_count = heapsql_column_count(writer->cursor);
+    heapsql_status status = step(rows);
+    writer->column_count = rows->column_count;
     if (writer->column_count == 0 || (status != HEAPSQL_ROW && status != HEAPSQL_DONE))
         return status;
 
     const struct format *format = writer->display->format;
     format->begin_result(writer);
-    for (size_t threshold = HELD_BYTES; status == HEAPSQL_ROW; status = step(writer->cursor)) {
+    for (size_t threshold = HELD_BYTES; status == HEAPSQL_ROW; status = step(rows)) {
         format->write_row(writer);
         if (writer->out.size >= threshold) {
             if (!flush(writer))
@@ -50,31 +50,16 @@ static heapsql_status print_statement(struct writer *writer)
     return writer->is_torn ? HEAPSQL_IO : status;
 }
 
-/* Returns HEAPSQL_DONE, or a failure whose message it appends to `message`. */
-static heapsql_status print_script(heapsql *handle, struct writer *writer, struct script *script,
-                                   struct buffer *message)
+bool results_print_rows(const struct display *display, struct rows *rows)
 {
-    const char *sql = buffer_string(&script->sql);
-    heapsql_status status = script->name ? heapsql_query_named(handle, script->name, sql, &writer->cursor)
-                                         : heapsql_query(handle, sql, &writer->cursor);
+    struct writer writer = {.display = display, .terminal_width = console_width(STDOUT_FILENO), .rows = rows};
+    heapsql_status status = rows->next_result(rows);
     while (status == HEAPSQL_OK) {
-        status = print_statement(writer);
+        status = print_statement(&writer, rows);
         if (status == HEAPSQL_DONE)
-            status = heapsql_next_statement(writer->cursor);
+            status = rows->next_result(rows);
     }
-    if (status != HEAPSQL_DONE)
-        buffer_append_string(message, heapsql_message(handle));
-    heapsql_cursor_close(writer->cursor);
-    return status;
-}
-
-bool results_print(heapsql *handle, const struct display *display, struct script *scripts, size_t count)
-{
-    struct writer writer = {.display = display, .terminal_width = console_width(STDOUT_FILENO)};
-    struct buffer message = {0};
-    bool succeeded = true;
-    for (size_t i = 0; i < count && succeeded; i++)
-        succeeded = print_script(handle, &writer, &scripts[i], &message) == HEAPSQL_DONE;
+    bool succeeded = status == HEAPSQL_DONE;
 
     if (display->format->end_output && !writer.is_torn && (succeeded || writer.has_written)) {
         display->format->end_output(&writer);
@@ -82,10 +67,17 @@ bool results_print(heapsql *handle, const struct display *display, struct script
     }
     if (!succeeded && interrupt_is_pending()) /* The newline leaves the line on which a terminal echoed ^C. */
         console_note("%sheapsql: interrupted", isatty(STDERR_FILENO) ? "\n" : "");
-    else if (!succeeded && !writer.is_torn)
-        console_note("%s", buffer_string(&message));
-    buffer_free(&message);
+    else if (!succeeded && !writer.is_torn && rows->message.size)
+        console_note("%s", buffer_string(&rows->message));
     buffer_free(&writer.out);
+    return succeeded;
+}
+
+bool results_print(heapsql *handle, const struct display *display, struct script *scripts, size_t count)
+{
+    struct script_rows source = script_rows_open(handle, scripts, count);
+    bool succeeded = results_print_rows(display, &source.rows);
+    script_rows_close(&source);
     return succeeded;
 }
 

@@ -17,4 +17,7 @@ bool display_read(struct display *display, const struct arguments *arguments,
  * it. */
 bool results_print(heapsql *handle, const struct display *display, struct script *scripts, size_t count);
 
+/* The same for results from any source. */
+bool results_print_rows(const struct display *display, struct rows *rows);
+
 #endif

@@ -40,7 +40,7 @@ static void write_header(struct writer *writer)
 {
     writer_separate_results(writer);
     for (int column = 0; column < writer->column_count; column++) {
-        append_quoted(writer, heapsql_column_name(writer->cursor, column));
+        append_quoted(writer, writer->rows->names[column]);
         buffer_append_char(&writer->out, column + 1 < writer->column_count ? ',' : '\n');
     }
 }
@@ -49,18 +49,19 @@ static void write_row(struct writer *writer)
 {
     struct buffer *out = &writer->out;
     for (int column = 0; column < writer->column_count; column++) {
-        switch (heapsql_column_type(writer->cursor, column)) {
+        const struct value *value = &writer->rows->values[column];
+        switch (value->type) {
         case HEAPSQL_NULL:
             buffer_append_string(out, "\"[NULL]\"");
             break;
         case HEAPSQL_INTEGER:
-            buffer_append_integer(out, heapsql_column_integer(writer->cursor, column));
+            buffer_append_integer(out, value->integer);
             break;
         case HEAPSQL_REAL:
-            append_real(out, heapsql_column_real(writer->cursor, column));
+            append_real(out, value->real);
             break;
         case HEAPSQL_TEXT:
-            append_quoted(writer, heapsql_column_text(writer->cursor, column, NULL));
+            append_quoted(writer, value->bytes);
             break;
         case HEAPSQL_BLOB:
             buffer_append_string(out, "\"<raw bytes>\"");

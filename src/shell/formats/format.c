@@ -4,7 +4,9 @@
 #include "shell/util/console.h"
 #include "shell/util/text.h"
 
+#include <float.h>
 #include <math.h>
+#include <stdio.h>
 
 const struct format *const formats[] = {&table_format,  &csv_format,      &json_format,
                                         &ndjson_format, &markdown_format, NULL};
@@ -29,24 +31,38 @@ void writer_separate_results(struct writer *writer)
         buffer_append_char(&writer->out, '\n');
 }
 
+/* As CAST(value AS TEXT) spells it: 15 digits, and always a point. */
+static void append_readable_real(struct buffer *out, double value)
+{
+    if (isinf(value)) {
+        buffer_append_string(out, value < 0 ? "-Inf" : "Inf");
+        return;
+    }
+    char digits[32];
+    (void)snprintf(digits, sizeof digits, "%.*g", DBL_DIG, value);
+    size_t mantissa_size = strcspn(digits, "e");
+    buffer_append(out, digits, mantissa_size);
+    buffer_append_string(out, strchr(digits, '.') ? "" : ".0");
+    buffer_append_string(out, digits + mantissa_size);
+}
+
 heapsql_type writer_append_readable(const struct writer *writer, int column, struct buffer *out)
 {
-    heapsql_type type = heapsql_column_type(writer->cursor, column);
-    size_t size = 0;
-    if (type == HEAPSQL_NULL) {
+    const struct value *value = &writer->rows->values[column];
+    if (value->type == HEAPSQL_NULL) {
         buffer_append_string(out, "NULL");
-    } else if (type == HEAPSQL_INTEGER) {
-        buffer_append_integer(out, heapsql_column_integer(writer->cursor, column));
-    } else if (type == HEAPSQL_BLOB) {
-        const void *blob = heapsql_column_blob(writer->cursor, column, &size);
+    } else if (value->type == HEAPSQL_INTEGER) {
+        buffer_append_integer(out, value->integer);
+    } else if (value->type == HEAPSQL_REAL) {
+        append_readable_real(out, value->real);
+    } else if (value->type == HEAPSQL_BLOB) {
         buffer_append_string(out, "x'");
-        buffer_append_hex(out, blob, size);
+        buffer_append_hex(out, value->bytes, value->size);
         buffer_append_char(out, '\'');
     } else {
-        const char *text = heapsql_column_text(writer->cursor, column, &size);
-        text_append_visible(out, text, size);
+        text_append_visible(out, value->bytes, value->size);
     }
-    return type;
+    return value->type;
 }
 
 bool format_append_whole_real(struct buffer *out, double value)

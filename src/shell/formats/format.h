@@ -2,9 +2,7 @@
 #ifndef SHELL_FORMATS_FORMAT_H
 #define SHELL_FORMATS_FORMAT_H
 
-#include "shell/util/buffer.h"
-
-#include <heapsql.h>
+#include "shell/rows.h"
 
 #include <stdbool.h>
 
@@ -18,11 +16,11 @@ struct display {
 /* The output of one or more statements, on its way to standard output. */
 struct writer {
     const struct display *display;
-    size_t terminal_width;  /* SIZE_MAX if the output is not a terminal. */
-    struct buffer out;      /* Not yet written. Dropped if the statement fails. */
-    bool has_written;       /* Something has left `out` for good. */
-    bool is_torn;           /* A write stopped part of the way. */
-    heapsql_cursor *cursor; /* The statement being written. */
+    size_t terminal_width;   /* SIZE_MAX if the output is not a terminal. */
+    struct buffer out;       /* Not yet written. Dropped if the statement fails. */
+    bool has_written;        /* Something has left `out` for good. */
+    bool is_torn;            /* A write stopped part of the way. */
+    const struct rows *rows; /* The result being written. */
     int column_count;
     void *state; /* The format's own, from begin_result to end_result. */
 };
@@ -30,7 +28,7 @@ struct writer {
 /* Each function appends to writer->out. The last two may be NULL. */
 struct format {
     const char *name;
-    void (*begin_result)(struct writer *writer); /* The cursor is on the first row, if there is one. */
+    void (*begin_result)(struct writer *writer); /* The rows are on the first, if there is one. */
     void (*write_row)(struct writer *writer);
     void (*end_result)(struct writer *writer); /* Also called when the statement failed. */
     void (*end_output)(struct writer *writer);

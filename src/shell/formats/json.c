@@ -64,25 +64,20 @@ static void append_real(struct buffer *out, double value)
     }
 }
 
-static void append_value(struct buffer *out, const heapsql_cursor *cursor, int column)
+static void append_value(struct buffer *out, const struct value *value)
 {
-    heapsql_type type = heapsql_column_type(cursor, column);
-    if (type == HEAPSQL_NULL) {
+    if (value->type == HEAPSQL_NULL) {
         buffer_append_string(out, "null");
-    } else if (type == HEAPSQL_INTEGER) {
-        buffer_append_integer(out, heapsql_column_integer(cursor, column));
-    } else if (type == HEAPSQL_REAL) {
-        append_real(out, heapsql_column_real(cursor, column));
+    } else if (value->type == HEAPSQL_INTEGER) {
+        buffer_append_integer(out, value->integer);
+    } else if (value->type == HEAPSQL_REAL) {
+        append_real(out, value->real);
     } else {
-        size_t size = 0;
         buffer_append_char(out, '"');
-        if (type == HEAPSQL_TEXT) {
-            const char *text = heapsql_column_text(cursor, column, &size);
-            append_escaped(out, text, size);
-        } else {
-            const void *blob = heapsql_column_blob(cursor, column, &size);
-            buffer_append_hex(out, blob, size);
-        }
+        if (value->type == HEAPSQL_TEXT)
+            append_escaped(out, value->bytes, value->size);
+        else
+            buffer_append_hex(out, value->bytes, value->size);
         buffer_append_char(out, '"');
     }
 }
@@ -101,7 +96,7 @@ static void make_keys(struct writer *writer)
 {
     struct buffer *keys = allocated(calloc((size_t)writer->column_count, sizeof *keys));
     for (int column = 0; column < writer->column_count; column++) {
-        const char *name = heapsql_column_name(writer->cursor, column);
+        const char *name = writer->rows->names[column];
         append_escaped(&keys[column], name, strlen(name));
         while (is_taken(keys, column))
             buffer_printf(&keys[column], ":%d", column + 1);
@@ -125,7 +120,7 @@ static void append_object(struct writer *writer)
         buffer_append(out, column ? ",\"" : "{\"", 2);
         buffer_append(out, keys[column].data, keys[column].size);
         buffer_append_string(out, "\":");
-        append_value(out, writer->cursor, column);
+        append_value(out, &writer->rows->values[column]);
     }
     buffer_append_char(out, '}');
 }

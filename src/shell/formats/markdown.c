@@ -53,13 +53,13 @@ static void write_header(struct writer *writer)
     writer->state = cell;
     writer_separate_results(writer);
     for (int column = 0; column < writer->column_count; column++) {
-        const char *name = heapsql_column_name(writer->cursor, column);
+        const char *name = writer->rows->names[column];
         text_append_visible(cell, name, strlen(name));
         write_cell(&writer->out, cell);
     }
     buffer_append_string(&writer->out, "|\n");
     for (int column = 0; column < writer->column_count; column++) {
-        heapsql_type type = heapsql_column_type(writer->cursor, column);
+        heapsql_type type = writer->rows->values[column].type;
         buffer_append_string(&writer->out,
                              type == HEAPSQL_INTEGER || type == HEAPSQL_REAL ? "| ---: " : "| --- ");
     }

@@ -157,7 +157,7 @@ static void begin_table(struct writer *writer)
     table->column_count = column_count;
     for (int i = 0; i < writer->column_count; i++) {
         struct column *column = &table->columns[i];
-        const char *name = heapsql_column_name(writer->cursor, i);
+        const char *name = writer->rows->names[i];
         text_append_visible(&column->name, name, strlen(name));
         column->name_width = column->uncut_width = text_width(column->name.data, column->name.size);
     }
