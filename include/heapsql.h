@@ -151,6 +151,12 @@ HEAPSQL_API heapsql_status heapsql_step(heapsql_cursor *cursor);
  * statement that changes something is first run to its end; one that only reads is dropped. */
 HEAPSQL_API heapsql_status heapsql_next_statement(heapsql_cursor *cursor);
 
+/* Where the current statement ends in the cursor's text, in bytes: at its semicolon, or at the text's end. */
+HEAPSQL_API size_t heapsql_statement_end(const heapsql_cursor *cursor);
+
+/* Non-zero if no statement follows the current one. */
+HEAPSQL_API int heapsql_is_last_statement(const heapsql_cursor *cursor);
+
 /* Statements that were not reached do not run. NULL is allowed. */
 HEAPSQL_API void heapsql_cursor_close(heapsql_cursor *cursor);
 
@@ -165,6 +171,13 @@ HEAPSQL_API heapsql_status heapsql_bind_text(heapsql_cursor *cursor, int paramet
                                              size_t size);
 HEAPSQL_API heapsql_status heapsql_bind_blob(heapsql_cursor *cursor, int parameter, const void *data,
                                              size_t size);
+
+/* The highest number of a parameter in the current statement. */
+HEAPSQL_API int heapsql_parameter_count(const heapsql_cursor *cursor);
+
+/* As it is written, such as ":size". NULL for a bare "?", or if there is no such parameter. Borrowed until
+ * the cursor next moves or is closed. */
+HEAPSQL_API const char *heapsql_parameter_name(const heapsql_cursor *cursor, int parameter);
 
 typedef enum {
     HEAPSQL_NULL = 0,

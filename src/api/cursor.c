@@ -129,6 +129,16 @@ heapsql_status heapsql_next_statement(heapsql_cursor *cursor)
     return has_failed(cursor) ? repeat_failure(cursor) : advance(cursor);
 }
 
+size_t heapsql_statement_end(const heapsql_cursor *cursor)
+{
+    return cursor ? hs_script_offset(&cursor->script) : 0;
+}
+
+int heapsql_is_last_statement(const heapsql_cursor *cursor)
+{
+    return !cursor || hs_script_is_at_last(&cursor->script);
+}
+
 void heapsql_cursor_close(heapsql_cursor *cursor)
 {
     if (!cursor)
@@ -181,6 +191,16 @@ heapsql_status heapsql_bind_text(heapsql_cursor *cursor, int parameter, const ch
 heapsql_status heapsql_bind_blob(heapsql_cursor *cursor, int parameter, const void *data, size_t size)
 {
     return bound(cursor, sqlite3_bind_blob64(bindable(cursor), parameter, data, size, SQLITE_TRANSIENT));
+}
+
+int heapsql_parameter_count(const heapsql_cursor *cursor)
+{
+    return cursor ? sqlite3_bind_parameter_count(cursor->script.prepared) : 0;
+}
+
+const char *heapsql_parameter_name(const heapsql_cursor *cursor, int parameter)
+{
+    return cursor ? sqlite3_bind_parameter_name(cursor->script.prepared, parameter) : NULL;
 }
 
 int heapsql_column_count(const heapsql_cursor *cursor)

@@ -83,6 +83,14 @@ hs_status hs_script_step(struct hs_script *script, bool *has_row)
     return *has_row ? HS_OK : hs_statement_check(&script->current, result);
 }
 
+bool hs_script_is_at_last(const struct hs_script *script)
+{
+    struct hs_lexer ahead = script->lexer;
+    while (hs_lexer_is(&ahead, ";"))
+        hs_lexer_advance(&ahead);
+    return ahead.kind == HS_TOKEN_END;
+}
+
 static hs_status run_statements(struct hs_script *script, size_t *done)
 {
     for (;;) {
@@ -93,7 +101,7 @@ static hs_status run_statements(struct hs_script *script, size_t *done)
         HS_TRY(hs_script_step(script, &has_row));
         if (has_row)
             return hs_statement_fail(&script->current, NULL, "INCLUDE: Included module returning values");
-        *done = (size_t)(script->lexer.token.data - script->current.source.text.data);
+        *done = hs_script_offset(script);
     }
 }
 

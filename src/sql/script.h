@@ -24,6 +24,14 @@ hs_status hs_script_advance(struct hs_script *script);
 /* *has_row is false at the end of the statement. One without output runs to its end in one step. */
 hs_status hs_script_step(struct hs_script *script, bool *has_row);
 
+/* Where the current statement ends in the source. */
+static inline size_t hs_script_offset(const struct hs_script *script)
+{
+    return (size_t)(script->lexer.token.data - script->current.source.text.data);
+}
+
+bool hs_script_is_at_last(const struct hs_script *script);
+
 void hs_script_close(struct hs_script *script);
 
 /* Runs a script, from byte *done on, inside a statement of another. None of its statements may give a row.
