@@ -46,7 +46,7 @@ static void draw(void *context, heapsql_stage stage, uint64_t done, uint64_t tot
 void progress_start(struct progress *progress, struct heapsql_options *options)
 {
     *progress = (struct progress){.next_draw = units_now() + FIRST_DRAW_MS * NANOSECONDS_PER_MILLISECOND};
-    if (isatty(STDERR_FILENO)) {
+    if (!options->progress && isatty(STDERR_FILENO)) {
         options->progress = draw;
         options->progress_context = progress;
     }

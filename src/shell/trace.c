@@ -2,6 +2,7 @@
 #include "shell/trace.h"
 
 #include "shell/members.h"
+#include "shell/names.h"
 #include "shell/script.h"
 #include "shell/util/console.h"
 #include "shell/util/lookup.h"
@@ -18,7 +19,11 @@ static const struct flag memory_limit_flag = {"memory-limit", "", "SIZE",
                                               "Fail rather than use more, as in 500M or 4G"};
 static const struct flag jvm_references_flag = {"jvm-references", "", "WIDTH",
                                                 "compressed or wide, for a JVM dump's sizes"};
-const struct flag *const load_flags[] = {&memory_limit_flag, &jvm_references_flag, NULL};
+static const struct flag attach_flag = {"attach", "", "NAME=TRACE",
+                                        "Also load TRACE, with its tables as NAME_TABLE", FLAG_REPEATABLE};
+const struct flag *const load_flags[] = {&symbols_flag,      &mapping_flag,        &attach_flag,
+                                         &memory_limit_flag, &jvm_references_flag, NULL};
+const struct flag *const bare_load_flags[] = {&memory_limit_flag, NULL};
 
 static bool read_jvm_references(const char *width, heapsql_jvm_references *references)
 {
@@ -31,8 +36,9 @@ static bool read_jvm_references(const char *width, heapsql_jvm_references *refer
     return *references != HEAPSQL_JVM_REFERENCES_INFERRED;
 }
 
-static bool read_options(struct heapsql_options *options, const struct arguments *arguments)
+bool trace_read_options(struct heapsql_options *options, const struct arguments *arguments)
 {
+    *options = (struct heapsql_options){.size = sizeof *options};
     const char *limit = flag_value(arguments, &memory_limit_flag);
     if (limit && (!units_parse_size(limit, &options->memory_limit) || options->memory_limit == 0)) {
         console_report("--memory-limit needs a size such as 500M or 4G, not '%s'", limit);
@@ -125,6 +131,7 @@ static bool check_load(struct trace *trace, heapsql_status status)
 /* Starts over with a new handle. If it is no archive after all, the first handle's message stands. */
 static bool load_archive(struct trace *trace, struct source *source, const struct heapsql_options *options)
 {
+    trace->is_archive = true;
     struct buffer message = {0};
     buffer_append_string(&message, heapsql_message(trace->handle));
     enum members_result result = open_handle(trace, options) ? members_feed(trace, source) : MEMBERS_FAILED;
@@ -146,12 +153,8 @@ static bool load_source(struct trace *trace, struct source *source, const struct
                                                               : check_load(trace, status);
 }
 
-bool trace_load(struct trace *trace, const char *path, const struct arguments *arguments)
+static bool load_path(struct trace *trace, const char *path, struct heapsql_options options)
 {
-    *trace = (struct trace){.name = path_name(path)};
-    struct heapsql_options options = {.size = sizeof options};
-    if (!read_options(&options, arguments))
-        return false;
     const char *cause = refusal(path);
     if (cause) {
         console_report("%s: %s", trace->name, cause);
@@ -171,5 +174,91 @@ bool trace_load(struct trace *trace, const char *path, const struct arguments *a
     if (source.error)
         console_report("%s: cannot read: %s", trace->name, strerror(source.error));
     source_close(&source);
+    return is_loaded;
+}
+
+/* `names` may be NULL. They come before the warnings, because a mapping can add one. */
+static bool load_one(struct trace *trace, const char *path, struct names *names,
+                     struct heapsql_options options)
+{
+    *trace = (struct trace){.name = path_name(path)};
+    bool is_loaded =
+        load_path(trace, path, options) && (!names || names_apply(names, trace->handle, trace->name));
+    progress_erase(&trace->progress);
     return is_loaded && report_warnings(trace) && report_health(trace);
+}
+
+static bool check_attachments(const struct arguments *arguments)
+{
+    for (size_t i = 0; i < arguments->given_count; i++) {
+        const char *value = arguments->given[i].value;
+        size_t name_size = strcspn(value, "=");
+        if (arguments->given[i].flag == &attach_flag &&
+            !(name_size && value[name_size] && value[name_size + 1])) {
+            console_report("--attach needs a name and a trace, as in before=old.pftrace, not '%s'", value);
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool attach(struct trace *trace, const char *value, struct names *names,
+                   struct heapsql_options options)
+{
+    struct buffer name = {0};
+    buffer_append(&name, value, strcspn(value, "="));
+    struct trace other;
+    bool succeeded = load_one(&other, value + name.size + 1, names, options);
+    if (succeeded && heapsql_attach(trace->handle, buffer_string(&name), other.handle) != HEAPSQL_OK) {
+        console_report("--attach %s: %s", value, heapsql_message(trace->handle));
+        succeeded = false;
+    }
+    if (!succeeded)
+        heapsql_close(other.handle);
+    trace->is_damaged |= other.is_damaged;
+    trace->load_nanoseconds += other.load_nanoseconds;
+    buffer_free(&name);
+    return succeeded;
+}
+
+bool trace_load_with(struct trace *trace, const char *path, const struct arguments *arguments,
+                     struct heapsql_options options)
+{
+    *trace = (struct trace){0};
+    struct names names;
+    names_open(&names);
+    /* The load comes last, so that no mistake has to wait for it. */
+    bool succeeded = check_attachments(arguments) && names_read_places(&names, arguments, true) &&
+                     names_read_mapping_variable(&names, false) &&
+                     names_read_mappings(&names, arguments, &mapping_flag) &&
+                     load_one(trace, path, &names, options);
+    for (size_t i = 0; succeeded && i < arguments->given_count; i++) {
+        if (arguments->given[i].flag == &attach_flag)
+            succeeded = attach(trace, arguments->given[i].value, &names, options);
+    }
+    names_close(&names);
+    return succeeded;
+}
+
+bool trace_load(struct trace *trace, const char *path, const struct arguments *arguments)
+{
+    *trace = (struct trace){0};
+    struct heapsql_options options;
+    return trace_read_options(&options, arguments) && trace_load_with(trace, path, arguments, options);
+}
+
+bool trace_load_bare(struct trace *trace, const char *path, const struct arguments *arguments)
+{
+    *trace = (struct trace){0};
+    struct heapsql_options options;
+    return trace_read_options(&options, arguments) && load_one(trace, path, NULL, options);
+}
+
+enum exit_code trace_finish(struct trace *trace, bool succeeded, const struct arguments *arguments)
+{
+    heapsql_close(trace->handle);
+    trace->handle = NULL;
+    if (!succeeded)
+        return EXIT_FAILED;
+    return trace->is_damaged && flag_value(arguments, &strict_flag) ? EXIT_DAMAGED_TRACE : EXIT_OK;
 }

@@ -2,7 +2,7 @@
 #ifndef SHELL_TRACE_H
 #define SHELL_TRACE_H
 
-#include "shell/arguments.h"
+#include "shell/command.h"
 #include "shell/progress.h"
 
 struct trace {
@@ -10,6 +10,7 @@ struct trace {
     const char *name; /* What messages call it. */
     int64_t load_nanoseconds;
     bool is_damaged; /* An error or data_loss stat is positive, or its archive is damaged. */
+    bool is_archive;
     struct progress progress;
 };
 
@@ -19,5 +20,19 @@ extern const struct flag *const load_flags[];
 /* Loads as the load_flags among the arguments say. `path` may be "-". Returns false after reporting why it
  * could not. Either way the caller closes trace->handle. */
 bool trace_load(struct trace *trace, const char *path, const struct arguments *arguments);
+
+/* The two halves of trace_load, for a caller that changes the options. A progress function replaces the bar.
+ */
+bool trace_read_options(struct heapsql_options *options, const struct arguments *arguments);
+bool trace_load_with(struct trace *trace, const char *path, const struct arguments *arguments,
+                     struct heapsql_options options);
+
+/* Like trace_load, but only the file itself: no symbols, mappings or other traces. */
+extern const struct flag *const bare_load_flags[];
+bool trace_load_bare(struct trace *trace, const char *path, const struct arguments *arguments);
+
+/* Closes the handle, and gives the exit code of a command that has `succeeded`, under --strict if it is
+ * given. */
+enum exit_code trace_finish(struct trace *trace, bool succeeded, const struct arguments *arguments);
 
 #endif

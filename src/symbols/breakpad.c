@@ -1,0 +1,128 @@
+/* The records that are read; the others, INLINE among them, are passed over:
+ *
+ *     FILE number path
+ *     FUNC [m] address size parameter_size name
+ *     address size line file_number            a part of the FUNC above
+ *     PUBLIC [m] address parameter_size name
+ */
+#include "symbols/breakpad.h"
+
+#include "importers/profiles/lines.h"
+#include "base/map.h"
+
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* A PUBLIC record has no size. It is taken to reach the next one, but no further than this. */
+enum { LONGEST_PUBLIC = 0xffff };
+
+struct reader {
+    struct session *session;
+    struct hs_map files;      /* From a number to an hs_string. */
+    struct hs_bytes function; /* The last FUNC. */
+    struct hs_bytes public_name;
+    uint64_t public_start;
+};
+
+static hs_status name_range(struct session *session, uint64_t start, uint64_t size, struct hs_bytes name)
+{
+    struct hs_range inside = session_within(session, start, start + size);
+    for (uint32_t at = inside.begin; at < inside.end; at++) {
+        if (!session->addresses.at[at].symbol)
+            HS_TRY(session_intern(session, name, &session->addresses.at[at].symbol));
+    }
+    return HS_OK;
+}
+
+static hs_status read_source_line(struct reader *reader, struct hs_bytes line)
+{
+    struct session *session = reader->session;
+    uint64_t start;
+    uint64_t size;
+    int64_t number;
+    int64_t file;
+    if (!(hs_take_hex(&line, &start) && hs_take_hex(&line, &size) && hs_take_decimal(&line, &number) &&
+          hs_take_decimal(&line, &file) && reader->function.size))
+        return HS_OK;
+    struct hs_range inside = session_within(session, start, start + size);
+    for (uint32_t at = inside.begin; at < inside.end; at++) {
+        hs_string path = hs_map_get(&reader->files, (uint64_t)file);
+        struct source_line found = {.file = path == HS_NONE ? 0 : path, .number = (uint32_t)number};
+        HS_TRY(session_intern(session, reader->function, &found.function));
+        HS_TRY(HS_PUSH(session->pool, &session->lines, found));
+        session->addresses.at[at].lines = (struct hs_range){session->lines.count - 1, session->lines.count};
+    }
+    return HS_OK;
+}
+
+static hs_status end_public(struct reader *reader, uint64_t end)
+{
+    return name_range(reader->session, reader->public_start,
+                      HS_MIN(end - reader->public_start, LONGEST_PUBLIC), reader->public_name);
+}
+
+static hs_status read_record(struct reader *reader, struct hs_bytes line)
+{
+    struct session *session = reader->session;
+    struct hs_bytes rest = line;
+    struct hs_bytes kind = hs_take_word(&rest);
+    int64_t number;
+    if (hs_equal(kind, hs_text("FILE")) && hs_take_decimal(&rest, &number)) {
+        hs_string path;
+        HS_TRY(session_intern(session, hs_trim(rest), &path));
+        return hs_map_put(session->pool, &reader->files, (uint64_t)number, path);
+    }
+    bool is_function = hs_equal(kind, hs_text("FUNC"));
+    if (!is_function && !hs_equal(kind, hs_text("PUBLIC")))
+        return read_source_line(reader, line);
+    hs_take_literal(&rest, "m");
+    uint64_t start;
+    uint64_t size = 0;
+    uint64_t parameter_size;
+    if (!(hs_take_hex(&rest, &start) && (!is_function || hs_take_hex(&rest, &size)) &&
+          hs_take_hex(&rest, &parameter_size)))
+        return HS_OK;
+    if (is_function) {
+        reader->function = hs_trim(rest);
+        return name_range(session, start, size, reader->function);
+    }
+    HS_TRY(end_public(reader, start));
+    reader->public_start = start;
+    reader->public_name = hs_trim(rest);
+    return HS_OK;
+}
+
+static hs_status read_records(struct session *session, struct hs_bytes text)
+{
+    struct reader reader = {.session = session};
+    struct hs_lines lines = {.text = text};
+    for (struct hs_bytes line; hs_next_line(&lines, &line);)
+        HS_TRY(read_record(&reader, line));
+    return end_public(&reader, UINT64_MAX);
+}
+
+hs_status breakpad_add(struct session *session, const char *folder, struct symbolized_binary *binary)
+{
+    size_t digits = strspn(binary->build_id, "0123456789abcdef");
+    if (!digits || digits % 2 || binary->build_id[digits])
+        return HS_OK;
+    hs_string path;
+    hs_buffer_format(hs_buffer_reset(&session->text), "%s/%s.breakpad", folder, binary->build_id);
+    HS_TRY(session_intern_scratch(session, &path));
+    int fd = open(session_text(session, path), O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (fd < 0)
+        return HS_OK;
+    struct stat file;
+    size_t size = fstat(fd, &file) == 0 ? (size_t)file.st_size : 0;
+    void *text = mmap(NULL, size, PROT_READ, MAP_PRIVATE, fd, 0);
+    close(fd);
+    if (text == MAP_FAILED)
+        return HS_OK;
+    binary->file = session_text(session, path);
+    binary->wrong_file = NULL;
+    hs_status status = read_records(session, hs_bytes_at(text, size));
+    munmap(text, size);
+    return status;
+}

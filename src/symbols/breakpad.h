@@ -1,0 +1,12 @@
+/* Functions and lines from Breakpad's text symbol files. */
+#ifndef SYMBOLS_BREAKPAD_H
+#define SYMBOLS_BREAKPAD_H
+
+#include "symbols/session.h"
+#include "symbols/symbolize.h"
+
+/* Resolves the session's addresses from `folder`/BUILD_ID.breakpad, and sets binary->file, if there is one.
+ */
+hs_status breakpad_add(struct session *session, const char *folder, struct symbolized_binary *binary);
+
+#endif
