@@ -17,5 +17,5 @@ RETURNS TableOrSubquery AS (
     coalesce(count, 0) AS self_count,
     coalesce(alloc_size, 0) AS self_alloc_size,
     coalesce(alloc_count, 0) AS self_alloc_count
-  FROM __heapsql_callstacks_with_sums!(__heapsql_sums)
+  FROM __heapsql_nodes_with_sums!(__heapsql_sums)
 );
