@@ -6,6 +6,7 @@
 #include "testing.h"
 
 enum { ID = 1, TYPE_ID = 2, SELF_SIZE = 3, FIELD_IDS = 4, TARGETS = 5, TARGET_BASE = 6, ID_DELTA = 7 };
+enum { REGISTRY_SIZE = 8 };
 enum { TYPE_NAME = 3, TYPE_SIZE = 4, TYPE_SUPERCLASS = 5, TYPE_FIELD_IDS = 6, TYPE_KIND = 7 };
 enum { ROOT_IDS = 1, ROOT_TYPE = 2 };
 enum { TYPES = 9, MOST_OWN_FIELDS = 2, INSTANCE_SIZE = 24, REFERENT = 1 };
@@ -109,6 +110,8 @@ static void make_objects(struct writer *writer)
         object->class_name = writer->types[object->type].name;
         int64_t size = writer->shape.has_odd_sizes && one_in(4) ? random_integer() : 8 * random_below(6);
         object->self_size = size ? size : INSTANCE_SIZE;
+        if (writer->shape.has_native_sizes && one_in(3))
+            object->native_size = (writer->shape.has_odd_sizes ? random_integer() : random_below(9000)) & ~1;
         make_references(writer, place);
     }
 }
@@ -186,6 +189,42 @@ static void put_roots(const struct writer *writer, struct hs_buffer *out)
     }
 }
 
+/* Their ids, types and fields are numbered after the others, or below all addresses. */
+static void put_cleaners(struct writer *writer, struct hs_buffer *out)
+{
+    enum { CLEANER, THUNK, REGISTRY };
+    static const struct {
+        const char *class_name, *field_name;
+    } chain[] = {
+        {"sun.misc.Cleaner", "sun.misc.Cleaner.thunk"},
+        {"libcore.util.NativeAllocationRegistry$CleanerThunk",
+         "libcore.util.NativeAllocationRegistry$CleanerThunk.this$0"},
+        {"libcore.util.NativeAllocationRegistry", "libcore.util.NativeAllocationRegistry.unused"},
+    };
+    const uint64_t first_field = writer->field_names.count + 1;
+    for (uint32_t link = CLEANER; link <= REGISTRY; link++) {
+        uint32_t message = begin_message(out, HS_GRAPH_TYPES);
+        put_number(out, ID, TYPES + 1 + link);
+        put_text(out, TYPE_NAME, chain[link].class_name);
+        put_list(out, TYPE_FIELD_IDS, (uint64_t[]){first_field + link, REFERENT}, REGISTRY - link);
+        end_message(out, message);
+        put_interned_text(out, HS_GRAPH_FIELD_NAMES, first_field + link, hs_text(chain[link].field_name));
+    }
+    for (uint32_t place = 0, id = 1; place < writer->dump->objects.count; place++) {
+        const struct model_object *object = &writer->dump->objects.at[place];
+        for (uint32_t link = CLEANER; object->native_size && link <= REGISTRY; link++, id++) {
+            uint32_t message = begin_message(out, HS_GRAPH_OBJECTS);
+            put_number(out, ID, id);
+            put_number(out, TYPE_ID, TYPES + 1 + link);
+            put_list(out, TARGETS, (uint64_t[]){id + 1, object->id}, REGISTRY - link);
+            if (link == REGISTRY)
+                put_number(out, REGISTRY_SIZE, (uint64_t)object->native_size);
+            end_message(out, message);
+            writer->trace->object_rows++;
+        }
+    }
+}
+
 static void write_packet(struct writer *writer)
 {
     const struct model_dump *dump = writer->dump;
@@ -205,6 +244,8 @@ static void write_packet(struct writer *writer)
     if (writer->is_done) {
         put_roots(writer, &out);
         put_types(writer, &out);
+        if (writer->shape.has_native_sizes)
+            put_cleaners(writer, &out);
     }
     put_number(&out, HS_GRAPH_CONTINUED, !writer->is_done);
     add_payload(writer->trace, writer->sequence, HS_PACKET_HEAP_GRAPH, bytes_of(&out));

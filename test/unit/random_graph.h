@@ -12,9 +12,10 @@ struct graph_shape {
     uint32_t objects_per_packet; /* At most. */
     uint32_t roots;              /* At most. */
     uint32_t longest_array;
-    bool repeats_objects; /* Some objects come early with other references, which the model leaves out. */
-    bool scatters_ids;    /* Over all 64 bits, rather than as ascending addresses. */
-    bool has_odd_sizes;   /* Huge and negative ones. */
+    bool repeats_objects;  /* Some objects come early with other references, which the model leaves out. */
+    bool scatters_ids;     /* Over all 64 bits, rather than as ascending addresses. */
+    bool has_odd_sizes;    /* Huge and negative ones. */
+    bool has_native_sizes; /* Through cleaners, which are unreachable and which the model leaves out. */
 };
 
 struct model_reference {
@@ -29,7 +30,7 @@ struct model_object {
     uint32_t type;
     bool is_missing; /* Then it has no class, size, references or root type. */
     const char *class_name, *root_type;
-    int64_t self_size;
+    int64_t self_size, native_size;
     struct hs_range references; /* In the dump's `references`. */
 };
 

@@ -10,24 +10,30 @@ enum { FRAME_NAME = 2, FRAME_MAPPING = 3, FRAME_REL_PC = 4, CALLSTACK_FRAMES = 2
 enum { PROFILE_DUMPS = 5, PROFILE_INDEX = 7, DUMP_PID = 1, DUMP_SAMPLES = 2, DUMP_TS = 9, DUMP_HEAP = 11 };
 enum { MODULE_PATH = 1, MODULE_ADDRESSES = 3, ADDRESS = 1, LINES = 2 };
 enum { LINE_FUNCTION = 1, LINE_FILE = 2, LINE_NUMBER = 3 };
-enum { THE_MAPPING = 1, PID = 200 };
+enum { FIRST_PID = 200, MAPPING_SIZE = 0x7000000 };
 
-static void put_frames(struct hs_buffer *out, uint32_t count)
+static void put_mapping(struct hs_buffer *out, uint32_t id)
 {
-    put_interned_text(out, PATH_PARTS, THE_MAPPING, hs_text("libapp.so"));
+    put_interned_text(out, PATH_PARTS, id, hs_text(id == 1 ? "libapp.so" : format_text("libpart%u.so", id)));
     uint32_t mapping = begin_message(out, MAPPINGS);
-    put_number(out, IID, THE_MAPPING);
-    put_number(out, MAPPING_START, 0x7000);
-    put_number(out, MAPPING_END, 0x7000000);
-    put_number(out, MAPPING_PATH, THE_MAPPING);
+    put_number(out, IID, id);
+    put_number(out, MAPPING_START, (id - 1) * MAPPING_SIZE + 0x7000);
+    put_number(out, MAPPING_END, id * MAPPING_SIZE);
+    put_number(out, MAPPING_PATH, id);
     end_message(out, mapping);
+}
+
+static void put_frames(struct hs_buffer *out, uint32_t count, uint32_t mappings)
+{
+    for (uint32_t id = 1; id <= mappings; id++)
+        put_mapping(out, id);
     for (uint64_t id = 1; id <= count; id++) {
         put_interned_text(out, FUNCTION_NAMES, id,
                           one_in(8) ? hs_bytes_at("5\0a", 3) : hs_text(random_name()));
         uint32_t frame = begin_message(out, FRAMES);
         put_number(out, IID, id);
         put_number(out, FRAME_NAME, id);
-        put_number(out, FRAME_MAPPING, THE_MAPPING);
+        put_number(out, FRAME_MAPPING, 1 + id % mappings);
         put_number(out, FRAME_REL_PC, id * MODEL_FRAME_SIZE);
         end_message(out, frame);
     }
@@ -73,9 +79,9 @@ static void add_dump(struct test_trace *trace, uint32_t index, struct model_stac
     struct hs_buffer out = new_buffer();
     put_number(&out, PROFILE_INDEX, index);
     uint32_t dump = begin_message(&out, PROFILE_DUMPS);
-    put_number(&out, DUMP_PID, PID);
+    put_number(&out, DUMP_PID, FIRST_PID + shape.process);
     put_number(&out, DUMP_TS, (uint64_t)trace->ts);
-    put_text(&out, DUMP_HEAP, "libc.malloc");
+    put_text(&out, DUMP_HEAP, shape.heap ? format_text("pool%u", shape.heap) : "libc.malloc");
     for (uint32_t place = 0; place < shape.stacks; place++)
         if (index == 0 || one_in(2))
             put_sample(&out, place + 1, &stacks[place], shape.has_huge_sizes && one_in(8));
@@ -84,13 +90,18 @@ static void add_dump(struct test_trace *trace, uint32_t index, struct model_stac
 }
 
 /* For the innermost frames of some stacks, since a frame that no stack has gets no row. */
-static void add_symbols(struct test_trace *trace, const struct model_stack *stacks, uint32_t count)
+static void add_symbols(struct test_trace *trace, const struct model_stack *stacks,
+                        struct profile_shape shape)
 {
     struct hs_buffer out = new_buffer();
     put_text(&out, MODULE_PATH, "/libapp.so");
-    for (uint32_t place = 0; place < count; place += 2) {
+    uint32_t empty_size = out.bytes.count;
+    for (uint32_t place = 0; place < shape.stacks; place += 2) {
+        uint64_t frame = stacks[place].frames[stacks[place].depth - 1];
+        if (frame % (1 + shape.more_libraries))
+            continue;
         uint32_t address = begin_message(&out, MODULE_ADDRESSES);
-        put_number(&out, ADDRESS, stacks[place].frames[stacks[place].depth - 1] * MODEL_FRAME_SIZE);
+        put_number(&out, ADDRESS, frame * MODEL_FRAME_SIZE);
         for (uint32_t left = 1 + random_below(3); left > 0; left--) {
             uint32_t line = begin_message(&out, LINES);
             put_text(&out, LINE_FUNCTION, random_name());
@@ -100,7 +111,8 @@ static void add_symbols(struct test_trace *trace, const struct model_stack *stac
         }
         end_message(&out, address);
     }
-    add_payload(trace, trace->sequences, HS_PACKET_MODULE_SYMBOLS, bytes_of(&out));
+    if (out.bytes.count > empty_size)
+        add_payload(trace, trace->sequences, HS_PACKET_MODULE_SYMBOLS, bytes_of(&out));
 }
 
 const struct model_stack *add_random_profile(struct test_trace *trace, struct profile_shape shape)
@@ -109,12 +121,12 @@ const struct model_stack *add_random_profile(struct test_trace *trace, struct pr
     struct hs_buffer fields = new_buffer();
     put_number(&fields, HS_PACKET_STATE_CLEARED, true);
     uint32_t interned = begin_message(&fields, HS_PACKET_INTERNED_DATA);
-    put_frames(&fields, shape.frames);
+    put_frames(&fields, shape.frames, 1 + shape.more_libraries);
     put_stacks(&fields, stacks, shape);
     end_message(&fields, interned);
     add_packet(trace, ++trace->sequences, bytes_of(&fields));
     for (uint32_t index = 0; index < shape.dumps; index++)
         add_dump(trace, index, stacks, shape);
-    add_symbols(trace, stacks, shape.stacks);
+    add_symbols(trace, stacks, shape);
     return stacks;
 }

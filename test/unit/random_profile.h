@@ -1,4 +1,4 @@
-/* Random heap profiles of one process, with a model that a test can hold the tables against. Stacks share
+/* Random heap profiles of one heap, with a model that a test can hold the tables against. Stacks share
  * their outer frames, frames have symbols with inlining, and the dumps are continuous. */
 #ifndef TEST_RANDOM_PROFILE_H
 #define TEST_RANDOM_PROFILE_H
@@ -9,6 +9,8 @@ enum { DEEPEST_MODEL_STACK = 6, MODEL_FRAME_SIZE = 16 };
 
 struct profile_shape {
     uint32_t frames, stacks, dumps;
+    uint32_t process, heap;  /* Any small numbers; profiles with equal ones add up. */
+    uint32_t more_libraries; /* Besides libapp.so, which alone has symbols. */
     bool has_huge_sizes;
 };
 
