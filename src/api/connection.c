@@ -138,6 +138,20 @@ heapsql_status heapsql_annotate(heapsql *h, const void *trace, size_t size)
     return status == HEAPSQL_OK ? outcome(h, applied) : status;
 }
 
+const char *hs_refuse_attached_name(const heapsql *attached, const char *name, const heapsql *other)
+{
+    size_t length = 0;
+    while (isascii(name[length]) && (isalpha(name[length]) || (length && isdigit(name[length]))))
+        length++;
+    if (!length || name[length])
+        return "the name of an attached trace is a letter, then letters and digits";
+    for (const heapsql *earlier = attached; earlier; earlier = earlier->next_attached)
+        if (sqlite3_stricmp(earlier->attached_name, name) == 0)
+            return "a trace of that name is attached already";
+    return hs_prefix_hides_table(&other->store, name) ? "that name is the first word of a built-in table"
+                                                      : NULL;
+}
+
 static const char *refuse_attachment(heapsql *h, const char *name, const heapsql *other)
 {
     if (!name || !other)
@@ -145,15 +159,7 @@ static const char *refuse_attachment(heapsql *h, const char *name, const heapsql
     if (other == h || other->state != HS_SEALED || other->cursors || other->next_attached ||
         other->attached_name)
         return "only another sealed handle, with no cursors or attachments, can be attached";
-    size_t length = 0;
-    while (isascii(name[length]) && (isalpha(name[length]) || (length && isdigit(name[length]))))
-        length++;
-    if (!length || name[length])
-        return "the name of an attached trace is a letter, then letters and digits";
-    for (const heapsql *earlier = h->next_attached; earlier; earlier = earlier->next_attached)
-        if (sqlite3_stricmp(earlier->attached_name, name) == 0)
-            return "a trace of that name is attached already";
-    return hs_prefix_hides_table(&h->store, name) ? "that name is the first word of a built-in table" : NULL;
+    return hs_refuse_attached_name(h->next_attached, name, other);
 }
 
 heapsql_status heapsql_attach(heapsql *h, const char *name, heapsql *other)

@@ -221,6 +221,11 @@ static sqlite3_stmt *row_of(const heapsql_cursor *cursor)
     return cursor && cursor->position == ON_ROW ? cursor->script.prepared : NULL;
 }
 
+sqlite3_value *hs_cursor_value(const heapsql_cursor *cursor, int column)
+{
+    return sqlite3_column_value(row_of(cursor), column);
+}
+
 heapsql_type heapsql_column_type(const heapsql_cursor *cursor, int column)
 {
     static const heapsql_type types[] = {

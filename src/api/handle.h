@@ -57,6 +57,12 @@ heapsql_status hs_handle_settle(heapsql *h, hs_status status);
 /* Opens the SQLite connection over the sealed store. */
 hs_status hs_handle_connect(heapsql *h);
 
+/* A value of the cursor's row, as SQLite has it. */
+sqlite3_value *hs_cursor_value(const heapsql_cursor *cursor, int column);
+
+/* Why the tables of `other` cannot have the prefix `name` beside the list `attached`, or NULL. */
+const char *hs_refuse_attached_name(const heapsql *attached, const char *name, const heapsql *other);
+
 /* Sets the cancel flag of the handle and of those attached to it, and returns what it was. */
 bool hs_handle_set_cancelled(heapsql *h, bool is_cancelled);
 

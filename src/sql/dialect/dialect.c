@@ -1,5 +1,6 @@
 #include "sql/dialect/dialect.h"
 
+#include "sql/dialect/closing.h"
 #include "sql/dialect/functions.h"
 #include "sql/dialect/objects.h"
 #include "sql/dialect/old_forms.h"
@@ -13,8 +14,10 @@ hs_status hs_dialect_attach(struct hs_database *database)
     struct hs_dialect *dialect = hs_alloc(&database->pool, 1, sizeof *dialect);
     if (!dialect)
         return HS_NOMEM;
-    *dialect = (struct hs_dialect){.database = database, .pool = &database->pool};
+    *dialect = (struct hs_dialect){
+        .database = database, .pool = &database->pool, .schema = database->is_hosted ? "temp" : "main"};
     database->dialect = dialect;
+    HS_TRY(hs_register_closing(dialect));
     HS_TRY(hs_register_stored_tables(dialect));
     HS_TRY(hs_register_table_routines(dialect));
     return hs_register_old_forms(dialect);

@@ -14,13 +14,16 @@ struct hs_registry {
 struct hs_dialect {
     struct hs_database *database;
     struct hs_pool *pool;
+    const char *schema;      /* Where its tables and views go: never into the file of a host. */
     struct hs_strings texts; /* Names and scripts that outlive their statement. */
     struct hs_registry macros, functions, indexes, packages, modules;
     size_t opened_modules; /* How many of the built-in ones are in `modules`. */
     struct hs_object *objects;
     uint64_t objects_made;
     bool is_publishing, may_have_garbage;
-    unsigned depth; /* Of the calls and includes that are under way. */
+    struct hs_routine *routines;
+    bool hears_closing; /* See closing.h. */
+    unsigned depth;     /* Of the calls and includes that are under way. */
 };
 
 struct hs_statement;

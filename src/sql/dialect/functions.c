@@ -123,8 +123,9 @@ static int register_with(struct function *function, bool is_wanted)
 {
     if (function->is_registered == is_wanted)
         return SQLITE_OK;
-    int result = sqlite3_create_function(function->dialect->database->db, function->name,
-                                         function->argument_count, SQLITE_UTF8 | SQLITE_DETERMINISTIC,
+    const struct hs_database *database = function->dialect->database;
+    int result = sqlite3_create_function(database->db, function->name, function->argument_count,
+                                         SQLITE_UTF8 | SQLITE_DETERMINISTIC | hs_direct_only_flag(database),
                                          function, is_wanted ? call_function : NULL, NULL, NULL);
     if (result == SQLITE_OK)
         function->is_registered = is_wanted;

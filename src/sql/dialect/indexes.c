@@ -8,7 +8,8 @@ static hs_status index_exists(struct hs_statement *statement, bool *exists)
 {
     const char *table = hs_registry_get(&statement->dialect->indexes, hs_text(statement->name));
     if (table && table != built_in_table)
-        HS_TRY(hs_statement_run(statement, &table, "SELECT 1 FROM main.sqlite_master WHERE sql = %Q", table));
+        HS_TRY(hs_statement_run(statement, &table, "SELECT 1 FROM %s.sqlite_master WHERE sql = %Q",
+                                statement->dialect->schema, table));
     *exists = table != NULL;
     return HS_OK;
 }

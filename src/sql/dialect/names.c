@@ -1,11 +1,17 @@
 #include "sql/dialect/names.h"
 
-hs_status hs_find_definition(struct hs_statement *statement, const char *name, const char **definition)
+static hs_status find_in(struct hs_statement *statement, const char *schema, const char *name,
+                         const char **definition)
 {
     return hs_statement_run(
         statement, definition,
-        "SELECT sql FROM main.sqlite_master WHERE name = %Q COLLATE NOCASE AND type IN ('table', 'view')",
-        name);
+        "SELECT sql FROM %s.sqlite_master WHERE name = %Q COLLATE NOCASE AND type IN ('table', 'view')",
+        schema, name);
+}
+
+hs_status hs_find_definition(struct hs_statement *statement, const char *name, const char **definition)
+{
+    return find_in(statement, statement->dialect->schema, name, definition);
 }
 
 static const char *kind_of(const char *definition)
@@ -16,6 +22,12 @@ static const char *kind_of(const char *definition)
 hs_status hs_check_name_is_free(struct hs_statement *statement)
 {
     const char *definition = NULL;
+    if (statement->dialect->database->is_hosted)
+        HS_TRY(find_in(statement, "main", statement->name, &definition));
+    if (definition)
+        return hs_statement_fail(statement, statement->name_at,
+                                 "%s would hide the database's own %s of that name", statement->name,
+                                 kind_of(definition));
     if (!statement->replaces)
         HS_TRY(hs_find_definition(statement, statement->name, &definition));
     return definition ? hs_statement_fail(statement, statement->name_at, "%s %s already exists",
@@ -25,11 +37,12 @@ hs_status hs_check_name_is_free(struct hs_statement *statement)
 
 static hs_status swap(struct hs_statement *statement, const char *old_definition, const char *sql)
 {
-    HS_TRY(
-        hs_statement_run(statement, NULL, "DROP %s main.\"%w\"", kind_of(old_definition), statement->name));
+    const char *schema = statement->dialect->schema;
+    HS_TRY(hs_statement_run(statement, NULL, "DROP %s %s.\"%w\"", kind_of(old_definition), schema,
+                            statement->name));
     HS_TRY(hs_statement_run(statement, NULL, "%s", sql));
     if (strcmp(kind_of(sql), "view") == 0) /* One that read the old name now reads itself. */
-        HS_TRY(hs_statement_run(statement, NULL, "PRAGMA main.table_info(%Q)", statement->name));
+        HS_TRY(hs_statement_run(statement, NULL, "PRAGMA %s.table_info(%Q)", schema, statement->name));
     return hs_statement_run(statement, NULL, "RELEASE heapsql_replace");
 }
 

@@ -21,7 +21,8 @@ static int connect_object(sqlite3 *db, void *dialect, int argc, const char *cons
                           char **error)
 {
     struct hs_object *object = argc > NUMBER_ARGUMENT ? find_object(dialect, argv[NUMBER_ARGUMENT]) : NULL;
-    if (!object || sqlite3_stricmp(object->module, argv[0]) != 0) {
+    if (!object || sqlite3_stricmp(object->module, argv[0]) != 0 ||
+        sqlite3_stricmp(object->dialect->schema, argv[1]) != 0) {
         *error = sqlite3_mprintf("the contents of %s ended with the session that made it", argv[2]);
         return SQLITE_ERROR;
     }
@@ -125,9 +126,9 @@ hs_status hs_object_publish(struct hs_statement *statement, struct hs_object *ob
     object->next = dialect->objects;
     dialect->objects = object;
     dialect->is_publishing = true;
-    hs_status status =
-        hs_define(statement, sqlite3_mprintf("CREATE VIRTUAL TABLE \"%w\" USING %s(%llu)", statement->name,
-                                             object->module, (unsigned long long)object->number));
+    hs_status status = hs_define(statement, sqlite3_mprintf("CREATE VIRTUAL TABLE %s.\"%w\" USING %s(%llu)",
+                                                            dialect->schema, statement->name, object->module,
+                                                            (unsigned long long)object->number));
     dialect->is_publishing = false;
     dialect->may_have_garbage |= status != HS_OK;
     return status;
@@ -138,8 +139,8 @@ static bool is_garbage(const struct hs_object *object)
 {
     if (object->connections)
         return false;
-    char *sql = sqlite3_mprintf("SELECT 1 FROM main.sqlite_master WHERE sql GLOB '* USING %s(%llu)'",
-                                object->module, (unsigned long long)object->number);
+    char *sql = sqlite3_mprintf("SELECT 1 FROM %s.sqlite_master WHERE sql GLOB '* USING %s(%llu)'",
+                                object->dialect->schema, object->module, (unsigned long long)object->number);
     sqlite3_stmt *naming = NULL;
     bool is_unnamed =
         sql && sqlite3_prepare_v2(object->dialect->database->db, sql, -1, &naming, NULL) == SQLITE_OK &&

@@ -67,9 +67,10 @@ hs_status hs_register_old_forms(struct hs_dialect *dialect)
         return HS_NOMEM;
     for (size_t i = 0; i < HS_COUNT(forms); i++) {
         bindings[i] = (struct binding){dialect, &forms[i]};
-        if (sqlite3_create_function(dialect->database->db, forms[i].name, forms[i].argument_count,
-                                    SQLITE_UTF8 | SQLITE_DIRECTONLY, &bindings[i], call_form, NULL,
-                                    NULL) != SQLITE_OK)
+        if (!hs_host_has_function(dialect->database, forms[i].name, forms[i].argument_count) &&
+            sqlite3_create_function(dialect->database->db, forms[i].name, forms[i].argument_count,
+                                    SQLITE_UTF8 | SQLITE_DIRECTONLY | hs_direct_only_flag(dialect->database),
+                                    &bindings[i], call_form, NULL, NULL) != SQLITE_OK)
             return HS_NOMEM;
     }
     return HS_OK;

@@ -1,5 +1,7 @@
 #include "sql/dialect/routine.h"
 
+#include "sql/dialect/closing.h"
+
 struct hs_routine *hs_routine_new(struct hs_dialect *dialect, struct hs_bytes sql, uint32_t parameter_count)
 {
     struct hs_pool pool = hs_pool_new(dialect->pool->env);
@@ -13,12 +15,17 @@ struct hs_routine *hs_routine_new(struct hs_dialect *dialect, struct hs_bytes sq
     }
     *routine = (struct hs_routine){.dialect = dialect,
                                    .pool = pool,
+                                   .next = dialect->routines,
+                                   .link = &dialect->routines,
                                    .references = 1,
                                    .texts = texts,
                                    .sql = copy,
                                    .parameter_count = parameter_count};
     for (uint32_t i = 0; i < parameter_count; i++)
         routine->parameters[i] = (struct hs_parameter){"", HS_ANY_STORAGE, (int)i + 1};
+    if (routine->next)
+        routine->next->link = &routine->next;
+    dialect->routines = routine;
     return routine;
 }
 
@@ -40,12 +47,20 @@ struct hs_routine *hs_routine_of_body(struct hs_dialect *dialect, sqlite3_stmt *
     return routine;
 }
 
+void hs_routine_drop_idle(struct hs_routine *routine)
+{
+    while (routine->idle.count)
+        sqlite3_finalize(routine->idle.at[--routine->idle.count]);
+}
+
 void hs_routine_release(struct hs_routine *routine)
 {
     if (!routine || --routine->references)
         return;
-    for (uint32_t i = 0; i < routine->idle.count; i++)
-        sqlite3_finalize(routine->idle.at[i]);
+    hs_routine_drop_idle(routine);
+    *routine->link = routine->next;
+    if (routine->next)
+        routine->next->link = routine->link;
     hs_pool_clear(&routine->pool);
 }
 
@@ -61,6 +76,7 @@ int hs_routine_begin(struct hs_routine *routine, sqlite3_value **arguments, sqli
                      const char **error)
 {
     int result = SQLITE_OK;
+    hs_listen_for_closing(routine->dialect);
     if (routine->idle.count)
         *call = routine->idle.at[--routine->idle.count];
     else
@@ -88,7 +104,7 @@ int hs_routine_step(struct hs_routine *routine, sqlite3_stmt *call, const char *
 void hs_routine_end(struct hs_routine *routine, sqlite3_stmt *call)
 {
     sqlite3_reset(call);
-    if (HS_PUSH(&routine->pool, &routine->idle, call) != HS_OK)
+    if (!routine->dialect->hears_closing || HS_PUSH(&routine->pool, &routine->idle, call) != HS_OK)
         sqlite3_finalize(call);
     hs_routine_release(routine);
 }

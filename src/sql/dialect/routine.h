@@ -13,7 +13,8 @@ struct hs_parameter {
 
 struct hs_routine {
     struct hs_dialect *dialect;
-    struct hs_pool pool; /* Holds the routine itself. */
+    struct hs_pool pool;             /* Holds the routine itself. */
+    struct hs_routine *next, **link; /* In the dialect's list. */
     unsigned references; /* Its owner and the calls under way: a body may replace its own function. */
     struct hs_arena texts;
     const char *sql;
@@ -32,6 +33,9 @@ struct hs_routine *hs_routine_of_body(struct hs_dialect *dialect, sqlite3_stmt *
 
 /* NULL is allowed. */
 void hs_routine_release(struct hs_routine *routine);
+
+/* Finalizes the statements that no call is using. */
+void hs_routine_drop_idle(struct hs_routine *routine);
 
 /* These two return SQLite's codes. After SQLITE_ERROR, *error says why, until the connection is next used. */
 

@@ -12,6 +12,6 @@ hs_status hs_create_view(struct hs_statement *statement)
     hs_status status = declared.list.count ? hs_check_columns(statement, select, &declared) : HS_OK;
     sqlite3_finalize(select);
     HS_TRY(status);
-    return hs_define(statement, sqlite3_mprintf("CREATE VIEW \"%w\" AS %.*s", statement->name,
-                                                HS_SHOWN(hs_lexer_rest(&statement->lexer))));
+    return hs_define(statement, sqlite3_mprintf("CREATE VIEW %s.\"%w\" AS %.*s", statement->dialect->schema,
+                                                statement->name, HS_SHOWN(hs_lexer_rest(&statement->lexer))));
 }

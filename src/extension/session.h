@@ -1,0 +1,25 @@
+/* The traces on one connection of the host. They stay until it closes, because any of its prepared
+ * statements may refer to them. */
+#ifndef HS_EXTENSION_SESSION_H
+#define HS_EXTENSION_SESSION_H
+
+#include "extension/host_sqlite.h"
+
+#include "api/handle.h"
+
+struct hs_session {
+    heapsql *trace;
+    heapsql *named; /* A list, through next_attached. */
+};
+
+/* heapsql_load(trace [, name]) and heapsql_exec(sql). Their user data is the session. */
+void hs_call_load(sqlite3_context *context, int count, sqlite3_value **arguments);
+void hs_call_exec(sqlite3_context *context, int count, sqlite3_value **arguments);
+
+/* NULL, having failed the call with `refusal`, unless the value is text without a NUL. */
+const char *hs_text_argument(sqlite3_context *context, sqlite3_value *value, const char *refusal);
+
+/* Fails the call with a message made by sqlite3_mprintf, unless `status` has a code of SQLite's own. */
+void hs_fail_call(sqlite3_context *context, heapsql_status status, const char *format, ...) HS_PRINTF(3, 4);
+
+#endif
