@@ -35,8 +35,10 @@ UNIT_SOURCES := $(wildcard test/unit/*_test.c)
 SUPPORT_SOURCES := $(filter-out $(UNIT_SOURCES),$(wildcard test/unit/*.c))
 
 objects = $(patsubst %.c,$(BUILD)/%.o,$(1))
-LIBRARY_OBJECTS := $(call objects,$(LIBRARY_SOURCES)) $(GENERATED:.c=.o) $(BUILD)/generated/modules.o
-PROGRAM_OBJECTS := $(call objects,$(PROGRAM_SOURCES))
+PROGRAM_MESSAGES := $(filter %/rpc.pb-c.o %/metrics.pb-c.o,$(GENERATED:.c=.o))
+LIBRARY_OBJECTS := $(call objects,$(LIBRARY_SOURCES)) $(filter-out $(PROGRAM_MESSAGES),$(GENERATED:.c=.o)) \
+	$(BUILD)/generated/modules.o
+PROGRAM_OBJECTS := $(call objects,$(PROGRAM_SOURCES)) $(PROGRAM_MESSAGES)
 UNIT_TESTS := $(UNIT_SOURCES:%.c=$(BUILD)/%)
 
 .PHONY: all demo test test-programs sanitize lint docs clean have-packages

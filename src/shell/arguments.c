@@ -1,6 +1,8 @@
 /* Parsing with getopt_long. */
 #include "shell/arguments.h"
 
+#include "shell/util/console.h"
+
 #include <getopt.h>
 #include <stdlib.h>
 
@@ -120,4 +122,35 @@ const char *flag_value(const struct arguments *arguments, const struct flag *fla
             return arguments->given[i].value;
     }
     return NULL;
+}
+
+bool flag_number(const struct arguments *arguments, const struct flag *flag, long least, long most,
+                 long *number)
+{
+    const char *text = flag_value(arguments, flag);
+    if (!text)
+        return true;
+    char *end;
+    *number = strtol(text, &end, 10);
+    if (end > text && !*end && *number >= least && *number <= most)
+        return true;
+    console_report("--%s needs a number from %ld to %ld, not '%s'", flag->name, least, most, text);
+    return false;
+}
+
+const struct flag *flag_given_among(const struct arguments *arguments, flag_list list)
+{
+    while (*list && !flag_value(arguments, *list))
+        list++;
+    return *list;
+}
+
+bool list_next(const char **list, struct buffer *item)
+{
+    *list += strspn(*list, ", ");
+    size_t size = strcspn(*list, ", ");
+    item->size = 0;
+    buffer_append(item, *list, size);
+    *list += size;
+    return *buffer_string(item) != '\0';
 }

@@ -39,4 +39,14 @@ void arguments_free(struct arguments *arguments);
 /* NULL for a flag that is absent, "" for one that takes no value, and the last value of a repeated one. */
 const char *flag_value(const struct arguments *arguments, const struct flag *flag);
 
+/* Leaves *number alone if the flag is absent. Returns false after reporting a value that is out of range. */
+bool flag_number(const struct arguments *arguments, const struct flag *flag, long least, long most,
+                 long *number);
+
+/* The first flag of the list that is given, or NULL. */
+const struct flag *flag_given_among(const struct arguments *arguments, flag_list list);
+
+/* Puts the next word of a comma-separated list in `item`, and moves *list past it. False at the end. */
+bool list_next(const char **list, struct buffer *item);
+
 #endif

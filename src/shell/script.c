@@ -12,6 +12,15 @@ enum { READ_SIZE = 1 << 16 };
 
 #define UTF8_MARK "\xef\xbb\xbf"
 
+const struct flag query_file_flag = {"query-file", "qf", "FILE", "Run the SQL in FILE; - is standard input"};
+
+struct script script_of_argument(const char *sql)
+{
+    struct script script = {.name = "command line"};
+    buffer_append_string(&script.sql, sql);
+    return script;
+}
+
 bool path_is_stdin(const char *path)
 {
     return strcmp(path, "-") == 0 || strcmp(path, "/dev/stdin") == 0;

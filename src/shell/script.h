@@ -2,14 +2,17 @@
 #ifndef SHELL_SCRIPT_H
 #define SHELL_SCRIPT_H
 
-#include "shell/util/buffer.h"
+#include "shell/arguments.h"
 
-#include <stdbool.h>
+extern const struct flag query_file_flag;
 
 struct script {
     const char *name; /* For error messages; NULL for what is typed at the prompt. Not owned. */
     struct buffer sql;
 };
+
+/* The caller frees its sql. */
+struct script script_of_argument(const char *sql);
 
 /* Reads and tidies a file, or standard input for "-". Returns false after reporting why it could not.
  * Either way the caller frees script->sql. */

@@ -1,5 +1,6 @@
 /* The commands that load a trace and run the user's SQL on it: query, interactive, and the classic form
  * that has flags but no command. They differ only in where the SQL comes from. */
+#include "shell/batch/batch.h"
 #include "shell/command.h"
 #include "shell/packages.h"
 #include "shell/perfetto_flags.h"
@@ -16,8 +17,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-static const struct flag query_file_flag = {"query-file", "qf", "FILE",
-                                            "Run the SQL in FILE; - is standard input"};
 static const struct flag query_string_flag = {"query-string", "Q", "SQL", "Run SQL, before any FILE"};
 static const struct flag interactive_flag = {"interactive", "i", NULL,
                                              "Open the prompt once the SQL has succeeded"};
@@ -63,10 +62,8 @@ static bool read_scripts(struct job *job)
         console_report("the trace and the SQL cannot both come from standard input");
         return false;
     }
-    if (job->sql) {
-        job->scripts[0].name = "command line";
-        buffer_append_string(&job->scripts[job->script_count++].sql, job->sql);
-    }
+    if (job->sql)
+        job->scripts[job->script_count++] = script_of_argument(job->sql);
     return !job->sql_path || script_read(&job->scripts[job->script_count++], job->sql_path);
 }
 
@@ -185,4 +182,4 @@ static const struct command interactive_command = {
     .run = run_from_flags,
 };
 
-const struct command *const sql_commands[] = {&query_command, &interactive_command, NULL};
+const struct command *const sql_commands[] = {&query_command, &interactive_command, &batch_command, NULL};

@@ -1,0 +1,219 @@
+/* Joins the results of the workers into one, in the order of the traces. */
+#include "shell/batch/batch.h"
+
+#include "shell/batch/workers.h"
+#include "shell/perfetto_flags.h"
+#include "shell/results.h"
+#include "shell/server/cells.h"
+#include "shell/trace.h"
+#include "shell/util/console.h"
+
+#include <limits.h>
+#include <sched.h>
+
+enum { MOST_JOBS = 512 };
+
+static const struct flag jobs_flag = {"jobs", "j", "N", "Load N traces at once; by default, one per CPU"};
+static const struct flag sql_flag = {"query-string", "Q", "SQL", "Run SQL"};
+
+struct joined_rows {
+    struct rows rows;
+    struct workers workers;
+    int trace;               /* The one being read. */
+    Hs__QueryResult *result; /* Its current batch. NULL before its first. */
+    struct cell_reader cells;
+    struct buffer names, last_error;
+    int failed_count;
+    bool has_begun, has_damage, has_warned;
+};
+
+static const char *current_path(const struct joined_rows *joined)
+{
+    return joined->workers.job->arguments->operands[joined->trace];
+}
+
+static void drop_batch(struct joined_rows *joined)
+{
+    if (joined->result)
+        hs__query_result__free_unpacked(joined->result, NULL);
+    joined->result = NULL;
+}
+
+static bool receive_batch(struct joined_rows *joined)
+{
+    drop_batch(joined);
+    struct hs_bytes message;
+    if (!workers_receive(&joined->workers, joined->trace, &message))
+        return false;
+    joined->result = allocated(hs__query_result__unpack(NULL, message.size, message.data));
+    joined->cells = (struct cell_reader){.batch = joined->result->batch};
+    return true;
+}
+
+/* Returns whether the trace was loaded. */
+static bool receive_report(struct joined_rows *joined)
+{
+    struct hs_bytes report;
+    if (!workers_receive(&joined->workers, joined->trace, &report))
+        return false;
+    if (report.data[0] == OUTCOME_DAMAGED) {
+        joined->has_damage = true;
+        console_report("%s: warning: the trace is damaged", current_path(joined));
+    }
+    if (report.size > 1)
+        console_note("%.*s", (int)report.size - 1, report.data + 1);
+    return report.data[0] != OUTCOME_NOT_LOADED;
+}
+
+/* A mistake in the script fails on every trace, so it is shown in full only once. */
+static void report_sql_error(struct joined_rows *joined, const char *error)
+{
+    bool is_repeat = strcmp(error, buffer_string(&joined->last_error)) == 0;
+    console_report("%s: the SQL failed%s", current_path(joined), is_repeat ? " in the same way" : ":");
+    if (!is_repeat)
+        console_note("%s", error);
+    joined->last_error.size = 0;
+    buffer_append_string(&joined->last_error, error);
+}
+
+static void warn_of_dropped_rows(struct joined_rows *joined)
+{
+    const Hs__QueryResult *first = joined->result;
+    if (joined->has_warned || first->statements_with_rows <= (first->batch->types.len ? 1 : 0))
+        return;
+    joined->has_warned = true;
+    console_report("warning: only the rows of the script's last statement are printed");
+}
+
+static bool begin_trace(struct joined_rows *joined)
+{
+    struct rows *rows = &joined->rows;
+    if (!receive_report(joined) || !receive_batch(joined))
+        return false;
+    if (joined->result->error) {
+        report_sql_error(joined, joined->result->error);
+        return false;
+    }
+    if (rows->column_count == 0) {
+        cells_name_columns(rows, 1, joined->result, &joined->names);
+        rows->names[0] = "trace";
+    }
+    if (joined->result->n_column_names + 1 != (size_t)rows->column_count) {
+        console_report("%s: its result has other columns than the first trace's", current_path(joined));
+        while (!joined->result->batch->is_last && receive_batch(joined))
+            continue;
+        return false;
+    }
+    warn_of_dropped_rows(joined);
+    rows->values[0] =
+        (struct value){HEAPSQL_TEXT, .bytes = current_path(joined), .size = strlen(current_path(joined))};
+    return true;
+}
+
+/* Returns HEAPSQL_ROW, HEAPSQL_DONE, or a failure that it has reported. */
+static heapsql_status step_trace(struct joined_rows *joined)
+{
+    if (!joined->result && !begin_trace(joined))
+        return HEAPSQL_IO;
+    for (;;) {
+        heapsql_status status =
+            cells_read_row(&joined->cells, joined->rows.values + 1, joined->rows.column_count - 1);
+        if (status != HEAPSQL_DONE || joined->result->batch->is_last)
+            return status;
+        if (!receive_batch(joined))
+            return HEAPSQL_IO;
+    }
+}
+
+static heapsql_status step(struct rows *rows)
+{
+    struct joined_rows *joined = (struct joined_rows *)rows;
+    for (; joined->trace < joined->workers.job->arguments->operand_count; joined->trace++) {
+        heapsql_status status = step_trace(joined);
+        if (status == HEAPSQL_ROW)
+            return status;
+        joined->failed_count += status != HEAPSQL_DONE;
+        drop_batch(joined);
+    }
+    return rows->column_count ? HEAPSQL_DONE : HEAPSQL_IO;
+}
+
+static heapsql_status next_result(struct rows *rows)
+{
+    struct joined_rows *joined = (struct joined_rows *)rows;
+    bool is_first = !joined->has_begun;
+    joined->has_begun = true;
+    return is_first ? HEAPSQL_OK : HEAPSQL_DONE;
+}
+
+static enum exit_code print_results(const struct batch_job *job, const struct display *display, int jobs)
+{
+    struct joined_rows joined = {.rows = {.next_result = next_result, .step = step}};
+    bool is_printed = workers_start(&joined.workers, job, jobs) && results_print_rows(display, &joined.rows);
+    workers_stop(&joined.workers);
+    drop_batch(&joined);
+    buffer_free(&joined.names);
+    buffer_free(&joined.last_error);
+    rows_free(&joined.rows);
+    if (joined.failed_count)
+        console_report("%d of %d traces failed", joined.failed_count, job->arguments->operand_count);
+    if (!is_printed || joined.failed_count)
+        return EXIT_FAILED;
+    return joined.has_damage && flag_value(job->arguments, &strict_flag) ? EXIT_DAMAGED_TRACE : EXIT_OK;
+}
+
+static bool read_jobs(const struct arguments *arguments, long *jobs)
+{
+    cpu_set_t cpus;
+    *jobs = sched_getaffinity(0, sizeof cpus, &cpus) == 0 ? HS_MIN(CPU_COUNT(&cpus), MOST_JOBS) : 1;
+    return flag_number(arguments, &jobs_flag, 1, MOST_JOBS, jobs);
+}
+
+static bool read_script(struct script *script, const struct arguments *arguments)
+{
+    const char *sql = flag_value(arguments, &sql_flag);
+    const char *path = flag_value(arguments, &query_file_flag);
+    if (!sql == !path) {
+        console_report("give the SQL either with -q FILE or with -Q SQL");
+        return false;
+    }
+    for (int i = 0; i < arguments->operand_count; i++) {
+        if (path_is_stdin(arguments->operands[i])) {
+            console_report("a batch reads its traces from files, not from standard input");
+            return false;
+        }
+    }
+    if (path)
+        return script_read(script, path);
+    *script = script_of_argument(sql);
+    return true;
+}
+
+static enum exit_code run_batch(const struct arguments *arguments)
+{
+    struct batch_job job = {.arguments = arguments};
+    struct display display;
+    struct heapsql_options options;
+    long jobs;
+    bool is_ready = read_jobs(arguments, &jobs) && display_read(&display, arguments, &csv_format) &&
+                    trace_read_options(&options, arguments) && read_script(&job.script, arguments) &&
+                    packages_read(&job.packages, arguments);
+    enum exit_code code = is_ready ? print_results(&job, &display, (int)jobs) : EXIT_FAILED;
+    packages_free(&job.packages);
+    buffer_free(&job.script.sql);
+    return code;
+}
+
+const struct command batch_command = {
+    .name = "batch",
+    .operands = "TRACE...",
+    .summary = "Run one script over many traces",
+    .details = "The rows of the script's last statement make one result, in the order of the traces,\n"
+               "with the path in a first column named trace. A trace that fails is reported and\n"
+               "the rest go on; the exit code is then 1.\n",
+    .flags = {FLAG_LIST(&query_file_flag, &sql_flag, &jobs_flag), display_flags, FLAG_LIST(&strict_flag),
+              load_flags, package_flags, ignored_perfetto_flags},
+    .needs_trace = true,
+    .most_operands = INT_MAX,
+    .run = run_batch,
+};

@@ -1,0 +1,9 @@
+/* heapsql batch: one script over many traces. */
+#ifndef SHELL_BATCH_BATCH_H
+#define SHELL_BATCH_BATCH_H
+
+#include "shell/command.h"
+
+extern const struct command batch_command;
+
+#endif

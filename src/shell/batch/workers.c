@@ -1,0 +1,163 @@
+/* A worker claims its next trace before it sends a result, so the trace that the parent wants next always
+ * has an owner, and the parent only ever waits on one pipe. A worker that runs ahead stops at a full pipe. */
+#include "shell/batch/workers.h"
+
+#include "shell/server/query.h"
+#include "shell/trace.h"
+#include "shell/util/console.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+static int trace_count(const struct workers *workers)
+{
+    return workers->job->arguments->operand_count;
+}
+
+/* Returns the first trace from `trace` on that is free or already this worker's, or the number of traces. */
+static int claim(const struct workers *workers, int worker, int trace)
+{
+    for (; trace < trace_count(workers); trace++) {
+        int owner = 0;
+        if (atomic_compare_exchange_strong(&workers->owners[trace], &owner, worker + 1) ||
+            owner == worker + 1)
+            break;
+    }
+    return trace;
+}
+
+/* A worker's standard error is a file in memory, so that messages come out in the order of the traces. */
+static void append_report(struct buffer *out, enum outcome outcome)
+{
+    off_t end = lseek(STDERR_FILENO, 0, SEEK_CUR);
+    size_t size = end > 0 ? (size_t)end : 0;
+    frame_append_header(out, 1 + size);
+    buffer_append_char(out, (char)outcome);
+    if (pread(STDERR_FILENO, buffer_reserve(out, size), size, 0) != (ssize_t)size)
+        _exit(EXIT_FAILURE);
+    out->size += size;
+    (void)lseek(STDERR_FILENO, 0, SEEK_SET);
+}
+
+static void append_result(struct buffer *out, heapsql *handle, const struct script *script)
+{
+    struct query query;
+    query_start(&query, handle,
+                (struct query_request){.name = script->name,
+                                       .sql = hs_bytes_at(script->sql.data, script->sql.size),
+                                       .keeps_nuls = true});
+    size_t start = out->size;
+    for (const Hs__QueryResult *result; (result = query_next(&query));) {
+        if (result->error)
+            out->size = start;
+        frame_append(out, &result->base);
+    }
+    query_free(&query);
+}
+
+static void process_trace(struct buffer *out, const struct batch_job *job, const char *path)
+{
+    struct trace trace;
+    if (trace_load(&trace, path, job->arguments) && packages_add(&job->packages, trace.handle)) {
+        append_report(out, trace.is_damaged ? OUTCOME_DAMAGED : OUTCOME_LOADED);
+        append_result(out, trace.handle, &job->script);
+    } else {
+        append_report(out, OUTCOME_NOT_LOADED);
+    }
+    heapsql_close(trace.handle);
+}
+
+static bool work(const struct workers *workers, int worker, int trace, int output)
+{
+    if (dup2(memfd_create("messages", MFD_CLOEXEC), STDERR_FILENO) < 0)
+        return false;
+    bool is_sent = true;
+    while (is_sent && trace < trace_count(workers)) {
+        struct buffer out = {0};
+        process_trace(&out, workers->job, workers->job->arguments->operands[trace]);
+        trace = claim(workers, worker, trace + 1);
+        is_sent = frames_send(output, hs_bytes_at(out.data, out.size));
+        buffer_free(&out);
+    }
+    return is_sent;
+}
+
+static bool start_worker(struct workers *workers, int worker, int earliest_trace)
+{
+    int trace = claim(workers, worker, earliest_trace);
+    if (trace == trace_count(workers))
+        return true;
+    int ends[2] = {-1, -1};
+    pid_t parent = getpid();
+    pid_t pid = pipe2(ends, O_CLOEXEC) == 0 ? fork() : -1;
+    if (pid == 0) {
+        bool dies_with_parent = prctl(PR_SET_PDEATHSIG, SIGKILL) == 0 && getppid() == parent;
+        _exit(dies_with_parent && work(workers, worker, trace, ends[1]) ? EXIT_SUCCESS : EXIT_FAILURE);
+    }
+    if (pid > 0) {
+        workers->at[worker] = (struct worker){.pid = pid, .output = ends[0]};
+    } else {
+        console_report("cannot start a worker: %s", strerror(errno));
+        close(ends[0]);
+    }
+    close(ends[1]);
+    return pid > 0;
+}
+
+/* Returns its wait status. */
+static int stop_worker(struct worker *worker)
+{
+    int status = 0;
+    if (worker->pid) {
+        (void)kill(worker->pid, SIGKILL);
+        (void)waitpid(worker->pid, &status, 0);
+        close(worker->output);
+    }
+    buffer_free(&worker->frames.bytes);
+    *worker = (struct worker){0};
+    return status;
+}
+
+bool workers_start(struct workers *workers, const struct batch_job *job, int count)
+{
+    *workers = (struct workers){.job = job};
+    workers->count = HS_MIN(count, trace_count(workers));
+    workers->at = allocated(calloc((size_t)workers->count, sizeof *workers->at));
+    void *owners = mmap(NULL, (size_t)trace_count(workers) * sizeof *workers->owners, PROT_READ | PROT_WRITE,
+                        MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    workers->owners = allocated(owners == MAP_FAILED ? NULL : owners);
+    for (int worker = 0; worker < workers->count; worker++) {
+        if (!start_worker(workers, worker, 0))
+            return false;
+    }
+    return true;
+}
+
+void workers_stop(struct workers *workers)
+{
+    for (int worker = 0; worker < workers->count; worker++)
+        stop_worker(&workers->at[worker]);
+    free(workers->at);
+    if (workers->owners)
+        munmap(workers->owners, (size_t)trace_count(workers) * sizeof *workers->owners);
+}
+
+bool workers_receive(struct workers *workers, int trace, struct hs_bytes *message)
+{
+    int number = workers->owners[trace] - 1;
+    struct worker *worker = &workers->at[number];
+    if (worker->pid && frames_await(&worker->frames, worker->output, message))
+        return true;
+    int status = stop_worker(worker);
+    console_report("%s: its worker %s%s", workers->job->arguments->operands[trace],
+                   WIFSIGNALED(status) ? "was ended by a signal: " : "ran out of memory or could not start",
+                   WIFSIGNALED(status) ? strsignal(WTERMSIG(status)) : "");
+    start_worker(workers, number, trace + 1);
+    return false;
+}
