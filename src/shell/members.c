@@ -30,7 +30,7 @@
     X(archive_read_support_format_tar)                                                                       \
     X(archive_read_support_format_zip_streamable)
 
-HS_SHARED_LIBRARY(libarchive, "libarchive.so.13", LIBARCHIVE_FUNCTIONS)
+HS_SHARED_LIBRARY(libarchive, LIBARCHIVE_FILE, LIBARCHIVE_FUNCTIONS)
 
 struct reader {
     struct libarchive call;

@@ -5,6 +5,8 @@
 #include "shell/source.h"
 #include "shell/trace.h"
 
+#define LIBARCHIVE_FILE "libarchive.so.13"
+
 enum members_result {
     MEMBERS_FED,            /* If the library has failed, heapsql_finish says so. */
     MEMBERS_NOT_AN_ARCHIVE, /* Nothing has been reported. */

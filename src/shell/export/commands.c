@@ -1,3 +1,76 @@
-#include "shell/command.h"
+#include "shell/export/commands.h"
 
-const struct command *const export_commands[] = {NULL};
+#include "shell/export/sqlite.h"
+#include "shell/perfetto_flags.h"
+#include "shell/trace.h"
+#include "shell/util/console.h"
+
+enum exit_code run_mode(const char *command, const struct mode *modes, const struct arguments *arguments)
+{
+    const char *word = arguments->operands[0];
+    for (const struct mode *mode = modes; word && mode->name; mode++) {
+        if (strcmp(mode->name, word) == 0)
+            return mode->run(arguments);
+    }
+    struct buffer choices = {0};
+    for (const struct mode *mode = modes; mode->name; mode++)
+        buffer_printf(&choices, "%s%s", mode == modes ? "" : " or ", mode->name);
+    if (word)
+        buffer_printf(&choices, ", not '%s'", word);
+    console_report("%s needs %s; see 'heapsql help %s'", command, buffer_string(&choices), command);
+    buffer_free(&choices);
+    return EXIT_FAILED;
+}
+
+const char *operand_or_stream(const struct arguments *arguments, int index)
+{
+    return index < arguments->operand_count ? arguments->operands[index] : "-";
+}
+
+bool refuse_flags(const struct arguments *arguments, flag_list flags, const char *mode)
+{
+    for (; *flags; flags++) {
+        if (flag_value(arguments, *flags)) {
+            console_report("--%s does not apply to %s", (*flags)->name, mode);
+            return false;
+        }
+    }
+    return true;
+}
+
+static const struct flag output_flag = {"output", "o", "FILE", "Where to write; - is standard output"};
+
+static enum exit_code run_export_sqlite(const struct arguments *arguments)
+{
+    const char *path = flag_value(arguments, &output_flag);
+    if (!path || arguments->operand_count < 2) {
+        console_report("export sqlite needs -o FILE and a trace; see 'heapsql help export'");
+        return EXIT_FAILED;
+    }
+    output_protect(arguments->operands[1]);
+    struct output_file file;
+    struct trace trace = {0};
+    bool is_whole = output_open(&file, path, OUTPUT_BINARY) &&
+                    trace_load(&trace, arguments->operands[1], arguments) &&
+                    export_sqlite_into(trace.handle, &file);
+    return trace_finish(&trace, output_finish(&file, is_whole), arguments);
+}
+
+static enum exit_code run_export(const struct arguments *arguments)
+{
+    static const struct mode modes[] = {{"sqlite", run_export_sqlite}, {NULL}};
+    return run_mode("export", modes, arguments);
+}
+
+static const struct command export_command = {
+    .name = "export",
+    .operands = "sqlite -o FILE TRACE",
+    .summary = "Write the tables to an SQLite database",
+    .details = "The file opens in plain sqlite3, with the same names for tables and columns.\n",
+    .flags = {FLAG_LIST(&output_flag, &strict_flag), load_flags, ignored_perfetto_flags},
+    .most_operands = 2,
+    .run = run_export,
+};
+
+const struct command *const export_commands[] = {&convert_command, &export_command, &bundle_command,
+                                                 &util_command, NULL};

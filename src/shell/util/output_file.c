@@ -170,12 +170,17 @@ bool output_copy(struct output_file *file, int fd)
     return size == 0;
 }
 
+/* A network file system may report a full disk only here. */
+bool output_close(struct output_file *file)
+{
+    bool is_closed = file->fd < 0 || close(file->fd) == 0;
+    file->fd = -1;
+    return is_closed || fail(file);
+}
+
 bool output_finish(struct output_file *file, bool is_whole)
 {
-    is_whole &= file->is_open;
-    if (file->is_open && close(file->fd) != 0 &&
-        is_whole) /* A network file system reports a full disk here. */
-        is_whole = fail(file);
+    is_whole = file->is_open && output_close(file) && is_whole;
     if (file->temporary) {
         const char *target = buffer_string(&file->target);
         struct stat status;

@@ -38,6 +38,9 @@ bool output_write(struct output_file *file, const void *data, size_t size);
 /* Writes all that can be read from `fd`. */
 bool output_copy(struct output_file *file, int fd);
 
+/* Gives up the descriptor early, for a caller that finishes many files together. */
+bool output_close(struct output_file *file);
+
 /* Puts the file in its place if `is_whole`, and otherwise discards it. Returns whether it is in place. Call
  * it after a failed output_open too. */
 bool output_finish(struct output_file *file, bool is_whole);

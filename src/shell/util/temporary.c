@@ -82,11 +82,13 @@ bool temporary_finish(struct temporary *temporary, const char *path)
     int error = errno;
     if (!is_renamed)
         (void)unlink(temporary->path);
-    if (pending == temporary)
+    if (pending == temporary) {
         pending = temporary->next;
-    for (struct temporary *file = pending; file; file = file->next) {
-        if (file->next == temporary)
-            file->next = temporary->next;
+    } else {
+        struct temporary *newer = pending;
+        while (newer->next != temporary)
+            newer = newer->next;
+        newer->next = temporary->next;
     }
     free(temporary);
     errno = error;

@@ -1,0 +1,211 @@
+/* The commands that save symbols and mappings as packets: util on their own, and bundle with their trace. */
+#include "shell/export/commands.h"
+#include "shell/export/tar.h"
+#include "shell/names.h"
+#include "shell/perfetto_flags.h"
+#include "shell/script.h"
+#include "shell/trace.h"
+#include "shell/util/console.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static const struct flag verbose_flag = {"verbose", "", NULL, "Say where each binary's symbols came from"};
+static const struct flag symbol_paths_flag = {"symbol-paths", "", "DIR,DIR",
+                                              "Like --symbols, but a DIR may be missing", FLAG_REPEATABLE};
+static const struct flag proguard_map_flag = {"proguard-map", "", "[PACKAGE=]FILE", "The same as --mapping",
+                                              FLAG_REPEATABLE};
+static const struct flag no_auto_symbols_flag = {"no-auto-symbol-paths", "", NULL,
+                                                 "Search only the folders that are named"};
+static const struct flag no_auto_maps_flag = {"no-auto-proguard-maps", "", NULL,
+                                              "Ignore PERFETTO_PROGUARD_MAP"};
+
+static bool find_symbols(struct names *names, const struct trace *trace, const struct arguments *arguments,
+                         struct symbols *symbols)
+{
+    enum symbol_detail detail = flag_value(arguments, &verbose_flag) ? TELL_EVERYTHING : TELL_MISSING;
+    return names_find_symbols(names, trace->handle, trace->name, detail, symbols);
+}
+
+static bool read_util_places(struct names *names, const struct arguments *arguments)
+{
+    const char *breakpad = getenv("BREAKPAD_SYMBOL_DIR");
+    names->search.breakpad_folder = breakpad && *breakpad ? breakpad : NULL;
+    if (!names_read_places(names, arguments, true))
+        return false;
+    if (!names->places.count && !names->search.breakpad_folder)
+        console_report("util symbolize needs --symbols DIR, PERFETTO_BINARY_PATH or BREAKPAD_SYMBOL_DIR");
+    return names->places.count || names->search.breakpad_folder;
+}
+
+static enum exit_code run_symbolize(const struct arguments *arguments)
+{
+    const char *input = operand_or_stream(arguments, 1);
+    output_protect(input);
+    struct names names;
+    names_open(&names);
+    struct output_file file = {0};
+    struct trace trace = {0};
+    struct symbols symbols = {0};
+    bool is_whole = refuse_flags(arguments, FLAG_LIST(&mapping_flag), "util symbolize") &&
+                    read_util_places(&names, arguments) &&
+                    output_open(&file, operand_or_stream(arguments, 2), OUTPUT_BINARY) &&
+                    trace_load_bare(&trace, input, arguments) &&
+                    find_symbols(&names, &trace, arguments, &symbols) &&
+                    output_write(&file, symbols.packets.data, symbols.packets.size);
+    symbols_free(&symbols);
+    names_close(&names);
+    return trace_finish(&trace, output_finish(&file, is_whole), arguments);
+}
+
+static bool read_util_mappings(struct names *names, const struct arguments *arguments)
+{
+    if (!names_read_mapping_variable(names, true) || !names_read_mappings(names, arguments, &mapping_flag))
+        return false;
+    if (!names->mappings.bytes.count)
+        console_report("util deobfuscate needs --mapping FILE or PERFETTO_PROGUARD_MAP");
+    return names->mappings.bytes.count;
+}
+
+/* The trace is not read. If it does not exist, it was probably meant as the output. */
+static enum exit_code run_deobfuscate(const struct arguments *arguments)
+{
+    const char *input = operand_or_stream(arguments, 1);
+    if (!path_is_stdin(input) && access(input, F_OK) != 0) {
+        console_report("%s: cannot open: %s", input, strerror(errno));
+        return EXIT_FAILED;
+    }
+    output_protect(input);
+    struct names names;
+    names_open(&names);
+    bool succeeded = refuse_flags(arguments, FLAG_LIST(&symbols_flag), "util deobfuscate") &&
+                     read_util_mappings(&names, arguments) &&
+                     output_save(operand_or_stream(arguments, 2), OUTPUT_BINARY, names.mappings.bytes.at,
+                                 names.mappings.bytes.count);
+    names_close(&names);
+    return succeeded ? EXIT_OK : EXIT_FAILED;
+}
+
+static enum exit_code run_util(const struct arguments *arguments)
+{
+    static const struct mode modes[] = {
+        {"symbolize", run_symbolize}, {"deobfuscate", run_deobfuscate}, {NULL}};
+    return run_mode("util", modes, arguments);
+}
+
+static void add_place_under(struct names *names, const char *variable, const char *name)
+{
+    const char *folder = getenv(variable);
+    if (!folder || !*folder)
+        return;
+    struct buffer path = {0};
+    buffer_printf(&path, "%s/%s", folder, name);
+    names_add_places(names, buffer_string(&path), "", false);
+    buffer_free(&path);
+}
+
+static bool read_bundle_names(struct names *names, const struct arguments *arguments)
+{
+    for (size_t i = 0; i < arguments->given_count; i++) {
+        if (arguments->given[i].flag == &symbol_paths_flag)
+            names_add_places(names, arguments->given[i].value, ",", false);
+    }
+    if (!flag_value(arguments, &no_auto_symbols_flag)) {
+        names->search.tries_own_paths = names->search.tries_system_debug = true;
+        add_place_under(names, "HOME", ".debug");
+        add_place_under(names, "ANDROID_PRODUCT_OUT", "symbols");
+    }
+    return names_read_places(names, arguments, false) &&
+           (flag_value(arguments, &no_auto_maps_flag) || names_read_mapping_variable(names, false)) &&
+           names_read_mappings(names, arguments, &proguard_map_flag) &&
+           names_read_mappings(names, arguments, &mapping_flag);
+}
+
+static bool check_bundle_operands(const struct arguments *arguments)
+{
+    if (arguments->operand_count < 2) {
+        console_report("bundle needs a trace and a file to write; see 'heapsql help bundle'");
+        return false;
+    }
+    const char *input = arguments->operands[0];
+    struct stat status;
+    if (path_is_stdin(input) || (stat(input, &status) == 0 && !S_ISREG(status.st_mode))) {
+        console_report("%s: bundle reads its trace twice, so it must be a regular file", path_name(input));
+        return false;
+    }
+    output_protect(input);
+    return true;
+}
+
+static bool check_not_nested(const struct trace *trace)
+{
+    if (trace->is_archive)
+        console_report("%s: is already an archive; unpack it and bundle the trace inside", trace->name);
+    return !trace->is_archive;
+}
+
+static bool write_bundle(struct output_file *file, const char *input, struct hs_bytes symbols,
+                         struct hs_bytes mappings)
+{
+    const struct tar_member members[] = {
+        {"trace.perfetto", .path = input},
+        {"symbols.pb", .bytes = symbols},
+        {"deobfuscation.pb", .bytes = mappings},
+    };
+    return tar_write(file, members, COUNT_OF(members));
+}
+
+static enum exit_code run_bundle(const struct arguments *arguments)
+{
+    if (!check_bundle_operands(arguments))
+        return EXIT_FAILED;
+    const char *input = arguments->operands[0];
+    const char *output = arguments->operands[1];
+    struct names names;
+    names_open(&names);
+    struct output_file file = {0};
+    struct trace trace = {0};
+    struct symbols symbols = {0};
+    bool is_whole = read_bundle_names(&names, arguments) && output_open(&file, output, OUTPUT_BINARY) &&
+                    trace_load_bare(&trace, input, arguments) && check_not_nested(&trace) &&
+                    find_symbols(&names, &trace, arguments, &symbols) &&
+                    write_bundle(&file, input, symbols.packets, hs_buffer_bytes(&names.mappings));
+    symbols_free(&symbols);
+    names_close(&names);
+    bool is_named_file = file.temporary != NULL;
+    is_whole = output_finish(&file, is_whole);
+    if (is_whole && is_named_file) {
+        struct buffer line = {0};
+        buffer_printf(&line, "Wrote %s.\n", output);
+        console_write(&line);
+        buffer_free(&line);
+    }
+    return trace_finish(&trace, is_whole, arguments);
+}
+
+const struct command util_command = {
+    .name = "util",
+    .operands = "symbolize|deobfuscate [TRACE] [OUT]",
+    .summary = "Write symbols or mappings as packets",
+    .details = "Append OUT to a Perfetto trace, or put both in an archive. TRACE and OUT default to\n"
+               "standard input and output.\n",
+    .flags = {FLAG_LIST(&symbols_flag, &mapping_flag, &verbose_flag), bare_load_flags,
+              ignored_perfetto_flags},
+    .most_operands = 3,
+    .run = run_util,
+};
+
+const struct command bundle_command = {
+    .name = "bundle",
+    .operands = "TRACE OUT",
+    .summary = "Pack a trace with its symbols and mappings",
+    .details = "OUT is a tar file that loads as a trace on any machine. Binaries are also looked for at\n"
+               "their own paths, in /usr/lib/debug, ~/.debug and $ANDROID_PRODUCT_OUT/symbols.\n",
+    .flags = {FLAG_LIST(&symbols_flag, &symbol_paths_flag, &no_auto_symbols_flag, &mapping_flag,
+                        &proguard_map_flag, &no_auto_maps_flag, &verbose_flag, &strict_flag),
+              bare_load_flags, ignored_perfetto_flags},
+    .most_operands = 2,
+    .run = run_bundle,
+};
