@@ -94,7 +94,7 @@ static hs_status read_record(struct reader *reader, struct hs_bytes line)
     return HS_OK;
 }
 
-static hs_status read_records(struct session *session, struct hs_bytes text)
+hs_status breakpad_read(struct session *session, struct hs_bytes text)
 {
     struct reader reader = {.session = session};
     struct hs_lines lines = {.text = text};
@@ -122,7 +122,7 @@ hs_status breakpad_add(struct session *session, const char *folder, struct symbo
         return HS_OK;
     binary->file = session_text(session, path);
     binary->wrong_file = NULL;
-    hs_status status = read_records(session, hs_bytes_at(text, size));
+    hs_status status = breakpad_read(session, hs_bytes_at(text, size));
     munmap(text, size);
     return status;
 }

@@ -1,0 +1,8 @@
+/* HPROF dumps of Android and of the JVM. */
+#include "loading.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    load_and_query(hs_bytes_at(data, size), (const char *const[]){"art_hprof", NULL});
+    return 0;
+}

@@ -1,0 +1,80 @@
+"""Makes each fuzz target's first inputs from the project's other tests.
+
+usage: HEAPSQL=PROGRAM seeds.py FOLDER    writes FOLDER/TARGET/*
+"""
+import gzip
+import shutil
+import subprocess
+import sys
+import tempfile
+import zlib
+from pathlib import Path
+
+HERE = Path(__file__).resolve().parent
+sys.path[:0] = [str(HERE.parent / "diff_tests"), str(HERE.parent / "shell")]
+
+from support import HEAPSQL, field  # noqa: E402
+from test_cases import HEADING, trace_part  # noqa: E402
+from test_inputs import hprof  # noqa: E402
+
+
+def diff_test_seeds():
+    for path in sorted((HERE.parent / "diff_tests").rglob("*.test")):
+        parts = HEADING.split(path.read_text("utf-8"))
+        sections = list(zip(parts[1::2], parts[2::2]))
+        name = f"{path.parent.name}-{path.stem}"
+        data = b"".join(trace_part(*section) for section in sections[:parts[1::2].index("query")])
+        if sections[0][0] == "text":
+            yield "text", name, data
+            yield "text", f"{name}-utf16", data.decode().encode("utf-16")
+        else:
+            yield "hprof" if data.startswith(b"JAVA PROFILE") else "trace", name, data
+        for number, (heading, body) in enumerate(sections):
+            if heading == "query":
+                yield "dialect", f"{name}-{number}", body.encode()
+
+
+def sample_seeds():
+    sample = trace_part("trace gallery_app.textproto", "")
+    yield "trace", "sample", sample
+    yield "trace", "sample-gzip", gzip.compress(sample, mtime=0)
+    yield "trace", "sample-zstd", subprocess.check_output(["zstd"], input=sample)
+    yield "trace", "sample-packets", field(1, field(50, zlib.compress(sample)))
+    yield "hprof", "array", hprof()
+    for kind in ("--alloc", "--java-heap"):
+        with tempfile.TemporaryDirectory() as folder:
+            subprocess.run([HEAPSQL, "convert", "profile", kind, "--output-dir", folder], input=sample,
+                           check=True, capture_output=True)
+            for path in Path(folder).iterdir():
+                yield "pprof", path.name, path.read_bytes()
+
+
+def labelled_pprof():
+    """Has what `convert` does not write: in-use types, labels, inlined calls, a period and a time."""
+    def message(number, *values):
+        return field(number, b"".join(field(*pair) for pair in enumerate(values, 1)))
+
+    strings = b",inuse_objects,count,inuse_space,bytes,alloc_space,main,grow,app.c,/bin/app,ab01,thread"
+    lines = message(4, 2, 7) + message(4, 1, 3)
+    return b"".join([
+        message(1, 1, 2), message(1, 3, 4), message(1, 5, 4),
+        field(2, field(1, b"\1\2") + field(2, b"\1\x10\x20") + message(3, 11, 6) + message(3, 4, 0, 16, 4)),
+        message(3, 1, 0x1000, 0x2000, 0, 9, 10),
+        field(4, field(1, 1) + field(2, 1) + field(3, 0x1010) + lines), message(4, 2, 1, 0x1020),
+        message(5, 1, 6, 6, 8, 1), message(5, 2, 7, 7, 8, 5),
+        *(field(6, text) for text in strings.split(b",")),
+        field(9, 1000), field(10, 10), message(11, 3, 4), field(12, 512),
+    ])
+
+
+def write_seeds(folder):
+    shutil.copytree(HERE / "corpus", folder, dirs_exist_ok=True)
+    for target, name, data in [*diff_test_seeds(), *sample_seeds(), ("pprof", "labelled", labelled_pprof())]:
+        (folder / target).mkdir(exist_ok=True)
+        (folder / target / name).write_bytes(data)
+
+
+if __name__ == "__main__":
+    if len(sys.argv) != 2:
+        sys.exit(__doc__)
+    write_seeds(Path(sys.argv[1]))

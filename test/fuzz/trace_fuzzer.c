@@ -1,0 +1,8 @@
+/* Perfetto traces, compression, and the naming of formats that are refused. */
+#include "loading.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    load_and_query(hs_bytes_at(data, size), (const char *const[]){"proto", "symbols", "", NULL});
+    return 0;
+}
