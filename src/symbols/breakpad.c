@@ -7,7 +7,7 @@
  */
 #include "symbols/breakpad.h"
 
-#include "importers/profiles/lines.h"
+#include "base/lines.h"
 #include "base/map.h"
 
 #include <fcntl.h>

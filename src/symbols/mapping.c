@@ -8,7 +8,7 @@
 #include "symbols/mapping.h"
 
 #include "base/dict.h"
-#include "importers/profiles/lines.h"
+#include "base/lines.h"
 #include "symbols/packet.h"
 
 #include <errno.h>

@@ -4,8 +4,11 @@
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    struct address addresses[] = {
-        {.in_file = 0}, {.in_file = 0x1004}, {.in_file = 0x1010}, {.in_file = 0x2000}, {.in_file = UINT64_MAX}};
+    struct address addresses[] = {{.in_file = 0},
+                                  {.in_file = 0x1004},
+                                  {.in_file = 0x1010},
+                                  {.in_file = 0x2000},
+                                  {.in_file = UINT64_MAX}};
     struct hs_env env;
     hs_env_init(&env, FUZZ_MEMORY_LIMIT);
     struct hs_pool pool = hs_pool_new(&env);

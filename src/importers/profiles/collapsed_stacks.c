@@ -4,9 +4,9 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "importers/profiles/lines.h"
 #include "importers/profiles/profiles.h"
 #include "importers/profiles/samples.h"
+#include "importers/profiles/text_file.h"
 
 enum { LONGEST_COUNT = 63 };
 

@@ -3,7 +3,7 @@
 #ifndef HS_IMPORTERS_PROFILES_MEMORY_MAP_H
 #define HS_IMPORTERS_PROFILES_MEMORY_MAP_H
 
-#include "importers/profiles/lines.h"
+#include "importers/profiles/text_file.h"
 #include "trackers/stacks.h"
 
 /* The mappings of code, by ascending address. A zeroed map is empty. */

@@ -1,20 +1,16 @@
-#include "importers/profiles/lines.h"
+#include "base/lines.h"
 
 #include <errno.h>
 #include <iconv.h>
 
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
-enum { LONGEST_QUOTE = 60 };
-
-static bool is_utf16(struct hs_bytes text)
+bool hs_is_utf16(struct hs_bytes text)
 {
     return hs_starts_with(text, "\xff\xfe") || hs_starts_with(text, "\xfe\xff");
 }
 
-/* Points *text at its UTF-8 form in `room`, as far as that goes. Returns an errno value, or 0.
- * EINVAL means that it ends inside a character. */
-static int convert_utf16(struct hs_bytes *text, char *room, size_t room_size)
+int hs_convert_utf16(struct hs_bytes *text, char *room, size_t room_size)
 {
     iconv_t converter = iconv_open("UTF-8", "UTF-16");
     if ((intptr_t)converter == -1)
@@ -25,39 +21,6 @@ static int convert_utf16(struct hs_bytes *text, char *room, size_t room_size)
     iconv_close(converter);
     *text = hs_bytes_at(room, (size_t)(to - room));
     return error;
-}
-
-struct hs_lines hs_sniff_lines(struct hs_bytes start, struct hs_sniffed_text *room)
-{
-    if (is_utf16(start))
-        convert_utf16(&start, room->bytes, sizeof room->bytes);
-    return (struct hs_lines){.text = start};
-}
-
-static hs_status read_utf16(struct hs_store *store, struct hs_pool *pool, struct hs_bytes *text)
-{
-    size_t size = text->size;
-    char *room = hs_realloc(pool, NULL, size / 2, 3);
-    if (!room)
-        return HS_NOMEM;
-    int error = convert_utf16(text, room, size / 2 * 3);
-    if (error != EINVAL)
-        return error ? hs_fail_io(pool->env, "cannot read the UTF-16 text", error) : HS_OK;
-    *hs_stat(store, HS_STAT_TRUNCATED_INPUT) = 1;
-    return hs_warn(store, HS_STAT_TRUNCATED_INPUT, hs_integer((int64_t)size),
-                   "the UTF-16 text is cut off inside a character");
-}
-
-hs_status hs_open_lines(struct hs_store *store, struct hs_pool *pool, struct hs_bytes file,
-                        struct hs_lines *lines)
-{
-    if (is_utf16(file))
-        HS_TRY(read_utf16(store, pool, &file));
-    if (*hs_stat(store, HS_STAT_TRUNCATED_INPUT))
-        while (file.size && !hs_is_line_end(file.data[file.size - 1]))
-            file.size--;
-    *lines = (struct hs_lines){.text = file};
-    return HS_OK;
 }
 
 bool hs_next_line(struct hs_lines *lines, struct hs_bytes *line)
@@ -87,15 +50,6 @@ bool hs_next_content(struct hs_lines *lines, struct hs_bytes *line)
         if (line->data[0] != '#')
             return true;
     return false;
-}
-
-hs_status hs_skip_line(struct hs_store *store, const struct hs_lines *lines, const char *why,
-                       struct hs_bytes quoted)
-{
-    hs_count(store, HS_STAT_TEXT_LINE_SKIPPED);
-    return hs_warn(store, HS_STAT_TEXT_LINE_SKIPPED, hs_integer((int64_t)lines->offset),
-                   "line %zu is skipped: %s \"%.*s\"", lines->number, why,
-                   (int)HS_MIN(quoted.size, LONGEST_QUOTE), (const char *)quoted.data);
 }
 
 static struct hs_bytes skip_blanks(struct hs_bytes text)

@@ -1,11 +1,10 @@
 /* Text as people save it, line by line: with or without a byte order mark, with any line ending, and in the
  * UTF-16 that Windows PowerShell writes. The take functions move past what they read, or change nothing and
  * return false. */
-#ifndef HS_IMPORTERS_PROFILES_LINES_H
-#define HS_IMPORTERS_PROFILES_LINES_H
+#ifndef HS_BASE_LINES_H
+#define HS_BASE_LINES_H
 
-#include "importers/format.h"
-#include "tables/store.h"
+#include "base/bytes.h"
 
 /* A copy reads on from the same place. */
 struct hs_lines {
@@ -15,27 +14,18 @@ struct hs_lines {
     bool has_ending;       /* Likewise. */
 };
 
-/* Room for the start of a file once it is UTF-8. */
-struct hs_sniffed_text {
-    char bytes[HS_SNIFF_SIZE / 2 * 3];
-};
+/* Whether it starts with UTF-16's byte order mark. */
+bool hs_is_utf16(struct hs_bytes text);
 
-struct hs_lines hs_sniff_lines(struct hs_bytes start, struct hs_sniffed_text *room);
-
-/* Text that has to be converted is kept in `pool`. If the file is known to be cut off, as when its
- * compressed data was, its unfinished line is left out: half a number is a wrong number. */
-hs_status hs_open_lines(struct hs_store *store, struct hs_pool *pool, struct hs_bytes file,
-                        struct hs_lines *lines);
+/* Points *text at its UTF-8 form in `room`, as far as that goes; two bytes become at most three. Returns an
+ * errno value, or 0. EINVAL means that it ends inside a character. */
+int hs_convert_utf16(struct hs_bytes *text, char *room, size_t room_size);
 
 /* The next line that is not blank, trimmed. */
 bool hs_next_line(struct hs_lines *lines, struct hs_bytes *line);
 
 /* The same, but passes over # comments too. */
 bool hs_next_content(struct hs_lines *lines, struct hs_bytes *line);
-
-/* Counts the line last read as skipped, and warns with its number, `why` and `quoted`. */
-hs_status hs_skip_line(struct hs_store *store, const struct hs_lines *lines, const char *why,
-                       struct hs_bytes quoted);
 
 static inline bool hs_is_blank(uint8_t byte)
 {
