@@ -4,6 +4,7 @@
 #include "sql/dialect/names.h"
 #include "sql/dialect/objects.h"
 #include "sql/dialect/old_forms.h"
+#include "sql/dialect/ordered_aggregates.h"
 
 void hs_script_open(struct hs_script *script, struct hs_database *database, struct hs_source source,
                     struct hs_buffer *message)
@@ -34,8 +35,10 @@ static hs_status read_statement(struct hs_statement *statement, struct hs_bytes 
     HS_TRY(hs_sql_add(&statement->sql, (struct hs_place){&statement->source, text.data, NULL}, text.size));
     struct hs_lexer ahead = hs_lexer_start(text);
     if (!hs_lexer_take(&ahead, "CREATE PERFETTO MACRO") &&
-        !hs_lexer_take(&ahead, "CREATE OR REPLACE PERFETTO MACRO"))
+        !hs_lexer_take(&ahead, "CREATE OR REPLACE PERFETTO MACRO")) {
         HS_TRY(hs_expand_macros(statement));
+        HS_TRY(hs_rewrite_ordered_aggregates(statement));
+    }
     statement->lexer = hs_lexer_start(hs_sql_text(&statement->sql));
     return HS_OK;
 }

@@ -36,6 +36,11 @@ hs_status hs_sql_add(struct hs_sql *sql, struct hs_place place, size_t size)
     }
 }
 
+hs_status hs_sql_insert(struct hs_sql *sql, struct hs_place place, const char *text)
+{
+    return append(sql, place, hs_text(text));
+}
+
 struct hs_place hs_sql_place(const struct hs_sql *sql, const uint8_t *at)
 {
     uint32_t offset = (uint32_t)(at - sql->buffer.bytes.at);

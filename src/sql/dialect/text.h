@@ -47,6 +47,9 @@ static inline struct hs_bytes hs_sql_text(const struct hs_sql *sql)
  * U+00A0 becomes a space. */
 hs_status hs_sql_add(struct hs_sql *sql, struct hs_place place, size_t size);
 
+/* Appends text that was not written anywhere. An error in it points near `place`. */
+hs_status hs_sql_insert(struct hs_sql *sql, struct hs_place place, const char *text);
+
 /* Appends a part of the text of `from`. */
 hs_status hs_sql_copy(struct hs_sql *sql, const struct hs_sql *from, struct hs_bytes part);
 
