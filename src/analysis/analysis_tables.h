@@ -17,8 +17,8 @@ struct hs_parted_table {
 };
 
 extern const struct hs_table hs_retained_object_table, hs_retained_class_table, hs_path_class_tree_table,
-    hs_dominator_class_tree_table, hs_path_tree_object_table, hs_unfollowed_table, hs_call_forest_table,
-    hs_allocation_forest_table;
+    hs_dominator_class_tree_table, hs_path_tree_object_table, hs_dominator_tree_object_table,
+    hs_unfollowed_table, hs_call_forest_table, hs_allocation_forest_table;
 
 extern const struct hs_parted_table hs_function_table, hs_library_table, hs_flame_tree_table;
 

@@ -290,9 +290,9 @@ static struct hs_cell read_parent_hash(const void *source, uint32_t object)
 
 static const struct hs_column object_columns[] = {
     {"id", HS_ROW_NUMBER},
-    {"parent_id", HS_DERIVED(HS_TYPE_INTEGER, read_holder), .refers_to = &hs_object_table},
     {"path_hash", HS_DERIVED(HS_TYPE_INTEGER, read_object_hash), .refers_to = &hs_object_table},
     {"parent_path_hash", HS_DERIVED(HS_TYPE_INTEGER, read_parent_hash), .refers_to = &hs_object_table},
+    {"holder_id", HS_DERIVED(HS_TYPE_INTEGER, read_holder), .refers_to = &hs_object_table},
 };
 
 const struct hs_table hs_path_tree_object_table = {
@@ -300,5 +300,13 @@ const struct hs_table hs_path_tree_object_table = {
     HS_ROWS(struct class_tree, object_nodes),
     HS_COLUMNS(object_columns),
     .derived = &by_path,
+    .sized_like = &hs_object_table,
+};
+
+const struct hs_table hs_dominator_tree_object_table = {
+    .name = "__heapsql_dominator_tree_object",
+    HS_ROWS(struct class_tree, object_nodes),
+    HS_COLUMNS(object_columns),
+    .derived = &by_dominator,
     .sized_like = &hs_object_table,
 };

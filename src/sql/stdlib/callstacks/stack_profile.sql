@@ -73,3 +73,12 @@ CREATE PERFETTO MACRO _callstacks_self_to_cumulative(callstacks TableOrSubquery)
   )
   WHERE id % 2 = 0
 );
+
+-- The nodes on the stacks of a table with callsite_id, with its rows counted in each node and subtree.
+CREATE PERFETTO MACRO __heapsql_sample_tree(samples TableOrSubquery) RETURNS TableOrSubquery AS (
+  WITH node AS MATERIALIZED (SELECT * FROM _callstacks_for_callsites!($samples))
+  SELECT node.*, cumulative_count
+  FROM node
+  JOIN _callstacks_self_to_cumulative!(node) USING (id)
+  ORDER BY id
+);

@@ -32,8 +32,4 @@ ORDER BY ts, sample.id;
 
 -- The stacks of those samples, with all threads added together.
 CREATE PERFETTO VIEW cpu_profiling_summary_tree AS
-WITH node AS MATERIALIZED (SELECT * FROM _callstacks_for_callsites!(cpu_profiling_samples))
-SELECT node.*, cumulative_count
-FROM node
-JOIN _callstacks_self_to_cumulative!(node) USING (id)
-ORDER BY id;
+SELECT * FROM __heapsql_sample_tree!(cpu_profiling_samples);

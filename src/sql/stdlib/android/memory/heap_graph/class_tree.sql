@@ -2,7 +2,7 @@ INCLUDE PERFETTO MODULE android.memory.heap_graph.excluded_refs;
 
 -- The holder of each reachable object on its shortest path from a root.
 CREATE PERFETTO VIEW _heap_graph_object_min_depth_tree AS
-SELECT id, parent_id FROM __heapsql_path_tree_object WHERE path_hash IS NOT NULL;
+SELECT id, holder_id AS parent_id FROM __heapsql_path_tree_object WHERE path_hash IS NOT NULL;
 
 -- The node of the class tree that each reachable object falls into.
 CREATE PERFETTO VIEW _heap_graph_path_hashes AS

@@ -1,24 +1,16 @@
 INCLUDE PERFETTO MODULE android.memory.heap_graph.oome;
+INCLUDE PERFETTO MODULE counters.intervals;
 INCLUDE PERFETTO MODULE linux.memory.process;
 
--- The readings of a process counter as spans: upid, ts, dur and value. As in Perfetto, a reading starts no
--- span if it equals the two before it and no change follows it.
+-- The readings of a process counter as spans: upid, ts, dur and value.
 CREATE PERFETTO MACRO __heapsql_counter_spans(track_name Expr) RETURNS TableOrSubquery AS (
-  SELECT
-    upid, ts, lead(ts, 1, trace_end()) OVER (PARTITION BY track_id ORDER BY id) - ts AS dur,
-    cast_int!(value) AS value
-  FROM (
-    SELECT
-      counter.id, track_id, upid, ts, value,
-      value IS lag(value) OVER readings
-        AND value IS lag(value, 2) OVER readings
-        AND value IS lead(value, 1, value) OVER readings AS is_repeat
+  WITH reading AS (
+    SELECT counter.id, ts, upid AS track_id, value
     FROM process_counter_track AS track
     JOIN counter ON counter.track_id = track.id
     WHERE track.name = $track_name
-    WINDOW readings AS (PARTITION BY track_id ORDER BY counter.id)
   )
-  WHERE NOT is_repeat
+  SELECT track_id AS upid, ts, dur, cast_int!(value) AS value FROM counter_leading_intervals!(reading)
 );
 
 -- For each dump, the value of the span that starts closest to it, among those that cover it or start within
