@@ -57,9 +57,9 @@ $(GENERATED) &: $(PROTOS) | have-packages
 	protoc-c --c_out=$(BUILD)/generated $(PROTOS)
 
 # The folders are prerequisites too, so that removing a module is noticed.
-$(BUILD)/generated/modules.c: scripts/embed-modules $(shell find src/sql/stdlib)
+$(BUILD)/generated/modules.c: scripts/embed-texts $(shell find src/sql/stdlib)
 	@mkdir -p $(@D)
-	scripts/embed-modules src/sql/stdlib > $@
+	scripts/embed-texts src/sql/stdlib sql/dialect/packages.h 'struct hs_module_text hs_built_in_modules' > $@
 
 $(BUILD)/generated/%.o: $(BUILD)/generated/%.c
 	$(COMPILE)

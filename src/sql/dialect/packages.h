@@ -8,7 +8,7 @@ struct hs_module_text {
     const char *name, *sql;
 };
 
-/* The files under src/sql/stdlib, by key, up to one without a name. scripts/embed-modules writes the list. */
+/* The files under src/sql/stdlib, by key, up to one without a name. scripts/embed-texts writes the list. */
 extern const struct hs_module_text hs_built_in_modules[];
 
 struct hs_sql_package {
