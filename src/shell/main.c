@@ -1,6 +1,7 @@
 /* The heapsql program: picks the command, checks its arguments and runs it. Help is made from the same
  * tables of commands and flags. */
 #include "shell/command.h"
+#include "shell/export/traceconv.h"
 #include "shell/util/console.h"
 
 #include <heapsql.h>
@@ -198,6 +199,7 @@ int main(int argc, char **argv)
 {
     if (argc < 2)
         return print_help(&classic_command);
+    traceconv_translate(&argc, &argv);
     const struct command *command = named_command(argc, argv);
     if (!command)
         return EXIT_FAILED;

@@ -28,7 +28,6 @@ const struct flag *const ignored_perfetto_flags[] = {
 };
 
 const struct flag *const unsupported_perfetto_flags[] = {
-    UNSUPPORTED("export", "e", "FILE"),
     UNSUPPORTED("run-metrics", "", "LIST"),
     UNSUPPORTED("metrics-output", "", "FORMAT"),
     UNSUPPORTED("pre-metrics", "", "FILE"),

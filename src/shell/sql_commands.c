@@ -2,6 +2,7 @@
  * that has flags but no command. They differ only in where the SQL comes from. */
 #include "shell/batch/batch.h"
 #include "shell/command.h"
+#include "shell/export/commands.h"
 #include "shell/packages.h"
 #include "shell/perfetto_flags.h"
 #include "shell/prompt/prompt.h"
@@ -9,17 +10,17 @@
 #include "shell/trace.h"
 #include "shell/util/console.h"
 #include "shell/util/interrupt.h"
+#include "shell/util/output_file.h"
 #include "shell/util/units.h"
 
-#include <errno.h>
 #include <inttypes.h>
 #include <stdio.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 static const struct flag query_string_flag = {"query-string", "Q", "SQL", "Run SQL, before any FILE"};
 static const struct flag interactive_flag = {"interactive", "i", NULL,
                                              "Open the prompt once the SQL has succeeded"};
+static const struct flag export_flag = {"export", "e", "FILE", "Write the tables to an SQLite database"};
 static const struct flag perf_file_flag = {"perf-file", "p", "FILE",
                                            "Write the load and query nanoseconds to FILE"};
 
@@ -69,17 +70,11 @@ static bool read_scripts(struct job *job)
 
 static bool write_perf_file(const char *path, int64_t load_nanoseconds, int64_t query_nanoseconds)
 {
-    FILE *file = fopen(path, "we");
-    if (file) {
-        (void)fprintf(file, "%" PRId64 ",%" PRId64, load_nanoseconds, query_nanoseconds);
-        if (fclose(file) == 0)
-            return true;
-    }
-    console_report("%s: %s", path, strerror(errno));
-    struct stat status;
-    if (file && lstat(path, &status) == 0 && S_ISREG(status.st_mode))
-        (void)unlink(path);
-    return false;
+    struct buffer text = {0};
+    buffer_printf(&text, "%" PRId64 ",%" PRId64, load_nanoseconds, query_nanoseconds);
+    bool is_saved = output_save(path, OUTPUT_TEXT, text.data, text.size);
+    buffer_free(&text);
+    return is_saved;
 }
 
 static bool run_on_trace(struct job *job, const struct trace *trace)
@@ -146,6 +141,17 @@ static enum exit_code run_query(const struct arguments *arguments)
 
 static const struct flag *const script_flags[] = {&query_file_flag, &interactive_flag, &perf_file_flag, NULL};
 
+static enum exit_code run_classic(const struct arguments *arguments)
+{
+    const char *database = flag_value(arguments, &export_flag);
+    if (!database)
+        return run_from_flags(arguments);
+    if (!refuse_flags(arguments, FLAG_LIST(&query_string_flag), "--export") ||
+        !refuse_flags(arguments, script_flags, "--export"))
+        return EXIT_FAILED;
+    return export_trace(arguments->operands[0], database, arguments);
+}
+
 #define PROMPT_FLAGS display_flags, FLAG_LIST(&strict_flag), load_flags, package_flags, ignored_perfetto_flags
 
 const struct command classic_command = {
@@ -153,10 +159,11 @@ const struct command classic_command = {
     .summary = "Load a heap trace and query it in SQL",
     .details = "With -Q or -q the results are printed, as CSV by default. With neither, a prompt\n"
                "opens. TRACE may be - for standard input.\n",
-    .flags = {FLAG_LIST(&query_string_flag), script_flags, PROMPT_FLAGS, unsupported_perfetto_flags},
+    .flags = {FLAG_LIST(&query_string_flag, &export_flag), script_flags, PROMPT_FLAGS,
+              unsupported_perfetto_flags},
     .needs_trace = true,
     .most_operands = 1,
-    .run = run_from_flags,
+    .run = run_classic,
 };
 
 static const struct command query_command = {

@@ -40,20 +40,23 @@ bool refuse_flags(const struct arguments *arguments, flag_list flags, const char
 
 static const struct flag output_flag = {"output", "o", "FILE", "Where to write; - is standard output"};
 
-static enum exit_code run_export_sqlite(const struct arguments *arguments)
+enum exit_code export_trace(const char *input, const char *output, const struct arguments *arguments)
 {
-    const char *path = flag_value(arguments, &output_flag);
-    if (!path || arguments->operand_count < 2) {
-        console_report("export sqlite needs -o FILE and a trace; see 'heapsql help export'");
-        return EXIT_FAILED;
-    }
-    output_protect(arguments->operands[1]);
+    output_protect(input);
     struct output_file file;
     struct trace trace = {0};
-    bool is_whole = output_open(&file, path, OUTPUT_BINARY) &&
-                    trace_load(&trace, arguments->operands[1], arguments) &&
+    bool is_whole = output_open(&file, output, OUTPUT_BINARY) && trace_load(&trace, input, arguments) &&
                     export_sqlite_into(trace.handle, &file);
     return trace_finish(&trace, output_finish(&file, is_whole), arguments);
+}
+
+static enum exit_code run_export_sqlite(const struct arguments *arguments)
+{
+    const char *output = flag_value(arguments, &output_flag);
+    if (output && arguments->operand_count == 2)
+        return export_trace(arguments->operands[1], output, arguments);
+    console_report("export sqlite needs -o FILE and a trace; see 'heapsql help export'");
+    return EXIT_FAILED;
 }
 
 static enum exit_code run_export(const struct arguments *arguments)

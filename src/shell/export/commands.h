@@ -6,6 +6,9 @@
 
 extern const struct command convert_command, bundle_command, util_command;
 
+/* All that `export sqlite` does. The arguments give the load_flags and --strict. */
+enum exit_code export_trace(const char *input, const char *output, const struct arguments *arguments);
+
 /* One of the things that a command can do, named by its first operand. */
 struct mode {
     const char *name; /* NULL ends a list. */

@@ -2,6 +2,7 @@
  * rest of its line. */
 #include "shell/prompt/dot_commands.h"
 
+#include "shell/export/sqlite.h"
 #include "shell/prompt/catalog.h"
 #include "shell/results.h"
 #include "shell/util/console.h"
@@ -84,6 +85,13 @@ static bool read_file(struct session *session, const char *path)
     return true;
 }
 
+static bool dump_tables(struct session *session, const char *path)
+{
+    if (*path)
+        export_sqlite(session->handle, path);
+    return *path;
+}
+
 static bool quit(struct session *session, const char *argument)
 {
     session->has_quit = !*argument;
@@ -120,6 +128,7 @@ static const struct dot_command dot_commands[] = {
     {".width", "auto|off|N", "Cut text to fit the terminal, never, or at N cells", set_width, NULL},
     {".timer", "on|off", "Show how long each query takes", set_timer, NULL},
     {".read", "FILE", "Run the SQL in FILE", read_file, offer_files},
+    {".dump", "FILE", "Write the built-in tables to an SQLite database", dump_tables, offer_files},
     {".help", "", "Show this list", print_help, NULL},
     {".quit", "", "Leave; so do .q, .exit and Ctrl-D", quit, NULL},
     {".q", "", NULL, quit, NULL},
