@@ -8,14 +8,21 @@
 #include <strings.h>
 #include <time.h>
 
+/* Returns the unit that follows a plain decimal number, or NULL. */
+static const char *read_number(const char *text, double *number)
+{
+    char *unit;
+    *number = strtod(text, &unit);
+    return unit == text || unit != text + strspn(text, "0123456789.") ? NULL : unit + (*unit == ' ');
+}
+
 bool units_parse_size(const char *text, uint64_t *bytes)
 {
     static const char prefixes[] = "KMGT";
-    char *unit;
-    double size = strtod(text, &unit);
-    if (unit == text || unit != text + strspn(text, "0123456789."))
+    double size;
+    const char *unit = read_number(text, &size);
+    if (!unit)
         return false;
-    unit += *unit == ' ';
     const char *prefix = *unit ? strchr(prefixes, toupper((unsigned char)*unit)) : NULL;
     if (prefix) {
         size = ldexp(size, 10 * (int)(prefix - prefixes + 1));
@@ -25,6 +32,23 @@ bool units_parse_size(const char *text, uint64_t *bytes)
         return false;
     *bytes = (uint64_t)size;
     return true;
+}
+
+bool units_parse_duration(const char *text, int64_t *nanoseconds)
+{
+    static const struct {
+        const char *name;
+        double nanoseconds;
+    } units[] = {{"ms", 1e6}, {"", 1e9}, {"s", 1e9}, {"m", 60e9}, {"min", 60e9}, {"h", 3600e9}};
+    double number;
+    const char *unit = read_number(text, &number);
+    for (size_t i = 0; unit && i < sizeof units / sizeof *units; i++) {
+        if (strcasecmp(unit, units[i].name) == 0 && number * units[i].nanoseconds < 0x1p62) {
+            *nanoseconds = (int64_t)(number * units[i].nanoseconds);
+            return true;
+        }
+    }
+    return false;
 }
 
 int64_t units_now(void)

@@ -10,6 +10,9 @@
 /* Reads a size such as 4096, 500k, 10MB or 1.5 GiB. Every unit is a power of 1024. */
 bool units_parse_size(const char *text, uint64_t *bytes);
 
+/* Reads a duration such as 250ms, 1.5s, 10m or 2h. A bare number is seconds. */
+bool units_parse_duration(const char *text, int64_t *nanoseconds);
+
 /* Nanoseconds since some fixed moment. */
 int64_t units_now(void);
 

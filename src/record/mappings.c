@@ -1,0 +1,170 @@
+/* Stands in for mmap, mremap and munmap. The lock is held over each system call, so that the list changes in
+ * the same order as the address space. */
+#undef _FILE_OFFSET_BITS /* It would rename mmap to mmap64, and both are defined here. */
+
+#include "record/mappings.h"
+
+#include "record/heap.h"
+#include "record/ledger.h"
+#include "record/next.h"
+#include "record/unwinder.h"
+
+#include <errno.h>
+#include <stdarg.h>
+
+struct mapping {
+    uintptr_t start, end;
+    uint32_t account;
+};
+
+/* Highest first, since the kernel hands out addresses downwards and the newest are the first to go. */
+static struct mapping *mappings;
+static size_t mapping_count, mapping_capacity;
+static uint32_t heap_record;
+
+void mappings_open(void)
+{
+    recorder_lock();
+    heap_record = heap_add_record(MMAP_HEAP_NAME, 1);
+    recorder_unlock();
+}
+
+void mappings_forget(void)
+{
+    mapping_count = 0;
+}
+
+static struct mapping pages_at(const void *start, size_t size)
+{
+    size_t page = (size_t)getpagesize();
+    return (struct mapping){(uintptr_t)start, (uintptr_t)start + (size + page - 1) / page * page};
+}
+
+/* The place of the highest mapping that starts below `address`. */
+static size_t first_below(uintptr_t address)
+{
+    size_t low = 0;
+    for (size_t high = mapping_count; low < high;) {
+        size_t middle = low + (high - low) / 2;
+        if (mappings[middle].start < address)
+            high = middle;
+        else
+            low = middle + 1;
+    }
+    return low;
+}
+
+static bool insert(struct mapping mapping)
+{
+    if (!map_reserve(&mappings, &mapping_capacity, mapping_count, sizeof *mappings)) {
+        ledger_note_trouble(TROUBLE_NO_ROOM);
+        return false;
+    }
+    size_t place = first_below(mapping.start);
+    memmove(mappings + place + 1, mappings + place, (mapping_count++ - place) * sizeof *mappings);
+    mappings[place] = mapping;
+    return true;
+}
+
+/* A hole in the middle makes two mappings of one, and counts as one more. */
+static void remove_pages(struct mapping gone)
+{
+    size_t place = first_below(gone.end);
+    while (gone.start < gone.end && place < mapping_count && mappings[place].end > gone.start) {
+        struct mapping old = mappings[place];
+        bool keeps_start = old.start < gone.start;
+        bool keeps_end = old.end > gone.end;
+        account_freed((struct sample){HS_MIN(old.end, gone.end) - HS_MAX(old.start, gone.start),
+                                      !keeps_start && !keeps_end, old.account});
+        if (keeps_start) {
+            mappings[place].end = gone.start;
+            if (keeps_end && insert((struct mapping){gone.end, old.end, old.account}))
+                account_allocated((struct sample){0, 1, old.account});
+            return;
+        }
+        if (keeps_end)
+            mappings[place++].start = gone.end;
+        else
+            memmove(mappings + place, mappings + place + 1, (--mapping_count - place) * sizeof *mappings);
+    }
+}
+
+/* New pages replace whatever was there. They are not recorded if `stack` is 0. */
+static void add_pages(struct mapping pages, uint32_t stack)
+{
+    remove_pages(pages);
+    pages.account = account_of(heap_record, stack);
+    if (pages.account && insert(pages))
+        account_allocated((struct sample){pages.end - pages.start, 1, pages.account});
+}
+
+static bool is_recorded(uintptr_t address)
+{
+    size_t place = first_below(address + 1);
+    return place < mapping_count && mappings[place].end > address;
+}
+
+/* Another allocator maps memory while it starts up, and cannot yet serve what the recorder would allocate. So
+ * these calls never start the recording. */
+static bool enter(void)
+{
+    next_find();
+    return settings.records_mmap && recorder_enter();
+}
+
+static void unlock_and_leave(bool has_failed)
+{
+    if (has_failed)
+        this_thread.saved_errno = errno;
+    recorder_unlock();
+    recorder_leave();
+}
+
+EXPORTED void *mmap(void *addr, size_t len, int prot, int flags, int fd, off_t offset)
+{
+    if (!enter())
+        return next.mmap(addr, len, prot, flags, fd, offset);
+    uint32_t stack = flags & MAP_ANONYMOUS ? unwinder_record_stack(CALLER) : 0;
+    recorder_lock();
+    void *start = next.mmap(addr, len, prot, flags, fd, offset);
+    if (start != MAP_FAILED)
+        add_pages(pages_at(start, len), stack);
+    unlock_and_leave(start == MAP_FAILED);
+    return start;
+}
+
+EXPORTED __typeof__(mmap64) mmap64 __attribute__((alias("mmap")));
+
+EXPORTED int munmap(void *addr, size_t len)
+{
+    if (!enter())
+        return next.munmap(addr, len);
+    recorder_lock();
+    int result = next.munmap(addr, len);
+    if (result == 0)
+        remove_pages(pages_at(addr, len));
+    unlock_and_leave(result != 0);
+    return result;
+}
+
+/* Like realloc, it frees the old pages and charges the new ones to its caller. */
+EXPORTED void *mremap(void *addr, size_t old_len, size_t new_len, int flags, ...)
+{
+    va_list rest;
+    va_start(rest, flags);
+    void *target = flags & (MREMAP_FIXED | MREMAP_DONTUNMAP) ? va_arg(rest, void *) : NULL;
+    va_end(rest);
+    if (!enter())
+        return next.mremap(addr, old_len, new_len, flags, target);
+    uint32_t stack = unwinder_record_stack(CALLER);
+    recorder_lock();
+    void *start = next.mremap(addr, old_len, new_len, flags, target);
+    if (start != MAP_FAILED) {
+        bool is_anonymous = is_recorded((uintptr_t)addr);
+        if (!(flags & MREMAP_DONTUNMAP))
+            remove_pages(pages_at(addr, old_len));
+        add_pages(pages_at(start, new_len), is_anonymous ? stack : 0);
+    }
+    unlock_and_leave(start == MAP_FAILED);
+    return start;
+}

@@ -1,0 +1,30 @@
+/* The functions that ours stand in front of: libc's, or those of another allocator that the program links. */
+#ifndef RECORD_NEXT_H
+#define RECORD_NEXT_H
+
+#include <dlfcn.h>
+#include <link.h>
+#include <malloc.h>
+#include <stdbool.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#define NEXT_FUNCTIONS(X)                                                                                    \
+    X(malloc)                                                                                                \
+    X(calloc) X(realloc) X(free) X(memalign) X(aligned_alloc) X(posix_memalign) X(malloc_usable_size)        \
+        X(mmap) X(mremap) X(munmap) X(dlclose) X(dl_iterate_phdr) X(pipe2) X(_exit)
+
+struct next_functions {
+#define DECLARE(name) __typeof__(name) *(name);
+    NEXT_FUNCTIONS(DECLARE)
+#undef DECLARE
+};
+
+/* Only `free` may be called before next_find. */
+extern struct next_functions next;
+
+/* False while they are being looked up: dlsym may allocate, and copes with a refusal. */
+bool next_find(void);
+
+#endif

@@ -1,0 +1,132 @@
+/* What passes between `heapsql record` and the library that it preloads. It is private to one build; only the
+ * trace is a stored format.
+ *
+ * Each process keeps a ledger: a file in the recording's folder, which the process and heapsql both map. The
+ * process adds records and raises totals, and heapsql turns them into dumps whenever it likes. So the process
+ * needs no thread, signal handler or open descriptor, and loses nothing by dying.
+ *
+ *     | ledger_header | record, body | record, body | ...      | never written |
+ *     0               each starts at a multiple of 8           used
+ *
+ * A record is known by its offset, and names only records before it. 0 is no record. */
+#ifndef RECORD_PROTOCOL_H
+#define RECORD_PROTOCOL_H
+
+#include <stdatomic.h>
+#include <time.h>
+
+#include "base/common.h"
+
+/* "VERSION,INTERVAL,MMAP,GUARD,QUARANTINE,FOLDER", with numbers in decimal. */
+#define SETTINGS_VARIABLE "HEAPSQL_RECORDING"
+
+#define MALLOC_HEAP_NAME "libc.malloc"
+#define MMAP_HEAP_NAME "mmap"
+
+enum { PROTOCOL_VERSION = 1, MOST_ERRORS = 1000, LONGEST_BUILD_ID = 64, STATUS_SIZE = 3072 };
+
+struct settings {
+    uint64_t interval, quarantine;
+    bool records_mmap, guards;
+};
+
+enum trouble {
+    TROUBLE_NO_ROOM = 1,     /* Something was left out for want of memory or disk. */
+    TROUBLE_NO_UNWINDER = 2, /* Stacks have one frame. */
+    TROUBLE_OWN_MALLOC = 4,  /* The executable defines malloc, and so stands in front of the recorder. */
+};
+
+struct ledger_header {
+    atomic_uint used; /* 0 until the header is filled in. */
+    int32_t pid, parent_pid;
+    uint32_t uid;
+    uint32_t is_forked; /* It began with memory that the ledger does not list. */
+    atomic_uint troubles;
+    atomic_uint error_count; /* Also counts those past MOST_ERRORS, which have no record. */
+    uint32_t command_size;
+    uint64_t start_time;
+    _Atomic uint64_t exit_time; /* 0 until `status` is filled in, which a killed process never does. */
+    char command[4096];         /* /proc/self/cmdline. */
+    char status[STATUS_SIZE];   /* /proc/self/status, ending with NUL. */
+};
+
+enum record_type {
+    RECORD_VOID,
+    RECORD_MODULE,
+    RECORD_HEAP,
+    RECORD_TAG,
+    RECORD_STACK,
+    RECORD_ACCOUNT,
+    RECORD_ERROR
+};
+
+/* The body of a tag is its text. */
+struct record {
+    uint32_t type;
+    uint32_t size; /* Of the body, without padding. */
+};
+
+/* The code of an ELF file; its path follows. For later stacks it replaces any module that it overlaps. */
+struct module_record {
+    uint64_t start, end;
+    uint64_t base;        /* An address in memory, less the same address in the file. */
+    uint64_t file_offset; /* Of `start`. */
+    uint64_t build_id_size;
+    uint8_t build_id[LONGEST_BUILD_ID];
+};
+
+/* Its name follows. */
+struct heap_record {
+    uint64_t interval;
+};
+
+/* Return addresses follow, as uint64_t, innermost first. */
+struct stack_record {
+    uint64_t layout; /* Sets apart equal addresses that are in different modules. */
+};
+
+struct account_key {
+    uint32_t heap, tag, stack, unused;
+};
+
+/* The totals only rise, and are scaled for sampling. */
+struct account_record {
+    struct account_key key;
+    _Atomic uint64_t allocated_bytes, allocated_count, freed_bytes, freed_count;
+};
+
+/* The values of HeapError.Kind. */
+enum error_kind {
+    ERROR_OVERRUN = 1,
+    ERROR_UNDERRUN = 2,
+    ERROR_WRITE_AFTER_FREE = 3,
+    ERROR_DOUBLE_FREE = 4,
+    ERROR_INVALID_FREE = 5,
+};
+
+struct error_record {
+    uint64_t time, address, size;
+    int64_t offset;
+    uint32_t kind, is_in_block;
+    uint32_t heap, allocated_by, freed_by, found_by;
+};
+
+static inline uint64_t record_span(uint64_t body_size)
+{
+    return sizeof(struct record) + (body_size + 7) / 8 * 8;
+}
+
+static inline uint64_t nanoseconds_on(clockid_t clock)
+{
+    struct timespec now = {0};
+    clock_gettime(clock, &now);
+    return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
+}
+
+/* The clock of every time in a ledger, and of the trace. */
+static inline uint64_t ledger_now(void)
+{
+    return nanoseconds_on(CLOCK_BOOTTIME);
+}
+
+#endif
