@@ -208,9 +208,7 @@ static bool is_in_named_field(const struct search *search, uint32_t holder, stru
     if (owner == HS_NONE || hs_holder_on_path(search->graph, object) != owner ||
         member.own.count != retained_at(search, member.place).count)
         return false;
-    hs_string name = hs_field_of(search->graph, owner, search->graph->reach[object].via).name;
-    struct hs_bytes text = hs_string_bytes(search->call.store, name);
-    return text.size && text.data[0] != '[';
+    return hs_declared_field_name(search->graph, owner, search->graph->reach[object].via) != 0;
 }
 
 /* The weight above which members of this kind stand out. Inside a collection they must also make up most of

@@ -33,9 +33,10 @@ static uint32_t fold_repeat(const struct hs_shape *shapes, const struct hs_shape
     return HS_NONE;
 }
 
+/* The JVM names a lambda's class after its address, which differs from run to run. */
 static uint64_t hash_name(const struct hs_store *store, uint64_t hash, hs_string name)
 {
-    return hs_fnv(hs_fnv(hash, hs_string_bytes(store, name)), hs_bytes_at("", 1));
+    return hs_fnv(hs_fnv(hash, hs_before(hs_string_bytes(store, name), "$$Lambda")), hs_bytes_at("", 1));
 }
 
 /* `step` has its parent and names set. */
@@ -44,7 +45,7 @@ static hs_status extend(struct hs_store *store, struct hs_path_shapes *all, stru
 {
     uint32_t *known;
     HS_TRY(hs_dict_slot(
-        &store->pool, &all->steps,
+        &store->derived_pool, &all->steps,
         HS_KEY(hs_pair(step.parent, step.root_type), hs_pair(step.class_name, step.field_name)), &known));
     if (*known == HS_NONE) {
         const struct hs_shape *parent = step.parent == HS_NONE ? NULL : &all->shapes.at[step.parent];
@@ -55,7 +56,7 @@ static hs_status extend(struct hs_store *store, struct hs_path_shapes *all, stru
         step.fingerprint = hash_name(store, step.fingerprint, step.class_name);
         uint32_t folded = fold_repeat(all->shapes.at, &step);
         if (folded == HS_NONE)
-            HS_TRY(HS_PUSH(&store->pool, &all->shapes, step));
+            HS_TRY(HS_PUSH(&store->derived_pool, &all->shapes, step));
         *known = folded == HS_NONE ? all->shapes.count - 1 : folded;
     }
     *shape = *known;
@@ -75,7 +76,7 @@ static hs_status step_to(struct hs_store *store, struct hs_path_shapes *all, uin
         return HS_OK;
     } else {
         step.root_type = all->shapes.at[*shape].root_type;
-        step.field_name = hs_field_display_name(hs_field_of(graph, holder, graph->reach[object].via));
+        step.field_name = hs_declared_field_name(graph, holder, graph->reach[object].via);
     }
     return extend(store, all, step, shape);
 }
@@ -86,7 +87,7 @@ hs_status hs_shape_of(struct hs_store *store, struct hs_path_shapes *all, uint32
     uint32_t holder = object;
     for (waiting->count = 0; holder != HS_NONE && !all->of_object[holder];
          holder = hs_holder_on_path(&store->graph, holder))
-        HS_TRY(HS_PUSH(&store->pool, waiting, holder));
+        HS_TRY(HS_PUSH(&store->derived_pool, waiting, holder));
     *shape = holder == HS_NONE ? HS_NONE : all->of_object[holder] - 1;
     for (; waiting->count; holder = waiting->at[--waiting->count]) {
         HS_TRY(hs_check_cancelled(store->pool.env));

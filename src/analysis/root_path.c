@@ -37,7 +37,8 @@ static const struct hs_column columns[] = {
     {"object_id", HS_INTEGER(struct step, object), .doc = "The heap_graph_object at this step."},
     {"class_name", HS_TEXT(struct step, class_name), .doc = "Its class, deobfuscated if possible."},
     {"field_name", HS_TEXT(struct step, field_name),
-     .doc = "The field by which the step before holds it. NULL at the root and for an array element."},
+     .doc = "The field by which the step before holds it. NULL at the root; for an array element, as in "
+            "heap_graph_reference."},
     {"root_type", HS_TEXT(struct step, root_type), .doc = "Why step 0 is a root; NULL at the other steps."},
     {"in_object_id", HS_ALWAYS_NULL(HS_TYPE_INTEGER), .doc = "The heap_graph_object to explain."},
 };

@@ -9,6 +9,20 @@ hs_status hs_marks_cover(struct hs_pool *pool, struct hs_marks *marks, uint32_t 
     return HS_OK;
 }
 
+hs_status hs_marks_recount(struct hs_pool *pool, struct hs_marks *marks, uint32_t position)
+{
+    if (position / 64 < marks->before.count) {
+        marks->before.count = position / 64;
+        marks->count = marks->before.at[position / 64];
+    }
+    while (marks->before.count < marks->bits.words.count) {
+        uint64_t word = marks->bits.words.at[marks->before.count];
+        HS_TRY(HS_PUSH(pool, &marks->before, marks->count));
+        marks->count += (uint32_t)__builtin_popcountll(word);
+    }
+    return HS_OK;
+}
+
 static uint32_t highest_member(uint32_t word, uint64_t bits)
 {
     return word * 64 + 63 - (uint32_t)__builtin_clzll(bits);

@@ -20,10 +20,15 @@ static inline hs_status hs_bits_cover(struct hs_pool *pool, struct hs_bits *bits
     return HS_LIKELY(words <= bits->words.count) ? HS_OK : HS_EXTEND(pool, &bits->words, words);
 }
 
-/* The position must be covered. */
+/* For these two, the position must be covered. */
 static inline void hs_bits_set(struct hs_bits *bits, uint32_t position)
 {
     bits->words.at[position / 64] |= (uint64_t)1 << position % 64;
+}
+
+static inline void hs_bits_clear(struct hs_bits *bits, uint32_t position)
+{
+    bits->words.at[position / 64] &= ~((uint64_t)1 << position % 64);
 }
 
 static inline hs_status hs_bits_add(struct hs_pool *pool, struct hs_bits *bits, uint32_t position)
@@ -61,6 +66,9 @@ static inline hs_status hs_marks_add(struct hs_pool *pool, struct hs_marks *mark
     marks->count++;
     return HS_OK;
 }
+
+/* Counts again, after `bits` has been changed directly from `position` on. */
+hs_status hs_marks_recount(struct hs_pool *pool, struct hs_marks *marks, uint32_t position);
 
 /* How many members lie below `position`. */
 static inline uint32_t hs_marks_below(const struct hs_marks *marks, uint32_t position)

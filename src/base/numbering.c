@@ -17,6 +17,13 @@ static uint64_t page_tag(uint64_t id)
     return slot_of(id) / STRETCH_SLOTS + 1;
 }
 
+static HS_ALWAYS_INLINE void prefetch_slot(const struct hs_numbering *numbering, uint64_t id)
+{
+    size_t slot = slot_of(id) & numbering->slot_mask;
+    __builtin_prefetch(&numbering->slots[slot]);
+    __builtin_prefetch(&numbering->pages[slot / STRETCH_SLOTS]);
+}
+
 hs_status hs_numbering_open(struct hs_pool *pool, struct hs_numbering *numbering, uint64_t input_size)
 {
     /* Speed is not worth running into the memory limit. */
@@ -32,7 +39,8 @@ hs_status hs_numbering_open(struct hs_pool *pool, struct hs_numbering *numbering
     return numbering->slots && numbering->pages ? HS_OK : HS_NOMEM;
 }
 
-static hs_status number_other(struct hs_pool *pool, struct hs_id_map *others, uint64_t id, uint32_t next, uint32_t *number)
+static hs_status number_other(struct hs_pool *pool, struct hs_id_map *others, uint64_t id, uint32_t next,
+                              uint32_t *number)
 {
     *number = hs_id_map_get(others, id);
     if (*number != HS_NONE)
@@ -41,8 +49,8 @@ static hs_status number_other(struct hs_pool *pool, struct hs_id_map *others, ui
     return hs_id_map_put(pool, others, id, next);
 }
 
-hs_status hs_number_ids(struct hs_pool *pool, struct hs_numbering *numbering, const uint64_t *ids, uint32_t count,
-                        uint32_t *next, uint32_t *numbers)
+hs_status hs_number_ids(struct hs_pool *pool, struct hs_numbering *numbering, const uint64_t *ids,
+                        uint32_t count, uint32_t *next, uint32_t *numbers)
 {
     if ((uint64_t)*next + count > HS_NUMBERING_LIMIT)
         return hs_fail(pool->env, HS_LIMIT, "more than %u objects", HS_NUMBERING_LIMIT);
@@ -51,10 +59,7 @@ hs_status hs_number_ids(struct hs_pool *pool, struct hs_numbering *numbering, co
     const size_t mask = numbering->slot_mask;
     uint32_t unused = *next;
     for (uint32_t i = 0; i < count; i++) {
-        size_t ahead = slot_of(ids[HS_MIN(i + LOOK_AHEAD, count - 1)]) & mask;
-        __builtin_prefetch(&slots[ahead]);
-        __builtin_prefetch(&pages[ahead / STRETCH_SLOTS]);
-
+        prefetch_slot(numbering, ids[HS_MIN(i + LOOK_AHEAD, count - 1)]);
         uint64_t id = ids[i];
         size_t slot = slot_of(id) & mask;
         uint64_t *page = &pages[slot / STRETCH_SLOTS];
@@ -81,4 +86,13 @@ uint32_t hs_number_of(const struct hs_numbering *numbering, uint64_t id)
     if (entry && numbering->pages[slot / STRETCH_SLOTS] == page_tag(id) && entry % 2 == half_of(id))
         return entry / 2 - 1;
     return hs_id_map_get(&numbering->others, id);
+}
+
+void hs_numbers_of(const struct hs_numbering *numbering, const uint64_t *ids, uint32_t count,
+                   uint32_t *numbers)
+{
+    for (uint32_t i = 0; i < count; i++) {
+        prefetch_slot(numbering, ids[HS_MIN(i + LOOK_AHEAD, count - 1)]);
+        numbers[i] = hs_number_of(numbering, ids[i]);
+    }
 }

@@ -24,10 +24,14 @@ struct hs_numbering {
 hs_status hs_numbering_open(struct hs_pool *pool, struct hs_numbering *numbering, uint64_t input_size);
 
 /* Gives the number of each id. A new id takes *next, which then goes up by one. */
-hs_status hs_number_ids(struct hs_pool *pool, struct hs_numbering *numbering, const uint64_t *ids, uint32_t count,
-                        uint32_t *next, uint32_t *numbers);
+hs_status hs_number_ids(struct hs_pool *pool, struct hs_numbering *numbering, const uint64_t *ids,
+                        uint32_t count, uint32_t *next, uint32_t *numbers);
 
 /* HS_NONE if the id was never mentioned. */
 uint32_t hs_number_of(const struct hs_numbering *numbering, uint64_t id);
+
+/* The same for many ids, whose look-ups then wait for memory together. */
+void hs_numbers_of(const struct hs_numbering *numbering, const uint64_t *ids, uint32_t count,
+                   uint32_t *numbers);
 
 #endif

@@ -172,7 +172,7 @@ static hs_status import(struct hs_file *file, uint64_t size)
         .size = size,
         .references = importers->jvm_references,
     };
-    return hs_fail(file->pool.env, HS_FORMAT, "cannot read an HPROF dump of %" PRIu64 " bytes", dump.size);
+    return hs_hprof_import(importers->trackers, dump);
 }
 
 static hs_status describe(const struct hs_file *file, uint64_t size)

@@ -7,6 +7,8 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "base/file.h"
+
 enum {
     MEMORY_BUDGET = 32 << 20,
     WORTH_A_READ = 16 << 10, /* Smaller parts are quicker to copy than to read again. */
@@ -78,26 +80,8 @@ int hs_spool_read(const struct hs_spooled *spooled, struct hs_pool *pool, hs_u8_
     }
     if (HS_RESERVE(pool, buffer, spooled->size + 1) != HS_OK)
         return ENOMEM;
-    for (size_t done = 0; done < spooled->size;) {
-        ssize_t got =
-            pread(spooled->fd, buffer->at + done, spooled->size - done, (off_t)(spooled->offset + done));
-        if (got == 0)
-            return ENODATA;
-        if (got < 0 && errno != EINTR)
-            return errno;
-        done += got < 0 ? 0 : (size_t)got;
-    }
     *out = hs_bytes_at(buffer->at, spooled->size);
-    return 0;
-}
-
-hs_status hs_spool_read_status(struct hs_env *env, int error)
-{
-    if (error == ENOMEM)
-        return HS_NOMEM;
-    if (error == ENODATA)
-        return hs_fail(env, HS_IO, "the file shrank while it was being loaded");
-    return error ? hs_fail_io(env, "cannot read", error) : HS_OK;
+    return hs_read_at(spooled->fd, spooled->offset, buffer->at, spooled->size);
 }
 
 void hs_spool_close(struct hs_spool *spool)

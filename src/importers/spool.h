@@ -43,13 +43,10 @@ hs_status hs_spool_append(struct hs_spool *spool, struct hs_bytes bytes);
 hs_status hs_spool_keep(struct hs_spool *spool, struct hs_bytes bytes, uint64_t input_offset,
                         struct hs_spooled *out);
 
-/* Gives the bytes back, in `buffer` if they are not in memory. Returns an errno value, or 0. It records no
+/* Gives the bytes back, in `buffer` if they are not in memory. Returns as hs_read_at does. It records no
  * message, so any thread may call it. */
 int hs_spool_read(const struct hs_spooled *spooled, struct hs_pool *pool, hs_u8_array *buffer,
                   struct hs_bytes *out);
-
-/* The status and message for what hs_spool_read returned. */
-hs_status hs_spool_read_status(struct hs_env *env, int error);
 
 /* Closes the files. It may be called again. */
 void hs_spool_close(struct hs_spool *spool);

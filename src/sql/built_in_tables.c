@@ -5,9 +5,13 @@
 #include "sql/table_module.h"
 
 static const struct hs_table *const derived_tables[] = {
-    &hs_retained_object_table,      &hs_retained_class_table,   &hs_path_class_tree_table,
-    &hs_dominator_class_tree_table, &hs_path_tree_object_table, &hs_dominator_tree_object_table,
-    &hs_unfollowed_table,           &hs_call_forest_table,      &hs_allocation_forest_table,
+    &hs_object_data_table,           &hs_primitive_table,
+    &hs_duplicate_string_table,      &hs_duplicate_array_table,
+    &hs_sparse_array_table,          &hs_retained_object_table,
+    &hs_retained_class_table,        &hs_path_class_tree_table,
+    &hs_dominator_class_tree_table,  &hs_path_tree_object_table,
+    &hs_dominator_tree_object_table, &hs_unfollowed_table,
+    &hs_call_forest_table,           &hs_allocation_forest_table,
 };
 
 static const struct hs_parted_table *const parted_tables[] = {&hs_function_table, &hs_library_table,

@@ -75,7 +75,25 @@ static hs_status filter_integers(int op, sqlite3_value *value, struct hs_filter 
     return HS_OK;
 }
 
-static hs_status filter_text(const struct hs_store *store, sqlite3_value *value, struct hs_filter *filter)
+static struct hs_filter pass_only(int64_t value)
+{
+    return (struct hs_filter){value, value, false};
+}
+
+static struct hs_filter equal_to_text(const struct hs_store *store, const struct hs_column *column,
+                                      struct hs_bytes text)
+{
+    if (column->fetch)
+        return pass_only(hs_fetched_text_key(text).value);
+    hs_string string = hs_strings_find(&store->strings, text);
+    hs_string element = hs_is_interned(store, column) ? 0 : hs_parse_element_name(text);
+    if (string && element)
+        return pass_values;
+    return string || element ? pass_only(string | element) : pass_none;
+}
+
+static hs_status filter_text(const struct hs_store *store, const struct hs_column *column,
+                             sqlite3_value *value, struct hs_filter *filter)
 {
     *filter = pass_values; /* How a number compares depends on an affinity that is not known here. */
     if (sqlite3_value_type(value) != SQLITE_TEXT)
@@ -83,20 +101,19 @@ static hs_status filter_text(const struct hs_store *store, sqlite3_value *value,
     const unsigned char *text = sqlite3_value_text(value);
     if (!text)
         return HS_NOMEM;
-    hs_string string =
-        hs_strings_find(&store->strings, hs_bytes_at(text, (size_t)sqlite3_value_bytes(value)));
-    *filter = string ? (struct hs_filter){string, string, false} : pass_none;
+    *filter = equal_to_text(store, column, hs_bytes_at(text, (size_t)sqlite3_value_bytes(value)));
     return HS_OK;
 }
 
-hs_status hs_filter_of(const struct hs_store *store, enum hs_type type, int op, sqlite3_value *value,
-                       struct hs_filter *filter)
+hs_status hs_filter_of(const struct hs_store *store, const struct hs_column *column, int op,
+                       sqlite3_value *value, struct hs_filter *filter)
 {
     if (op == SQLITE_INDEX_CONSTRAINT_ISNULL || op == SQLITE_INDEX_CONSTRAINT_ISNOTNULL)
         *filter = op == SQLITE_INDEX_CONSTRAINT_ISNULL ? pass_null : pass_values;
     else if (sqlite3_value_type(value) == SQLITE_NULL)
         *filter = op == SQLITE_INDEX_CONSTRAINT_IS ? pass_null : pass_none;
     else
-        return type == HS_TYPE_TEXT ? filter_text(store, value, filter) : filter_integers(op, value, filter);
+        return column->type == HS_TYPE_TEXT ? filter_text(store, column, value, filter)
+                                            : filter_integers(op, value, filter);
     return HS_OK;
 }

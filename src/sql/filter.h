@@ -27,7 +27,7 @@ static inline struct hs_filter hs_filter_both(struct hs_filter a, struct hs_filt
 bool hs_can_filter(enum hs_type type, int op);
 
 /* Exact for an integer column. For a text column it may pass too much, so SQLite must check again. */
-hs_status hs_filter_of(const struct hs_store *store, enum hs_type type, int op, sqlite3_value *value,
-                       struct hs_filter *filter);
+hs_status hs_filter_of(const struct hs_store *store, const struct hs_column *column, int op,
+                       sqlite3_value *value, struct hs_filter *filter);
 
 #endif

@@ -76,7 +76,8 @@ static hs_status read_argument(const struct hs_store *store, sqlite3_value *valu
 {
     int type = sqlite3_value_type(value);
     struct hs_filter equal;
-    HS_TRY(hs_filter_of(store, HS_TYPE_INTEGER, SQLITE_INDEX_CONSTRAINT_EQ, value, &equal));
+    HS_TRY(hs_filter_of(store, &(struct hs_column){.type = HS_TYPE_INTEGER}, SQLITE_INDEX_CONSTRAINT_EQ,
+                        value, &equal));
     *argument =
         (struct hs_argument){HS_ARGUMENT_OTHER, .integer = hs_integer_if(equal.low == equal.high, equal.low)};
     if (type == SQLITE_NULL || type == SQLITE_INTEGER)

@@ -99,7 +99,10 @@ static bool order_is_simple(const struct hs_relation *relation, const sqlite3_in
 {
     const struct hs_column *columns = relation->table->columns;
     const struct sqlite3_index_orderby *order = info->aOrderBy;
-    if (info->nOrderBy == 0 || order[0].iColumn < 0 || columns[order[0].iColumn].type == HS_TYPE_REAL)
+    if (info->nOrderBy == 0 || order[0].iColumn < 0)
+        return false;
+    const struct hs_column *first = &columns[order[0].iColumn];
+    if (first->type != HS_TYPE_INTEGER && !hs_is_interned(relation->database->store, first))
         return false;
     return info->nOrderBy == 1 || columns[order[0].iColumn].layout == HS_LAYOUT_ROW_NUMBER ||
            (order[1].iColumn >= 0 && columns[order[1].iColumn].layout == HS_LAYOUT_ROW_NUMBER &&

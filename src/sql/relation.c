@@ -47,9 +47,11 @@ hs_status hs_relation_index(struct hs_relation *relation, unsigned column)
     struct hs_column_state *state = &relation->columns[column];
     if (state->has_index)
         return HS_OK;
-    bool is_text = relation->table->columns[column].type == HS_TYPE_TEXT;
-    HS_TRY(hs_index_build(relation->pool, state->reader, relation->row_count,
-                          is_text ? &relation->database->store->strings : NULL, &state->index));
+    const struct hs_store *store = relation->database->store;
+    bool is_interned = hs_is_interned(store, &relation->table->columns[column]);
+    hs_status status = hs_index_build(relation->pool, state->reader, relation->row_count,
+                                      is_interned ? &store->strings : NULL, &state->index);
+    HS_TRY(hs_relation_check_reads(relation, status));
     state->has_index = true;
     return HS_OK;
 }
@@ -86,7 +88,7 @@ double hs_relation_distinct(struct hs_relation *relation, unsigned column)
     else if (declared->refers_to)
         state->distinct =
             HS_MIN(relation->row_count, hs_row_count(declared->refers_to, relation->database->store));
-    else if (relation->is_pending)
+    else if (relation->is_pending || relation->table->reads_files)
         state->distinct = HS_MIN(relation->row_count, GUESSED_DISTINCT);
     else
         state->distinct = sample_distinct(&state->reader, relation->row_count);

@@ -32,6 +32,15 @@ hs_status hs_relation_compute(struct hs_relation *relation);
 /* Builds the column's index, unless it has one. */
 hs_status hs_relation_index(struct hs_relation *relation, unsigned column);
 
+/* To be called after cells were read: gives the failure of any of those reads, or else `status`. */
+static inline hs_status hs_relation_check_reads(const struct hs_relation *relation, hs_status status)
+{
+    hs_status failure = relation->table->reads_files
+                            ? hs_take_read_failure(relation->database->store->graph.values.files)
+                            : HS_OK;
+    return failure == HS_OK ? status : failure;
+}
+
 /* About how many different values the column has; at least 1. */
 double hs_relation_distinct(struct hs_relation *relation, unsigned column);
 

@@ -60,9 +60,8 @@ hs_status hs_scan_bind(struct hs_scan *scan, sqlite3_value **values)
 {
     const struct hs_relation *relation = scan->relation;
     for (unsigned i = 0; i < scan->plan.term_count; i++)
-        HS_TRY(hs_filter_of(relation->database->store,
-                            relation->table->columns[scan->plan.terms[i].column].type, scan->plan.terms[i].op,
-                            values[i], &scan->terms[i]));
+        HS_TRY(hs_filter_of(relation->database->store, &relation->table->columns[scan->plan.terms[i].column],
+                            scan->plan.terms[i].op, values[i], &scan->terms[i]));
     return HS_OK;
 }
 

@@ -12,9 +12,9 @@ struct cursor {
 
 static int status_of(sqlite3_vtab *vtab, hs_status status)
 {
-    return status == HS_OK
-               ? SQLITE_OK
-               : hs_vtab_status(vtab, ((struct hs_relation_vtab *)vtab)->relation->pool->env, status);
+    const struct hs_relation *relation = ((struct hs_relation_vtab *)vtab)->relation;
+    status = hs_relation_check_reads(relation, status);
+    return status == HS_OK ? SQLITE_OK : hs_vtab_status(vtab, relation->pool->env, status);
 }
 
 static int connect_table(sqlite3 *db, void *data, int argc, const char *const *argv, sqlite3_vtab **out,
@@ -79,10 +79,28 @@ static int at_end(sqlite3_vtab_cursor *base)
     return ((struct cursor *)base)->scan.row == HS_NONE;
 }
 
+/* Apart from `column`, which runs for every cell of a scan and should stay small. */
+static __attribute__((noinline)) int column_from_files(struct cursor *cursor, sqlite3_context *context,
+                                                       int index)
+{
+    const struct hs_relation *relation = cursor->scan.relation;
+    const struct hs_column *declared = &relation->table->columns[index];
+    if (declared->fetch) {
+        struct hs_bytes text = declared->fetch(relation->source, cursor->scan.row);
+        sqlite3_result_text(context, (const char *)text.data, (int)text.size, SQLITE_TRANSIENT);
+    } else {
+        struct hs_cell cell = hs_read(&relation->columns[index].reader, cursor->scan.row);
+        hs_result_cell(context, relation->database->store, declared->type, cell);
+    }
+    return status_of(cursor->base.pVtab, HS_OK);
+}
+
 static int column(sqlite3_vtab_cursor *base, sqlite3_context *context, int index)
 {
     const struct hs_scan *scan = &((struct cursor *)base)->scan;
     const struct hs_relation *relation = scan->relation;
+    if (relation->table->reads_files)
+        return column_from_files((struct cursor *)base, context, index);
     struct hs_cell cell = hs_read(&relation->columns[index].reader, scan->row);
     hs_result_cell(context, relation->database->store, relation->table->columns[index].type, cell);
     return SQLITE_OK;

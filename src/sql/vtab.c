@@ -68,6 +68,13 @@ int hs_refuse_arguments(sqlite3_vtab *vtab, const struct hs_table *table, unsign
     return SQLITE_ERROR;
 }
 
+void hs_result_element_name(sqlite3_context *context, int64_t name)
+{
+    char text[sizeof "[2147483647]"];
+    sqlite3_snprintf(sizeof text, text, "[%u]", hs_element_index(name));
+    sqlite3_result_text(context, text, -1, SQLITE_TRANSIENT);
+}
+
 int hs_vtab_status(sqlite3_vtab *vtab, struct hs_env *env, hs_status status)
 {
     if (status == HS_OK)

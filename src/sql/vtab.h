@@ -19,6 +19,8 @@ int hs_free_vtab(sqlite3_vtab *vtab);
 int hs_plan_arguments(sqlite3_index_info *info, const struct hs_table *table, unsigned argument_count);
 int hs_refuse_arguments(sqlite3_vtab *vtab, const struct hs_table *table, unsigned argument_count);
 
+void hs_result_element_name(sqlite3_context *context, int64_t name);
+
 static inline void hs_result_cell(sqlite3_context *context, const struct hs_store *store, enum hs_type type,
                                   struct hs_cell cell)
 {
@@ -28,6 +30,8 @@ static inline void hs_result_cell(sqlite3_context *context, const struct hs_stor
         sqlite3_result_int64(context, cell.value);
     } else if (type == HS_TYPE_REAL) {
         sqlite3_result_double(context, hs_cell_real(cell));
+    } else if (hs_is_element_name(cell.value)) {
+        hs_result_element_name(context, cell.value);
     } else {
         /* Given a length, SQLite would copy the text to end it with a NUL whenever a function reads it. */
         struct hs_bytes text = hs_string_bytes(store, (hs_string)cell.value);

@@ -10,13 +10,15 @@
  *   named        .  .  .  x  .  .     the n-th mark has the field own_fields[n]
  *
  * A reference that is not marked `named` takes its field from its place in the layout of its owner's
- * class, so most references store no name at all. */
+ * class, so most references store no name at all. HPROF dumps leave null references out. There, the first
+ * reference after such a gap is marked, and `gap_totals` says how many its set has left out so far. */
 #ifndef HS_TABLES_GRAPH_H
 #define HS_TABLES_GRAPH_H
 
 #include "base/ints.h"
 #include "base/sparse.h"
-#include "tables/table.h"
+#include "tables/element_names.h"
+#include "tables/values.h"
 
 struct hs_graph_dump {
     int64_t ts;
@@ -33,6 +35,10 @@ enum hs_class_traits {
     HS_CLASS_OF_CLASS = 4,     /* Its instance is a class object. */
     HS_CLASS_SHORT_LAYOUT = 8, /* Some instance has a reference that the layout does not name. */
     HS_CLASS_UNDEFINED = 16,   /* The dump never described it. */
+    /* Only in HPROF dumps. */
+    HS_CLASS_STRING = 32,
+    HS_CLASS_OBJECT_ARRAY = 64,
+    HS_CLASS_PRIMITIVE_ARRAY = 128,
 };
 
 struct hs_class {
@@ -41,6 +47,9 @@ struct hs_class {
     struct hs_range layout; /* In `layouts`: its reference fields, then those of each superclass. */
     hs_string name, deobfuscated_name, location, kind, package;
     uint32_t superclass, loader;
+    /* Only in HPROF dumps, which do not say what type a field was declared with. */
+    hs_string name_as_target;     /* Stands for that type in the references to its objects. */
+    struct hs_range value_layout; /* In `values.fields`. */
 };
 
 struct hs_field {
@@ -71,8 +80,24 @@ struct hs_object_data {
 
 struct hs_primitive {
     uint32_t field_set;
-    hs_string name, type_name;
-    struct hs_cell int_value, long_value;
+    hs_string name;
+    enum hs_java_type type;
+    int64_t value;
+};
+
+struct hs_java_thread {
+    int64_t ts;
+    uint32_t upid, object;
+    hs_string name;
+};
+
+struct hs_thread_frame {
+    uint32_t thread, depth, line;
+    hs_string class_name, method_name, source_file;
+};
+
+struct hs_frame_object {
+    uint32_t thread, frame, object;
 };
 
 struct hs_thread_callsite {
@@ -103,13 +128,19 @@ struct hs_graph {
 
     /* By reference. */
     hs_u32_array targets; /* HS_NONE for null. */
-    struct hs_marks set_starts, named;
-    hs_u32_array set_owners, own_fields;
+    struct hs_marks set_starts, named, after_gap;
+    hs_u32_array set_owners, own_fields, gap_totals;
     struct hs_bits unfollowed;
     bool has_replaced_sets; /* An object came twice, so it owns rows outside its current set. */
 
+    /* Perfetto traces have a few values, which are stored. Those of HPROF dumps stay in their files. */
     HS_ARRAY(struct hs_object_data) object_data;
     HS_ARRAY(struct hs_primitive) primitives;
+    struct hs_values values;
+
+    HS_ARRAY(struct hs_java_thread) threads;
+    HS_ARRAY(struct hs_thread_frame) thread_frames;
+    HS_ARRAY(struct hs_frame_object) frame_objects;
     HS_ARRAY(struct hs_thread_callsite) thread_callsites;
     HS_ARRAY(struct hs_oome_details) oome_details;
 };
@@ -174,7 +205,19 @@ static inline hs_string hs_field_display_name(struct hs_field field)
     return field.deobfuscated_name ? field.deobfuscated_name : field.name;
 }
 
-/* The field of a reference that `owner` owns. All its names are 0 if it has none. */
+/* The field of a reference that `owner` owns. All its names are 0 if it has none. Its name may be an
+ * element name (element_names.h). */
 struct hs_field hs_field_of(const struct hs_graph *graph, uint32_t owner, uint32_t reference);
+
+/* The same, as a name to show a person. An array element has none. */
+static inline hs_string hs_declared_field_name(const struct hs_graph *graph, uint32_t owner,
+                                               uint32_t reference)
+{
+    hs_string name = hs_field_display_name(hs_field_of(graph, owner, reference));
+    return hs_is_element_name(name) ? 0 : name;
+}
+
+/* The target of an object's first reference with this name. HS_NONE if it is null, or `object` is. */
+uint32_t hs_follow(const struct hs_graph *graph, uint32_t object, hs_string field_name);
 
 #endif

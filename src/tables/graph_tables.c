@@ -109,8 +109,11 @@ static struct hs_cell object_root_distance(const void *store, uint32_t object)
 
 static struct hs_cell object_data(const void *store, uint32_t object)
 {
-    const struct hs_sparse *rows = &graph_of(store)->data_rows;
-    return hs_integer_if(hs_sparse_has(rows, object), hs_sparse_get(rows, object));
+    const struct hs_graph *graph = graph_of(store);
+    const struct hs_marks *in_file = &graph->values.has_data;
+    if (hs_bits_has(&in_file->bits, object))
+        return hs_integer((int64_t)graph->object_data.count + hs_marks_below(in_file, object));
+    return hs_integer_if(hs_sparse_has(&graph->data_rows, object), hs_sparse_get(&graph->data_rows, object));
 }
 
 static const struct hs_column object_columns[] = {
@@ -125,14 +128,15 @@ static const struct hs_column object_columns[] = {
     {"reachable", HS_DERIVED(HS_TYPE_INTEGER, object_reachable),
      .doc = "1 if a root keeps it alive. Weak, phantom and finalizer referents do not count; soft ones do."},
     {"heap_type", HS_DERIVED(HS_TYPE_TEXT, object_heap_type),
-     .doc = "HEAP_TYPE_APP, HEAP_TYPE_ZYGOTE or HEAP_TYPE_BOOT_IMAGE, if known."},
+     .doc = "HEAP_TYPE_APP, HEAP_TYPE_ZYGOTE or HEAP_TYPE_BOOT_IMAGE, if known. In HPROF: app, zygote, image "
+            "or empty."},
     {"type_id", HS_DERIVED(HS_TYPE_INTEGER, object_class), .refers_to = &hs_class_table,
      .doc = "Its heap_graph_class. NULL if it is referred to but missing from the dump."},
     {"root_type", HS_DERIVED(HS_TYPE_TEXT, object_root_type),
-     .doc = "Why it is a root, such as ROOT_JNI_GLOBAL; NULL if it is none."},
+     .doc = "Why it is a root, such as ROOT_JNI_GLOBAL, or JNI_GLOBAL in HPROF; NULL if it is none."},
     {"root_distance", HS_DERIVED(HS_TYPE_INTEGER, object_root_distance),
      .doc = "The fewest references from a root: 0 for a root, -1 if unreachable."},
-    {"object_data_id", HS_DERIVED(HS_TYPE_INTEGER, object_data), .refers_to = &hs_object_data_table,
+    {"object_data_id", HS_DERIVED(HS_TYPE_INTEGER, object_data), .refers_to = &hs_object_table,
      .doc = "Its heap_graph_object_data, if the dump has values for it."},
 };
 
@@ -187,7 +191,12 @@ static struct hs_cell reference_field_name(const void *store, uint32_t reference
 
 static struct hs_cell reference_field_type(const void *store, uint32_t reference)
 {
-    return hs_string_cell(field_of(store, reference).type_name);
+    const struct hs_graph *graph = graph_of(store);
+    if (!hs_class_of(graph, hs_owner_of(graph, reference))->name_as_target)
+        return hs_string_cell(field_of(store, reference).type_name);
+    uint32_t target = graph->targets.at[reference];
+    return hs_string_cell(target == HS_NONE ? graph->values.unknown_type
+                                            : hs_class_of(graph, target)->name_as_target);
 }
 
 static struct hs_cell reference_deobfuscated_name(const void *store, uint32_t reference)
@@ -204,62 +213,41 @@ static const struct hs_column reference_columns[] = {
      .refers_to = &hs_object_table, .doc = "The heap_graph_object that holds the reference."},
     {"owned_id", HS_DERIVED(HS_TYPE_INTEGER, reference_target), .refers_to = &hs_object_table,
      .doc = "The heap_graph_object that it points to; NULL for a null reference."},
-    {"field_name", HS_DERIVED(HS_TYPE_TEXT, reference_field_name),
-     .doc = "The declaring class, a dot and the field. NULL for an array element."},
-    {"field_type_name", HS_DERIVED(HS_TYPE_TEXT, reference_field_type), .doc = "The field's declared type."},
+    {"field_name", HS_DERIVED(HS_TYPE_TEXT, reference_field_name), .has_element_names = true,
+     .doc = "The declaring class, a dot and the field. For an array element, NULL; in HPROF, `[0]`, `[1]` "
+            "and so on."},
+    {"field_type_name", HS_DERIVED(HS_TYPE_TEXT, reference_field_type),
+     .doc = "The field's declared type; in HPROF, the target's class."},
     {"deobfuscated_field_name", HS_DERIVED(HS_TYPE_TEXT, reference_deobfuscated_name),
      .doc = "The field's name in the source, if a mapping gave one."},
 };
 
 const struct hs_table hs_reference_table = {
     "heap_graph_reference",
-    "The reference fields and array elements of objects, null ones included.",
+    "The reference fields and array elements of objects, null ones included, except in HPROF.",
     HS_STORE_ROWS(graph.targets),
     HS_COLUMNS(reference_columns),
 };
 
-#define NOT_IN_TRACES " NULL for Perfetto traces."
+static struct hs_cell object_address(const void *store, uint32_t object)
+{
+    struct hs_object_header header = hs_read_object(&graph_of(store)->values, object).header;
+    return hs_integer_if(header.tag, (int64_t)header.id);
+}
 
-static const struct hs_column object_data_columns[] = {
-    {"id", HS_ROW_NUMBER, .doc = "An object's object_data_id."},
-    {"field_set_id", HS_ROW_OR_NULL(struct hs_object_data, field_set),
-     .doc = "Its rows in heap_graph_primitive."},
-    {"value_string", HS_ALWAYS_NULL(HS_TYPE_TEXT), .doc = "The text of a string." NOT_IN_TRACES},
-    {"array_element_type", HS_ALWAYS_NULL(HS_TYPE_TEXT), .doc = "A primitive array's type." NOT_IN_TRACES},
-    {"array_element_count", HS_ALWAYS_NULL(HS_TYPE_INTEGER), .doc = "Its length." NOT_IN_TRACES},
-    {"array_data_id", HS_ALWAYS_NULL(HS_TYPE_INTEGER), .doc = "Identifies its contents." NOT_IN_TRACES},
-    {"array_data_hash", HS_ALWAYS_NULL(HS_TYPE_INTEGER), .doc = "A hash of its contents." NOT_IN_TRACES},
+static const struct hs_column address_columns[] = {
+    {"id", HS_ROW_NUMBER, .doc = "The heap_graph_object."},
+    {"address", HS_DERIVED(HS_TYPE_INTEGER, object_address), .refers_to = &hs_object_table,
+     .doc = "Its id in an HPROF dump; NULL in a Perfetto trace. `printf('%#x', address)` shows it as other "
+            "tools do."},
 };
 
-const struct hs_table hs_object_data_table = {
-    "heap_graph_object_data",
-    "Values held by objects. A Perfetto trace has them only for bitmaps.",
-    HS_STORE_ROWS(graph.object_data),
-    HS_COLUMNS(object_data_columns),
-};
-
-static const struct hs_column primitive_columns[] = {
-    {"id", HS_ROW_NUMBER, .doc = "Identifies the value."},
-    {"field_set_id", HS_INTEGER(struct hs_primitive, field_set), .sorted = true,
-     .refers_to = &hs_object_data_table, .doc = "Shared by the values of one object: the id of the first."},
-    {"field_name", HS_TEXT(struct hs_primitive, name), .doc = "The declaring class, a dot and the field."},
-    {"field_type", HS_TEXT(struct hs_primitive, type_name),
-     .doc = "The Java type; it says which column is set."},
-    {"bool_value", HS_ALWAYS_NULL(HS_TYPE_INTEGER), .doc = "The value of a boolean."},
-    {"byte_value", HS_ALWAYS_NULL(HS_TYPE_INTEGER), .doc = "The value of a byte."},
-    {"char_value", HS_ALWAYS_NULL(HS_TYPE_INTEGER), .doc = "The value of a char."},
-    {"short_value", HS_ALWAYS_NULL(HS_TYPE_INTEGER), .doc = "The value of a short."},
-    {"int_value", HS_INTEGER(struct hs_primitive, int_value), .doc = "The value of an int."},
-    {"long_value", HS_INTEGER(struct hs_primitive, long_value), .doc = "The value of a long."},
-    {"float_value", HS_ALWAYS_NULL(HS_TYPE_REAL), .doc = "The value of a float."},
-    {"double_value", HS_ALWAYS_NULL(HS_TYPE_REAL), .doc = "The value of a double."},
-};
-
-const struct hs_table hs_primitive_table = {
-    "heap_graph_primitive",
-    "The values of primitive fields.",
-    HS_STORE_ROWS(graph.primitives),
-    HS_COLUMNS(primitive_columns),
+const struct hs_table hs_object_address_table = {
+    "heap_graph_object_address",
+    "The address of each object, read from the HPROF file on demand.",
+    HS_STORE_ROWS(graph.object_classes),
+    HS_COLUMNS(address_columns),
+    .reads_files = true,
 };
 
 static const struct hs_column thread_callsite_columns[] = {

@@ -8,7 +8,10 @@
 
 /* graph_tables.c */
 extern const struct hs_table hs_graph_table, hs_class_table, hs_object_table, hs_reference_table,
-    hs_object_data_table, hs_primitive_table, hs_thread_callsite_table, hs_oome_details_table;
+    hs_object_address_table, hs_thread_callsite_table, hs_oome_details_table;
+
+/* java_thread_tables.c */
+extern const struct hs_table hs_java_thread_table, hs_thread_frame_table, hs_frame_object_table;
 
 /* profile_tables.c */
 extern const struct hs_table hs_heap_profile_table, hs_sampling_table, hs_allocation_table, hs_callsite_table,

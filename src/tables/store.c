@@ -7,6 +7,7 @@ void hs_store_open(struct hs_store *store, struct hs_env *env)
 
 void hs_store_close(struct hs_store *store)
 {
+    hs_close_dump_files(store->graph.values.files);
     hs_pool_clear(&store->derived_pool);
     hs_pool_clear(&store->pool);
     hs_store_open(store, store->pool.env);

@@ -92,4 +92,11 @@ static inline struct hs_bytes hs_string_bytes(const struct hs_store *store, hs_s
     return hs_strings_get(&store->strings, id);
 }
 
+/* Whether a column's cells are all interned strings. The cells of other text say nothing about its order. */
+static inline bool hs_is_interned(const struct hs_store *store, const struct hs_column *column)
+{
+    return column->type == HS_TYPE_TEXT && !column->fetch &&
+           !(column->has_element_names && store->graph.values.files);
+}
+
 #endif

@@ -35,7 +35,18 @@ struct hs_column {
     bool sorted;
     /* Gives the rows that hold `value` without an index, or returns false if it cannot. */
     bool (*find)(const void *source, int64_t value, struct hs_range *rows);
+
+    /* For text that is not interned: gives it, until the next call. The cell is its hs_fetched_text_key. */
+    struct hs_bytes (*fetch)(const void *source, uint32_t row);
+    /* Some cells may be element names (element_names.h). */
+    bool has_element_names;
 };
+
+/* Equal texts have equal keys, which is all that a look-up needs. */
+static inline struct hs_cell hs_fetched_text_key(struct hs_bytes text)
+{
+    return hs_integer_if(text.data, (int64_t)hs_fnv(HS_FNV_START, text));
+}
 
 struct hs_table {
     const char *name;
@@ -47,6 +58,8 @@ struct hs_table {
     /* For a table that is computed on first use: what its source is, and a table of about its length. */
     const struct hs_derived_kind *derived;
     const struct hs_table *sized_like;
+    /* Its columns read HPROF files, which can fail (dump_files.h). */
+    bool reads_files;
 };
 
 #define HS_ROWS(source_type, array)                                                                          \

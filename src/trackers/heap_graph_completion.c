@@ -31,18 +31,6 @@ static void apply_roots(const struct hs_dump *dump, struct hs_graph *graph)
     }
 }
 
-/* The target of an object's first reference with this name. HS_NONE if it is null, or `object` is. */
-static uint32_t follow(const struct hs_graph *graph, uint32_t object, hs_string field_name)
-{
-    if (object == HS_NONE)
-        return HS_NONE;
-    struct hs_range set = hs_references_of(graph, object);
-    for (uint32_t reference = set.begin; reference < set.end; reference++)
-        if (hs_field_of(graph, object, reference).name == field_name)
-            return graph->targets.at[reference];
-    return HS_NONE;
-}
-
 static hs_status mask_referent(struct completion *completion, uint32_t object)
 {
     struct hs_graph *graph = completion->graph;
@@ -58,12 +46,12 @@ static hs_status add_native_size(struct completion *completion, uint32_t cleaner
 {
     struct hs_graph *graph = completion->graph;
     struct hs_dump *dump = completion->dump;
-    uint32_t referent = follow(graph, cleaner, completion->referent);
-    uint32_t thunk = follow(graph, cleaner, completion->thunk);
-    bool has_run = follow(graph, cleaner, completion->next) == cleaner;
+    uint32_t referent = hs_follow(graph, cleaner, completion->referent);
+    uint32_t thunk = hs_follow(graph, cleaner, completion->thunk);
+    bool has_run = hs_follow(graph, cleaner, completion->next) == cleaner;
     if (referent == HS_NONE || thunk == HS_NONE || has_run)
         return HS_OK;
-    uint32_t place = hs_map_get(&dump->registry_places, follow(graph, thunk, completion->registry));
+    uint32_t place = hs_map_get(&dump->registry_places, hs_follow(graph, thunk, completion->registry));
     if (place == HS_NONE)
         return HS_OK;
     int64_t size = dump->registry_sizes.at[place] & ~(int64_t)1; /* The lowest bit is a flag. */
@@ -84,7 +72,7 @@ static bool key_of_wrapped(const struct hs_store *store, const struct hs_class *
 static hs_status note_superclass(struct completion *completion, uint32_t class_object)
 {
     const struct hs_graph *graph = completion->graph;
-    uint32_t target = follow(graph, class_object, completion->superclass);
+    uint32_t target = hs_follow(graph, class_object, completion->superclass);
     uint64_t key;
     if (target == HS_NONE || !hs_class_of(graph, target) ||
         !key_of_wrapped(completion->store, hs_class_of(graph, class_object), &key))

@@ -111,7 +111,8 @@ static hs_status type_of(struct hs_dump *dump, uint64_t id, struct hs_dump_type 
     uint32_t place = hs_id_map_get(&dump->type_places, id);
     if (place == HS_NONE) {
         place = dump->types.count;
-        HS_TRY(HS_PUSH(&dump->pool, &dump->types, (struct hs_dump_type){.record.id = id, .class_row = HS_NONE}));
+        HS_TRY(
+            HS_PUSH(&dump->pool, &dump->types, (struct hs_dump_type){.record.id = id, .class_row = HS_NONE}));
         HS_TRY(hs_id_map_put(&dump->pool, &dump->type_places, id, place));
     }
     *type = &dump->types.at[place];
@@ -161,7 +162,8 @@ static hs_status name_internal_targets(struct hs_graph_tracker *tracker, struct 
 }
 
 /* Takes the rows of the object's targets from *mentioned. */
-static inline hs_status add_set(struct hs_dump *dump, const struct hs_object_record *record, const uint32_t **mentioned)
+static inline hs_status add_set(struct hs_dump *dump, const struct hs_object_record *record,
+                                const uint32_t **mentioned)
 {
     struct hs_pool *pool = &dump->tracker->store->pool;
     struct hs_graph *graph = &dump->tracker->store->graph;
@@ -188,7 +190,8 @@ static inline hs_status add_set(struct hs_dump *dump, const struct hs_object_rec
     if (!record->internal_count)
         return HS_OK;
     memcpy(targets + record->target_count, rows, record->internal_count * sizeof *rows);
-    return name_internal_targets(dump->tracker, (struct hs_range){first + record->target_count, first + count});
+    return name_internal_targets(dump->tracker,
+                                 (struct hs_range){first + record->target_count, first + count});
 }
 
 /* Leaves in tracker->mentioned the row of each object, followed by those of its targets that are not null. */
@@ -227,7 +230,8 @@ static hs_status mention_all(struct hs_dump *dump, struct hs_object_record *reco
     return HS_OK;
 }
 
-static hs_status refresh_recent_type(struct hs_dump *dump, uint64_t id, uint32_t set_length, struct hs_recent_type *recent)
+static hs_status refresh_recent_type(struct hs_dump *dump, uint64_t id, uint32_t set_length,
+                                     struct hs_recent_type *recent)
 {
     struct hs_dump_type *type;
     HS_TRY(type_of(dump, id, &type));
@@ -284,6 +288,7 @@ hs_status hs_add_primitives(struct hs_store *store, uint32_t object, const struc
 {
     struct hs_graph *graph = &store->graph;
     uint32_t set = graph->primitives.count;
+    HS_TRY(hs_name_java_types(&store->pool, &store->strings, &graph->values));
     HS_TRY(HS_APPEND(&store->pool, &graph->primitives, values, count));
     for (uint32_t row = set; row < graph->primitives.count; row++)
         graph->primitives.at[row].field_set = set;

@@ -64,6 +64,7 @@ struct hs_dump {
     struct hs_map packages;        /* By location. */
     struct hs_map registry_places; /* By object. */
     hs_i64_array registry_sizes;
+    uint32_t next_place; /* For listed_dumps.h: of the reference that would follow the last with no gap. */
 };
 
 struct hs_graph_tracker {

@@ -87,12 +87,12 @@ static hs_status add_extras(const struct reading *reading, uint32_t object,
     const struct {
         const char *name;
         struct hs_cell value;
-        bool is_long;
+        enum hs_java_type type;
     } fields[] = {
-        {"android.graphics.Bitmap.mId", extras->bitmap_id, true},
-        {"android.graphics.Bitmap.mSourceId", extras->bitmap_source_id, true},
-        {"android.graphics.Bitmap.mWidth", extras->bitmap_width, false},
-        {"android.graphics.Bitmap.mHeight", extras->bitmap_height, false},
+        {"android.graphics.Bitmap.mId", extras->bitmap_id, HS_JAVA_LONG},
+        {"android.graphics.Bitmap.mSourceId", extras->bitmap_source_id, HS_JAVA_LONG},
+        {"android.graphics.Bitmap.mWidth", extras->bitmap_width, HS_JAVA_INT},
+        {"android.graphics.Bitmap.mHeight", extras->bitmap_height, HS_JAVA_INT},
     };
     struct hs_primitive values[HS_COUNT(fields)] = {0};
     uint32_t count = 0;
@@ -100,9 +100,8 @@ static hs_status add_extras(const struct reading *reading, uint32_t object,
         if (!fields[i].value.present)
             continue;
         struct hs_primitive *value = &values[count++];
-        *(fields[i].is_long ? &value->long_value : &value->int_value) = fields[i].value;
+        *value = (struct hs_primitive){.type = fields[i].type, .value = fields[i].value.value};
         HS_TRY(hs_intern_text(store, fields[i].name, &value->name));
-        HS_TRY(hs_intern_text(store, fields[i].is_long ? "long" : "int", &value->type_name));
     }
     return count ? hs_add_primitives(store, object, values, count) : HS_OK;
 }

@@ -2,6 +2,7 @@
  *
  * Heap graphs are the bulk of a big trace, and decoding one costs about as much as building its rows. So
  * while this thread builds the rows of one packet, a second thread reads and decodes the next. */
+#include "base/file.h"
 #include "base/sort.h"
 #include "base/task.h"
 #include "importers/blame.h"
@@ -159,7 +160,7 @@ static hs_status load_current(struct replay *replay, uint32_t position)
         replay->current->queued = queued;
         load(replay->current);
     }
-    HS_TRY(hs_spool_read_status(replay->importer->pool->env, replay->current->read_error));
+    HS_TRY(hs_read_status(replay->importer->pool->env, replay->current->read_error));
     return replay->current->status;
 }
 

@@ -1,0 +1,299 @@
+/* Memory that HPROF dumps spend on nothing: copies of strings and arrays, and null elements. Only reachable
+ * objects count. Each table sorts its candidates by a hash of what makes them alike, and sums the groups. */
+#include "analysis/analysis_tables.h"
+#include "base/sort.h"
+
+enum { FARTHEST_OWNER = 16 };
+
+struct group {
+    int64_t ts, wasted_size, slot_count, null_count;
+    uint32_t upid, example, count, empty_count, length;
+    hs_string class_name, holder, owner;
+};
+
+struct groups {
+    const struct hs_graph *graph;
+    HS_ARRAY(struct group) rows;
+};
+
+struct search {
+    struct hs_derivation derivation;
+    const struct hs_store *store;
+    const struct hs_graph *graph;
+    hs_u64_array keys;
+    hs_u32_array objects;
+    bool *is_library;      /* By class. */
+    struct hs_bits marked; /* By object: arrays that are accounted for. */
+};
+
+struct waste_kind {
+    /* False if the object is no candidate. */
+    bool (*key_of)(const struct search *search, uint32_t object, uint64_t *key);
+    void (*add)(struct search *search, struct group *group, uint32_t object);
+};
+
+static uint64_t mix(uint64_t key, uint64_t value)
+{
+    return hs_fnv(key, hs_bytes_at(&value, sizeof value));
+}
+
+static int64_t size_of(const struct search *search, uint32_t object)
+{
+    return hs_ints_get(&search->graph->self_sizes, object);
+}
+
+static bool is_library_class(struct hs_bytes name)
+{
+    static const char *const prefixes[] = {"java.",    "javax.",        "jdk.",
+                                           "sun.",     "kotlin.",       "scala.",
+                                           "libcore.", "android.util.", "androidx.collection."};
+    if (hs_starts_with(name, "java.lang.Class<"))
+        name = hs_after(name, "<");
+    for (size_t i = 0; i < HS_COUNT(prefixes); i++)
+        if (hs_starts_with(name, prefixes[i]))
+            return true;
+    return false;
+}
+
+/* The class of the nearest object on the root path that is not an array, nor perhaps the runtime's own. */
+static hs_string holder_of(const struct search *search, uint32_t object, bool skips_library)
+{
+    const struct hs_graph *graph = search->graph;
+    for (unsigned step = 0; step < FARTHEST_OWNER && (object = hs_holder_on_path(graph, object)) != HS_NONE;
+         step++) {
+        const struct hs_class *class = hs_class_of(graph, object);
+        if (!(class->traits & HS_CLASS_OBJECT_ARRAY) &&
+            !(skips_library && search->is_library[graph->object_classes.at[object]]))
+            return hs_class_display_name(class);
+    }
+    return 0;
+}
+
+/* The holder of most of the objects if there is one, and otherwise of some of them: a majority vote. */
+static hs_string usual_holder(const struct search *search, struct hs_range places, bool skips_library)
+{
+    hs_string leader = 0;
+    for (uint32_t place = places.begin, lead = 0; place < places.end; place++) {
+        hs_string holder = holder_of(search, search->objects.at[place], skips_library);
+        leader = lead ? leader : holder;
+        lead = holder == leader ? lead + 1 : lead - 1;
+    }
+    return leader;
+}
+
+static hs_status list_candidates(struct search *search, const struct waste_kind *kind)
+{
+    const struct hs_graph *graph = search->graph;
+    struct hs_pool *scratch = search->derivation.scratch;
+    for (uint32_t run = 0; run < graph->runs.count; run++) {
+        struct hs_range objects = hs_run_objects(graph, run);
+        if (!hs_record_run_of(&graph->values, objects.begin))
+            continue;
+        for (uint32_t object = objects.begin; object < objects.end; object++) {
+            HS_TRY(hs_check_cancelled_at(scratch->env, object));
+            uint64_t key;
+            if (!graph->reach[object].length || !kind->key_of(search, object, &key))
+                continue;
+            HS_TRY(HS_PUSH(scratch, &search->keys, mix(key, run)));
+            HS_TRY(HS_PUSH(scratch, &search->objects, object));
+        }
+    }
+    HS_TRY(hs_take_read_failure(graph->values.files));
+    return hs_sort_by_key(scratch->env, search->keys.at, search->objects.at, search->keys.count);
+}
+
+static hs_status add_group(struct search *search, const struct waste_kind *kind, struct hs_range places,
+                           struct groups *groups)
+{
+    uint32_t example = search->objects.at[places.begin];
+    const struct hs_object_run *dump = HS_RUN_OF(&search->graph->runs, example);
+    struct group group = {.ts = dump->ts, .upid = dump->upid, .example = example};
+    for (uint32_t place = places.begin; place < places.end; place++, group.count++)
+        kind->add(search, &group, search->objects.at[place]);
+    if (!group.wasted_size)
+        return HS_OK;
+    group.class_name = hs_class_display_name(hs_class_of(search->graph, example));
+    group.holder = usual_holder(search, places, false);
+    group.owner = usual_holder(search, places, true);
+    return HS_PUSH(search->derivation.kept, &groups->rows, group);
+}
+
+static hs_status find_waste(struct hs_derivation derivation, const struct waste_kind *kind,
+                            struct groups *groups)
+{
+    const struct hs_graph *graph = groups->graph = &derivation.store->graph;
+    if (!graph->values.files)
+        return HS_OK;
+    struct search search = {derivation, derivation.store, graph};
+    HS_ALLOC_OR_RETURN(derivation.scratch, search.is_library, graph->classes.count);
+    for (uint32_t class = 0; class < graph->classes.count; class ++)
+        search.is_library[class] =
+            is_library_class(hs_string_bytes(search.store, hs_class_display_name(&graph->classes.at[class])));
+    HS_TRY(hs_bits_cover(derivation.scratch, &search.marked, hs_object_count(graph)));
+    HS_TRY(list_candidates(&search, kind));
+    for (struct hs_range places = {0, 0}; places.begin < search.keys.count; places.begin = places.end) {
+        while (places.end < search.keys.count && search.keys.at[places.end] == search.keys.at[places.begin])
+            places.end++;
+        HS_TRY(hs_check_cancelled(derivation.kept->env));
+        HS_TRY(add_group(&search, kind, places, groups));
+    }
+    return hs_take_read_failure(graph->values.files);
+}
+
+static bool string_key(const struct search *search, uint32_t object, uint64_t *key)
+{
+    struct hs_java_text text = hs_string_text(search->graph, object);
+    *key =
+        text.elements.type ? mix(hs_hash_elements(&search->graph->values, text.elements), text.charset) : 0;
+    return text.elements.type;
+}
+
+/* Strings can share an array, which then counts once. The first string and its array are the ones to keep. */
+static void add_string(struct search *search, struct group *group, uint32_t string)
+{
+    uint32_t array = hs_follow(search->graph, string, search->graph->values.string_value);
+    if (group->count)
+        group->wasted_size +=
+            size_of(search, string) + (hs_bits_has(&search->marked, array) ? 0 : size_of(search, array));
+    hs_bits_set(&search->marked, array);
+}
+
+static bool array_key(const struct search *search, uint32_t object, uint64_t *key)
+{
+    const struct hs_graph *graph = search->graph;
+    if (!(hs_class_of(graph, object)->traits & HS_CLASS_PRIMITIVE_ARRAY))
+        return false;
+    uint32_t holder = hs_holder_on_path(graph, object);
+    if (holder != HS_NONE && hs_class_of(graph, holder)->traits & HS_CLASS_STRING)
+        return false;
+    struct hs_elements elements = hs_array_elements(&graph->values, object);
+    *key = mix(hs_hash_elements(&graph->values, elements), elements.type);
+    return elements.type;
+}
+
+static void add_array(struct search *search, struct group *group, uint32_t array)
+{
+    group->wasted_size += group->count ? size_of(search, array) : 0;
+    if (group->count == 1)
+        group->length = hs_array_elements(&search->graph->values, array).count;
+}
+
+static uint32_t filled_slots(const struct hs_graph *graph, uint32_t array)
+{
+    struct hs_range set = hs_references_of(graph, array);
+    uint32_t count = set.end - set.begin;
+    return count && !hs_is_element_name(hs_field_of(graph, array, set.begin).name) ? count - 1 : count;
+}
+
+static bool sparse_key(const struct search *search, uint32_t object, uint64_t *key)
+{
+    const struct hs_graph *graph = search->graph;
+    if (!(hs_class_of(graph, object)->traits & HS_CLASS_OBJECT_ARRAY))
+        return false;
+    uint64_t filled = filled_slots(graph, object);
+    if (filled && filled * 2 >= hs_read_object(&graph->values, object).header.length)
+        return false;
+    *key = mix(mix(HS_FNV_START, graph->object_classes.at[object]),
+               hs_pair(holder_of(search, object, false), holder_of(search, object, true)));
+    return true;
+}
+
+static void add_sparse_array(struct search *search, struct group *group, uint32_t array)
+{
+    const struct hs_values *values = &search->graph->values;
+    int64_t filled = filled_slots(search->graph, array);
+    int64_t length = hs_read_object(values, array).header.length;
+    group->empty_count += !filled;
+    group->slot_count += length;
+    group->null_count += length - filled;
+    group->wasted_size +=
+        filled ? (length - filled) * hs_record_run_of(values, array)->reference_size : size_of(search, array);
+    if (length > group->length) {
+        group->length = (uint32_t)length;
+        group->example = array;
+    }
+}
+
+static hs_status find_duplicate_strings(struct hs_derivation derivation, void *groups)
+{
+    return find_waste(derivation, &(struct waste_kind){string_key, add_string}, groups);
+}
+
+static hs_status find_duplicate_arrays(struct hs_derivation derivation, void *groups)
+{
+    return find_waste(derivation, &(struct waste_kind){array_key, add_array}, groups);
+}
+
+static hs_status find_sparse_arrays(struct hs_derivation derivation, void *groups)
+{
+    return find_waste(derivation, &(struct waste_kind){sparse_key, add_sparse_array}, groups);
+}
+
+static struct hs_bytes group_text(const void *source, uint32_t row)
+{
+    const struct groups *groups = source;
+    return hs_read_text(&groups->graph->values, hs_string_text(groups->graph, groups->rows.at[row].example));
+}
+
+static struct hs_cell group_text_key(const void *groups, uint32_t row)
+{
+    return hs_fetched_text_key(group_text(groups, row));
+}
+
+/* clang-format off */
+#define NUMBER(name, member, meaning) {name, HS_INTEGER(struct group, member), .doc = (meaning)}
+#define TEXT(name, member, meaning) {name, HS_TEXT(struct group, member), .doc = (meaning)}
+#define DUMP_COLUMNS NUMBER("upid", upid, "The process."), NUMBER("graph_sample_ts", ts, "When the dump was taken.")
+#define HOLDER_COLUMNS \
+    TEXT("holder_class", holder, "The class that holds most of them, directly or through arrays."), \
+    TEXT("owner_class", owner, "The same, looking past the runtime's own classes, such as its collections.")
+#define WASTE_TABLE(name, meaning, list, find) \
+    {name, meaning, HS_ROWS(struct groups, rows), HS_COLUMNS(list), .sized_like = &hs_class_table, \
+     .derived = &(const struct hs_derived_kind){sizeof(struct groups), find}, .reads_files = true}
+/* clang-format on */
+
+static const struct hs_column string_columns[] = {
+    DUMP_COLUMNS,
+    {"value", HS_DERIVED(HS_TYPE_TEXT, group_text_key), .fetch = group_text, .doc = "The text."},
+    NUMBER("count", count, "The strings that have it."),
+    NUMBER("wasted_size", wasted_size, "The bytes of all but one of them, with their arrays."),
+    HOLDER_COLUMNS,
+    NUMBER("example_object_id", example, "One of them."),
+};
+
+static const struct hs_column array_columns[] = {
+    DUMP_COLUMNS,
+    TEXT("class_name", class_name, "Such as `byte[]`."),
+    NUMBER("length", length, "The elements of each."),
+    NUMBER("count", count, "The arrays that are equal."),
+    NUMBER("wasted_size", wasted_size, "The bytes of all but one of them."),
+    HOLDER_COLUMNS,
+    NUMBER("example_object_id", example, "One of them."),
+};
+
+static const struct hs_column sparse_columns[] = {
+    DUMP_COLUMNS,
+    TEXT("class_name", class_name, "Such as `java.lang.Object[]`."),
+    HOLDER_COLUMNS,
+    NUMBER("count", count, "The arrays."),
+    NUMBER("empty_count", empty_count, "Those that hold nothing."),
+    NUMBER("slot_count", slot_count, "The sum of their lengths."),
+    NUMBER("null_count", null_count, "The elements that are null."),
+    NUMBER("wasted_size", wasted_size,
+           "The bytes of the empty arrays, and of the null elements of the others."),
+    NUMBER("example_object_id", example, "The longest."),
+};
+
+const struct hs_table hs_duplicate_string_table =
+    WASTE_TABLE("heap_graph_duplicate_string", "Reachable strings with the same text, in HPROF dumps.",
+                string_columns, find_duplicate_strings);
+
+const struct hs_table hs_duplicate_array_table = WASTE_TABLE(
+    "heap_graph_duplicate_array",
+    "Reachable primitive arrays with the same contents, in HPROF dumps. Those of strings are left out.",
+    array_columns, find_duplicate_arrays);
+
+const struct hs_table hs_sparse_array_table = WASTE_TABLE(
+    "heap_graph_sparse_array",
+    "Reachable object arrays that are empty or more than half null, by class and holder, in HPROF dumps.",
+    sparse_columns, find_sparse_arrays);

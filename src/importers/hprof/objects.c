@@ -1,0 +1,167 @@
+/* The second pass: a row for each object, and the roots. */
+#include "importers/hprof/state.h"
+
+struct listing {
+    struct hs_hprof_dump *dump;
+    uint8_t heap_type;
+    uint8_t root_labels[UINT8_MAX + 1]; /* By tag, once it is met. */
+    int64_t records[UINT8_MAX + 1];     /* By tag. */
+    uint32_t count;
+    uint64_t ids[HS_HPROF_BATCH];
+    struct hs_listed_object objects[HS_HPROF_BATCH];
+};
+
+static hs_status flush(struct listing *listing)
+{
+    uint32_t count = listing->count;
+    listing->count = 0;
+    return hs_dump_list_objects(listing->dump->tracked, listing->dump->file, listing->ids, listing->objects,
+                                count);
+}
+
+static inline hs_status add_object(struct listing *listing, const struct hs_heap_record *record,
+                                   uint32_t type, int64_t size, bool has_data)
+{
+    listing->ids[listing->count] = record->header.id;
+    listing->objects[listing->count++] = (struct hs_listed_object){
+        record->offset, size, listing->dump->first_class + type, listing->heap_type, has_data};
+    return listing->count == HS_HPROF_BATCH ? flush(listing) : HS_OK;
+}
+
+/* Android's classes say how long an array's header is. */
+static int64_t array_size(const struct hs_hprof_dump *dump, uint32_t type, uint64_t length, unsigned width)
+{
+    uint64_t start = dump->section->is_android ? (uint64_t)dump->types.at[type].size : dump->jvm.array_start;
+    return (int64_t)hs_round_up(start + length * width, dump->jvm.alignment);
+}
+
+static hs_status list_primitive_array(struct listing *listing, const struct hs_heap_record *record)
+{
+    const struct hs_object_header *array = &record->header;
+    uint32_t type;
+    HS_TRY(hs_type_of_array(listing->dump, array->element_type, &type));
+    return add_object(listing, record, type,
+                      array_size(listing->dump, type, array->length, hs_primitive_width(array->element_type)),
+                      record->size > array->size);
+}
+
+static void count_short_instance(const struct hs_hprof_dump *dump, uint32_t type,
+                                 const struct hs_heap_record *record)
+{
+    const struct hs_range layout = hs_class_of_type(dump, type)->layout;
+    hs_count(dump->store, HS_STAT_HPROF_FIELD_VALUE_ERRORS);
+    if (layout.end > layout.begin &&
+        dump->slots.at[layout.end - 1 - dump->first_slot].offset + dump->id_size > record->size)
+        hs_count(dump->store, HS_STAT_HPROF_REFERENCE_ERRORS);
+}
+
+/* An instance or an array of references. */
+static inline hs_status list_holder(struct listing *listing, const struct hs_heap_record *record)
+{
+    struct hs_hprof_dump *dump = listing->dump;
+    const struct hs_object_header *object = &record->header;
+    const bool is_array = object->tag == HS_HPROF_OBJECT_ARRAY;
+    uint32_t place;
+    HS_TRY(hs_type_of_id(dump, object->class_id, &place));
+    const struct hs_hprof_type *type = place == HS_NONE ? NULL : &dump->types.at[place];
+    if (!type ||
+        (type->has_layout && is_array != !!(hs_class_of_type(dump, place)->traits & HS_CLASS_OBJECT_ARRAY))) {
+        hs_count(dump->store, HS_STAT_HPROF_CLASS_ERRORS);
+        return HS_OK;
+    }
+    if (!type->has_layout || (!is_array && type->laid_out_size < HS_MIN(object->length, type->data_size)))
+        HS_TRY(hs_lay_out(dump, place, object));
+    if (is_array)
+        return add_object(listing, record, place,
+                          array_size(dump, place, object->length, dump->jvm.reference_size), false);
+    if (!type->record) { /* Its fields are unknown, so its references are lost. */
+        hs_count(dump->store, HS_STAT_HPROF_CLASS_ERRORS);
+        return add_object(listing, record, place, (int64_t)dump->jvm.header_size + object->length, false);
+    }
+    if (object->length < type->data_size)
+        count_short_instance(dump, place, record);
+    return add_object(listing, record, place, type->size, type->has_data);
+}
+
+static hs_status list_class_object(struct listing *listing, const struct hs_heap_record *record)
+{
+    const struct hs_hprof_dump *dump = listing->dump;
+    uint32_t described = hs_map_get(&dump->type_places, record->header.id);
+    if (described == HS_NONE || dump->types.at[described].record != record->offset)
+        return HS_OK;
+    uint32_t type = dump->types.at[described].class_object_type;
+    return add_object(listing, record, type, dump->types.at[type].size, dump->types.at[type].has_data);
+}
+
+static hs_status enter_heap(struct listing *listing, uint64_t offset)
+{
+    struct hs_hprof_dump *dump = listing->dump;
+    hs_buffer_reset(&dump->name);
+    hs_add_hprof_name(dump, hs_window_at(dump->window, offset + 5));
+    hs_string name;
+    HS_TRY(hs_intern_buffer(dump->store, &dump->name, &name));
+    return hs_heap_label(&dump->trackers->graphs, (const char *)hs_string_bytes(dump->store, name).data, 0,
+                         &listing->heap_type);
+}
+
+static enum hs_root_rank rank_of(uint8_t tag)
+{
+    return tag == HS_HPROF_STICKY_CLASS ? HS_ROOT_STICKY_CLASS
+           : tag == HS_HPROF_JNI_GLOBAL ? HS_ROOT_JNI_GLOBAL
+           : tag == HS_HPROF_JNI_LOCAL  ? HS_ROOT_JNI_LOCAL
+                                        : HS_ROOT_OTHER;
+}
+
+static hs_status add_root(struct listing *listing, const struct hs_heap_record *record)
+{
+    struct hs_hprof_dump *dump = listing->dump;
+    const uint8_t tag = record->header.tag;
+    const struct hs_plain_record *shape = &hs_plain_records[tag];
+    if (!listing->root_labels[tag])
+        HS_TRY(hs_root_label(&dump->trackers->graphs, shape->root_type, rank_of(tag),
+                             &listing->root_labels[tag]));
+    hs_count(dump->store, HS_STAT_HPROF_ROOT_COUNTER);
+    HS_TRY(hs_dump_add_roots(dump->tracked, listing->root_labels[tag], &record->header.id, 1));
+    if (!shape->names_thread)
+        return HS_OK;
+    const uint8_t *numbers = hs_window_at(dump->window, record->offset + 1 + dump->id_size);
+    struct hs_thread_root root = {record->header.id, hs_load_u4(numbers),
+                                  shape->numbers > 1 ? hs_load_u4(numbers + 4) : HS_NONE,
+                                  tag == HS_HPROF_THREAD_OBJECT};
+    return HS_PUSH(dump->pool, &dump->thread_roots, root);
+}
+
+static HS_ALWAYS_INLINE hs_status visit(void *context, const struct hs_heap_record *record)
+{
+    struct listing *listing = context;
+    listing->records[record->header.tag]++;
+    switch (record->header.tag) {
+    case HS_HPROF_INSTANCE:
+    case HS_HPROF_OBJECT_ARRAY:
+        return list_holder(listing, record);
+    case HS_HPROF_PRIMITIVE_ARRAY:
+    case HS_HPROF_ARRAY_WITHOUT_DATA:
+        return list_primitive_array(listing, record);
+    case HS_HPROF_CLASS:
+        return list_class_object(listing, record);
+    case HS_HPROF_HEAP:
+        return enter_heap(listing, record->offset);
+    default:
+        return hs_plain_records[record->header.tag].root_type ? add_root(listing, record) : HS_OK;
+    }
+}
+
+hs_status hs_list_objects(struct hs_hprof_dump *dump)
+{
+    struct hs_store *store = dump->store;
+    uint32_t first_object = hs_object_count(&store->graph);
+    struct listing listing = {.dump = dump};
+    HS_TRY(hs_heap_label(&dump->trackers->graphs, "", 0, &listing.heap_type));
+    HS_TRY(hs_visit_records(dump, visit, &listing));
+    HS_TRY(flush(&listing));
+    *hs_stat(store, HS_STAT_HPROF_INSTANCE_COUNTER) += listing.records[HS_HPROF_INSTANCE];
+    *hs_stat(store, HS_STAT_HPROF_OBJECT_ARRAY_COUNTER) += listing.records[HS_HPROF_OBJECT_ARRAY];
+    *hs_stat(store, HS_STAT_HPROF_PRIMITIVE_ARRAY_COUNTER) +=
+        listing.records[HS_HPROF_PRIMITIVE_ARRAY] + listing.records[HS_HPROF_ARRAY_WITHOUT_DATA];
+    return hs_dump_end_list(dump->tracked, first_object);
+}

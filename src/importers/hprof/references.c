@@ -1,0 +1,88 @@
+/* The third pass: the references of each object, now that all their targets have rows. */
+#include "importers/hprof/state.h"
+
+struct linking {
+    struct hs_hprof_dump *dump;
+    uint32_t count;
+    uint64_t ids[HS_HPROF_BATCH];
+    struct hs_link links[HS_HPROF_BATCH];
+};
+
+static hs_status flush(struct linking *linking)
+{
+    uint32_t count = linking->count;
+    linking->count = 0;
+    return hs_dump_link(linking->dump->tracked, linking->ids, linking->links, count);
+}
+
+/* Null references come at random, so they are dropped without a branch. */
+static inline hs_status add_link(struct linking *linking, uint64_t offset, struct hs_link link)
+{
+    uint64_t id = linking->ids[linking->count] = hs_read_id(linking->dump, offset);
+    linking->links[linking->count] = link;
+    linking->count += id != 0;
+    return linking->count == HS_HPROF_BATCH ? flush(linking) : HS_OK;
+}
+
+/* HS_NONE if the record was refused, or a later one replaced it. */
+static inline uint32_t object_of_record(const struct hs_hprof_dump *dump, const struct hs_heap_record *record)
+{
+    const struct hs_values *values = &dump->store->graph.values;
+    uint32_t object = hs_number_of(&dump->tracked->objects, record->header.id);
+    return object != HS_NONE &&
+                   hs_record_offset(values, HS_RUN_OF(&values->runs, object), object) == record->offset
+               ? object
+               : HS_NONE;
+}
+
+static void note_loader(const struct hs_hprof_dump *dump, const struct hs_heap_record *record)
+{
+    uint32_t type = hs_map_get(&dump->type_places, record->header.id);
+    uint64_t id = hs_read_id(dump, record->offset + hs_class_link_offset(HS_LOADER, dump->id_size));
+    if (type != HS_NONE && id)
+        hs_class_of_type(dump, type)->loader = hs_number_of(&dump->tracked->objects, id);
+}
+
+static HS_ALWAYS_INLINE hs_status visit(void *context, const struct hs_heap_record *record)
+{
+    struct linking *linking = context;
+    struct hs_hprof_dump *dump = linking->dump;
+    const uint8_t tag = record->header.tag;
+    uint32_t owner =
+        tag >= HS_HPROF_CLASS && tag <= HS_HPROF_OBJECT_ARRAY ? object_of_record(dump, record) : HS_NONE;
+    if (owner == HS_NONE)
+        return HS_OK;
+    const uint32_t type = dump->store->graph.object_classes.at[owner] - dump->first_class;
+    const struct hs_range layout = hs_class_of_type(dump, type)->layout;
+    uint32_t place = 0;
+    for (; place < layout.end - layout.begin; place++) {
+        const struct hs_slot *slot = &dump->slots.at[layout.begin - dump->first_slot + place];
+        if (slot->offset + dump->id_size > record->size)
+            break;
+        HS_TRY(add_link(linking, record->offset + slot->offset,
+                        (struct hs_link){owner, place, slot->is_instance_field}));
+    }
+    if (tag == HS_HPROF_OBJECT_ARRAY) {
+        for (uint64_t offset = record->header.size; offset < record->size; offset += dump->id_size)
+            HS_TRY(add_link(linking, record->offset + offset, (struct hs_link){owner, place++, false}));
+    } else if (tag == HS_HPROF_CLASS) {
+        note_loader(dump, record);
+    }
+    const uint64_t size_offset = dump->types.at[type].registry_size_offset;
+    if (!size_offset || size_offset + sizeof(int64_t) > record->size)
+        return HS_OK;
+    return hs_dump_set_registry_size(
+        dump->tracked, owner,
+        hs_load_primitive(hs_window_at(dump->window, record->offset + size_offset), HS_JAVA_LONG));
+}
+
+hs_status hs_link_objects(struct hs_hprof_dump *dump)
+{
+    const hs_u32_array *targets = &dump->store->graph.targets;
+    uint32_t first_reference = targets->count;
+    struct linking linking = {.dump = dump};
+    HS_TRY(hs_visit_records(dump, visit, &linking));
+    HS_TRY(flush(&linking));
+    *hs_stat(dump->store, HS_STAT_HPROF_REFERENCE_COUNTER) += targets->count - first_reference;
+    return HS_OK;
+}

@@ -1,0 +1,133 @@
+/* One dump on its way into the tables. After the survey, its classes are read (classes.c, layouts.c). A
+ * second pass lists its objects and roots (objects.c), a third their references (references.c). Threads come
+ * last (threads.c), since their names are objects. */
+#ifndef HS_IMPORTERS_HPROF_STATE_H
+#define HS_IMPORTERS_HPROF_STATE_H
+
+#include "importers/hprof/survey.h"
+#include "trackers/listed_dumps.h"
+
+/* Objects or references that go to the tracker together. */
+enum { HS_HPROF_BATCH = 512 };
+
+struct hs_declared_field {
+    hs_string name;
+    enum hs_java_type type;
+    uint32_t row; /* In graph.fields, for a reference. */
+};
+
+/* What the import needs of a row of heap_graph_class. The type of a class object is one too. */
+struct hs_hprof_type {
+    uint64_t id;
+    uint64_t record; /* The offset of its class record, or 0. */
+    int64_t size;    /* Of an instance, or of an array without its elements. */
+    uint64_t data_size,
+        laid_out_size;   /* The bytes of all fields in an instance record, and of those in the layout. */
+    uint64_t fields_end; /* In a JVM's heap. */
+    uint32_t class_object_type, superclass;
+    uint32_t next_declaring; /* The nearest superclass that has fields. */
+    struct hs_range own_fields;
+    uint32_t registry_size_offset; /* In the record of a NativeAllocationRegistry; otherwise 0. */
+    enum { HS_TYPE_UNSEEN, HS_TYPE_WAITING, HS_TYPE_INHERITED } state;
+    bool has_layout, has_data;
+};
+
+/* Where a record has the reference at one place of its layout. */
+struct hs_slot {
+    uint64_t offset;
+    bool is_instance_field;
+};
+
+struct hs_thread_root {
+    uint64_t object_id;
+    uint32_t thread_serial;
+    uint32_t number; /* The serial of a thread's stack, or the depth of the frame that holds the object, or
+                        HS_NONE. */
+    bool is_thread;
+};
+
+struct hs_hprof_dump {
+    struct hs_trackers *trackers;
+    struct hs_store *store;
+    struct hs_section *section;
+    struct hs_window *window;
+    const struct hs_surveyed_dump *surveyed;
+    unsigned id_size;
+    enum hs_jvm_references references;
+    struct hs_record_run file;
+    struct hs_range new_classes; /* The definitions that no earlier dump has had. */
+    uint64_t *frame_budget;
+
+    struct hs_dump *tracked;
+    struct hs_pool *pool; /* The tracked dump's. */
+    struct hs_buffer name;
+    struct hs_jvm jvm; /* On Android it adds nothing, and pads nothing. */
+
+    uint32_t first_class,
+        first_slot; /* The rows of graph.classes and graph.layouts that these arrays start at. */
+    HS_ARRAY(struct hs_hprof_type) types;
+    HS_ARRAY(struct hs_slot) slots;
+    struct hs_map type_places; /* By id. */
+    HS_ARRAY(struct hs_declared_field) fields;
+    uint32_t array_types[HS_JAVA_TYPE_END], class_type;     /* Places plus one. */
+    uint32_t class_field, link_fields[HS_CLASS_LINK_COUNT]; /* Rows of graph.fields, for a JVM. */
+    HS_ARRAY(struct hs_thread_root) thread_roots;
+};
+
+static inline struct hs_class *hs_class_of_type(const struct hs_hprof_dump *dump, uint32_t type)
+{
+    return &dump->store->graph.classes.at[dump->first_class + type];
+}
+
+static inline uint64_t hs_read_id(const struct hs_hprof_dump *dump, uint64_t offset)
+{
+    return hs_load_big_endian(hs_window_at(dump->window, offset), dump->id_size);
+}
+
+/* The failure for a record that is not as the survey found it. */
+static inline hs_status hs_file_has_changed(const struct hs_hprof_dump *dump)
+{
+    return hs_fail(dump->pool->env, HS_IO, "the file changed while it was being read");
+}
+
+/* Calls `visit` for each record of the dump. Inlined, so that `visit` is too. */
+static HS_ALWAYS_INLINE hs_status hs_visit_records(const struct hs_hprof_dump *dump,
+                                                   hs_status (*visit)(void *, const struct hs_heap_record *),
+                                                   void *context)
+{
+    for (uint32_t i = dump->surveyed->spans.begin; i < dump->surveyed->spans.end; i++) {
+        const struct hs_span span = dump->section->spans.at[i];
+        for (uint64_t offset = span.begin; offset < span.end;) {
+            struct hs_heap_record record = hs_read_heap_record(dump->window, offset, dump->id_size);
+            HS_TRY(dump->window->failure);
+            if (!record.size || record.size > span.end - offset)
+                return hs_file_has_changed(dump);
+            HS_TRY(visit(context, &record));
+            offset += record.size;
+        }
+    }
+    return dump->window->failure;
+}
+
+/* names.c. Each takes the address of a string's id, and appends to dump->name. */
+void hs_add_hprof_name(struct hs_hprof_dump *dump, const uint8_t *id);
+void hs_add_hprof_class_name(struct hs_hprof_dump *dump, const uint8_t *id);
+
+/* classes.c */
+hs_status hs_import_classes(struct hs_hprof_dump *dump);
+/* HS_NONE if the file knows no such class. */
+hs_status hs_type_of_id(struct hs_hprof_dump *dump, uint64_t id, uint32_t *type);
+hs_status hs_type_of_array(struct hs_hprof_dump *dump, enum hs_java_type element, uint32_t *type);
+
+/* layouts.c */
+hs_status hs_add_jvm_fields(struct hs_hprof_dump *dump);
+hs_status hs_declare_fields(struct hs_hprof_dump *dump, uint32_t type, struct hs_field_list fields);
+hs_status hs_lay_out_class_object(struct hs_hprof_dump *dump, uint32_t type, struct hs_field_list statics);
+/* Makes the layout cover the object. */
+hs_status hs_lay_out(struct hs_hprof_dump *dump, uint32_t type, const struct hs_object_header *object);
+
+hs_status hs_list_objects(struct hs_hprof_dump *dump);
+hs_status hs_link_objects(struct hs_hprof_dump *dump);
+hs_status hs_import_threads(struct hs_hprof_dump *dump);
+
+#endif
