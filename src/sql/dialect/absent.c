@@ -7,9 +7,9 @@
 static const char *const tables[] = {
     "%slice", "slices", "instant", "%flow", "args", "track", "%state_track", "process_track", "thread_track",
     "thread_counter_track", "counters", "sched", "thread_state", "spurious_sched_wakeup", "ftrace_event", "raw",
-    "cpu", "cpu_track", "cpu_counter_track", "cpu_available_frequencies", "cpu_profile_stack_sample",
+    "cpu", "cpu_track", "cpu_counter_track", "cpu_available_frequencies",
     "gpu", "gpu_track", "gpu_counter_%", "vulkan_memory_allocations", "memory_snapshot%",
-    "process_memory_snapshot", "stack_sample_%", "instruments_sample", "android_dumpstate",
+    "process_memory_snapshot", "stack_sample%", "instruments_sample", "android_dumpstate",
     "android_game_intervention_list", "android_logs", "logs", "protolog", "surfaceflinger_%",
     "window_manager_shell_%", "clock_snapshot", "machine", "filedescriptor", "state", "sqlstats",
     "trace_metrics", "perfetto_tables", "perfetto_table_info", "experimental_proto_%",
