@@ -221,8 +221,8 @@ static bool attach(struct trace *trace, const char *value, struct names *names,
     return succeeded;
 }
 
-bool trace_load_with(struct trace *trace, const char *path, const struct arguments *arguments,
-                     struct heapsql_options options)
+static bool load_named(struct trace *trace, const char *path, const struct arguments *arguments,
+                       struct heapsql_options options, bool attaches)
 {
     *trace = (struct trace){0};
     struct names names;
@@ -232,12 +232,25 @@ bool trace_load_with(struct trace *trace, const char *path, const struct argumen
                      names_read_mapping_variable(&names, false) &&
                      names_read_mappings(&names, arguments, &mapping_flag) &&
                      load_one(trace, path, &names, options);
-    for (size_t i = 0; succeeded && i < arguments->given_count; i++) {
+    for (size_t i = 0; attaches && succeeded && i < arguments->given_count; i++) {
         if (arguments->given[i].flag == &attach_flag)
             succeeded = attach(trace, arguments->given[i].value, &names, options);
     }
     names_close(&names);
     return succeeded;
+}
+
+bool trace_load_with(struct trace *trace, const char *path, const struct arguments *arguments,
+                     struct heapsql_options options)
+{
+    return load_named(trace, path, arguments, options, true);
+}
+
+bool trace_load_alone(struct trace *trace, const char *path, const struct arguments *arguments)
+{
+    *trace = (struct trace){0};
+    struct heapsql_options options;
+    return trace_read_options(&options, arguments) && load_named(trace, path, arguments, options, false);
 }
 
 bool trace_load(struct trace *trace, const char *path, const struct arguments *arguments)

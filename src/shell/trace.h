@@ -27,6 +27,9 @@ bool trace_read_options(struct heapsql_options *options, const struct arguments 
 bool trace_load_with(struct trace *trace, const char *path, const struct arguments *arguments,
                      struct heapsql_options options);
 
+/* Like trace_load, but without --attach. */
+bool trace_load_alone(struct trace *trace, const char *path, const struct arguments *arguments);
+
 /* Like trace_load, but only the file itself: no symbols, mappings or other traces. */
 extern const struct flag *const bare_load_flags[];
 bool trace_load_bare(struct trace *trace, const char *path, const struct arguments *arguments);
