@@ -50,6 +50,14 @@ static heapsql_status print_statement(struct writer *writer, struct rows *rows)
     return writer->is_torn ? HEAPSQL_IO : status;
 }
 
+static void report_failure(struct rows *rows)
+{
+    if (interrupt_is_pending()) /* The newline leaves the line on which a terminal echoed ^C. */
+        console_note("%sheapsql: interrupted", isatty(STDERR_FILENO) ? "\n" : "");
+    else if (rows->message.size)
+        console_note("%s", buffer_string(&rows->message));
+}
+
 bool results_print_rows(const struct display *display, struct rows *rows)
 {
     struct writer writer = {.display = display, .terminal_width = console_width(STDOUT_FILENO), .rows = rows};
@@ -65,10 +73,8 @@ bool results_print_rows(const struct display *display, struct rows *rows)
         display->format->end_output(&writer);
         succeeded &= flush(&writer);
     }
-    if (!succeeded && interrupt_is_pending()) /* The newline leaves the line on which a terminal echoed ^C. */
-        console_note("%sheapsql: interrupted", isatty(STDERR_FILENO) ? "\n" : "");
-    else if (!succeeded && !writer.is_torn && rows->message.size)
-        console_note("%s", buffer_string(&rows->message));
+    if (!succeeded && (!writer.is_torn || interrupt_is_pending()))
+        report_failure(rows);
     buffer_free(&writer.out);
     return succeeded;
 }
@@ -79,6 +85,26 @@ bool results_print(heapsql *handle, const struct display *display, struct script
     bool succeeded = results_print_rows(display, &source.rows);
     script_rows_close(&source);
     return succeeded;
+}
+
+bool results_visit(heapsql *handle, struct script *script, struct row_visitor visitor)
+{
+    struct script_rows source = script_rows_open(handle, script, 1);
+    struct rows *rows = &source.rows;
+    heapsql_status status;
+    while ((status = rows->next_result(rows)) == HEAPSQL_OK) {
+        status = step(rows);
+        if (rows->column_count && (status == HEAPSQL_ROW || status == HEAPSQL_DONE))
+            visitor.begin_result(visitor.context, rows);
+        for (; status == HEAPSQL_ROW; status = step(rows))
+            visitor.take_row(visitor.context, rows);
+        if (status != HEAPSQL_DONE)
+            break;
+    }
+    if (status != HEAPSQL_DONE)
+        report_failure(rows);
+    script_rows_close(&source);
+    return status == HEAPSQL_DONE;
 }
 
 const struct flag format_flag = {"format", "", "FORMAT", "table, csv, json, ndjson or markdown"};

@@ -20,4 +20,14 @@ bool results_print(heapsql *handle, const struct display *display, struct script
 /* The same for results from any source. */
 bool results_print_rows(const struct display *display, struct rows *rows);
 
+/* Each function is given `context`. */
+struct row_visitor {
+    void *context;
+    void (*begin_result)(void *context, const struct rows *rows); /* Of a statement that has columns. */
+    void (*take_row)(void *context, const struct rows *rows);
+};
+
+/* Runs a script and prints nothing. Returns false after reporting a failure. */
+bool results_visit(heapsql *handle, struct script *script, struct row_visitor visitor);
+
 #endif

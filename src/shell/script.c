@@ -63,11 +63,11 @@ bool script_tidy(struct buffer *sql, const char *name)
 {
     char *text = buffer_string(sql);
     if (is_utf16(text, sql->size)) {
-        console_report("%s: the SQL is in UTF-16; save it as UTF-8", name);
+        console_report("%s: the text is in UTF-16; save it as UTF-8", name);
         return false;
     }
     if (strlen(text) < sql->size) {
-        console_report("%s: not SQL text: it has a NUL at byte %zu", name, strlen(text));
+        console_report("%s: not text: it has a NUL at byte %zu", name, strlen(text));
         return false;
     }
     sql->size = 0;

@@ -15,11 +15,12 @@ static const struct hs_table *const derived_tables[] = {
 };
 
 static const struct hs_parted_table *const parted_tables[] = {&hs_function_table, &hs_library_table,
-                                                              &hs_flame_tree_table};
+                                                              &hs_flame_tree_table, &hs_path_tree_table};
 
 static const struct hs_table_function *const table_functions[] = {
     &hs_root_path_function,          &hs_class_paths_function,         &hs_flamegraph_function,
-    &hs_ancestor_callsites_function, &hs_annotated_callstack_function,
+    &hs_ancestor_callsites_function, &hs_annotated_callstack_function, &hs_object_path_function,
+    &hs_accumulations_function,
 };
 
 static hs_status register_tables(struct hs_database *database, const struct hs_table *const *tables,

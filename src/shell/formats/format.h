@@ -42,6 +42,11 @@ extern const struct format *const formats[];
 /* Returns NULL, after reporting which formats there are, if none has this name. */
 const struct format *format_find(const char *name);
 
+void json_append_value(struct buffer *out, const struct value *value);
+
+/* `text` has no controls. */
+void markdown_append_escaped(struct buffer *out, const char *text);
+
 /* For the formats to use */
 
 static inline bool writer_is_terminal(const struct writer *writer)

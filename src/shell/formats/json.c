@@ -64,7 +64,7 @@ static void append_real(struct buffer *out, double value)
     }
 }
 
-static void append_value(struct buffer *out, const struct value *value)
+void json_append_value(struct buffer *out, const struct value *value)
 {
     if (value->type == HEAPSQL_NULL) {
         buffer_append_string(out, "null");
@@ -120,7 +120,7 @@ static void append_object(struct writer *writer)
         buffer_append(out, column ? ",\"" : "{\"", 2);
         buffer_append(out, keys[column].data, keys[column].size);
         buffer_append_string(out, "\":");
-        append_value(out, &writer->rows->values[column]);
+        json_append_value(out, &writer->rows->values[column]);
     }
     buffer_append_char(out, '}');
 }

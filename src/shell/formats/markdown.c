@@ -33,16 +33,20 @@ static bool is_markup(const char *text, size_t at)
     }
 }
 
-/* Moves the text gathered in `cell` to the output. */
-static void write_cell(struct buffer *out, struct buffer *cell)
+void markdown_append_escaped(struct buffer *out, const char *text)
 {
-    const char *text = buffer_string(cell);
-    buffer_append_string(out, "| ");
-    for (size_t at = 0; at < cell->size; at++) {
+    for (size_t at = 0; text[at]; at++) {
         if (is_markup(text, at))
             buffer_append_char(out, '\\');
         buffer_append_char(out, text[at]);
     }
+}
+
+/* Moves the text gathered in `cell` to the output. */
+static void write_cell(struct buffer *out, struct buffer *cell)
+{
+    buffer_append_string(out, "| ");
+    markdown_append_escaped(out, buffer_string(cell));
     buffer_append_char(out, ' ');
     cell->size = 0;
 }

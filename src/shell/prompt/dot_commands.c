@@ -4,6 +4,7 @@
 
 #include "shell/export/sqlite.h"
 #include "shell/prompt/catalog.h"
+#include "shell/reports/question.h"
 #include "shell/results.h"
 #include "shell/util/console.h"
 #include "shell/util/units.h"
@@ -22,25 +23,26 @@ struct dot_command {
     /* `argument` is "" if there is none. Returns false if it is not of the form that the command takes. */
     bool (*run)(struct session *session, const char *argument);
     void (*offer_arguments)(heapsql *handle, struct words *words); /* May be NULL. */
+    const struct question *question; /* In place of `run`. */
 };
 
 void session_run(struct session *session, struct script *script)
 {
     int64_t start = units_now();
-    results_print(session->handle, &session->display, script, 1);
+    results_print(session->trace->handle, &session->display, script, 1);
     if (session->shows_time)
         console_note("Time: %.3f ms", (double)(units_now() - start) / NANOSECONDS_PER_MILLISECOND);
 }
 
 static bool list_tables(struct session *session, const char *pattern)
 {
-    catalog_print_tables(session->handle, pattern);
+    catalog_print_tables(session->trace->handle, pattern);
     return true;
 }
 
 static bool describe_tables(struct session *session, const char *pattern)
 {
-    catalog_print_schema(session->handle, pattern);
+    catalog_print_schema(session->trace->handle, pattern);
     return true;
 }
 
@@ -88,8 +90,15 @@ static bool read_file(struct session *session, const char *path)
 static bool dump_tables(struct session *session, const char *path)
 {
     if (*path)
-        export_sqlite(session->handle, path);
+        export_sqlite(session->trace->handle, path);
     return *path;
+}
+
+static bool reset(struct session *session, const char *argument)
+{
+    if (!*argument && heapsql_reset(session->trace->handle) != HEAPSQL_OK)
+        console_report("%s", heapsql_message(session->trace->handle));
+    return !*argument;
 }
 
 static bool quit(struct session *session, const char *argument)
@@ -122,6 +131,11 @@ static void offer_files(heapsql *handle, struct words *words)
 static bool print_help(struct session *session, const char *argument);
 
 static const struct dot_command dot_commands[] = {
+    {".report", "", "Say where the memory is, and what may leak", .question = &report_question},
+    {".top", "[--by WHAT]", "List what holds the most memory", .question = &top_question},
+    {".why", "CLASS", "Show what keeps a class's instances alive", .question = &why_question},
+    {".diff", "[BEFORE]", "Show what grew since a trace, or the first dump", NULL, offer_files, &diff_question},
+    {".check", "[FLAGS]", "Compare the memory with a budget", .question = &check_question},
     {".tables", "[PATTERN]", "List the tables, views and table functions", list_tables, catalog_offer_tables},
     {".schema", "[PATTERN]", "Show their columns and what each means", describe_tables, catalog_offer_tables},
     {".mode", "[FORMAT]", "Print results as table, csv, json, ndjson or markdown", set_mode, offer_formats},
@@ -129,6 +143,7 @@ static const struct dot_command dot_commands[] = {
     {".timer", "on|off", "Show how long each query takes", set_timer, NULL},
     {".read", "FILE", "Run the SQL in FILE", read_file, offer_files},
     {".dump", "FILE", "Write the built-in tables to an SQLite database", dump_tables, offer_files},
+    {".reset", "", "Drop all that your SQL has made and included", reset, NULL},
     {".help", "", "Show this list", print_help, NULL},
     {".quit", "", "Leave; so do .q, .exit and Ctrl-D", quit, NULL},
     {".q", "", NULL, quit, NULL},
@@ -147,7 +162,8 @@ static bool print_help(struct session *session, const char *argument)
                           command->argument, command->help);
     }
     buffer_append_string(&help,
-                         "\nSQL may span lines and ends with a semicolon. In a PATTERN, * is any text.\n"
+                         "\nThe first five take the flags that 'heapsql help COMMAND' lists.\n"
+                         "SQL may span lines and ends with a semicolon. In a PATTERN, * is any text.\n"
                          "Tab completes names, Ctrl-R searches the history and Ctrl-C stops a query.\n");
     console_write(&help);
     buffer_free(&help);
@@ -164,13 +180,20 @@ static const struct dot_command *find_dot_command(const char *line)
     return NULL;
 }
 
-/* Drops the blanks around an argument, a semicolon typed from habit, and a pair of quotes. */
+/* Drops the blanks at the end, and a semicolon typed from habit. */
+static void trim_line(char *line)
+{
+    size_t size = strlen(line);
+    while (size && strchr(BLANKS ";", line[size - 1]))
+        size--;
+    line[size] = '\0';
+}
+
+/* Drops the blanks before an argument, and a pair of quotes. */
 static const char *trim_argument(char *text)
 {
     text += strspn(text, BLANKS);
     size_t size = strlen(text);
-    while (size && strchr(BLANKS ";", text[size - 1]))
-        size--;
     bool is_quoted = size >= 2 && strchr("'\"", text[0]) && text[size - 1] == text[0];
     text[size - is_quoted] = '\0';
     return text + is_quoted;
@@ -178,10 +201,13 @@ static const char *trim_argument(char *text)
 
 void dot_command_run(struct session *session, char *line)
 {
+    trim_line(line);
     const struct dot_command *command = find_dot_command(line);
     if (!command)
         console_report("there is no command %.*s; .help lists them", (int)strcspn(line, BLANKS), line);
-    else if (!command->run(session, trim_argument(line + strlen(command->name))))
+    else if (command->question
+                 ? !question_run_at_prompt(command->question, session->trace, session->display, line)
+                 : !command->run(session, trim_argument(line + strlen(command->name))))
         console_report("usage: %s %s", command->name, command->argument);
 }
 

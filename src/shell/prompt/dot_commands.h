@@ -5,9 +5,10 @@
 #include "shell/formats/format.h"
 #include "shell/prompt/words.h"
 #include "shell/script.h"
+#include "shell/trace.h"
 
 struct session {
-    heapsql *handle;
+    const struct trace *trace;
     struct display display;
     bool shows_time;
     bool has_quit;

@@ -78,7 +78,7 @@ static void take_line(struct prompt *prompt, struct buffer *line)
 
 bool prompt_run(const struct trace *trace, struct display display, FILE *input)
 {
-    struct prompt prompt = {.session = {.handle = trace->handle, .display = display}, .input = input};
+    struct prompt prompt = {.session = {.trace = trace, .display = display}, .input = input};
     if (isatty(fileno(input))) {
         greeting_print(trace);
         prompt.editor = editor_open(trace->handle, input);

@@ -1,3 +1,5 @@
-#include "shell/command.h"
+#include "shell/reports/question.h"
 
-const struct command *const report_commands[] = {NULL};
+const struct command *const report_commands[] = {&report_question.command, &top_question.command,
+                                                 &why_question.command,    &diff_question.command,
+                                                 &check_question.command,  NULL};

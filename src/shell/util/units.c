@@ -2,6 +2,7 @@
 #include "shell/util/units.h"
 
 #include <ctype.h>
+#include <errno.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -49,6 +50,20 @@ bool units_parse_duration(const char *text, int64_t *nanoseconds)
         }
     }
     return false;
+}
+
+bool units_parse_percent(const char *text, double *percent)
+{
+    const char *unit = read_number(text, percent);
+    return unit && strcmp(unit, "%") == 0 && isfinite(*percent);
+}
+
+bool units_parse_integer(const char *text, int64_t *number)
+{
+    char *end;
+    errno = 0;
+    *number = strncasecmp(text, "0x", 2) == 0 ? (int64_t)strtoull(text, &end, 16) : strtoll(text, &end, 10);
+    return end != text && !*end && !errno;
 }
 
 int64_t units_now(void)

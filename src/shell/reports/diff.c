@@ -1,0 +1,75 @@
+/* heapsql diff: what grew between two traces, or two dumps of one. */
+#include "shell/reports/heaps.h"
+#include "shell/reports/question.h"
+#include "shell/results.h"
+
+enum { MOST_HEAPS = 3 };
+
+#define SITE_COLUMNS "growth count_growth status fingerprint path stack"
+
+static const struct section_kind totals = {"diff_heaps", LAYOUT_FACTS, .shown = "trend"};
+static const struct section_kind flame = {"flame", LAYOUT_FLAME, .heading = "Differential flame graph"};
+static const struct section_kind groups = {
+    "diff_groups", LAYOUT_TABLE, "rows", "Growth by ${by}",
+    "added_retained_size growth count_growth before_size size library name", 15, true};
+static const struct section_kind sites = {"diff_sites", LAYOUT_LIST, "sites", "The ${steps}s that grew most",
+                                          SITE_COLUMNS, 5};
+static const struct section_kind only_sites = {"diff_sites", LAYOUT_LIST, "rows", "Growth by ${steps}",
+                                               SITE_COLUMNS, 10, true};
+
+static void compare(struct inquiry *inquiry, const struct choice *choice)
+{
+    heaps_announce(inquiry);
+    inquiry_show(inquiry, &totals);
+    if (inquiry->wants_page)
+        inquiry_show(inquiry, &flame);
+    const struct grouping *grouping = heaps_grouping(inquiry, choice);
+    if (grouping->shape == GROUPS_BY_SITE) {
+        inquiry_show(inquiry, &only_sites);
+        return;
+    }
+    heaps_group(inquiry, choice, grouping->name, "report");
+    heaps_group(inquiry, choice, grouping->name, "report_before");
+    inquiry_show(inquiry, &groups);
+    inquiry_show(inquiry, &sites);
+}
+
+static enum exit_code ask(struct inquiry *inquiry)
+{
+    if (inquiry->operand)
+        heaps_load_baseline(inquiry, inquiry->operand);
+    struct choice choice = heaps_choose(inquiry, heaps_grouping(inquiry, NULL)->condition);
+    size_t most = choice_is(&choice, "samples") ? 1 : MOST_HEAPS;
+    size_t compared = 0;
+    for (; choice.current < choice.dumps.row_count && compared < most; choice.current++) {
+        heaps_open(inquiry, &choice);
+        if (heaps_open_baseline(inquiry, &choice)) {
+            compare(inquiry, &choice);
+            compared++;
+        }
+    }
+    if (!compared)
+        heaps_fail(inquiry, inquiry->operand ? "heap in common with the earlier trace"
+                                             : "heap with two dumps to compare (or name two traces)");
+    heaps_close(inquiry, &choice);
+    return EXIT_OK;
+}
+
+static enum exit_code run(const struct arguments *arguments)
+{
+    return question_run(&diff_question, arguments);
+}
+
+const struct question diff_question = {
+    .command = {.name = "diff",
+                .operands = "[BEFORE] AFTER",
+                .summary = "Show what grew",
+                .details = "It compares the last dumps of two traces, or the first and last dump of one.\n",
+                .flags = {FLAG_LIST(&by_flag, &baseline_dump_flag, &html_flag), choice_flags, question_flags,
+                          display_flags, FLAG_LIST(&strict_flag), load_flags},
+                .needs_trace = true,
+                .most_operands = 2,
+                .run = run},
+    .operand = OPERAND_BEFORE_TRACE,
+    .ask = ask,
+};

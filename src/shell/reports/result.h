@@ -1,0 +1,29 @@
+/* The rows of a query, kept in memory. */
+#ifndef SHELL_REPORTS_RESULT_H
+#define SHELL_REPORTS_RESULT_H
+
+#include "shell/rows.h"
+
+/* All zeros has no columns and no rows. */
+struct result {
+    int column_count;
+    char **names;
+    size_t row_count;
+    struct buffer values; /* Row by row. Each owns its text. */
+};
+
+/* Runs the script and keeps the rows of its last statement. Returns false after reporting a failure. */
+bool result_collect(struct result *result, heapsql *handle, struct script *script);
+void result_free(struct result *result);
+
+const struct value *result_row(const struct result *result, size_t row);
+
+/* -1 if there is no such column. */
+int result_column(const struct result *result, const char *name);
+
+/* A missing row or column reads as NULL, which is 0 or "". */
+struct value result_value(const struct result *result, size_t row, const char *column);
+int64_t result_integer(const struct result *result, size_t row, const char *column);
+const char *result_text(const struct result *result, size_t row, const char *column);
+
+#endif

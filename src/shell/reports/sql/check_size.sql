@@ -1,0 +1,15 @@
+INSERT INTO report_result
+SELECT 'max-size', iif(checked_size > ${max_size}, 'fail', 'pass'), name, process_name, pid, heap, checked_size, ${max_size},
+  printf('%s holds %s%s, %s the budget of %s.', name, report_bytes(checked_size),
+    iif(checked_size = size, '', ' after suppressions'),
+    iif(checked_size > ${max_size}, report_bytes(checked_size - ${max_size}) || ' over', 'within'),
+    report_bytes(${max_size}))
+FROM report_checked;
+
+-- If it is over, the largest ${steps}s.
+SELECT size, count, printf('%016x', hash) AS fingerprint, report_steps(id) AS ${steps}
+FROM (
+  SELECT id, hash, site.size, site.count FROM (SELECT 1 FROM report_checked WHERE checked_size > ${max_size})
+  CROSS JOIN report_site AS site WHERE id NOT IN (SELECT site_id FROM report_suppressed)
+  ORDER BY site.size DESC, hash LIMIT ${limit}
+);

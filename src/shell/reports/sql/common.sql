@@ -1,0 +1,64 @@
+-- Numbers as people read them.
+CREATE OR REPLACE PERFETTO FUNCTION report_bytes(n ANY) RETURNS STRING AS
+SELECT iif(power = 0, printf('%d B', $n), printf('%.1f %siB', $n / pow(1024, power), substr('KMGTPE', power, 1)))
+FROM (SELECT CAST(log2(max(abs($n * 1.0), 1)) / 10 AS INT) AS power);
+
+CREATE OR REPLACE PERFETTO FUNCTION report_counted(n ANY, noun STRING) RETURNS STRING AS
+SELECT printf('%,d %s%s', $n, $noun, iif($n = 1, '', 's'));
+
+CREATE OR REPLACE PERFETTO FUNCTION report_amount(n ANY, unit STRING) RETURNS STRING AS
+SELECT CASE $unit
+  WHEN 'bytes' THEN report_bytes($n)
+  WHEN 'nanoseconds' THEN printf('%.2f s', $n / 1e9)
+  ELSE printf('%,d', $n)
+END;
+
+CREATE OR REPLACE PERFETTO FUNCTION report_percent(part ANY, whole ANY) RETURNS DOUBLE AS
+SELECT round(100.0 * $part / nullif(max($whole, 0), 0), 2);
+
+-- One bar of a chart that fits in a line of text.
+CREATE OR REPLACE PERFETTO FUNCTION report_bar(n ANY, highest ANY) RETURNS STRING AS
+SELECT substr('▁▂▃▄▅▆▇█', 1 + CAST(round(7.0 * max($n, 0) / max($highest, 1)) AS INT), 1);
+
+-- A sum that saturates where sum() would fail.
+CREATE OR REPLACE PERFETTO MACRO report_sum(n Expr) RETURNS Expr AS CAST(total($n) AS INT);
+
+-- The same, but NULL for a profile that has no counts.
+CREATE OR REPLACE PERFETTO MACRO report_count(n Expr) RETURNS Expr AS iif(count($n), report_sum!($n), NULL);
+
+CREATE OR REPLACE PERFETTO FUNCTION report_process(name STRING, pid LONG) RETURNS STRING AS
+SELECT iif($pid > 0, ifnull($name || ' (pid ' || $pid || ')', 'pid ' || $pid), $name);
+
+-- A user's pattern, in which only * is special, for GLOB. It also matches a C++ name with its parameters.
+CREATE OR REPLACE PERFETTO FUNCTION report_glob(pattern STRING) RETURNS STRING AS
+SELECT replace(replace($pattern, '[', '[[]'), '?', '[?]');
+
+CREATE OR REPLACE PERFETTO MACRO report_matches(name Expr, pattern Expr) RETURNS Expr AS
+($name GLOB $pattern OR $name GLOB $pattern || '(*');
+
+CREATE OR REPLACE PERFETTO FUNCTION report_library(path STRING) RETURNS STRING AS
+SELECT ifnull(nullif(regexp_replace_simple($path, '^.*/(?=.)|[][]', ''), ''), 'unknown');
+
+-- A frame without a symbol goes by its library.
+CREATE OR REPLACE PERFETTO FUNCTION report_label(name STRING, path STRING) RETURNS STRING AS
+SELECT iif(ifnull($name, '') IN ('', 'unknown', '[unknown]'), '[' || report_library($path) || ']', $name);
+
+-- A function's name without its parameters, template arguments and return type.
+CREATE OR REPLACE PERFETTO FUNCTION report_plain(name STRING) RETURNS STRING AS
+SELECT regexp_replace_simple(
+  regexp_replace_simple(
+    replace(substr($name, 1, 2000), '(anonymous namespace)::', ''),
+    '(?<!operator|operator<|\.)(<(?:[^<>]++|(?1))*+>)|(?<!\.)\(.*', ''),
+  '^.* (?=\S+::)', '');
+
+CREATE OR REPLACE PERFETTO FUNCTION report_class(function STRING) RETURNS STRING AS
+SELECT regexp_extract(report_plain($function), '^([^[].*)(?:::|\.)[^.:/]+$');
+
+CREATE OR REPLACE PERFETTO FUNCTION report_package(name STRING, library STRING) RETURNS STRING AS
+SELECT coalesce(
+  regexp_extract(plain, '^(\w+)::'),                     -- C++ and Rust
+  regexp_extract(plain, '^([\w/]+)/[A-Z]'),              -- The JVM's internal form
+  regexp_extract(plain, '^([\w./-]+/[^./]+)\.'),         -- Go
+  regexp_extract(plain, '^([a-z_]\w*(?:\.[a-z_]\w*)*)\.'),  -- Java
+  '[' || $library || ']', '(no package)')
+FROM (SELECT report_plain($name) AS plain);

@@ -1,0 +1,79 @@
+-- Classes that hold other people's data, and so are seldom the answer.
+CREATE OR REPLACE PERFETTO MACRO report_is_plumbing(name Expr) RETURNS Expr AS (
+  $name REGEXP '^(java|javax|jdk|sun|com\.sun|libcore|dalvik|kotlin|kotlinx|scala|android\.util|androidx\.collection|com\.google\.common)\.|^\w+\['
+);
+
+-- The last field on an object's root path that is not plumbing: the one to look at in the source.
+CREATE OR REPLACE PERFETTO FUNCTION report_holding_field(object_id LONG) RETURNS STRING AS
+SELECT iif(owner GLOB 'java.lang.Class<*', 'static ', '') || field_name
+FROM (
+  SELECT step, field_name, lag(class_name) OVER (ORDER BY step) AS owner
+  FROM (SELECT * FROM heap_graph_root_path($object_id) ORDER BY step DESC LIMIT 100)
+)
+WHERE field_name GLOB '*.*' AND field_name NOT GLOB '*.this$[0-9]' AND NOT report_is_plumbing!(field_name)
+ORDER BY step DESC LIMIT 1;
+
+-- The first class that is not plumbing on the way down through an object's heaviest parts.
+CREATE OR REPLACE PERFETTO FUNCTION report_content(object_id LONG) RETURNS STRING AS
+WITH RECURSIVE downward(id, steps) AS (
+  SELECT $object_id, 0
+  UNION ALL
+  SELECT (
+    SELECT part.id FROM heap_graph_retained_object AS part
+    WHERE dominator_id = downward.id AND class_name IS NOT (
+      SELECT class_name FROM heap_graph_retained_object WHERE id = downward.id)
+    ORDER BY retained_size + retained_native_size DESC LIMIT 1
+  ), steps + 1
+  FROM downward WHERE id NOT NULL AND steps < 6
+)
+SELECT name FROM (
+  SELECT regexp_replace_simple(class_name, '^java\.lang\.Class<(.*)>$', '\1') AS name
+  FROM downward CROSS JOIN heap_graph_retained_object USING (id)
+)
+WHERE NOT report_is_plumbing!(name) LIMIT 1;
+
+-- Says so if a class is loaded many times over, which is how a leak of class loaders looks.
+CREATE OR REPLACE PERFETTO FUNCTION report_loaders(name STRING) RETURNS STRING AS
+SELECT printf(' The class %s is loaded %,d times, by instances of %s: the class loaders leak.',
+  $name, count(DISTINCT loader.id), min(loader.class_name))
+FROM heap_graph_class AS class CROSS JOIN heap_graph_retained_object AS loader ON loader.id = classloader_id
+WHERE ifnull(deobfuscated_name, name) = $name AND classloader_id > 0 AND loader.depth NOT NULL
+  AND loader.upid = ${upid} AND loader.graph_sample_ts = ${ts}
+HAVING count(DISTINCT loader.id) > 2;
+
+-- The leak suspects: the places where bytes accumulate, largest first.
+WITH
+  place AS (
+    SELECT *, retained_size + retained_native_size AS size,
+      holder_id IS NULL OR member_count > 1
+        AND 2 * (member_size + member_native_size) >= retained_size + retained_native_size AS is_group
+    FROM heap_graph_accumulations(${upid}, ${ts})
+  ),
+  alike AS MATERIALIZED (
+    SELECT place.*, max(size), report_sum!(size) AS all_size, sum(retained_count) AS all_count,
+      count(*) AS copies, fingerprint, in_object_id AS object_id
+    FROM place, heap_graph_object_path(iif(is_group, member_id, holder_id))
+    GROUP BY fingerprint ORDER BY all_size DESC, fingerprint LIMIT ${limit}
+  ),
+  suspect AS MATERIALIZED (
+    SELECT alike.*, object.class_name, object.self_size, holder.class_name AS holder_class_name,
+      report_holding_field(object_id) AS held_by, iif(is_group, report_content(object_id), NULL) AS content
+    FROM alike
+    CROSS JOIN heap_graph_retained_object AS object ON object.id = object_id
+    LEFT JOIN heap_graph_retained_object AS holder ON holder.id = holder_id
+  )
+SELECT all_size AS size, report_percent(all_size, (SELECT size FROM report_dump)) AS percent,
+  all_count AS count, class_name, iif(is_group, member_count, 1) AS instance_count, object_id,
+  holder_class_name AS accumulation_class_name, holder_id AS accumulation_object_id, held_by,
+  report_java(CASE
+    WHEN is_group THEN
+      report_counted(member_count, 'instance') || ' of ' || ifnull(class_name, '?')
+      || ifnull(', holding ' || nullif(content, class_name) || ',', '')
+      || ifnull(' accumulate in one ' || holder_class_name || '.', ' are roots, or have several owners.')
+    WHEN retained_count = 1 THEN 'One ' || ifnull(class_name, '?') || ' is this large by itself.'
+    ELSE 'One ' || ifnull(class_name, '?') || ' holds ' || report_counted(retained_count - 1, 'other object') || '.'
+  END)
+  || iif(copies > 1, ' There ' || iif(copies = 2, 'is ', 'are ') || (copies - 1) || ' more like it.', '')
+  || ifnull(' Held through ' || held_by || '.', '') || ifnull(report_loaders(content), '') AS summary,
+  fingerprint, report_path(object_id) AS path
+FROM suspect ORDER BY all_size DESC, fingerprint;

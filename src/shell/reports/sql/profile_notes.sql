@@ -1,0 +1,78 @@
+WITH
+  sampling AS (
+    SELECT from_startup, dump_at_max, requested_interval_bytes AS requested,
+      -- Android 10 leaves the interval out of its dumps.
+      ifnull(interval_bytes, (
+        SELECT CAST(regexp_extract(str_value, 'sampling_interval_bytes: (\d+)') AS INT) FROM metadata
+        WHERE name = 'trace_config_pbtxt')) AS interval
+    FROM heap_profile_sampling WHERE upid = ${upid} AND heap_name = ${heap} AND ts = ${ts} LIMIT 1
+  ),
+  resident AS (
+    SELECT name, value AS size FROM process_counter_track AS track CROSS JOIN counter ON track_id = track.id
+    WHERE upid = ${upid} AND name IN ('mem.rss.anon', 'mem.rss') AND value > 0
+    ORDER BY name DESC, abs(counter.ts - ${ts} * 1.0) LIMIT 1
+  ),
+  profiled AS (
+    SELECT total(size) AS size FROM (
+      SELECT size, min(abs(ts - ${ts} * 1.0)) FROM report_dumps
+      WHERE upid = ${upid} AND heap <> 'com.android.art' GROUP BY heap_id)
+  ),
+  engine AS (
+    SELECT column1 AS name, report_plain(function.name) AS function
+    FROM heap_profile_function AS function CROSS JOIN (VALUES
+      ('Unity', 'UnityDefaultAllocator*'), ('Unity', 'DynamicHeapAllocator*'), ('Unity', 'MemoryManager::*llocate(*'),
+      ('Unreal Engine', 'FMalloc*::*'), ('Unreal Engine', 'FMemory::*lloc*'), ('Godot', 'Memory::*alloc_static*'),
+      ('V8', 'v8::internal::*Allocator::*'), ('Python', '_PyObject_Malloc'), ('Python', '_PyMem_RawMalloc'))
+    WHERE upid = ${upid} AND heap_name = ${heap} AND ts = ${ts}
+      AND 10 * cumulative_unreleased_size >= (SELECT max(size, 1) FROM report_dump) AND function.name GLOB column2
+    ORDER BY cumulative_unreleased_size DESC LIMIT 1
+  ),
+  advice(text) AS (VALUES (
+    'Only what goes through malloc is profiled. To see the rest, switch the allocator to malloc (Unity:'
+    || ' -systemallocator), report it as a heap of its own (AHeapProfile_registerHeap), or find its mappings with'
+    || ' the data source linux.smaps or `dumpsys meminfo`.'
+  ))
+SELECT 'churn' AS kind,
+  'com.android.art is a sample of Java allocations with no frees, so it shows churn and not leaks: most of these'
+  || ' bytes are garbage by now. To find a Java leak, take a heap dump (android.java_hprof, or `am dumpheap`).'
+  AS summary
+WHERE ${heap} = 'com.android.art'
+UNION ALL
+SELECT 'custom_allocator',
+  printf('The profile shows %s, but the process has %s resident%s. That points to a custom allocator or mmap%s. %s',
+    report_bytes(profiled.size), report_bytes(resident.size), iif(name = 'mem.rss', '', ' and not backed by files'),
+    iif(from_startup, '', ', or to memory from before the profile began'), text)
+FROM resident, profiled, sampling, advice
+WHERE resident.size > 4 * profiled.size + (16 << 20) AND ${heap} <> 'com.android.art'
+UNION ALL
+SELECT 'possible_custom_allocator',
+  printf('The top frames are %s''s allocator (%s). The engine may take most of its memory from mmap, so the %s'
+    || ' here could be a small part of it; the trace has no RSS to compare with. %s',
+    name, function, (SELECT report_bytes(size) FROM report_dump), text)
+FROM engine, advice WHERE NOT EXISTS (SELECT 1 FROM resident)
+UNION ALL
+SELECT 'single_dump',
+  iif(dump_at_max, 'This one snapshot is the heap at its peak, as dump_at_max asks.',
+    'There is a single snapshot, which is normal: it shows what is large, but not what grows.')
+  || iif(pid > 0,
+    ' For more, record with continuous_dump_config { dump_interval_ms: 5000 }, or use `heapsql diff` on two traces.',
+    ' To see growth, take another profile later and use `heapsql diff`.')
+FROM report_dump, sampling WHERE dump_count = 1
+UNION ALL
+SELECT 'sampling',
+  CASE
+    WHEN interval = 1 THEN 'The sampling interval is 1 byte, so sizes are exact and not estimates.'
+    WHEN interval > 1 THEN
+      printf('Sizes are estimates: the sampling interval is %,d bytes%s, so amounts not far above that are noise.',
+        interval, iif(interval > requested, printf(' (raised from %,d to keep up)', requested), ''))
+    ELSE 'The trace does not give its sampling interval. If it was sampled, sizes are estimates.'
+  END
+FROM sampling
+UNION ALL
+SELECT 'late_start', 'Profiling began after the process did, so memory from before then is not seen.'
+FROM sampling, report_dump WHERE NOT from_startup AND pid > 0 AND heap <> 'com.android.art'
+UNION ALL
+SELECT 'missing_symbols',
+  'Some frames have no symbols, and go by their library, as in [' || report_library(mapping_name) || '].'
+  || ' To name them, pass --symbols DIR with unstripped binaries that have the build ids listed above.'
+FROM (SELECT mapping_name FROM report_unnamed ORDER BY size DESC LIMIT 1);

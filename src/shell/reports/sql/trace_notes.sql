@@ -1,0 +1,25 @@
+SELECT 'data_loss' AS kind,
+  'The trace is damaged or lost data' || ifnull(' (' || group_concat(DISTINCT name) || ')', '')
+  || ', so sizes may be wrong and memory may seem to leak whose free was lost.'
+  || iif(max(name GLOB '*buf*' OR name GLOB '*packet_loss*'),
+    ' A buffer overflowed: record again with a larger size_kb or shmem_size_bytes, or with block_client: true.', '')
+  AS summary
+FROM stats WHERE value > 0 AND severity IN ('error', 'data_loss') AND name NOT GLOB 'perf_*'
+HAVING count(*) OR ${is_damaged} AND NOT EXISTS (SELECT 1 FROM stats WHERE value > 0 AND name GLOB 'perf_*')
+UNION ALL
+SELECT 'no_heap_data',
+  'The trace has no heap dump or heap profile'
+  || iif(EXISTS (SELECT 1 FROM perf_sample), ', only CPU samples (the table perf_sample)', '')
+  || '. On Android, add the data source android.heapprofd or android.java_hprof, and make the app profileable'
+  || ' or debuggable. On Linux, use `heapsql record`.'
+WHERE NOT EXISTS (SELECT 1 FROM report_dumps)
+UNION ALL
+SELECT 'other_heaps',
+  'Not shown: ' || group_concat(name, '; ') FILTER (WHERE place <= 3)
+  || iif(count(*) > 3, printf('; and %d more', count(*) - 3), '') || '. Choose with --process and --heap.'
+FROM (
+  SELECT concat_ws(' of ', heap, report_process(process_name, pid)) AS name,
+    row_number() OVER (ORDER BY size DESC) AS place
+  FROM report_dumps WHERE dump = dump_count AND heap_id NOT IN (SELECT heap_id FROM report_dumps WHERE id IN (${shown_dumps}))
+)
+HAVING count(*);

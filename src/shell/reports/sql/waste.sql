@@ -1,0 +1,1 @@
+SELECT NULL AS size WHERE 0;
