@@ -23,7 +23,7 @@ struct dot_command {
     /* `argument` is "" if there is none. Returns false if it is not of the form that the command takes. */
     bool (*run)(struct session *session, const char *argument);
     void (*offer_arguments)(heapsql *handle, struct words *words); /* May be NULL. */
-    const struct question *question; /* In place of `run`. */
+    const struct question *question;                               /* In place of `run`. */
 };
 
 void session_run(struct session *session, struct script *script)
@@ -134,7 +134,8 @@ static const struct dot_command dot_commands[] = {
     {".report", "", "Say where the memory is, and what may leak", .question = &report_question},
     {".top", "[--by WHAT]", "List what holds the most memory", .question = &top_question},
     {".why", "CLASS", "Show what keeps a class's instances alive", .question = &why_question},
-    {".diff", "[BEFORE]", "Show what grew since a trace, or the first dump", NULL, offer_files, &diff_question},
+    {".diff", "[BEFORE]", "Show what grew since a trace, or the first dump", NULL, offer_files,
+     &diff_question},
     {".check", "[FLAGS]", "Compare the memory with a budget", .question = &check_question},
     {".tables", "[PATTERN]", "List the tables, views and table functions", list_tables, catalog_offer_tables},
     {".schema", "[PATTERN]", "Show their columns and what each means", describe_tables, catalog_offer_tables},

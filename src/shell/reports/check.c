@@ -20,14 +20,18 @@ static const struct flag suppressions_flag = {"suppressions", "", "FILE",
                                               "Do not count these fingerprints and patterns"};
 static const struct flag junit_flag = {"junit", "", "FILE", "Also write the results as JUnit XML"};
 
-static const struct section_kind largest = {"check_size", LAYOUT_LIST, "largest", "The largest ${steps}s",
-                                            "size count fingerprint path stack", 3};
-static const struct section_kind grown = {"check_growth", LAYOUT_LIST, "grown", "The ${steps}s that grew most",
-                                          "growth count_growth status fingerprint path stack", 3};
+static const struct section_kind largest = {
+    "check_size", LAYOUT_LIST, "largest", "The largest ${steps}s", "size count fingerprint path stack", 3};
+static const struct section_kind grown = {"check_growth",
+                                          LAYOUT_LIST,
+                                          "grown",
+                                          "The ${steps}s that grew most",
+                                          "growth count_growth status fingerprint path stack",
+                                          3};
 static const struct section_kind suppressed = {"check_suppressions", LAYOUT_TABLE, "suppressions",
                                                "Suppressed", "size line name"};
-static const struct section_kind results = {"check_results", LAYOUT_NOTES, "checks", "Checks",
-                                            "status check summary", .is_main = true};
+static const struct section_kind results = {"check_results", LAYOUT_NOTES,           "checks",
+                                            "Checks",        "status check summary", .is_main = true};
 static const struct section_kind verdict = {"check_verdict", LAYOUT_FACTS, .shown = "answer"};
 
 static void read_budgets(struct inquiry *inquiry)
@@ -40,7 +44,8 @@ static void read_budgets(struct inquiry *inquiry)
     if (size && !units_parse_size(size, &most_bytes))
         inquiry_fail(inquiry, "--max-size needs a size such as 500k, 10MB or 1.5GiB, not '%s'", size);
     if (growth && !units_parse_size(growth, &most_growth) && !units_parse_percent(growth, &most_percent))
-        inquiry_fail(inquiry, "--max-growth needs a size such as 500k, or a share such as 5%%, not '%s'", growth);
+        inquiry_fail(inquiry, "--max-growth needs a size such as 500k, or a share such as 5%%, not '%s'",
+                     growth);
     if (!growth && (flag_value(inquiry->arguments, &baseline_flag) ||
                     flag_value(inquiry->arguments, &baseline_dump_flag)))
         inquiry_fail(inquiry, "a baseline needs --max-growth, which says how much growth is too much");
@@ -164,8 +169,9 @@ static enum exit_code ask(struct inquiry *inquiry)
     const char *baseline = flag_value(inquiry->arguments, &baseline_flag);
     if (baseline)
         heaps_load_baseline(inquiry, baseline);
-    struct choice choice = heaps_choose(
-        inquiry, flag_value(inquiry->arguments, &heap_flag) ? "unit = 'bytes'" : "unit = 'bytes' AND NOT is_churn");
+    struct choice choice =
+        heaps_choose(inquiry, flag_value(inquiry->arguments, &heap_flag) ? "unit = 'bytes'"
+                                                                         : "unit = 'bytes' AND NOT is_churn");
     variable_set(&inquiry->variables, "has_heaps", "%d", choice.dumps.row_count > 0);
     inquiry_run(inquiry, "check_start");
     int compared = 0;
@@ -191,9 +197,10 @@ const struct question check_question = {
     .command = {.name = "check",
                 .operands = "TRACE",
                 .summary = "Fail a build that is over its memory budget",
-                .details = "A budget holds for each heap. Without --baseline, growth is since the trace's first\n"
-                           "dump. Exits 0 within budget, 2 over it or on a heap error, 3 if the trace lost data\n"
-                           "or has no heap data, and 1 if it could not run.\n",
+                .details =
+                    "A budget holds for each heap. Without --baseline, growth is since the trace's first\n"
+                    "dump. Exits 0 within budget, 2 over it or on a heap error, 3 if the trace lost data\n"
+                    "or has no heap data, and 1 if it could not run.\n",
                 .flags = {FLAG_LIST(&max_size_flag, &max_growth_flag, &baseline_flag, &baseline_dump_flag,
                                     &assert_flag, &suppressions_flag, &junit_flag),
                           choice_flags, question_flags, display_flags, load_flags},

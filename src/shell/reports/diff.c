@@ -10,12 +10,17 @@ enum { MOST_HEAPS = 3 };
 static const struct section_kind totals = {"diff_heaps", LAYOUT_FACTS, .shown = "trend"};
 static const struct section_kind flame = {"flame", LAYOUT_FLAME, .heading = "Differential flame graph"};
 static const struct section_kind groups = {
-    "diff_groups", LAYOUT_TABLE, "rows", "Growth by ${by}",
-    "added_retained_size growth count_growth before_size size library name", 15, true};
-static const struct section_kind sites = {"diff_sites", LAYOUT_LIST, "sites", "The ${steps}s that grew most",
-                                          SITE_COLUMNS, 5};
+    "diff_groups",
+    LAYOUT_TABLE,
+    "rows",
+    "Growth by ${by}",
+    "added_retained_size growth count_growth before_size size library name",
+    15,
+    true};
+static const struct section_kind sites = {
+    "diff_sites", LAYOUT_LIST, "sites", "The ${steps}s that grew most", SITE_COLUMNS, 5};
 static const struct section_kind only_sites = {"diff_sites", LAYOUT_LIST, "rows", "Growth by ${steps}",
-                                               SITE_COLUMNS, 10, true};
+                                               SITE_COLUMNS, 10,          true};
 
 static void compare(struct inquiry *inquiry, const struct choice *choice)
 {

@@ -13,7 +13,7 @@ static const struct flag skip_flag = {"skip", "", "PATTERN", "Count this functio
                                       FLAG_REPEATABLE};
 static const struct flag keep_allocators_flag = {"keep-allocators", "", NULL,
                                                  "Leave bytes with malloc and its like"};
-const struct flag *const choice_flags[] = {&process_flag, &heap_flag, &dump_flag, &skip_flag,
+const struct flag *const choice_flags[] = {&process_flag,         &heap_flag, &dump_flag, &skip_flag,
                                            &keep_allocators_flag, NULL};
 const struct flag baseline_dump_flag = {"baseline-dump", "", "N", "Choose the dump to compare with"};
 const struct flag by_flag = {"by", "", "WHAT", "function, library, class, package, stack or tag"};
@@ -208,12 +208,8 @@ bool heaps_open_baseline(struct inquiry *inquiry, const struct choice *choice)
 }
 
 static const struct grouping groupings[] = {
-    {"function", "kind <> 'graph'"},
-    {"library", "kind <> 'graph'"},
-    {"class", "1"},
-    {"package", "1", GROUPS_AS_TREE},
-    {"stack", "1", GROUPS_BY_SITE},
-    {"tag", "kind = 'profile'"},
+    {"function", "kind <> 'graph'"},  {"library", "kind <> 'graph'"}, {"class", "1"},
+    {"package", "1", GROUPS_AS_TREE}, {"stack", "1", GROUPS_BY_SITE}, {"tag", "kind = 'profile'"},
 };
 
 const struct grouping *heaps_grouping(struct inquiry *inquiry, const struct choice *choice)

@@ -68,7 +68,8 @@ void inquiry_run(struct inquiry *inquiry, const char *file)
 
 static struct section *add_section(struct inquiry *inquiry, const struct section_kind *kind)
 {
-    int64_t limit = inquiry->wants_page && kind->layout == LAYOUT_TABLE ? PAGE_TABLE_ROWS : kind->default_limit;
+    int64_t limit =
+        inquiry->wants_page && kind->layout == LAYOUT_TABLE ? PAGE_TABLE_ROWS : kind->default_limit;
     variable_set(&inquiry->variables, "limit", "%" PRId64, inquiry->limit ? inquiry->limit : limit);
     struct buffer heading = {0};
     template_expand(&heading, kind->heading ? kind->heading : "", &inquiry->variables);

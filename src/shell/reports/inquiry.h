@@ -19,7 +19,7 @@ struct inquiry {
     int64_t limit;              /* Of rows in a section: 0 for its default, or -1 for all. */
     bool wants_page;
     bool baseline_is_damaged;
-    struct output_file file;  /* The page or the JUnit report. */
+    struct output_file file; /* The page or the JUnit report. */
     bool file_is_printed;
     struct buffer assertions; /* A struct script for each. */
     bool has_failed;

@@ -44,7 +44,8 @@ size_t near_names_find(const struct result *names, const char *wanted, const cha
     size_t count = 0;
     for (size_t row = 0; row < names->row_count; row++) {
         const char *name = result_text(names, row, "name");
-        size_t distance = least(count_edits(part, last_part(name)), strcasestr(name, part) ? farthest : SIZE_MAX);
+        size_t distance =
+            least(count_edits(part, last_part(name)), strcasestr(name, part) ? farthest : SIZE_MAX);
         size_t place = count;
         while (place && distances[place - 1] > distance)
             place--;

@@ -106,19 +106,19 @@ static void split_words(char *line, struct buffer *words)
     }
 }
 
-bool question_run_at_prompt(const struct question *question, const struct trace *trace, struct display display,
-                            char *line)
+bool question_run_at_prompt(const struct question *question, const struct trace *trace,
+                            struct display display, char *line)
 {
     struct buffer words = {0};
     split_words(line, &words);
     int count = (int)(words.size / sizeof line);
-    struct arguments arguments =
-        arguments_parse(count, (char **)words.data, question->command.flags, count);
+    struct arguments arguments = arguments_parse(count, (char **)words.data, question->command.flags, count);
     bool has_its_operands = arguments.operand_count <= (question->operand != OPERAND_NONE) &&
                             arguments.operand_count >= (question->operand == OPERAND_AFTER_TRACE);
     bool was_wide = display.wide;
     if (arguments.mistake.size) {
-        console_report("%s; see 'heapsql help %s'", buffer_string(&arguments.mistake), question->command.name);
+        console_report("%s; see 'heapsql help %s'", buffer_string(&arguments.mistake),
+                       question->command.name);
     } else if (has_its_operands && display_read(&display, &arguments, display.format)) {
         display.wide |= was_wide;
         struct inquiry inquiry = {.trace = trace, .arguments = &arguments, .operand = arguments.operands[0]};

@@ -12,7 +12,8 @@ struct question {
         OPERAND_AFTER_TRACE,
         OPERAND_BEFORE_TRACE, /* Optional. */
     } operand;
-    void (*read_flags)(struct inquiry *inquiry); /* Before the load, so no mistake waits for it. May be NULL. */
+    void (*read_flags)(
+        struct inquiry *inquiry); /* Before the load, so no mistake waits for it. May be NULL. */
     enum exit_code (*ask)(struct inquiry *inquiry);
 };
 
@@ -26,7 +27,7 @@ enum exit_code question_run(const struct question *question, const struct argume
 
 /* The same for a trace that is loaded. `line` has the flags and operands, and is changed. Returns false if
  * the operands are not those that it takes. */
-bool question_run_at_prompt(const struct question *question, const struct trace *trace, struct display display,
-                            char *line);
+bool question_run_at_prompt(const struct question *question, const struct trace *trace,
+                            struct display display, char *line);
 
 #endif

@@ -7,44 +7,65 @@ enum { MOST_HEAPS = 3 };
 
 #define GROUP_COLUMNS "size percent count retained_size library name"
 
-static const struct section_kind contents = {"contents", LAYOUT_TABLE, "contents", "What the trace holds",
-                                             "size dump_count heap name", 10};
+static const struct section_kind contents = {
+    "contents", LAYOUT_TABLE, "contents", "What the trace holds", "size dump_count heap process", 10};
 static const struct section_kind heap_errors = {
-    "heap_errors", LAYOUT_LIST, "errors", "Heap errors",
-    "kind occurrences summary allocation_stack free_stack found_stack", 20};
-static const struct section_kind processes = {"processes", LAYOUT_TABLE, "processes", "Resident memory",
-                                              "rss_size rss_growth peak_rss_size name", 10};
+    "heap_errors",
+    LAYOUT_LIST,
+    "errors",
+    "Heap errors",
+    "kind occurrences summary allocation_stack free_stack found_stack",
+    20};
+static const struct section_kind processes = {
+    "processes", LAYOUT_TABLE, "processes", "Resident memory", "rss_size rss_growth peak_rss_size process",
+    10};
 static const struct section_kind trend = {"trend", LAYOUT_FACTS, .shown = "trend"};
 static const struct section_kind timeline = {"timeline", LAYOUT_CHART, "timeline", "Growth over time"};
 static const struct section_kind flame = {"flame", LAYOUT_FLAME, .heading = "Flame graph"};
 
-static const struct section_kind graph_suspects = {
-    "graph_suspects", LAYOUT_LIST, "suspects", "Leak suspects", "size percent count fingerprint summary path",
-    5, true};
-static const struct section_kind destroyed = {"destroyed", LAYOUT_LIST, "destroyed",
+static const struct section_kind graph_suspects = {"graph_suspects",
+                                                   LAYOUT_LIST,
+                                                   "suspects",
+                                                   "Leak suspects",
+                                                   "size percent count fingerprint summary path",
+                                                   5,
+                                                   true};
+static const struct section_kind destroyed = {"destroyed",
+                                              LAYOUT_LIST,
+                                              "destroyed",
                                               "Destroyed Activities and Fragments that are still held",
-                                              "size fingerprint summary path", 5};
-static const struct section_kind classes = {"top_groups", LAYOUT_TABLE, "classes", "Largest classes",
-                                            GROUP_COLUMNS, 10};
-static const struct section_kind waste = {"waste", LAYOUT_TABLE, "waste", "Waste", "size percent name", 3};
+                                              "size instance_count fingerprint summary path",
+                                              5};
+static const struct section_kind classes = {"top_groups",      LAYOUT_TABLE,  "classes",
+                                            "Largest classes", GROUP_COLUMNS, 10};
+static const struct section_kind waste = {"waste", LAYOUT_TREE, "waste", "Waste", "size percent count name",
+                                          3};
 static const struct section_kind graph_notes = {"graph_notes", LAYOUT_NOTES, "notes", "Notes", "summary"};
 
-static const struct section_kind profile_suspects = {
-    "profile_suspects", LAYOUT_LIST, "suspects", "Leak suspects", "size percent count fingerprint summary stack",
-    5, true};
+static const struct section_kind profile_suspects = {"profile_suspects",
+                                                     LAYOUT_LIST,
+                                                     "suspects",
+                                                     "Leak suspects",
+                                                     "size percent count fingerprint summary stack",
+                                                     5,
+                                                     true};
 static const struct section_kind stacks = {
     "top_sites", LAYOUT_LIST, "stacks", "Largest stacks", "size percent count fingerprint stack", 5, true};
-static const struct section_kind functions = {"top_groups", LAYOUT_TABLE, "functions", "Largest functions",
-                                              GROUP_COLUMNS, 10};
-static const struct section_kind missing_symbols = {"missing_symbols", LAYOUT_TABLE, "missing_symbols",
+static const struct section_kind functions = {"top_groups",        LAYOUT_TABLE,  "functions",
+                                              "Largest functions", GROUP_COLUMNS, 10};
+static const struct section_kind missing_symbols = {"missing_symbols",
+                                                    LAYOUT_TABLE,
+                                                    "missing_symbols",
                                                     "Stacks with frames that lack symbols",
-                                                    "size percent build_id name", 10};
+                                                    "size percent build_id name",
+                                                    10};
 static const struct section_kind profile_notes = {"profile_notes", LAYOUT_NOTES, "notes", "Notes", "summary"};
 
 static void report_graph(struct inquiry *inquiry, const struct choice *choice)
 {
-    inquiry_show(inquiry, &graph_suspects);
+    inquiry_run(inquiry, "graph_holders");
     inquiry_show(inquiry, &destroyed);
+    inquiry_show(inquiry, &graph_suspects);
     heaps_group(inquiry, choice, "class", "report");
     inquiry_show(inquiry, &classes);
     inquiry_show(inquiry, &waste);

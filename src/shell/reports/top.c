@@ -16,11 +16,13 @@ static enum exit_code ask(struct inquiry *inquiry)
 {
     struct choice choice = heaps_choose(inquiry, heaps_grouping(inquiry, NULL)->condition);
     if (!choice.dumps.row_count)
-        heaps_fail(inquiry, flag_value(inquiry->arguments, &by_flag) ? "heap of the kind that --by needs" : "heap");
+        heaps_fail(inquiry,
+                   flag_value(inquiry->arguments, &by_flag) ? "heap of the kind that --by needs" : "heap");
     const struct grouping *grouping = heaps_grouping(inquiry, &choice);
     bool is_total = flag_value(inquiry->arguments, &total_flag);
     if (is_total && choice_is(&choice, "graph") && grouping->shape != GROUPS_BY_NAME)
-        inquiry_fail(inquiry, "garbage has no root path, so in a Java heap --total only goes with --by class");
+        inquiry_fail(inquiry,
+                     "garbage has no root path, so in a Java heap --total only goes with --by class");
     variable_set(&inquiry->variables, "adjective", "%s", is_total ? "totals, freed or not, " : "");
     heaps_open(inquiry, &choice);
     heaps_announce(inquiry);

@@ -109,9 +109,10 @@ const struct question why_question = {
     .command = {.name = "why",
                 .operands = "TRACE CLASS",
                 .summary = "Show what keeps a class's instances alive",
-                .details = "CLASS is a name, with or without its package, a pattern in which * is any text,\n"
-                           "an object's id, or its address in an HPROF dump as 0x.... In a profile it names a\n"
-                           "function or a library, and the answer is the stacks that pass through it.\n",
+                .details =
+                    "CLASS is a name, with or without its package, a pattern in which * is any text,\n"
+                    "an object's id, or its address in an HPROF dump as 0x.... In a profile it names a\n"
+                    "function or a library, and the answer is the stacks that pass through it.\n",
                 .flags = {choice_flags, question_flags, display_flags, FLAG_LIST(&strict_flag), load_flags},
                 .needs_trace = true,
                 .most_operands = 2,

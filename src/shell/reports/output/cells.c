@@ -29,6 +29,7 @@ static const struct column_look looks[] = {
     {"line", "Line", CELL_ID},
     {"object_id", "Example", CELL_ID, ", such as object ", ""},
     {"name", "Name", CELL_NAME},
+    {"process", "Process", CELL_NAME},
     {"heap", "Heap", CELL_NAME},
     {"library", "Library", CELL_NAME},
     {"build_id", "Build id", CELL_NAME},
@@ -101,7 +102,8 @@ static void append_amount(struct buffer *out, int64_t amount, const char *unit)
     else if (*unit && strcmp(unit, "bytes") != 0)
         append_count(out, amount);
     else if (power)
-        buffer_printf(out, "%.1f %ciB", round(ldexp((double)amount, -10 * power) * 10) / 10, "KMGTPE"[power - 1]);
+        buffer_printf(out, "%.1f %ciB", round(ldexp((double)amount, -10 * power) * 10) / 10,
+                      "KMGTPE"[power - 1]);
     else
         buffer_printf(out, "%" PRId64 " B", amount);
 }
@@ -200,11 +202,13 @@ const char *view_branch(struct view *view, size_t row, bool whole)
     const struct result *rows = &view->section->rows;
     const struct column_look *look = view->columns[view->column_count - 1];
     struct buffer room = {0};
-    size_t count = look->style < CELL_PATH ? 0 : split_steps(&room, result_text(rows, row, look->name), look->style);
+    size_t count =
+        look->style < CELL_PATH ? 0 : split_steps(&room, result_text(rows, row, look->name), look->style);
     const struct step *steps = (const struct step *)room.data;
     view->cell.size = 0;
     if (!count)
-        text_append_visible(&view->cell, result_text(rows, row, "name"), strlen(result_text(rows, row, "name")));
+        text_append_visible(&view->cell, result_text(rows, row, "name"),
+                            strlen(result_text(rows, row, "name")));
     else if (count == 1)
         buffer_append_string(&view->cell, "(no caller)");
     /* The step at the end is the name one level up. */
@@ -216,7 +220,8 @@ const char *view_branch(struct view *view, size_t row, bool whole)
         }
         struct step step = steps[look->style == CELL_PATH ? count - 1 - i : i];
         const char *parameters = whole ? NULL : memchr(step.text + 1, '(', step.size ? step.size - 1 : 0);
-        text_append_visible(&view->cell, step.text, parameters ? (size_t)(parameters - step.text) : step.size);
+        text_append_visible(&view->cell, step.text,
+                            parameters ? (size_t)(parameters - step.text) : step.size);
     }
     buffer_free(&room);
     return buffer_string(&view->cell);

@@ -12,7 +12,7 @@ enum cell_style {
     CELL_COUNT_CHANGE,
     CELL_PERCENT,
     CELL_ID,
-    CELL_NAME, /* From here on they are not numbers. */
+    CELL_NAME,     /* From here on they are not numbers. */
     CELL_SENTENCE, /* From here on they have lines of their own. */
     CELL_PATH,
     CELL_STACK,

@@ -30,7 +30,8 @@ void append_junit(struct buffer *out, const struct section *sections, const char
     while (!sections->kind->is_main)
         sections = sections->next;
     const struct result *checks = &sections->rows;
-    buffer_append_string(out, "<?xml version='1.0' encoding='UTF-8'?>\n<testsuites>\n  <testsuite name='heapsql check ");
+    buffer_append_string(
+        out, "<?xml version='1.0' encoding='UTF-8'?>\n<testsuites>\n  <testsuite name='heapsql check ");
     append_markup_text(out, trace);
     buffer_printf(out, "' tests='%zu' failures='%zu' errors='%zu'>\n", checks->row_count,
                   count_status(checks, "fail"), count_status(checks, "error"));

@@ -25,7 +25,8 @@ static void append_table(struct buffer *out, struct view *view, bool wide)
         for (int64_t level = result_integer(&view->section->rows, row, "level"); level > 0; level--)
             buffer_append_string(out, "&emsp;");
         bool is_tree = view->section->kind->layout == LAYOUT_TREE;
-        append_wrapped(out, "", is_tree ? view_branch(view, row, wide) : view_cell(view, row, count - 1), " |\n");
+        append_wrapped(out, "", is_tree ? view_branch(view, row, wide) : view_cell(view, row, count - 1),
+                       " |\n");
     }
     buffer_append_char(out, '\n');
 }
@@ -61,7 +62,8 @@ static void append_section(struct buffer *out, struct view *view, bool wide)
     switch (section->kind->layout) {
     case LAYOUT_FACTS:
         for (size_t column = 0; column < view->column_count; column++)
-            append_wrapped(out, section->heap == section && !column ? "## " : "", view_cell(view, 0, column), "\n\n");
+            append_wrapped(out, section->heap == section && !column ? "## " : "", view_cell(view, 0, column),
+                           "\n\n");
         break;
     case LAYOUT_LIST:
         for (size_t row = 0; row < view->row_count; row++)

@@ -36,7 +36,8 @@ static void append_table(struct buffer *out, struct view *view)
     buffer_append_string(out, "<div class='table'><table><thead><tr>");
     for (size_t column = 0; column < view->column_count; column++)
         buffer_printf(out, "<th%s><button>%s</button></th>",
-                      view->columns[column]->style < CELL_NAME ? " class='number'" : "", view->columns[column]->label);
+                      view->columns[column]->style < CELL_NAME ? " class='number'" : "",
+                      view->columns[column]->label);
     buffer_append_string(out, "</tr></thead><tbody>\n");
     for (size_t row = 0; row < view->row_count; row++) {
         buffer_append_string(out, "<tr>");
@@ -91,7 +92,8 @@ static void append_drawing(struct buffer *out, const struct section *section)
 {
     struct buffer rows = {0};
     append_json_rows(&rows, &section->rows, "");
-    buffer_printf(out, "<div class='%s' data-unit='", section->kind->layout == LAYOUT_FLAME ? "flame" : "chart");
+    buffer_printf(out, "<div class='%s' data-unit='",
+                  section->kind->layout == LAYOUT_FLAME ? "flame" : "chart");
     append_markup_text(out, result_text(&section->heap->rows, 0, "unit"));
     buffer_append_string(out, "' data-rows='");
     append_markup_text(out, buffer_string(&rows));

@@ -19,7 +19,8 @@ static void append_line(const struct sheet *sheet, const char *text, size_t size
     if (!sheet->wide && text_width(text, size) > room) {
         kept = text_fit(text, size, room - 1).size;
         size_t name_size = 0;
-        while (name_size < size && !(name_size && text[name_size - 1] != ' ' && strchr("(<", text[name_size])))
+        while (name_size < size &&
+               !(name_size && text[name_size - 1] != ' ' && strchr("(<", text[name_size])))
             name_size++;
         kept = kept > name_size ? kept : name_size;
     }
@@ -81,7 +82,8 @@ static void append_table(const struct sheet *sheet, struct view *view)
             buffer_printf(sheet->out, "%*s%s%*s", (int)before, "", text, (int)(padding - before + GAP), "");
         }
         bool is_branch = row && view->section->kind->layout == LAYOUT_TREE;
-        size_t indent = is_branch ? INDENT * (size_t)result_integer(&view->section->rows, row - 1, "level") : 0;
+        size_t indent =
+            is_branch ? INDENT * (size_t)result_integer(&view->section->rows, row - 1, "level") : 0;
         const char *name = is_branch ? view_branch(view, row - 1, sheet->wide) : table_cell(view, row, last);
         buffer_append_repeated(sheet->out, ' ', indent);
         append_line(sheet, name, strlen(name), used + indent);

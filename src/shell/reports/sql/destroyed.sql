@@ -24,6 +24,9 @@ WITH RECURSIVE
         WHERE owner_id = object.id AND +field_name = base || '.mFragmentManager' AND owned_id NOT NULL)
     END
   )
-SELECT class_name AS name, count(*) AS count, report_sum!(retained_size + retained_native_size) AS size,
-  min(id) AS object_id, fingerprint, report_path(min(id)) AS path
+SELECT class_name, count(*) AS instance_count, report_sum!(retained_size + retained_native_size) AS size,
+  min(id) AS object_id, report_holding_field(min(id)) AS held_by,
+  class_name || ' is destroyed, but still held' || ifnull(' through ' || report_holding_field(min(id)), '') || '.'
+  AS summary,
+  fingerprint, report_path(min(id)) AS path
 FROM destroyed, heap_graph_object_path(id) GROUP BY fingerprint ORDER BY size DESC, fingerprint LIMIT ${limit};

@@ -4,10 +4,31 @@ SELECT regexp_replace_simple(
   regexp_replace_simple($steps, 'java\.lang\.Class<(\S+?)>(?=\.[^<])', 'static \1'),
   'java\.lang\.Class<(\S+?)>', 'class \1');
 
+-- Says whose local variable an object's root is, if the dump has thread stacks.
+CREATE OR REPLACE PERFETTO FUNCTION ${side}_local(object_id LONG) RETURNS STRING AS
+SELECT ifnull(' of ' || frame.class_name || '.' || method_name, '') || ifnull(' in thread "' || thread.name || '"', '')
+FROM ${from}heap_graph_frame_object AS local
+CROSS JOIN ${from}heap_graph_thread AS thread ON thread.id = local.thread_id
+LEFT JOIN ${from}heap_graph_thread_frame AS frame ON frame.id = frame_id
+WHERE local.object_id = (SELECT object_id FROM ${from}heap_graph_root_path($object_id) LIMIT 1)
+ORDER BY frame.depth DESC LIMIT 1;
+
 -- The shortest root path of an object, as steps joined by ' -> '.
 CREATE OR REPLACE PERFETTO FUNCTION ${side}_path(object_id LONG) RETURNS STRING AS
-SELECT 'root: ' || lower(replace(replace(root_type, 'ROOT_', ''), '_', ' ')) || ' -> ' || report_java(path)
-FROM ${from}heap_graph_object_path($object_id);
+SELECT 'root: '
+  || CASE root
+    WHEN 'sticky class' THEN 'a class that is never unloaded'
+    WHEN 'java frame' THEN 'a local variable' || ifnull(${side}_local($object_id), '')
+    WHEN 'jni local' THEN 'a JNI local reference' || ifnull(${side}_local($object_id), '')
+    WHEN 'jni global' THEN 'a JNI global reference, from native code'
+    WHEN 'thread object' THEN 'a running thread'
+    ELSE root
+  END
+  || ' -> ' || report_java(path)
+FROM (
+  SELECT path, lower(replace(replace(root_type, 'ROOT_', ''), '_', ' ')) AS root
+  FROM ${from}heap_graph_object_path($object_id)
+);
 
 -- The tree of root paths. Sizes include native bytes.
 CREATE OR REPLACE PERFETTO VIEW ${side}_node AS

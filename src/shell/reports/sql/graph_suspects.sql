@@ -1,18 +1,3 @@
--- Classes that hold other people's data, and so are seldom the answer.
-CREATE OR REPLACE PERFETTO MACRO report_is_plumbing(name Expr) RETURNS Expr AS (
-  $name REGEXP '^(java|javax|jdk|sun|com\.sun|libcore|dalvik|kotlin|kotlinx|scala|android\.util|androidx\.collection|com\.google\.common)\.|^\w+\['
-);
-
--- The last field on an object's root path that is not plumbing: the one to look at in the source.
-CREATE OR REPLACE PERFETTO FUNCTION report_holding_field(object_id LONG) RETURNS STRING AS
-SELECT iif(owner GLOB 'java.lang.Class<*', 'static ', '') || field_name
-FROM (
-  SELECT step, field_name, lag(class_name) OVER (ORDER BY step) AS owner
-  FROM (SELECT * FROM heap_graph_root_path($object_id) ORDER BY step DESC LIMIT 100)
-)
-WHERE field_name GLOB '*.*' AND field_name NOT GLOB '*.this$[0-9]' AND NOT report_is_plumbing!(field_name)
-ORDER BY step DESC LIMIT 1;
-
 -- The first class that is not plumbing on the way down through an object's heaviest parts.
 CREATE OR REPLACE PERFETTO FUNCTION report_content(object_id LONG) RETURNS STRING AS
 WITH RECURSIVE downward(id, steps) AS (
@@ -41,7 +26,7 @@ WHERE ifnull(deobfuscated_name, name) = $name AND classloader_id > 0 AND loader.
   AND loader.upid = ${upid} AND loader.graph_sample_ts = ${ts}
 HAVING count(DISTINCT loader.id) > 2;
 
--- The leak suspects: the places where bytes accumulate, largest first.
+-- The leak suspects: the places where bytes accumulate, largest first, and then what the runtime has preloaded.
 WITH
   place AS (
     SELECT *, retained_size + retained_native_size AS size,
@@ -51,9 +36,13 @@ WITH
   ),
   alike AS MATERIALIZED (
     SELECT place.*, max(size), report_sum!(size) AS all_size, sum(retained_count) AS all_count,
-      count(*) AS copies, fingerprint, in_object_id AS object_id
-    FROM place, heap_graph_object_path(iif(is_group, member_id, holder_id))
-    GROUP BY fingerprint ORDER BY all_size DESC, fingerprint LIMIT ${limit}
+      count(*) AS copies, fingerprint, object.id AS object_id,
+      path.root_type GLOB '*INTERNED_STRING' OR (is_group OR retained_count = 1)
+        AND ifnull(heap_type REGEXP '(?i)zygote|image', 0) AS is_preloaded
+    FROM place
+    CROSS JOIN heap_graph_object AS object ON object.id = iif(is_group, member_id, holder_id)
+    CROSS JOIN heap_graph_object_path(object.id) AS path
+    GROUP BY fingerprint ORDER BY is_preloaded, all_size DESC, fingerprint LIMIT ${limit}
   ),
   suspect AS MATERIALIZED (
     SELECT alike.*, object.class_name, object.self_size, holder.class_name AS holder_class_name,
@@ -69,11 +58,14 @@ SELECT all_size AS size, report_percent(all_size, (SELECT size FROM report_dump)
     WHEN is_group THEN
       report_counted(member_count, 'instance') || ' of ' || ifnull(class_name, '?')
       || ifnull(', holding ' || nullif(content, class_name) || ',', '')
-      || ifnull(' accumulate in one ' || holder_class_name || '.', ' are roots, or have several owners.')
+      || ifnull(' accumulate in one ' || holder_class_name || '.', ' are each a root or shared by several owners. A typical path follows.')
     WHEN retained_count = 1 THEN 'One ' || ifnull(class_name, '?') || ' is this large by itself.'
+    WHEN class_name GLOB 'java.lang.Class<*' THEN
+      'The static fields of ' || class_name || ' hold ' || report_counted(retained_count - 1, 'object') || '.'
     ELSE 'One ' || ifnull(class_name, '?') || ' holds ' || report_counted(retained_count - 1, 'other object') || '.'
   END)
   || iif(copies > 1, ' There ' || iif(copies = 2, 'is ', 'are ') || (copies - 1) || ' more like it.', '')
-  || ifnull(' Held through ' || held_by || '.', '') || ifnull(report_loaders(content), '') AS summary,
+  || ifnull(' Held through ' || held_by || '.', '') || ifnull(report_loaders(content), '')
+  || iif(is_preloaded, ' This is the runtime''s own, and seldom a leak.', '') AS summary,
   fingerprint, report_path(object_id) AS path
-FROM suspect ORDER BY all_size DESC, fingerprint;
+FROM suspect ORDER BY is_preloaded, all_size DESC, fingerprint;
