@@ -68,7 +68,7 @@ def hprof():
 
 class Archives(ShellTest):
     def strictly(self, data, sql=OBJECTS):
-        done = self.heapsql(self.write("bundle", data), "--strict", "-Q", sql)
+        done = self.heapsql(self.write("archive", data), "--strict", "-Q", sql)
         return done.returncode, done.stdout.decode(), done.stderr.decode()
 
     def test_every_kind_reads_from_a_file_and_a_pipe(self):
@@ -82,7 +82,7 @@ class Archives(ShellTest):
         kinds["small zip"] = zip_of({"trace.gz": gzip.compress(heap_dump()), "mapping": MAPPING})
         for kind, data in kinds.items():
             with self.subTest(kind):
-                self.assertEqual(self.output(self.write("bundle", data), "-Q", CLASSES), NAMED_BOX)
+                self.assertEqual(self.output(self.write("archive", data), "-Q", CLASSES), NAMED_BOX)
                 self.assertEqual(self.output("-", "-Q", CLASSES, stdin=data), NAMED_BOX)
 
     def test_each_member_has_a_trace_id(self):
@@ -97,7 +97,7 @@ class Archives(ShellTest):
             "../trace": heap_dump(), "soft": (tarfile.SYMTYPE, "/"), "hard": (tarfile.LNKTYPE, "../trace"),
         })
         self.assertEqual(self.strictly(data), (0, '"n"\n3\n', ""))
-        self.assertEqual(sorted(os.listdir(self.folder)), ["bundle", "trace"])
+        self.assertEqual(sorted(os.listdir(self.folder)), ["archive", "trace"])
 
     def test_a_sparse_member_gets_its_zeros_back(self):
         with open(self.folder / "holes", "wb") as file:
@@ -124,7 +124,7 @@ class Archives(ShellTest):
             (tar_of({".hidden": heap_dump()}), "the archive holds no trace"),
             (zip_of({}), "an empty zip archive"),
         ]:
-            self.assert_refused([self.write("bundle", data), "-Q", OBJECTS], cause)
+            self.assert_refused([self.write("archive", data), "-Q", OBJECTS], cause)
 
     def test_a_cut_archive_keeps_what_is_whole(self):
         members = {"first": heap_profile(), "second": heap_dump() + filler(400000)}

@@ -143,8 +143,7 @@ TEST(flipped_bytes_give_tables_that_can_be_read)
 TEST(foreign_input_is_named)
 {
     static const char *const inputs[][2] = {
-        {"PK\x03\x04 and so on", "this is a zip archive, not a Perfetto trace"},
-        {"SELECT 1;\n", "this is some other kind of file, not a Perfetto trace"},
+        {"SELECT 1;\n", "this is not a Perfetto trace, HPROF dump, pprof profile or collapsed stacks"},
         {"\nText that starts with a blank line.\n",
          "not a Perfetto trace, or cut off before its first packet ends"},
         {"\x1f\x8b\x08", "the compressed data is cut off at its start"},
@@ -152,8 +151,10 @@ TEST(foreign_input_is_named)
     };
     for (size_t i = 0; i < HS_COUNT(inputs); i++)
         assert_refused(hs_text(inputs[i][0]), HEAPSQL_FORMAT, inputs[i][1]);
-    assert_refused(compress_bytes(HS_CODEC_ZSTD, hs_text("SELECT 1;\n"), 100), HEAPSQL_FORMAT,
-                   "the compressed data is some other kind of file, not a Perfetto trace");
+    assert_refused(
+        compress_bytes(HS_CODEC_ZSTD, hs_text("SELECT 1;\n"), 100), HEAPSQL_FORMAT,
+        "the compressed data is not a Perfetto trace, HPROF dump, pprof profile or collapsed stacks");
+    assert_refused(hs_text("PK\x03\x04 and so on"), HEAPSQL_ARCHIVE, "zip");
 }
 
 TEST(empty_input_is_refused)

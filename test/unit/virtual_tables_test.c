@@ -9,8 +9,9 @@
 #include "testing.h"
 
 static const struct hs_table *const tables[] = {
-    &hs_object_table,   &hs_reference_table, &hs_class_table,  &hs_allocation_table,
-    &hs_callsite_table, &hs_frame_table,     &hs_symbol_table, &hs_primitive_table, /* This one is empty. */
+    &hs_object_table,     &hs_reference_table,       &hs_class_table,
+    &hs_allocation_table, &hs_callsite_table,        &hs_frame_table,
+    &hs_symbol_table,     &hs_thread_callsite_table, /* This one is empty. */
 };
 
 /* clang-format off */

@@ -1,0 +1,93 @@
+"""Dumps of a running JVM, against that JVM's own class histogram."""
+import re
+import subprocess
+import tempfile
+from collections import Counter
+from pathlib import Path
+
+from dumps import OBJECTS, PATIENCE, DumpTest
+
+PRIMITIVES = dict(zip("ZCFDBSIJ", ["boolean", "char", "float", "double", "byte", "short", "int", "long"]))
+# The JVM adds fields or padding of its own to these and their subclasses, and a dump does not list them.
+HIDDEN_FIELDS = ["java.lang.Class", "java.lang.ClassLoader", "java.lang.Module", "java.lang.Thread",
+                 "java.lang.InternalError", "java.lang.invoke.MemberName", "java.lang.invoke.CallSite",
+                 "java.lang.invoke.MethodHandleNatives$CallSiteContext",
+                 "java.lang.invoke.ResolvedMethodName"]
+HISTOGRAM = f"""SELECT c.name, count(*), sum(self_size) FROM {OBJECTS}
+  WHERE c.name NOT GLOB 'java.lang.Class<*' GROUP BY 1"""
+PADDED = f"""WITH RECURSIVE padded AS (
+    SELECT id, name FROM heap_graph_class WHERE name IN {tuple(HIDDEN_FIELDS)}
+    UNION SELECT c.id, c.name FROM padded p JOIN heap_graph_class c ON c.superclass_id = p.id)
+  SELECT name FROM padded"""
+
+
+def source_name(name):
+    element = name.lstrip("[")
+    dimensions = len(name) - len(element)
+    return (PRIMITIVES.get(element, element[1:-1]) if dimensions else name) + "[]" * dimensions
+
+
+class RealJvm(DumpTest):
+    @classmethod
+    def setUpClass(cls):
+        folder = tempfile.TemporaryDirectory()
+        cls.addClassCleanup(folder.cleanup)
+        cls.classes = folder.name
+        source = Path(__file__).with_name("Subject.java")
+        subprocess.run(["javac", "-g", "-d", cls.classes, source], check=True)
+
+    def dump(self, flags, dump_options):
+        """Writes real.hprof, and returns the JVM's counts and bytes by class."""
+        command = ["java", "-Xshare:off", "-XX:+UseSerialGC", "-XX:MarkSweepDeadRatio=0", *flags,
+                   "-cp", self.classes, "Subject", self.classes]
+        with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as jvm:
+            self.assertIn("ready\n", jvm.stdout)
+
+            def ask(*request):
+                return subprocess.run(["jcmd", str(jvm.pid), *request], stdout=subprocess.PIPE, text=True,
+                                      check=True, timeout=PATIENCE).stdout
+
+            # Cleaners run after a collection, so the heap takes a few to come to rest.
+            before, after = None, ask("GC.class_histogram")
+            while before != after:
+                (self.folder / "real.hprof").unlink(missing_ok=True)
+                ask("GC.heap_dump", *dump_options, self.folder / "real.hprof")
+                before, after = after, ask("GC.class_histogram")
+        counts, sizes = Counter(), Counter()
+        for count, size, name in re.findall(r"^ *\d+: +(\d+) +(\d+) +(\S+)", after, re.MULTILINE):
+            name = source_name(name.replace("/", "+"))
+            counts[name] += int(count)
+            sizes[name] += int(size)
+        return counts, sizes
+
+    def check(self, *flags, dump_options=()):
+        counts, sizes = self.dump(flags, dump_options)
+        ours = self.rows("real.hprof", HISTOGRAM)
+        self.assertEqual(self.warnings, "")
+        self.assertGreater(len(ours), 200)
+        self.assertEqual({name: count for name, count, _ in ours if name != "java.lang.Class"},
+                         {name: count for name, count in counts.items() if name != "java.lang.Class"})
+        padded = {name for name, in self.rows("real.hprof", PADDED)}
+        self.assertEqual([(name, size, sizes[name]) for name, _, size in ours
+                          if size != sizes[name] and name not in padded], [])
+
+        path = self.rows("real.hprof", f"""SELECT p.class_name, p.field_name
+            FROM {OBJECTS}, heap_graph_root_path(o.id) p WHERE c.name = 'java.net.URLClassLoader'""")
+        self.assertEqual(path[-2:], [("java.lang.Class<Subject$Plugin>", "<class>"),
+                                     ("java.net.URLClassLoader", "<classloader>")])
+        self.assertIn(("java.util.ArrayList", "Subject.KEPT"), path)
+        holders = self.rows("real.hprof", f"""
+            SELECT t.name, f.class_name, method_name, source_file, root_type FROM {OBJECTS}
+            JOIN heap_graph_frame_object h ON h.object_id = o.id
+            JOIN heap_graph_thread_frame f ON f.id = h.frame_id
+            JOIN heap_graph_thread t ON t.id = f.thread_id WHERE c.name = 'Subject$OnStack'""")
+        self.assertIn(("main", "Subject", "waitWith", "Subject.java", "JAVA_FRAME"), holders)
+
+    def test_compressed_references(self):
+        self.check("-XX:+UseCompressedOops")
+
+    def test_wide_references_in_the_jdks_gzip(self):
+        self.check("-XX:-UseCompressedOops", dump_options=["-gz=1"])
+
+    def test_wide_headers_and_alignment(self):
+        self.check("-XX:-UseCompressedClassPointers", "-XX:ObjectAlignmentInBytes=16")
