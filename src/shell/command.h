@@ -6,7 +6,7 @@
 
 enum exit_code { EXIT_OK = 0, EXIT_FAILED = 1, EXIT_PROBLEM_FOUND = 2, EXIT_DAMAGED_TRACE = 3 };
 
-enum { MOST_FLAG_LISTS = 8 };
+enum { MOST_FLAG_LISTS = 12 };
 
 struct command {
     const char *name;                 /* NULL for the form without a command. */
@@ -15,6 +15,7 @@ struct command {
     const char *details;              /* Whole lines, for the command's own help. */
     flag_list flags[MOST_FLAG_LISTS]; /* Every command also takes --help. */
     bool needs_trace;                 /* As its first operand. */
+    flag_list traceless_flags;        /* With one of these it needs none. May be NULL. */
     bool runs_program;                /* Its first operand ends the flags. */
     int most_operands;
     /* The flags and the number of operands have been checked. The command's name is not an operand. It
@@ -27,5 +28,16 @@ extern const struct command classic_command;
 /* Each list ends with NULL. */
 extern const struct command *const report_commands[],
     *const sql_commands[], *const record_commands[], *const export_commands[], *const server_commands[];
+
+/* One of the things that a command can do, named by its first operand. */
+struct mode {
+    const char *name; /* NULL ends a list. */
+    enum exit_code (*run)(const struct arguments *arguments);
+};
+
+enum exit_code run_mode(const char *command, const struct mode *modes, const struct arguments *arguments);
+
+/* Returns false after reporting that one of the flags, which `mode` has no use for, is given. */
+bool refuse_flags(const struct arguments *arguments, flag_list flags, const char *mode);
 
 #endif

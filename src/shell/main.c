@@ -161,7 +161,8 @@ static enum exit_code run_help(const struct arguments *arguments)
 
 static void check_operands(const struct command *command, struct arguments *arguments)
 {
-    if (command->needs_trace && arguments->operand_count == 0)
+    bool is_traceless = command->traceless_flags && flag_given_among(arguments, command->traceless_flags);
+    if (command->needs_trace && !is_traceless && arguments->operand_count == 0)
         buffer_append_string(&arguments->mistake, "no trace is named");
     else if (arguments->operand_count > command->most_operands)
         buffer_printf(&arguments->mistake, "unexpected argument '%s'",

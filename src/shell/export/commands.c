@@ -5,37 +5,9 @@
 #include "shell/trace.h"
 #include "shell/util/console.h"
 
-enum exit_code run_mode(const char *command, const struct mode *modes, const struct arguments *arguments)
-{
-    const char *word = arguments->operands[0];
-    for (const struct mode *mode = modes; word && mode->name; mode++) {
-        if (strcmp(mode->name, word) == 0)
-            return mode->run(arguments);
-    }
-    struct buffer choices = {0};
-    for (const struct mode *mode = modes; mode->name; mode++)
-        buffer_printf(&choices, "%s%s", mode == modes ? "" : " or ", mode->name);
-    if (word)
-        buffer_printf(&choices, ", not '%s'", word);
-    console_report("%s needs %s; see 'heapsql help %s'", command, buffer_string(&choices), command);
-    buffer_free(&choices);
-    return EXIT_FAILED;
-}
-
 const char *operand_or_stream(const struct arguments *arguments, int index)
 {
     return index < arguments->operand_count ? arguments->operands[index] : "-";
-}
-
-bool refuse_flags(const struct arguments *arguments, flag_list flags, const char *mode)
-{
-    for (; *flags; flags++) {
-        if (flag_value(arguments, *flags)) {
-            console_report("--%s does not apply to %s", (*flags)->name, mode);
-            return false;
-        }
-    }
-    return true;
 }
 
 static const struct flag output_flag = {"output", "o", "FILE", "Where to write; - is standard output"};

@@ -9,18 +9,7 @@ extern const struct command convert_command, bundle_command, util_command;
 /* All that `export sqlite` does. The arguments give the load_flags and --strict. */
 enum exit_code export_trace(const char *input, const char *output, const struct arguments *arguments);
 
-/* One of the things that a command can do, named by its first operand. */
-struct mode {
-    const char *name; /* NULL ends a list. */
-    enum exit_code (*run)(const struct arguments *arguments);
-};
-
-enum exit_code run_mode(const char *command, const struct mode *modes, const struct arguments *arguments);
-
 /* "-" if there is no such operand. */
 const char *operand_or_stream(const struct arguments *arguments, int index);
-
-/* Returns false after reporting that one of the flags, which `mode` has no use for, is given. */
-bool refuse_flags(const struct arguments *arguments, flag_list flags, const char *mode);
 
 #endif
