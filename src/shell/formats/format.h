@@ -64,4 +64,7 @@ heapsql_type writer_append_readable(const struct writer *writer, int column, str
  * printf's cost. Returns false, having appended nothing, for any other. */
 bool format_append_whole_real(struct buffer *out, double value);
 
+/* Appends what stands between the quotes of a JSON string. */
+void json_append_escaped(struct buffer *out, const char *text, size_t size);
+
 #endif

@@ -22,8 +22,7 @@ static void append_escape(struct buffer *out, wchar_t character)
     }
 }
 
-/* Appends what stands between the quotes of a string. */
-static void append_escaped(struct buffer *out, const char *text, size_t size)
+void json_append_escaped(struct buffer *out, const char *text, size_t size)
 {
     size_t copied = 0;
     for (size_t at = 0; at < size;) {
@@ -75,7 +74,7 @@ void json_append_value(struct buffer *out, const struct value *value)
     } else {
         buffer_append_char(out, '"');
         if (value->type == HEAPSQL_TEXT)
-            append_escaped(out, value->bytes, value->size);
+            json_append_escaped(out, value->bytes, value->size);
         else
             buffer_append_hex(out, value->bytes, value->size);
         buffer_append_char(out, '"');
@@ -97,7 +96,7 @@ static void make_keys(struct writer *writer)
     struct buffer *keys = allocated(calloc((size_t)writer->column_count, sizeof *keys));
     for (int column = 0; column < writer->column_count; column++) {
         const char *name = writer->rows->names[column];
-        append_escaped(&keys[column], name, strlen(name));
+        json_append_escaped(&keys[column], name, strlen(name));
         while (is_taken(keys, column))
             buffer_printf(&keys[column], ":%d", column + 1);
     }

@@ -1,6 +1,7 @@
 #include "shell/server/frames.h"
 
 #include "base/wire.h"
+#include "shell/util/varint.h"
 
 #include <errno.h>
 #include <unistd.h>
@@ -66,9 +67,7 @@ bool frames_send(int fd, struct hs_bytes bytes)
 void frame_append_header(struct buffer *out, size_t message_size)
 {
     buffer_append_char(out, FRAME_TAG);
-    for (; message_size >= 0x80; message_size >>= 7)
-        buffer_append_char(out, (char)(message_size | 0x80));
-    buffer_append_char(out, (char)message_size);
+    varint_append(out, message_size);
 }
 
 void frame_append(struct buffer *out, const ProtobufCMessage *message)

@@ -1,0 +1,15 @@
+/* Metrics as the command line asks for them and prints them. Whatever returns false has reported why. */
+#ifndef SHELL_METRICS_PRINTING_H
+#define SHELL_METRICS_PRINTING_H
+
+#include "shell/metrics/metrics.h"
+
+/* `names` is comma-separated. `encoding` is NULL for text. */
+bool metrics_read_choice(struct metric_choice *choice, const char *names, const char *encoding);
+
+/* Runs a script that must give no rows, because they would mix with the metrics. */
+bool metrics_prepare(heapsql *handle, struct script *script);
+
+bool metrics_print(heapsql *handle, const struct metric_choice *choice);
+
+#endif
