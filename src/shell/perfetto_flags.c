@@ -28,16 +28,7 @@ const struct flag *const ignored_perfetto_flags[] = {
 };
 
 const struct flag *const unsupported_perfetto_flags[] = {
-    UNSUPPORTED("run-metrics", "", "LIST"),
-    UNSUPPORTED("metrics-output", "", "FORMAT"),
-    UNSUPPORTED("pre-metrics", "", "FILE"),
     UNSUPPORTED("metric-extension", "", "DIR@PATH"),
-    UNSUPPORTED("httpd", "D", NULL),
-    UNSUPPORTED("http-port", "", "PORT"),
-    UNSUPPORTED("http-ip-address", "", "IP"),
-    UNSUPPORTED("http-additional-cors-origins", "", "LIST"),
-    UNSUPPORTED("stdiod", "", NULL),
-    UNSUPPORTED("remote", "", "NAME"),
     UNSUPPORTED("summary", "", NULL),
     UNSUPPORTED("summary-spec", "", "FILE"),
     UNSUPPORTED("summary-metrics-v2", "", "LIST"),

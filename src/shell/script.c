@@ -12,6 +12,7 @@ enum { READ_SIZE = 1 << 16 };
 
 #define UTF8_MARK "\xef\xbb\xbf"
 
+const struct flag query_string_flag = {"query-string", "Q", "SQL", "Run SQL"};
 const struct flag query_file_flag = {"query-file", "qf", "FILE", "Run the SQL in FILE; - is standard input"};
 
 struct script script_of_argument(const char *sql)

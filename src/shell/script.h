@@ -4,7 +4,7 @@
 
 #include "shell/arguments.h"
 
-extern const struct flag query_file_flag;
+extern const struct flag query_string_flag, query_file_flag;
 
 struct script {
     const char *name; /* For error messages; NULL for what is typed at the prompt. Not owned. */

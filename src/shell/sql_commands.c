@@ -1,182 +1,81 @@
-/* The commands that load a trace and run the user's SQL on it: query, interactive, and the classic form
- * that has flags but no command. They differ only in where the SQL comes from. */
+/* The commands that run the user's SQL or the metrics, and the classic form, which has flags in place of a
+ * command's name. */
 #include "shell/batch/batch.h"
-#include "shell/command.h"
 #include "shell/export/commands.h"
+#include "shell/job.h"
 #include "shell/packages.h"
 #include "shell/perfetto_flags.h"
-#include "shell/prompt/prompt.h"
 #include "shell/results.h"
+#include "shell/server/commands.h"
+#include "shell/server/remote.h"
 #include "shell/trace.h"
 #include "shell/util/console.h"
-#include "shell/util/interrupt.h"
-#include "shell/util/output_file.h"
-#include "shell/util/units.h"
 
-#include <inttypes.h>
-#include <stdio.h>
 #include <unistd.h>
 
-static const struct flag query_string_flag = {"query-string", "Q", "SQL", "Run SQL, before any FILE"};
-static const struct flag interactive_flag = {"interactive", "i", NULL,
-                                             "Open the prompt once the SQL has succeeded"};
-static const struct flag export_flag = {"export", "e", "FILE", "Write the tables to an SQLite database"};
-static const struct flag perf_file_flag = {"perf-file", "p", "FILE",
-                                           "Write the load and query nanoseconds to FILE"};
+#define PROMPT_FLAGS display_flags, FLAG_LIST(&strict_flag), load_flags, package_flags, ignored_perfetto_flags
 
-struct job {
-    const struct arguments *arguments;
-    const char *trace_path;
-    const char *sql;      /* Runs first. May be NULL. */
-    const char *sql_path; /* Runs second. May be NULL. */
-    struct script scripts[2];
-    size_t script_count;
-    struct packages packages;
-    FILE *prompt_input; /* NULL if no prompt is to open. */
+static const flag_list job_flags = FLAG_LIST(&interactive_flag, &perf_file_flag);
+
+static const struct flag remote_flag = {"remote", "", "NAME", "Ask this server, and name no TRACE"};
+
+static bool query_server(const struct arguments *arguments, const char *sql, const char *sql_path)
+{
+    const flag_list local_flags[] = {job_flags, FLAG_LIST(&strict_flag), load_flags, package_flags};
+    for (size_t i = 0; i < COUNT_OF(local_flags); i++) {
+        if (!refuse_flags(arguments, local_flags[i], "--remote"))
+            return false;
+    }
     struct display display;
-};
-
-static bool sql_is_on_stdin(const struct job *job)
-{
-    return job->sql_path && path_is_stdin(job->sql_path);
-}
-
-static bool open_prompt_input(struct job *job)
-{
-    if ((job->sql || job->sql_path) && !flag_value(job->arguments, &interactive_flag))
-        return true;
-    if (flag_value(job->arguments, &perf_file_flag)) {
-        console_report("--perf-file needs SQL to time, and cannot be used with the prompt");
-        return false;
-    }
-    job->prompt_input =
-        path_is_stdin(job->trace_path) || sql_is_on_stdin(job) ? fopen("/dev/tty", "re") : stdin;
-    if (!job->prompt_input)
-        console_report(
-            "standard input is taken and there is no terminal for the prompt; give the SQL with -Q or -q");
-    return job->prompt_input != NULL;
-}
-
-static bool read_scripts(struct job *job)
-{
-    if (path_is_stdin(job->trace_path) && sql_is_on_stdin(job)) {
-        console_report("the trace and the SQL cannot both come from standard input");
-        return false;
-    }
-    if (job->sql)
-        job->scripts[job->script_count++] = script_of_argument(job->sql);
-    return !job->sql_path || script_read(&job->scripts[job->script_count++], job->sql_path);
-}
-
-static bool write_perf_file(const char *path, int64_t load_nanoseconds, int64_t query_nanoseconds)
-{
-    struct buffer text = {0};
-    buffer_printf(&text, "%" PRId64 ",%" PRId64, load_nanoseconds, query_nanoseconds);
-    bool is_saved = output_save(path, OUTPUT_TEXT, text.data, text.size);
-    buffer_free(&text);
-    return is_saved;
-}
-
-static bool run_on_trace(struct job *job, const struct trace *trace)
-{
-    int64_t start = units_now();
-    if (job->script_count && !results_print(trace->handle, &job->display, job->scripts, job->script_count))
-        return false;
-    if (flag_value(job->arguments, &perf_file_flag))
-        return write_perf_file(flag_value(job->arguments, &perf_file_flag), trace->load_nanoseconds,
-                               units_now() - start);
-    if (!job->prompt_input)
-        return true;
-    if (!flag_value(job->arguments, &format_flag))
-        job->display.format = &table_format;
-    return prompt_run(trace, job->display, job->prompt_input);
-}
-
-static enum exit_code run_job(const struct arguments *arguments, const char *sql, const char *sql_path)
-{
-    struct job job = {
-        .arguments = arguments, .trace_path = arguments->operands[0], .sql = sql, .sql_path = sql_path};
-    struct trace trace = {0};
-    /* The load comes last, so that no mistake has to wait for it. */
-    bool succeeded = display_read(&job.display, arguments, &csv_format) && open_prompt_input(&job) &&
-                     read_scripts(&job) && packages_read(&job.packages, arguments) &&
-                     trace_load(&trace, job.trace_path, arguments) &&
-                     packages_add(&job.packages, trace.handle);
-    packages_free(&job.packages);
-    if (succeeded) {
-        interrupt_watch(trace.handle);
-        succeeded = run_on_trace(&job, &trace);
-        interrupt_watch(NULL);
-    }
-    heapsql_close(trace.handle);
-    for (size_t i = 0; i < job.script_count; i++)
-        buffer_free(&job.scripts[i].sql);
-    if (job.prompt_input && job.prompt_input != stdin)
-        (void)fclose(job.prompt_input);
-    if (!succeeded)
-        return EXIT_FAILED;
-    return trace.is_damaged && flag_value(arguments, &strict_flag) ? EXIT_DAMAGED_TRACE : EXIT_OK;
-}
-
-static enum exit_code run_from_flags(const struct arguments *arguments)
-{
-    return run_job(arguments, flag_value(arguments, &query_string_flag),
-                   flag_value(arguments, &query_file_flag));
+    struct script script = sql ? script_of_argument(sql) : (struct script){0};
+    bool succeeded = display_read(&display, arguments, &csv_format) &&
+                     (sql || script_read(&script, sql_path)) &&
+                     remote_print(flag_value(arguments, &remote_flag), &display, &script);
+    buffer_free(&script.sql);
+    return succeeded;
 }
 
 static enum exit_code run_query(const struct arguments *arguments)
 {
-    const char *sql = arguments->operand_count > 1 ? arguments->operands[1] : NULL;
+    bool is_remote = flag_value(arguments, &remote_flag);
+    const char *sql = arguments->operands[is_remote ? 0 : 1];
     const char *sql_path = flag_value(arguments, &query_file_flag);
+    if (is_remote && arguments->operand_count > 1) {
+        console_report("--remote takes the place of the trace; give only the SQL");
+        return EXIT_FAILED;
+    }
     if (sql && sql_path) {
         console_report("give the SQL either as an argument or with --query-file, not both");
         return EXIT_FAILED;
     }
     if (!sql && !sql_path && isatty(STDIN_FILENO)) {
-        console_report("no SQL to run; give it after the trace, with -f FILE or on standard input");
+        console_report("no SQL to run; give it as the last argument, with -f FILE or on standard input");
         return EXIT_FAILED;
     }
-    return run_job(arguments, sql, sql || sql_path ? sql_path : "-");
+    sql_path = sql || sql_path ? sql_path : "-";
+    if (is_remote)
+        return query_server(arguments, sql, sql_path) ? EXIT_OK : EXIT_FAILED;
+    return job_run(arguments, (struct job_steps){.sql = sql, .sql_path = sql_path});
 }
-
-static const struct flag *const script_flags[] = {&query_file_flag, &interactive_flag, &perf_file_flag, NULL};
-
-static enum exit_code run_classic(const struct arguments *arguments)
-{
-    const char *database = flag_value(arguments, &export_flag);
-    if (!database)
-        return run_from_flags(arguments);
-    if (!refuse_flags(arguments, FLAG_LIST(&query_string_flag), "--export") ||
-        !refuse_flags(arguments, script_flags, "--export"))
-        return EXIT_FAILED;
-    return export_trace(arguments->operands[0], database, arguments);
-}
-
-#define PROMPT_FLAGS display_flags, FLAG_LIST(&strict_flag), load_flags, package_flags, ignored_perfetto_flags
-
-const struct command classic_command = {
-    .operands = "TRACE",
-    .summary = "Load a heap trace and query it in SQL",
-    .details = "With -Q or -q the results are printed, as CSV by default. With neither, a prompt\n"
-               "opens. TRACE may be - for standard input.\n",
-    .flags = {FLAG_LIST(&query_string_flag, &export_flag), script_flags, PROMPT_FLAGS,
-              unsupported_perfetto_flags},
-    .needs_trace = true,
-    .most_operands = 1,
-    .run = run_classic,
-};
 
 static const struct command query_command = {
     .name = "query",
     .operands = "TRACE [SQL]",
     .summary = "Run SQL and print the results",
     .details = "The SQL comes from the argument, from -f FILE, or else from standard input.\n"
-               "Results are CSV by default. TRACE may be - for standard input.\n",
-    .flags = {script_flags, PROMPT_FLAGS},
+               "Results are CSV by default. TRACE may be - for standard input. To load a big trace\n"
+               "once for many queries, see 'heapsql help server'.\n",
+    .flags = {FLAG_LIST(&query_file_flag, &remote_flag), job_flags, PROMPT_FLAGS},
     .needs_trace = true,
+    .traceless_flags = FLAG_LIST(&remote_flag),
     .most_operands = 2,
     .run = run_query,
 };
+
+static enum exit_code run_prompt(const struct arguments *arguments)
+{
+    return job_run(arguments, (struct job_steps){0});
+}
 
 static const struct command interactive_command = {
     .name = "interactive",
@@ -186,7 +85,102 @@ static const struct command interactive_command = {
     .flags = {PROMPT_FLAGS},
     .needs_trace = true,
     .most_operands = 1,
-    .run = run_from_flags,
+    .run = run_prompt,
 };
 
-const struct command *const sql_commands[] = {&query_command, &interactive_command, &batch_command, NULL};
+static const struct flag run_flag = {"run", "", "A,B", "The metrics to compute"};
+static const struct flag output_flag = {"output", "", "FORMAT", "text (the default), json or binary"};
+static const struct flag pre_flag = {"pre", "", "FILE", "Run the SQL in FILE first; it must give no rows"};
+static const struct flag post_flag = {"post-query", "", "FILE",
+                                      "Run the SQL in FILE last, and print its rows"};
+
+static enum exit_code run_metrics(const struct arguments *arguments)
+{
+    const char *names = flag_value(arguments, &run_flag);
+    return job_run(arguments, (struct job_steps){.preparation_path = flag_value(arguments, &pre_flag),
+                                                 .metric_names = names ? names : "",
+                                                 .metric_encoding = flag_value(arguments, &output_flag),
+                                                 .sql_path = flag_value(arguments, &post_flag)});
+}
+
+static const struct command metrics_command = {
+    .name = "metrics",
+    .operands = "--run A,B TRACE",
+    .summary = "Print Perfetto's memory metrics",
+    .details = "\n"
+               "  java_heap_stats        The size of each heap dump, and its process's memory\n"
+               "  java_heap_histogram    Objects and KiB by class\n"
+               "  java_heap_class_stats  Objects and bytes by class, with what they dominate\n"
+               "  unsymbolized_frames    The addresses that have no symbols yet\n",
+    .flags = {FLAG_LIST(&run_flag, &output_flag, &pre_flag, &post_flag), job_flags, PROMPT_FLAGS},
+    .needs_trace = true,
+    .most_operands = 1,
+    .run = run_metrics,
+};
+
+const struct command *const sql_commands[] = {&query_command, &interactive_command, &batch_command,
+                                              &metrics_command, NULL};
+
+static const struct flag export_flag = {"export", "e", "FILE", "The same as export sqlite -o FILE"};
+static const struct flag run_metrics_flag = {"run-metrics", "", "A,B", "The same as metrics --run"};
+static const struct flag metrics_output_flag = {"metrics-output", "", "FORMAT",
+                                                "The same as metrics --output"};
+static const struct flag pre_metrics_flag = {"pre-metrics", "", "FILE", "The same as metrics --pre"};
+/* Known here so that it may come before the word "query". */
+static const struct flag classic_remote_flag = {"remote", "", "NAME"};
+
+static const flag_list classic_sql_flags = FLAG_LIST(&query_string_flag, &query_file_flag);
+static const flag_list classic_metric_flags =
+    FLAG_LIST(&run_metrics_flag, &metrics_output_flag, &pre_metrics_flag);
+
+static bool refuse_job_flags(const struct arguments *arguments, const char *mode)
+{
+    return refuse_flags(arguments, classic_sql_flags, mode) && refuse_flags(arguments, job_flags, mode) &&
+           refuse_flags(arguments, classic_metric_flags, mode);
+}
+
+static bool flags_belong_together(const struct arguments *arguments)
+{
+    bool is_http = flag_value(arguments, &httpd_flag);
+    if (!refuse_flags(arguments, FLAG_LIST(&classic_remote_flag),
+                      "this form; use 'heapsql query --remote'") ||
+        (!is_http && !refuse_flags(arguments, classic_http_flags, "a run without -D")))
+        return false;
+    if (is_http || flag_value(arguments, &stdiod_flag))
+        return refuse_job_flags(arguments, "a server") &&
+               refuse_flags(arguments, FLAG_LIST(&export_flag, &strict_flag), "a server");
+    if (flag_value(arguments, &export_flag))
+        return refuse_job_flags(arguments, "--export");
+    return flag_value(arguments, &run_metrics_flag) ||
+           refuse_flags(arguments, classic_metric_flags, "a run without --run-metrics");
+}
+
+static enum exit_code run_classic(const struct arguments *arguments)
+{
+    if (!flags_belong_together(arguments))
+        return EXIT_FAILED;
+    if (flag_value(arguments, &httpd_flag) || flag_value(arguments, &stdiod_flag))
+        return server_run_classic(arguments);
+    if (flag_value(arguments, &export_flag))
+        return export_trace(arguments->operands[0], flag_value(arguments, &export_flag), arguments);
+    return job_run(arguments,
+                   (struct job_steps){.preparation_path = flag_value(arguments, &pre_metrics_flag),
+                                      .metric_names = flag_value(arguments, &run_metrics_flag),
+                                      .metric_encoding = flag_value(arguments, &metrics_output_flag),
+                                      .sql = flag_value(arguments, &query_string_flag),
+                                      .sql_path = flag_value(arguments, &query_file_flag)});
+}
+
+const struct command classic_command = {
+    .operands = "TRACE",
+    .summary = "Load a heap trace and query it in SQL",
+    .details = "With -Q or -q the results are printed, as CSV by default. With neither, a prompt\n"
+               "opens. TRACE may be - for standard input.\n",
+    .flags = {classic_sql_flags, job_flags, PROMPT_FLAGS, classic_metric_flags,
+              FLAG_LIST(&export_flag, &stdiod_flag, &httpd_flag, &classic_remote_flag), classic_http_flags,
+              unsupported_perfetto_flags},
+    .needs_trace = true,
+    .traceless_flags = FLAG_LIST(&httpd_flag, &stdiod_flag, &classic_remote_flag),
+    .most_operands = 1,
+    .run = run_classic,
+};

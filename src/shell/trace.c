@@ -19,8 +19,8 @@ static const struct flag memory_limit_flag = {"memory-limit", "", "SIZE",
                                               "Fail rather than use more, as in 500M or 4G"};
 static const struct flag jvm_references_flag = {"jvm-references", "", "WIDTH",
                                                 "compressed or wide, for a JVM dump's sizes"};
-static const struct flag attach_flag = {"attach", "", "NAME=TRACE",
-                                        "Also load TRACE, with its tables as NAME_TABLE", FLAG_REPEATABLE};
+const struct flag attach_flag = {"attach", "", "NAME=TRACE", "Also load TRACE, with its tables as NAME_TABLE",
+                                 FLAG_REPEATABLE};
 const struct flag *const load_flags[] = {&symbols_flag,      &mapping_flag,        &attach_flag,
                                          &memory_limit_flag, &jvm_references_flag, NULL};
 const struct flag *const bare_load_flags[] = {&memory_limit_flag, NULL};

@@ -14,7 +14,7 @@ struct trace {
     struct progress progress;
 };
 
-extern const struct flag strict_flag;
+extern const struct flag strict_flag, attach_flag;
 extern const struct flag *const load_flags[];
 
 /* Loads as the load_flags among the arguments say. `path` may be "-". Returns false after reporting why it

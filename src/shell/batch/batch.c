@@ -14,7 +14,6 @@
 enum { MOST_JOBS = 512 };
 
 static const struct flag jobs_flag = {"jobs", "j", "N", "Load N traces at once; by default, one per CPU"};
-static const struct flag sql_flag = {"query-string", "Q", "SQL", "Run SQL"};
 
 struct joined_rows {
     struct rows rows;
@@ -171,7 +170,7 @@ static bool read_jobs(const struct arguments *arguments, long *jobs)
 
 static bool read_script(struct script *script, const struct arguments *arguments)
 {
-    const char *sql = flag_value(arguments, &sql_flag);
+    const char *sql = flag_value(arguments, &query_string_flag);
     const char *path = flag_value(arguments, &query_file_flag);
     if (!sql == !path) {
         console_report("give the SQL either with -q FILE or with -Q SQL");
@@ -211,8 +210,8 @@ const struct command batch_command = {
     .details = "The rows of the script's last statement make one result, in the order of the traces,\n"
                "with the path in a first column named trace. A trace that fails is reported and\n"
                "the rest go on; the exit code is then 1.\n",
-    .flags = {FLAG_LIST(&query_file_flag, &sql_flag, &jobs_flag), display_flags, FLAG_LIST(&strict_flag),
-              load_flags, package_flags, ignored_perfetto_flags},
+    .flags = {FLAG_LIST(&query_file_flag, &query_string_flag, &jobs_flag), display_flags,
+              FLAG_LIST(&strict_flag), load_flags, package_flags, ignored_perfetto_flags},
     .needs_trace = true,
     .most_operands = INT_MAX,
     .run = run_batch,

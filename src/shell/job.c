@@ -1,0 +1,125 @@
+#include "shell/job.h"
+
+#include "shell/metrics/printing.h"
+#include "shell/packages.h"
+#include "shell/prompt/prompt.h"
+#include "shell/results.h"
+#include "shell/trace.h"
+#include "shell/util/console.h"
+#include "shell/util/interrupt.h"
+#include "shell/util/output_file.h"
+#include "shell/util/units.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+const struct flag interactive_flag = {"interactive", "i", NULL, "Open the prompt once the SQL has succeeded"};
+const struct flag perf_file_flag = {"perf-file", "p", "FILE", "Write the load and query nanoseconds to FILE"};
+
+struct job {
+    const struct arguments *arguments;
+    struct job_steps steps;
+    struct script preparation;
+    struct metric_choice metrics;
+    struct script scripts[2];
+    size_t script_count;
+    struct packages packages;
+    FILE *prompt_input; /* NULL if no prompt is to open. */
+    struct display display;
+};
+
+static int count_stdin_users(const struct job *job)
+{
+    const char *paths[] = {job->arguments->operands[0], job->steps.preparation_path, job->steps.sql_path};
+    int count = 0;
+    for (size_t i = 0; i < COUNT_OF(paths); i++)
+        count += paths[i] && path_is_stdin(paths[i]);
+    return count;
+}
+
+static bool open_prompt_input(struct job *job)
+{
+    const struct job_steps *steps = &job->steps;
+    if ((steps->metric_names || steps->sql || steps->sql_path) &&
+        !flag_value(job->arguments, &interactive_flag))
+        return true;
+    if (flag_value(job->arguments, &perf_file_flag)) {
+        console_report("--perf-file needs SQL to time, and cannot be used with the prompt");
+        return false;
+    }
+    job->prompt_input = count_stdin_users(job) ? fopen("/dev/tty", "re") : stdin;
+    if (!job->prompt_input)
+        console_report(
+            "standard input is taken and there is no terminal for the prompt; give the SQL with -Q or -q");
+    return job->prompt_input != NULL;
+}
+
+static bool read_steps(struct job *job)
+{
+    const struct job_steps *steps = &job->steps;
+    if (count_stdin_users(job) > 1) {
+        console_report("%s cannot both come from standard input",
+                       path_is_stdin(job->arguments->operands[0]) ? "the trace and the SQL" : "two scripts");
+        return false;
+    }
+    if (steps->sql)
+        job->scripts[job->script_count++] = script_of_argument(steps->sql);
+    return (!steps->metric_names ||
+            metrics_read_choice(&job->metrics, steps->metric_names, steps->metric_encoding)) &&
+           (!steps->preparation_path || script_read(&job->preparation, steps->preparation_path)) &&
+           (!steps->sql_path || script_read(&job->scripts[job->script_count++], steps->sql_path));
+}
+
+static bool write_perf_file(const char *path, int64_t load_nanoseconds, int64_t query_nanoseconds)
+{
+    struct buffer text = {0};
+    buffer_printf(&text, "%" PRId64 ",%" PRId64, load_nanoseconds, query_nanoseconds);
+    bool is_saved = output_save(path, OUTPUT_TEXT, text.data, text.size);
+    buffer_free(&text);
+    return is_saved;
+}
+
+static bool run_steps(struct job *job, heapsql *handle)
+{
+    return (!job->steps.preparation_path || metrics_prepare(handle, &job->preparation)) &&
+           (!job->metrics.count || metrics_print(handle, &job->metrics)) &&
+           (!job->script_count || results_print(handle, &job->display, job->scripts, job->script_count));
+}
+
+static bool run_on_trace(struct job *job, const struct trace *trace)
+{
+    int64_t start = units_now();
+    if (!run_steps(job, trace->handle))
+        return false;
+    if (flag_value(job->arguments, &perf_file_flag))
+        return write_perf_file(flag_value(job->arguments, &perf_file_flag), trace->load_nanoseconds,
+                               units_now() - start);
+    if (!job->prompt_input)
+        return true;
+    if (!flag_value(job->arguments, &format_flag))
+        job->display.format = &table_format;
+    return prompt_run(trace, job->display, job->prompt_input);
+}
+
+enum exit_code job_run(const struct arguments *arguments, struct job_steps steps)
+{
+    struct job job = {arguments, steps};
+    struct trace trace = {0};
+    /* The load comes last, so that no mistake has to wait for it. */
+    bool succeeded = display_read(&job.display, arguments, &csv_format) && open_prompt_input(&job) &&
+                     read_steps(&job) && packages_read(&job.packages, arguments) &&
+                     trace_load(&trace, arguments->operands[0], arguments) &&
+                     packages_add(&job.packages, trace.handle);
+    packages_free(&job.packages);
+    if (succeeded) {
+        interrupt_watch(trace.handle);
+        succeeded = run_on_trace(&job, &trace);
+        interrupt_watch(NULL);
+    }
+    buffer_free(&job.preparation.sql);
+    for (size_t i = 0; i < job.script_count; i++)
+        buffer_free(&job.scripts[i].sql);
+    if (job.prompt_input && job.prompt_input != stdin)
+        (void)fclose(job.prompt_input);
+    return trace_finish(&trace, succeeded, arguments);
+}

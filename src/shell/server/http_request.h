@@ -1,0 +1,22 @@
+/* libmicrohttpd's callbacks: they check a request's headers, gather its body, and stream the reply. */
+#ifndef SHELL_SERVER_HTTP_REQUEST_H
+#define SHELL_SERVER_HTTP_REQUEST_H
+
+#include "shell/server/access.h"
+#include "shell/server/libmicrohttpd.h"
+#include "shell/server/service.h"
+
+struct http_server {
+    struct libmicrohttpd call;
+    struct access access;
+    struct service service;
+};
+
+/* The first argument of both is the struct http_server. */
+enum MHD_Result http_request_advance(void *server, struct MHD_Connection *connection, const char *path,
+                                     const char *method, const char *version, const char *data, size_t *size,
+                                     void **state);
+void http_request_end(void *server, struct MHD_Connection *connection, void **state,
+                      enum MHD_RequestTerminationCode cause);
+
+#endif

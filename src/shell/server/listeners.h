@@ -1,0 +1,22 @@
+/* The TCP sockets on which the HTTP server listens. */
+#ifndef SHELL_SERVER_LISTENERS_H
+#define SHELL_SERVER_LISTENERS_H
+
+#include "shell/util/buffer.h"
+
+#include <stdbool.h>
+
+enum { MOST_LISTENERS = 8 };
+
+struct listeners {
+    int fds[MOST_LISTENERS]; /* They do not block. The caller closes them. */
+    size_t count;
+    bool is_exposed;    /* One of them is not on loopback. */
+    struct buffer urls; /* For people to read. The caller frees it. */
+};
+
+/* Listens on every address of `host`, or on loopback for NULL. Port 0 is any that is free. Returns false
+ * after reporting why it could not. */
+bool listeners_open(struct listeners *listeners, const char *host, uint16_t port);
+
+#endif
