@@ -5,6 +5,7 @@
 #include "base/shared_library.h"
 #include "shell/util/console.h"
 #include "shell/util/text.h"
+#include "symbols/mapping.h"
 
 #include <archive.h>
 #include <archive_entry.h>
@@ -78,41 +79,97 @@ static void report_damage(struct reader *reader, const char *member, int result)
                    member ? ": " : "", what, (int)strcspn(why, "\n"), why);
 }
 
+/* Its start is held back until that shows whether it is a mapping in text form, which is held whole. */
+struct member {
+    const char *name;
+    int64_t stated_size;
+    enum { MEMBER_UNKNOWN, MEMBER_STREAMED, MEMBER_MAPPING } kind;
+    struct buffer held;
+};
+
 static void feed(struct reader *reader, const void *data, size_t size)
 {
     reader->has_stopped |= heapsql_feed(reader->trace->handle, data, size) != HEAPSQL_OK;
 }
 
-/* A sparse member leaves out its runs of zeros. */
-static void feed_zeros(struct reader *reader, int64_t count)
+static void begin_file(struct reader *reader, const char *name, uint64_t size, struct hs_bytes start)
 {
-    static const char zeros[4096];
-    for (; count > 0 && !reader->has_stopped; count -= (int64_t)sizeof zeros)
-        feed(reader, zeros, count < (int64_t)sizeof zeros ? (size_t)count : sizeof zeros);
+    heapsql_begin_file(reader->trace->handle, name, size);
+    reader->has_member = true;
+    feed(reader, start.data, start.size);
 }
 
-/* A member of which nothing can be unpacked, such as an encrypted one, never reaches the library. */
+static void tell_kind(struct reader *reader, struct member *member)
+{
+    struct hs_bytes start = hs_bytes_at(buffer_string(&member->held), member->held.size);
+    member->kind = mapping_begins(start) ? MEMBER_MAPPING : MEMBER_STREAMED;
+    if (member->kind == MEMBER_STREAMED)
+        begin_file(reader, member->name, (uint64_t)member->stated_size, start);
+}
+
+static void take(struct reader *reader, struct member *member, const void *data, size_t size)
+{
+    if (member->kind == MEMBER_STREAMED)
+        feed(reader, data, size);
+    else if (member->held.size <= LARGEST_MAPPING)
+        buffer_append(&member->held, data, size);
+    if (member->kind == MEMBER_UNKNOWN && member->held.size >= MAPPING_START_SIZE)
+        tell_kind(reader, member);
+}
+
+/* A sparse member leaves out its runs of zeros. */
+static void take_zeros(struct reader *reader, struct member *member, int64_t count)
+{
+    static const char zeros[4096];
+    for (; count > 0 && !reader->has_stopped && member->held.size <= LARGEST_MAPPING;
+         count -= (int64_t)sizeof zeros)
+        take(reader, member, zeros, count < (int64_t)sizeof zeros ? (size_t)count : sizeof zeros);
+}
+
+static void feed_mapping(struct reader *reader, const struct member *member)
+{
+    struct hs_env env;
+    hs_env_init(&env, 0);
+    struct hs_pool pool = hs_pool_new(&env);
+    struct hs_buffer packet = hs_buffer_new(&pool);
+    hs_status status =
+        mapping_append_packets(&packet, hs_bytes_at(member->held.data, member->held.size), hs_text(""));
+    if (status == HS_OK) {
+        begin_file(reader, member->name, 0, hs_buffer_bytes(&packet));
+    } else {
+        reader->trace->is_damaged = true;
+        progress_erase(&reader->trace->progress);
+        console_report("%s: warning: %s: cannot use the mapping: %s", reader->trace->name, member->name,
+                       hs_env_explain(&env, status));
+    }
+    hs_pool_clear(&pool);
+}
+
+/* A member of which nothing can be unpacked, such as an encrypted one, never reaches the library. Nor does a
+ * damaged mapping, whose names could be wrong. */
 static void feed_member(struct reader *reader, const char *name, int64_t stated_size)
 {
+    struct member member = {.name = name, .stated_size = stated_size};
     int result = ARCHIVE_OK;
-    for (int64_t fed = -1; result == ARCHIVE_OK && !reader->has_stopped;) {
+    for (int64_t taken = 0;
+         result == ARCHIVE_OK && !reader->has_stopped && member.held.size <= LARGEST_MAPPING;) {
         const void *data = NULL;
         size_t size = 0;
         la_int64_t offset = 0;
         result = reader->call.archive_read_data_block(reader->archive, &data, &size, &offset);
         if (result < ARCHIVE_WARN)
             break;
-        if (fed < 0) {
-            heapsql_begin_file(reader->trace->handle, name, (uint64_t)stated_size);
-            reader->has_member = true;
-            fed = 0;
-        }
-        feed_zeros(reader, offset - fed);
-        feed(reader, data, size);
-        fed = offset + (int64_t)size;
+        take_zeros(reader, &member, offset - taken);
+        take(reader, &member, data, size);
+        taken = offset + (int64_t)size;
     }
+    if (member.kind == MEMBER_UNKNOWN && (member.held.size || result >= ARCHIVE_WARN))
+        tell_kind(reader, &member);
     if (result < ARCHIVE_OK)
         report_damage(reader, name, result);
+    else if (member.kind == MEMBER_MAPPING)
+        feed_mapping(reader, &member);
+    buffer_free(&member.held);
 }
 
 static void feed_members(struct reader *reader)

@@ -1,5 +1,6 @@
 #include "shell/names.h"
 
+#include "base/lines.h"
 #include "shell/script.h"
 #include "shell/source.h"
 #include "shell/util/console.h"
@@ -10,7 +11,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-enum { LARGEST_MAPPING = 1 << 30, MISSING_SHOWN = 5 };
+enum { MISSING_SHOWN = 5 };
 
 const struct flag symbols_flag = {"symbols", "", "DIR", "Name native frames from the binaries under DIR",
                                   FLAG_REPEATABLE};
@@ -77,13 +78,11 @@ static const char *read_mapping_text(const char *path, struct buffer *text)
     const void *piece;
     for (ssize_t size; text->size <= LARGEST_MAPPING && (size = source_read(&source, &piece)) > 0;) {
         buffer_append(text, piece, (size_t)size);
-        if (memchr(piece, '\0', (size_t)size))
+        if (memchr(piece, '\0', (size_t)size) && !hs_is_utf16(hs_bytes_at(text->data, text->size)))
             break;
     }
     source_close(&source);
-    if (source.error)
-        return strerror(source.error);
-    return text->size > LARGEST_MAPPING ? "it is past the limit of 1 GiB" : NULL;
+    return source.error ? strerror(source.error) : NULL;
 }
 
 /* A file may have = in its own name. */
@@ -95,8 +94,8 @@ static bool read_mapping(struct names *names, const char *value, const char *sev
     struct buffer text = {0};
     const char *cause = read_mapping_text(path, &text);
     if (!cause) {
-        hs_status status = mapping_append_packet(&names->mappings, hs_bytes_at(text.data, text.size),
-                                                 hs_bytes_at(value, has_package ? package_size : 0));
+        hs_status status = mapping_append_packets(&names->mappings, hs_bytes_at(text.data, text.size),
+                                                  hs_bytes_at(value, has_package ? package_size : 0));
         if (status != HS_OK)
             cause = hs_env_explain(&names->env, status);
     }

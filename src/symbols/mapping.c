@@ -11,7 +11,6 @@
 #include "base/lines.h"
 #include "symbols/packet.h"
 
-#include <errno.h>
 #include <stdlib.h>
 
 enum { MAPPING_PACKAGE = 1, MAPPING_CLASS = 3 };
@@ -19,6 +18,7 @@ enum { OBFUSCATED_NAME = 1, ORIGINAL_NAME }; /* Of a class or a member. */
 enum { CLASS_FIELD = 3, CLASS_METHOD };
 enum { METHOD_FIRST_LINE = 3, METHOD_LAST_LINE, METHOD_SOURCE_LINE };
 enum { LONGEST_QUOTE = 60 };
+enum { FULL_PACKET = 250 << 20 }; /* Readers refuse one past 256 MiB. */
 
 struct renaming {
     struct hs_bytes original, obfuscated;
@@ -26,6 +26,8 @@ struct renaming {
 
 struct parser {
     struct hs_pool pool;
+    struct hs_buffer *trace;
+    struct hs_bytes package;
     struct hs_lines lines;
     struct hs_bytes line;
     HS_ARRAY(struct renaming) classes; /* The last is the current one. */
@@ -95,6 +97,14 @@ static hs_status write_field(struct parser *parser, const struct renaming *field
     return parser->class.status;
 }
 
+static hs_status end_packet(struct parser *parser)
+{
+    hs_wire_add_bytes(&parser->mapping, MAPPING_PACKAGE, parser->package);
+    HS_TRY(packet_append(parser->trace, PACKET_DEOBFUSCATION_MAPPING, &parser->mapping));
+    hs_buffer_reset(&parser->mapping);
+    return HS_OK;
+}
+
 static hs_status end_class(struct parser *parser)
 {
     if (!parser->classes.count)
@@ -109,6 +119,8 @@ static hs_status end_class(struct parser *parser)
         HS_TRY(write_field(parser, fields + same.begin, same.end - same.begin));
     }
     parser->fields.count = 0;
+    if ((uint64_t)parser->mapping.bytes.count + parser->class.bytes.count > FULL_PACKET)
+        HS_TRY(end_packet(parser));
     hs_wire_add_nested(&parser->mapping, MAPPING_CLASS, &parser->class);
     return parser->mapping.status;
 }
@@ -173,38 +185,77 @@ static hs_status read_member(struct parser *parser, struct renaming names)
     return parser->class.status;
 }
 
-static hs_status read_line(struct parser *parser)
+enum line_kind { LINE_UNKNOWN, LINE_CLASS, LINE_MEMBER };
+
+static enum line_kind split_line(struct hs_bytes line, struct renaming *names)
 {
-    struct hs_bytes after = hs_after(parser->line, "->");
+    struct hs_bytes after = hs_after(line, "->");
     bool is_class = hs_ends_with(after, ":");
-    struct renaming names = {hs_trim(hs_before(parser->line, "->")),
-                             hs_trim(hs_head(after, after.size - is_class))};
-    if (!names.original.size || !names.obfuscated.size || hs_contains(after, "->"))
-        return refuse_syntax(parser);
-    return is_class ? read_class(parser, names) : read_member(parser, names);
+    *names =
+        (struct renaming){hs_trim(hs_before(line, "->")), hs_trim(hs_head(after, after.size - is_class))};
+    if (!names->original.size || !names->obfuscated.size || hs_contains(after, "->"))
+        return LINE_UNKNOWN;
+    return is_class ? LINE_CLASS : LINE_MEMBER;
 }
 
-static hs_status parse(struct parser *parser, struct hs_bytes text, struct hs_bytes package)
+static hs_status read_line(struct parser *parser)
+{
+    struct renaming names;
+    enum line_kind kind = split_line(parser->line, &names);
+    if (kind == LINE_UNKNOWN)
+        return refuse_syntax(parser);
+    return kind == LINE_CLASS ? read_class(parser, names) : read_member(parser, names);
+}
+
+static hs_status decode(struct hs_pool *pool, struct hs_bytes *text)
+{
+    if (!hs_is_utf16(*text))
+        return HS_OK;
+    char *room = hs_realloc(pool, NULL, text->size / 2, 3);
+    if (!room)
+        return HS_NOMEM;
+    return hs_convert_utf16(text, room, text->size / 2 * 3)
+               ? hs_fail(pool->env, HS_FORMAT, "its UTF-16 text is cut off or damaged")
+               : HS_OK;
+}
+
+static hs_status parse(struct parser *parser, struct hs_bytes text)
 {
     struct hs_env *env = parser->pool.env;
+    if (text.size > LARGEST_MAPPING)
+        return hs_fail(env, HS_LIMIT, "it is past the limit of %d MiB", LARGEST_MAPPING >> 20);
+    HS_TRY(decode(&parser->pool, &text));
     if (!text.size)
         return hs_fail(env, HS_FORMAT, "it is empty");
     if (memchr(text.data, '\0', text.size))
-        return hs_fail(env, HS_FORMAT, "it is not UTF-8 text, as the mapping.txt of R8 or ProGuard is");
+        return hs_fail(env, HS_FORMAT, "it is not text, as the mapping.txt of R8 or ProGuard is");
     parser->lines.text = text;
-    hs_wire_add_bytes(&parser->mapping, MAPPING_PACKAGE, package);
     while (hs_next_content(&parser->lines, &parser->line))
         HS_TRY(read_line(parser));
-    return end_class(parser);
+    HS_TRY(end_class(parser));
+    return end_packet(parser);
 }
 
-hs_status mapping_append_packet(struct hs_buffer *trace, struct hs_bytes text, struct hs_bytes package)
+bool mapping_begins(struct hs_bytes start)
 {
-    struct parser parser = {.pool = hs_pool_new(trace->pool->env)};
+    char room[MAPPING_START_SIZE / 2 * 3];
+    struct hs_lines lines = {.text = hs_head(start, MAPPING_START_SIZE)};
+    if (hs_is_utf16(lines.text))
+        hs_convert_utf16(&lines.text, room, sizeof room);
+    struct hs_bytes line;
+    struct renaming names;
+    return hs_next_content(&lines, &line) && split_line(line, &names) == LINE_CLASS &&
+           !memchr(lines.text.data, '\0', lines.text.size);
+}
+
+hs_status mapping_append_packets(struct hs_buffer *trace, struct hs_bytes text, struct hs_bytes package)
+{
+    struct parser parser = {.pool = hs_pool_new(trace->pool->env), .trace = trace, .package = package};
     parser.mapping = parser.class = parser.member = parser.name = hs_buffer_new(&parser.pool);
-    hs_status status = parse(&parser, text, package);
-    if (status == HS_OK)
-        status = packet_append(trace, PACKET_DEOBFUSCATION_MAPPING, &parser.mapping);
+    uint32_t size_before = trace->bytes.count;
+    hs_status status = parse(&parser, text);
+    if (status != HS_OK)
+        trace->bytes.count = size_before;
     hs_pool_clear(&parser.pool);
     return status;
 }

@@ -20,7 +20,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     hs_env_init(&env, FUZZ_MEMORY_LIMIT);
     struct hs_pool pool = hs_pool_new(&env);
     struct hs_buffer packet = hs_buffer_new(&pool);
-    hs_status status = mapping_append_packet(&packet, hs_bytes_at(data, size), hs_text(""));
+    hs_status status = mapping_append_packets(&packet, hs_bytes_at(data, size), hs_text(""));
     if (status == HS_OK)
         apply(hs_buffer_bytes(&packet));
     else

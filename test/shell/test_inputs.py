@@ -110,13 +110,27 @@ class Archives(ShellTest):
     def test_an_unknown_member_is_skipped_with_a_warning(self):
         code, rows, warnings = self.strictly(zip_of({
             "LÉAME\x1b": b"\nThe trace is from Tuesday.\n", "trace": heap_dump(), "empty": b"",
-            "mapping.txt": b"app.Crate -> Box:\n", "inner.zip": zip_of({"t": heap_dump()}),
+            "inner.zip": zip_of({"t": heap_dump()}),
         }))
         self.assertEqual((code, rows), (0, '"n"\n3\n'))
-        self.assertIn("bundle: warning: skipped LÉAME\\x1b: this is not a Perfetto trace", warnings)
+        self.assertIn("archive: warning: skipped LÉAME\\x1b: this is not a Perfetto trace", warnings)
         self.assertIn("skipped empty: the file is empty", warnings)
-        self.assertIn("skipped mapping.txt: this is a ProGuard or R8 mapping", warnings)
         self.assertIn("skipped inner.zip: this is a zip archive", warnings)
+
+    def test_a_mapping_may_be_in_text_form(self):
+        text = "# compiler: R8\napp.Crate -> Box:\n" + "".join(f"app.C{n} -> c{n}:\n" for n in range(20000))
+        for mapping in (text.encode(), text.encode("utf-16"), text[:33].encode()):
+            for pack in (tar_of, zip_of):
+                self.assertEqual(self.strictly(pack({"m": mapping, "trace": heap_dump()}), CLASSES),
+                                 (0, NAMED_BOX, ""))
+
+    def test_a_mapping_that_is_wrong_or_cut_is_not_used(self):
+        text = b"app.Crate -> Box:\n" + b"    int size -> a\n" * 1000
+        for data, cause in [(tar_of({"trace": heap_dump(), "m": text + b"junk\n"}), "m: cannot use the mapping"),
+                            (tar_of({"trace": heap_dump(), "m": text})[:9000], "m: the archive is cut off")]:
+            code, rows, warnings = self.strictly(data, CLASSES)
+            self.assertEqual((code, rows), (3, NAMED_BOX.replace("app.Crate", "[NULL]")))
+            self.assertIn(cause, warnings)
 
     def test_an_archive_without_a_trace_is_refused(self):
         for data, cause in [
