@@ -20,7 +20,8 @@ static hs_status add_all_stacks(struct hs_flamegraph *flame, uint32_t **out)
         for (uint32_t i = symbols.end; i-- > symbols.begin;) {
             flame->blank.source_file = stacks->symbols.at[i].source_file;
             flame->blank.line = stacks->symbols.at[i].line;
-            HS_TRY(hs_flame_descend(flame, stacks->symbols.at[i].name, map_name, &leaves[row]));
+            hs_string name = hs_symbol_display_name(frame, &stacks->symbols.at[i]);
+            HS_TRY(hs_flame_descend(flame, name, map_name, &leaves[row]));
         }
         flame->blank.source_file = 0;
         flame->blank.line = HS_NULL;

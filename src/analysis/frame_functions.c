@@ -37,7 +37,9 @@ static hs_status compute_functions(struct hs_derivation derivation, void *result
         for (uint32_t i = 0; i < HS_MAX(symbols.end - symbols.begin, 1); i++) {
             struct hs_frame_function function = {.symbol = symbols.begin < symbols.end ? symbols.begin + i
                                                                                        : HS_NONE};
-            hs_string raw = function.symbol == HS_NONE ? 0 : stacks->symbols.at[function.symbol].name;
+            hs_string raw = function.symbol == HS_NONE
+                                ? 0
+                                : hs_symbol_display_name(frame, &stacks->symbols.at[function.symbol]);
             HS_TRY(readable_name(&namer, raw ? raw : hs_frame_display_name(frame), &function.name));
             HS_TRY(HS_PUSH(derivation.kept, &all->functions, function));
         }

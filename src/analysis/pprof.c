@@ -135,7 +135,7 @@ static hs_status add_frame_lines(struct hs_pprof *pprof, const struct hs_frame *
     for (; row < store->stacks.symbols.count && store->stacks.symbols.at[row].set == frame->symbol_set;
          row++) {
         const struct hs_symbol *symbol = &store->stacks.symbols.at[row];
-        struct line line = {.name = hs_string_bytes(store, symbol->name),
+        struct line line = {.name = hs_string_bytes(store, hs_symbol_display_name(frame, symbol)),
                             .file = hs_string_bytes(store, symbol->source_file),
                             .annotation = annotation,
                             .number = symbol->line.value};
@@ -147,10 +147,9 @@ static hs_status add_frame_lines(struct hs_pprof *pprof, const struct hs_frame *
     if (row != frame->symbol_set)
         return HS_OK;
 
-    struct line line = {
-        .name = hs_string_bytes(store, frame->deobfuscated_name ? frame->deobfuscated_name : frame->name),
-        .system_name = hs_string_bytes(store, frame->name),
-        .annotation = annotation};
+    struct line line = {.name = hs_string_bytes(store, hs_frame_display_name(frame)),
+                        .system_name = hs_string_bytes(store, frame->name),
+                        .annotation = annotation};
     if (!line.name.size && !annotation)
         return HS_OK; /* pprof shows the file and the address of a location without lines. */
     mapping->has_functions = true;

@@ -49,6 +49,12 @@ static inline hs_string hs_frame_display_name(const struct hs_frame *frame)
     return frame->deobfuscated_name ? frame->deobfuscated_name : frame->name;
 }
 
+/* A symbol that only repeats its frame's name, as those of profiles do, is renamed with the frame. */
+static inline hs_string hs_symbol_display_name(const struct hs_frame *frame, const struct hs_symbol *symbol)
+{
+    return symbol->name == frame->name ? hs_frame_display_name(frame) : symbol->name;
+}
+
 /* One heap of one process at one time. */
 struct hs_profile_dump {
     int64_t start_ts, ts;
