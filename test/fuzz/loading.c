@@ -53,14 +53,15 @@ static uint64_t choose(uint64_t *choices, uint64_t count)
     return chosen;
 }
 
-/* Sizes from a trace can overflow a sum or a limit. No other error is the data's to cause. */
+/* Sizes from a trace can overflow a sum or a limit, and an empty dump has no flame graph. No other error is
+ * the data's to cause. */
 static void run_sound_script(heapsql *handle, const char *sql)
 {
     if (run_script(handle, sql) != HEAPSQL_SQL)
         return;
     struct hs_bytes message = hs_text(heapsql_message(handle));
     require(hs_contains(message, "integer overflow") || hs_contains(message, "too big") ||
-                hs_contains(message, "interrupted"),
+                hs_contains(message, "interrupted") || hs_contains(message, "Failed to build flamegraph"),
             heapsql_message(handle));
 }
 

@@ -11,6 +11,7 @@ import termios
 import unittest
 from pathlib import Path
 
+PROJECT = Path(__file__).resolve().parent.parent.parent
 HEAPSQL = os.path.abspath(os.environ.get("HEAPSQL", "build/heapsql"))
 PATIENCE = 120  # Seconds. Only a test that is failing waits this long.
 PROMPT = "heapsql> "
@@ -42,6 +43,11 @@ def heap_dump(process=b"com.example.app", class_name=b"Box"):
     return packet(field(2, tree)) + packet(field(56, field(1, 7) + objects + types + roots))
 
 
+def clocks():
+    """A profile's times are on another clock than the trace's. Here both read the same."""
+    return packet(field(6, field(1, field(1, 4) + field(2, 0)) + field(1, field(1, 6) + field(2, 0))))
+
+
 def heap_profile():
     """Process 7 with 4096 bytes in one stack, main > grow_cache."""
     strings = [field(1, field(1, n) + field(2, s)) for n, s in enumerate([b"main", b"grow_cache", b"so"], 1)]
@@ -50,7 +56,14 @@ def heap_profile():
     stack = field(3, field(1, 1) + field(2, 1) + field(2, 2))
     sample = field(2, field(1, 1) + field(2, 4096) + field(5, 1))
     dump = field(5, field(1, 7) + sample + field(9, 100) + field(11, b"libc.malloc"))
-    return packet(field(37, b"".join([*strings, mapping, *frames, stack, dump])))
+    return clocks() + packet(field(37, b"".join([*strings, mapping, *frames, stack, dump])))
+
+
+def sample_app():
+    """test/data/gallery_app.textproto: a heap dump, and a heap profile with three dumps."""
+    with open(PROJECT / "test/data/gallery_app.textproto") as text:
+        return subprocess.check_output(["protoc-c", "--encode=hs.Trace", "protos/trace.proto"], stdin=text,
+                                       cwd=PROJECT)
 
 
 def cut_trace():
@@ -140,6 +153,7 @@ class ShellTest(unittest.TestCase):
         self.addCleanup(folder.cleanup)
         self.folder = Path(folder.name)
         self.env = {**os.environ, "HOME": folder.name, "XDG_STATE_HOME": "", "TERM": "xterm", "LC_ALL": "C"}
+        self.env = {name: value for name, value in self.env.items() if not name.startswith("PERFETTO_")}
         self.write("trace", heap_dump())
 
     def write(self, name, data):
