@@ -41,7 +41,8 @@ fuzz:
 	@HEAPSQL=$(BUILD)/heapsql $(PYTHON) test/fuzz/seeds.py $(FUZZ_BUILD)/corpus
 	@for name in $(FUZZ_NAMES); do \
 		$(FUZZ_BUILD)/test/fuzz/$${name}_fuzzer $(FUZZ_BUILD)/corpus/$$name -max_total_time=$(FUZZ_SECONDS) \
-			-max_len=8192 -timeout=30 -print_final_stats=1 -artifact_prefix=$(FUZZ_BUILD)/$$name- || exit; \
+			-max_len=8192 -timeout=30 -entropic=0 -print_final_stats=1 \
+			-artifact_prefix=$(FUZZ_BUILD)/$$name- || exit; \
 	done
 
 -include $(wildcard $(BUILD)/test/fuzz/*.d)

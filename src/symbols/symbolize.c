@@ -148,6 +148,8 @@ static uint64_t load_bias(const struct elf_facts *file, const struct mapping *ma
 {
     if (file->has_code)
         return file->code.p_vaddr - file->code.p_offset;
+    if (!mapping->offset && !mapping->is_from_profile) /* The trace may have left it out. */
+        return mapping->load_bias;
     /* The mapping is taken to start with the segment, whose address and offset agree modulo the alignment. */
     uint64_t alignment = HS_MAX(file->code.p_align, 1);
     return file->code.p_vaddr / alignment * alignment - mapping->offset / alignment * alignment;

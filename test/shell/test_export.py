@@ -13,8 +13,8 @@ from support import (HEAPSQL, HOSTILE, HOSTILE_SHOWN, PATIENCE, ShellTest, cut_t
 
 DECODE = "__start_thread;load_photo;decode_jpeg;malloc"
 CACHE = "__start_thread;load_photo;thumbnail_cache_put;malloc"
-TOTALS = ("SELECT sample_type_type || ' ' || sample_type_unit, CAST(sum(value) AS INTEGER) FROM aggregate_profile p "
-          "JOIN aggregate_sample ON aggregate_profile_id = p.id GROUP BY p.id")
+TOTALS = ("SELECT sample_type_type || ' ' || sample_type_unit, CAST(sum(value) AS INTEGER) "
+          "FROM aggregate_profile p JOIN aggregate_sample ON aggregate_profile_id = p.id GROUP BY p.id")
 
 
 class ExportTest(ShellTest):
@@ -50,11 +50,13 @@ class Collapsed(ExportTest):
         self.assertEqual([(sum(self.collapsed("app", "--java-heap").values()),)], self.rows("app", sql))
 
     def test_a_long_list_is_folded_into_its_first_nodes(self):
-        objects = b"".join(field(2, field(1, n) + field(2, 1 + n % 2) + field(3, 8) + field(4, 1) + field(5, n + 1))
-                           for n in range(1, 1000)) + field(2, field(1, 1000) + field(2, 1) + field(3, 8))
+        objects = field(2, field(1, 1000) + field(2, 1) + field(3, 8)) + b"".join(
+            field(2, field(1, n) + field(2, 1 + n % 2) + field(3, 8) + field(4, 1) + field(5, n + 1))
+            for n in range(1, 1000))
         names = (field(9, field(1, 1) + field(3, b"A")) + field(9, field(1, 2) + field(3, b"B"))
                  + field(4, field(1, 1) + field(2, b"next")))
-        stacks = self.collapsed(stdin=packet(field(56, field(1, 7) + objects + names + field(7, field(1, 1)))))
+        root = field(7, field(1, 1))
+        stacks = self.collapsed(stdin=packet(field(56, field(1, 7) + objects + names + root)))
         self.assertEqual((len(stacks), sum(stacks.values())), (256, 8000))
 
     def test_collapsed_stacks_come_back_as_they_were(self):
@@ -76,7 +78,8 @@ class Collapsed(ExportTest):
         for arguments, cause in [
             (["app"], "choose --alloc or --java-heap"), (["trace", "--alloc"], "has no heap profile"),
             (["app", "--alloc", "--perf"], "only one of"), (["trace", "--pid", "8"], "no dump matches"),
-            (["trace", "--pid", "1 OR 1"], "needs a number"), (["trace", "--timestamps", "1,,2"], "nanoseconds"),
+            (["trace", "--pid", "1 OR 1"], "needs a number"),
+            (["trace", "--timestamps", "1,,2"], "nanoseconds"),
             (["trace", "--output-dir", "x"], "does not apply"),
         ]:
             self.assert_refused(["convert", "collapsed", *arguments], cause)
@@ -90,13 +93,14 @@ class Profiles(ExportTest):
         return sorted(os.listdir(self.folder / "out"))
 
     def test_each_dump_has_the_sums_up_to_its_time(self):
-        self.assertEqual(self.convert("app", "--alloc"), [f"heap_dump.{n}.4242.libc.malloc.pb" for n in (1, 2, 3)])
-        for n in (1, 2, 3):
+        names = self.convert("app", "--alloc")
+        self.assertEqual(names, [f"heap_dump.{n}.4242.libc.malloc.pb" for n in (1, 2, 3)])
+        for n, name in enumerate(names, 1):
             [sums] = self.rows("app", "SELECT sum(max(count, 0)), sum(max(size, 0)), sum(count), sum(size) "
                                       f"FROM heap_profile_allocation WHERE ts <= {n}0000000000")
             types = [f"{word} malloc {unit}" for word in ("Total", "Unreleased")
                      for unit in ("count count", "size bytes")]
-            self.assertEqual(self.rows(f"out/heap_dump.{n}.4242.libc.malloc.pb", TOTALS), list(zip(types, sums)))
+            self.assertEqual(self.rows(f"out/{name}", TOTALS), list(zip(types, sums)))
 
     def test_a_chosen_dump_includes_those_before_it(self):
         [name] = self.convert("app", "--alloc", "--timestamps", "20000000000")
@@ -117,7 +121,8 @@ class Profiles(ExportTest):
     def test_the_old_tools_command_line(self):
         os.symlink(HEAPSQL, self.folder / "traceconv")
         done = subprocess.run([self.folder / "traceconv", "--pid", "4242", "java_heap_profile", "app"],
-                              cwd=self.folder, env={**self.env, "TMPDIR": "."}, capture_output=True, text=True)
+                              cwd=self.folder, env={**self.env, "TMPDIR": "."}, capture_output=True,
+                              text=True)
         self.assertRegex(done.stderr, r"\AWrote profiles to \./heap_profile-\w+\n\Z")
         self.assertEqual(os.listdir(self.folder / done.stderr.split()[-1]), ["java_heap_dump.1.4242.pb"])
 
@@ -156,9 +161,10 @@ class Databases(ExportTest):
         self.assert_refused(["export", "sqlite", "trace"], "needs -o FILE")
 
     def test_a_damaged_trace_is_exported_with_its_warnings(self):
-        self.assertEqual(self.heapsql("export", "sqlite", "--strict", "-o", "db", "-", stdin=cut_trace()).returncode, 3)
+        done = self.heapsql("export", "sqlite", "--strict", "-o", "db", "-", stdin=cut_trace())
+        self.assertEqual(done.returncode, 3)
         with self.open("db") as db:
-            self.assertEqual(db.execute("SELECT stat_name FROM trace_warning").fetchall(), [("truncated_input",)])
+            self.assertEqual(list(db.execute("SELECT stat_name FROM trace_warning")), [("truncated_input",)])
 
 
 class OutputFiles(ExportTest):
@@ -178,7 +184,10 @@ class OutputFiles(ExportTest):
         self.assertCountEqual(os.listdir(self.folder), ["trace", "app", "map", *names])
 
     def run_without_room(self, arguments):
-        with self.start(arguments, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (10, 10))) as run:
+        def limit_files():
+            resource.setrlimit(resource.RLIMIT_FSIZE, (10, 10))
+
+        with self.start(arguments, preexec_fn=limit_files) as run:
             self.assertRegex(run.stderr.read().decode(), r"\Aheapsql: out\S*: cannot write: [^\n]+\n\Z")
         self.assertEqual(run.returncode, 1)
 
@@ -197,7 +206,7 @@ class OutputFiles(ExportTest):
     def test_a_full_device_is_an_error(self):
         for writer in self.WRITERS:
             with self.subTest(writer[0]), open("/dev/full", "wb") as full:
-                self.assert_refused([*writer, "-"], "standard output: cannot write: No space left", stdout=full)
+                self.assert_refused([*writer, "-"], "standard output: cannot write: No space", stdout=full)
                 self.assert_leaves()
 
     def test_a_closed_pipe_ends_quietly(self):

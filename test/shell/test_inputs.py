@@ -126,7 +126,7 @@ class Archives(ShellTest):
 
     def test_a_mapping_that_is_wrong_or_cut_is_not_used(self):
         text = b"app.Crate -> Box:\n" + b"    int size -> a\n" * 1000
-        for data, cause in [(tar_of({"trace": heap_dump(), "m": text + b"junk\n"}), "m: cannot use the mapping"),
+        for data, cause in [(tar_of({"trace": heap_dump(), "m": text + b"junk\n"}), "m: cannot use"),
                             (tar_of({"trace": heap_dump(), "m": text})[:9000], "m: the archive is cut off")]:
             code, rows, warnings = self.strictly(data, CLASSES)
             self.assertEqual((code, rows), (3, NAMED_BOX.replace("app.Crate", "[NULL]")))
@@ -224,8 +224,9 @@ class HeapDumps(ShellTest):
 
     def test_jvm_references(self):
         self.write("dump", hprof())
-        compressed, wide = (int(self.output("dump", "--jvm-references", width, "-Q", self.ARRAY_SIZE).split()[1])
-                            for width in ("compressed", "wide"))
+        compressed, wide = (
+            int(self.output("dump", "--jvm-references", width, "-Q", self.ARRAY_SIZE).split()[1])
+            for width in ("compressed", "wide"))
         self.assertEqual(compressed, 16 + 10 * 4)
         self.assertIn(wide, (16 + 10 * 8, 24 + 10 * 8))
         self.assert_refused(["dump", "--jvm-references", "8", "-Q", OBJECTS], "compressed or wide, not '8'")

@@ -58,8 +58,9 @@ class Mappings(ShellTest):
         for data, cause in [
             (b"", "it is empty"), (heap_dump() + b"\0", "it is not text"),
             (MAPPING.encode("utf-16")[:-1], "UTF-16 text is cut off"),
-            (b"app.Kept\n", "line 1 is not a class"), (b"a -> b:\n  what\n", "line 2 is not a class, a field"),
-            (b"a -> b:\n  void f(in", "line 2 is incomplete"), (b"a -> b:\nc -> b:\n", "two builds were mixed"),
+            (b"app.Kept\n", "line 1 is not a class"), (b"a -> b:\n  void f(in", "line 2 is incomplete"),
+            (b"a -> b:\n  what\n", "line 2 is not a class, a field"),
+            (b"a -> b:\nc -> b:\n", "two builds were mixed"),
         ]:
             self.assert_refused(["trace", "--mapping", self.write("map", data), "-Q", NAMES], cause)
         self.assert_refused(["trace", "--mapping", ".", "-Q", NAMES], "Is a directory")
@@ -94,7 +95,10 @@ class Attachments(ShellTest):
         self.assertIn(b"heapsql: cut: warning", done.stderr)
 
     def test_mistakes(self):
-        for values, cause in [(["trace"], "needs a name and a trace"), (["old="], "needs a name and a trace"),
-                              (["old=missing"], "missing: cannot open"), (["a-b=trace"], "letters and digits"),
-                              (["heap=trace"], "built-in table"), (["a=trace", "A=trace"], "attached already")]:
-            self.assert_refused(["trace", *(f"--attach={value}" for value in values), "-Q", "SELECT 1"], cause)
+        for values, cause in [
+            (["trace"], "needs a name and a trace"), (["old="], "needs a name and a trace"),
+            (["old=missing"], "missing: cannot open"), (["a-b=trace"], "letters and digits"),
+            (["heap=trace"], "built-in table"), (["a=trace", "A=trace"], "attached already"),
+        ]:
+            flags = [f"--attach={value}" for value in values]
+            self.assert_refused(["trace", *flags, "-Q", "SELECT 1"], cause)

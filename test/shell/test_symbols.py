@@ -120,15 +120,15 @@ class Binaries(SymbolTest):
         self.place("out/app")
         for other in ("ab01cd23ef45678a", "ab01cd23"):
             self.write("trace", profile(self.addresses, other))
-            warning = f"out/app is not used: its build id is {BUILD_ID}, and the trace's {DEVICE_PATH} has {other}"
-            self.assertEqual(self.symbols("trace", "--symbols", "out", warning=warning), [])
+            warning = f"out/app is not used: its build id is {BUILD_ID}, and the trace's {DEVICE_PATH} has"
+            self.assertEqual(self.symbols("trace", "--symbols", "out", warning=f"{warning} {other}"), [])
 
     def test_a_file_without_a_build_id_stands_only_for_a_binary_without(self):
         self.place("out/app", "--remove-section=.note.gnu.build-id")
         self.assertEqual(self.symbols("trace", "--symbols", "out", warning="its build id is none"), [])
         self.write("trace", profile(self.addresses, ""))
         self.assertEqual(self.symbols("trace", "--symbols", "out", warning="right only if"), WITH_LINES)
-        self.assertEqual(self.symbols("trace", "--symbols", self.program, warning="no symbols were found"), [])
+        self.assertEqual(self.symbols("trace", "--symbols", self.program, warning="no symbols were"), [])
         shutil.copytree(self.folder / "out", self.folder / "old")
         self.assertEqual(self.symbols("trace", "--symbols", ".", warning="one of several files"), [])
 
@@ -147,8 +147,8 @@ class Binaries(SymbolTest):
                 self.assertEqual(done.returncode, 0, done.stderr)
 
     def test_finding_nothing_is_told(self):
-        self.assertEqual(self.symbols("trace", "--symbols", ".", warning=f"{DEVICE_PATH}, build id {BUILD_ID}"),
-                         [])
+        warning = f"no symbols were found for {DEVICE_PATH}, build id {BUILD_ID}"
+        self.assertEqual(self.symbols("trace", "--symbols", ".", warning=warning), [])
         self.assert_refused(["trace", "--symbols", "nowhere", "-Q", "SELECT 1"], "nowhere: cannot open")
 
     def test_an_attached_trace_gets_symbols_too(self):
@@ -195,7 +195,8 @@ class Packets(SymbolTest):
                    b"FUNC m 1000 40 0 grow(int, int)\r\n1000 8 11 3\r\nPUBLIC 1ff0 0 _start\r\n")
         self.env["BREAKPAD_SYMBOL_DIR"] = "."
         self.assertEqual(self.symbols(self.append(self.heapsql("util", "symbolize", "trace").stdout)), [
-            ["grow(int, int)", "/src/my cache.cc", 11], ["grow(int, int)", None, None], ["_start", None, None]])
+            ["grow(int, int)", "/src/my cache.cc", 11], ["grow(int, int)", None, None],
+            ["_start", None, None]])
 
     def test_a_bundle_loads_without_the_binaries(self):
         self.write("map", b"app.Crate -> Box:\n")
@@ -208,7 +209,8 @@ class Packets(SymbolTest):
 
     def test_bundle_looks_at_the_traces_own_paths_unless_told_not_to(self):
         self.write("trace", profile(self.addresses, path=str(self.program)))
-        self.assertEqual(self.symbols(self.write("out", self.heapsql("bundle", "trace", "-").stdout)), WITH_LINES)
+        self.write("out", self.heapsql("bundle", "trace", "-").stdout)
+        self.assertEqual(self.symbols("out"), WITH_LINES)
         done = self.heapsql("bundle", "--no-auto-symbol-paths", "trace", "-")
         self.assertIn(b"no symbols were found", done.stderr)
         self.assertEqual(tarfile.open(fileobj=io.BytesIO(done.stdout)).getnames(), ["trace.perfetto"])
