@@ -6,7 +6,9 @@ hs_status hs_register_module(struct hs_database *database, const char *name, con
                              void *data)
 {
     char *full_name = sqlite3_mprintf("%s%s%s", database->prefix, database->prefix ? "_" : "", name);
-    int result = full_name ? sqlite3_create_module(database->db, full_name, module, data) : SQLITE_NOMEM;
+    int result = full_name ? SQLITE_OK : SQLITE_NOMEM;
+    if (full_name && !hs_host_has_module(database, full_name))
+        result = sqlite3_create_module(database->db, full_name, module, data);
     sqlite3_free(full_name);
     return result == SQLITE_OK ? HS_OK : HS_NOMEM;
 }

@@ -121,7 +121,10 @@ static hs_status create(struct binding *bound, int count)
 {
     const struct hs_function *function = bound->function;
     sqlite3 *db = bound->database->db;
-    int flags = SQLITE_UTF8 | (function->runs_sql ? 0 : SQLITE_DETERMINISTIC | SQLITE_INNOCUOUS);
+    if (hs_host_has_function(bound->database, function->name, count))
+        return HS_OK;
+    int flags = SQLITE_UTF8 | (function->runs_sql ? hs_direct_only_flag(bound->database)
+                                                  : SQLITE_DETERMINISTIC | SQLITE_INNOCUOUS);
     int result;
     if (function->scalar)
         result = sqlite3_create_function(db, function->name, count, flags, bound, call_scalar, NULL, NULL);

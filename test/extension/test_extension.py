@@ -1,0 +1,146 @@
+"""The extension in the stock sqlite3 shell, and in Python's binding."""
+import re
+import sqlite3
+import subprocess
+import sys
+from contextlib import closing
+from pathlib import Path
+
+from support import HEAPSQL, PATIENCE, ShellTest, counting, cut_trace, heap_dump
+
+EXTENSION = Path(HEAPSQL).with_name("heapsql.so")
+LOAD = "SELECT heapsql_load('trace');"
+
+
+def sanitizer_runtime():
+    """A host that is built without AddressSanitizer has to load it first."""
+    libraries = subprocess.run(["ldd", EXTENSION], capture_output=True, text=True, check=True).stdout
+    return " ".join(re.findall(r"/\S*libasan\S*", libraries))
+
+
+class ExtensionTest(ShellTest):
+    def host(self, command, script, **variables):
+        variables = {**self.env, "LD_PRELOAD": sanitizer_runtime(), **variables}
+        done = subprocess.run(command, input=script, capture_output=True, text=True, cwd=self.folder,
+                              env=variables, timeout=PATIENCE)
+        self.assertEqual(done.returncode, int(bool(done.stderr)), done.stderr)
+        self.assertNotIn("Sanitizer", done.stderr)
+        return done.stdout.splitlines(), done.stderr
+
+    def shell(self, *statements, database=":memory:"):
+        """Returns the lines of output, and the errors."""
+        return self.host(["sqlite3", "-init", "/dev/null", "-batch", database],
+                         "\n".join([f".load '{EXTENSION}'", *statements]))
+
+
+class Shell(ExtensionTest):
+    def test_the_tables_appear(self):
+        self.assertEqual(self.shell(LOAD, "SELECT sum(self_size) FROM heap_graph_object;",
+                                    "SELECT count(*) FROM heap_graph_root_path(0);"), (["ok", "48", "1"], ""))
+
+    def test_a_blob_loads_and_damage_is_told(self):
+        self.write("cut", cut_trace())
+        self.assertEqual(self.shell("SELECT heapsql_load(readfile('cut'));"),
+                         (["damaged: truncated_input: 1"], ""))
+
+    def test_named_traces_stand_beside_the_first(self):
+        self.write("other", heap_dump(class_name=b"Crate"))
+        self.assertEqual(self.shell(LOAD, "SELECT heapsql_load('other', 'b');",
+                                    "SELECT a.name, b.name FROM heap_graph_class a, b_heap_graph_class b;"),
+                         (["ok", "ok", "Box|Crate"], ""))
+
+    def test_the_dialect_runs_and_the_connection_still_closes(self):
+        script = """
+            INCLUDE PERFETTO MODULE android.memory.heap_graph.dominator_tree;
+            CREATE PERFETTO FUNCTION size(o LONG) RETURNS LONG AS
+            SELECT dominated_size_bytes FROM heap_graph_dominator_tree WHERE id = $o;
+            CREATE PERFETTO FUNCTION above(n LONG) RETURNS TABLE(id LONG) AS
+            SELECT id FROM heap_graph_object WHERE self_size > $n;
+            CREATE PERFETTO TABLE big AS SELECT id, size(id) AS size FROM above(8);
+            SELECT count(*) FROM big"""
+        self.assertEqual(self.shell(LOAD, f"SELECT heapsql_exec('{script}');", "SELECT sum(size) FROM big;",
+                                    "SELECT size(id) FROM above(16);"), (["ok", "2", "40", "24"], ""))
+
+    def test_every_module_can_be_included_without_touching_the_file(self):
+        self.assertEqual(self.shell(LOAD, "SELECT heapsql_exec('INCLUDE PERFETTO MODULE *');",
+                                    "SELECT count(*) FROM main.sqlite_master;", database="notes.db"),
+                         (["ok", "", "0"], ""))
+
+    def test_rows_can_be_saved(self):
+        self.shell(LOAD, "CREATE TABLE sizes AS SELECT self_size FROM heap_graph_object;",
+                   database="notes.db")
+        with closing(sqlite3.connect(self.folder / "notes.db")) as notes:
+            self.assertEqual(notes.execute("SELECT * FROM sizes").fetchall(), [(8,), (16,), (24,)])
+
+    def test_loading_the_extension_again_changes_nothing(self):
+        self.assertEqual(self.shell(LOAD, f".load '{EXTENSION}'", "SELECT heapsql_exec('SELECT 5');"),
+                         (["ok", "5"], ""))
+
+    def test_mistakes_are_named_and_do_no_harm(self):
+        for before, call, message in [
+                ("", "heapsql_load('missing')", "missing: cannot open: No such file"),
+                ("", "heapsql_load(x'')", "the blob: the file is empty"),
+                ("", "heapsql_load(NULL)", "must be a path or a blob"),
+                ("", "heapsql_exec('SELECT 1')", "call heapsql_load(trace) first"),
+                (LOAD, "heapsql_load('trace')", "has a trace already"),
+                (LOAD, "heapsql_load('trace', 'heap')", "first word of a built-in table"),
+                (LOAD, "heapsql_exec('SELECT nonsense')", "no such column: nonsense"),
+                (LOAD, "heapsql_exec('SELECT 1, 2')", "more than one value"),
+                (LOAD + "CREATE TABLE t(a);", "heapsql_exec('CREATE PERFETTO VIEW t AS SELECT 1')",
+                 "would hide the database's own table")]:
+            with self.subTest(call):
+                lines, errors = self.shell(before, f"SELECT {call};", "" if before else LOAD,
+                                           "SELECT count(*) FROM heap_graph_object;")
+                self.assertEqual(lines, ["ok", "3"])
+                self.assertIn(message, errors)
+
+    def test_the_schema_of_a_file_cannot_load_or_run_anything(self):
+        uses = [("CREATE VIEW v AS SELECT {}", "SELECT * FROM v;"),
+                ("CREATE TRIGGER g AFTER INSERT ON t BEGIN SELECT {}; END", "INSERT INTO t VALUES (1);"),
+                ("CREATE TABLE u(a DEFAULT ({}))", "INSERT INTO u DEFAULT VALUES;"),
+                ("CREATE TABLE u(a CHECK ({} IS NOT 0))", "INSERT INTO u VALUES (1);")]
+        calls = ["heapsql_load('trace', 'b')", "heapsql_exec('CREATE PERFETTO VIEW b_process AS SELECT 1')"]
+        for number, (definition, use, call) in enumerate((*use, call) for use in uses for call in calls):
+            with self.subTest(definition, call=call):
+                with closing(sqlite3.connect(self.folder / f"{number}.db")) as untrusted:
+                    untrusted.create_function(call.partition("(")[0], -1, print, deterministic=True)
+                    untrusted.executescript("CREATE TABLE t(a);" + definition.format(call))
+                lines, errors = self.shell(LOAD, use, "SELECT count(*) FROM b_process;",
+                                           database=f"{number}.db")
+                self.assertIn("unsafe use of heapsql_", errors)
+                self.assertLessEqual(set(lines), {"ok"})
+
+
+class Binding(ExtensionTest):
+    def python(self, script):
+        start = f"""if True:
+            import sqlite3, threading
+            def connect():
+                db = sqlite3.connect(":memory:")
+                db.enable_load_extension(True)
+                db.load_extension({str(EXTENSION)!r})
+                return db"""
+        return self.host([sys.executable], start + script, ASAN_OPTIONS="detect_leaks=0")
+
+    def test_each_connection_has_its_own_trace_and_keeps_its_own_functions(self):
+        self.write("other", heap_dump(class_name=b"Crate"))
+        self.assertEqual(self.python("""
+            a, b = connect(), connect()
+            b.create_function("regexp", 2, lambda pattern, text: "own")
+            a.execute("SELECT heapsql_load(?)", ["trace"]).fetchall()
+            b.execute("SELECT heapsql_load(?)", [open("other", "rb").read()]).fetchall()
+            for db in a, b:
+                print(*db.execute("SELECT name, name REGEXP 'B.x' FROM heap_graph_class").fetchone())
+                db.close()"""), (["Box 1", "Crate own"], ""))
+
+    def test_a_script_can_be_interrupted(self):
+        self.assertEqual(self.python(f"""
+            db = connect()
+            db.execute({LOAD!r}).fetchall()
+            db.create_function("stop", 0, db.interrupt)
+            try:
+                db.execute("SELECT heapsql_exec(?)", [{counting("count(stop())")!r}])
+            except sqlite3.OperationalError as error:
+                print(error)
+            print(*db.execute("SELECT count(*) FROM heap_graph_object").fetchone())"""),
+                         (["interrupted", "3"], ""))
