@@ -61,6 +61,7 @@ static hs_status settle(struct hs_input *input, uint32_t first_warning, hs_statu
 hs_status hs_input_feed(struct hs_input *input, struct hs_bytes bytes)
 {
     struct hs_file *file = &input->file;
+    input->is_fed = true;
     for (; bytes.size && !input->is_skipping; bytes = hs_skip(bytes, READ_SIZE)) {
         uint32_t first_warning = store_of(input)->stats.warnings.count;
         HS_TRY(settle(input, first_warning, hs_file_feed(file, hs_head(bytes, READ_SIZE))));
@@ -112,7 +113,7 @@ hs_status hs_input_read(struct hs_input *input, int fd)
 static hs_status end_file(struct hs_input *input)
 {
     struct hs_file *file = &input->file;
-    if (!file->name && !file->layers[0].size)
+    if (!file->name && !input->is_fed)
         return HS_OK;
     uint32_t first_warning = store_of(input)->stats.warnings.count;
     if (!input->is_skipping)

@@ -12,6 +12,7 @@ struct hs_input {
     struct hs_importers importers;
     struct hs_file file; /* The current one. */
     bool is_skipping;    /* The rest of it. */
+    bool is_fed;         /* Even if with no bytes, which make an empty file. */
     uint32_t files_read, files_skipped;
     uint64_t fingerprint; /* Of the first file read. */
     hs_string first_skip; /* Which file was skipped first, and why. */

@@ -159,6 +159,7 @@ TEST(foreign_input_is_named)
 
 TEST(empty_input_is_refused)
 {
+    assert_refused(hs_text(""), HEAPSQL_FORMAT, "the file is empty");
     assert_refused(compress_bytes(HS_CODEC_DEFLATE, hs_text(""), 1), HEAPSQL_FORMAT,
                    "the compressed data is empty");
     int fd = open_temporary_file(hs_text(""));
