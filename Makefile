@@ -1,7 +1,7 @@
 # make            builds build/heapsql and the libraries, and installs nothing
 # make demo       installs missing packages, builds, and answers a few questions about a small trace
 # make test       installs missing packages, builds, and runs the tests
-# make sanitize   runs the tests under AddressSanitizer and UndefinedBehaviorSanitizer
+# make sanitize   runs the tests under ASan and UBSan, and the test of threads under ThreadSanitizer
 # make lint       runs the formatter's check, the linters and the type checker
 # make docs       rewrites docs/tables.md from the table declarations
 
@@ -41,7 +41,7 @@ LIBRARY_OBJECTS := $(call objects,$(LIBRARY_SOURCES)) $(filter-out $(PROGRAM_MES
 PROGRAM_OBJECTS := $(call objects,$(PROGRAM_SOURCES)) $(PROGRAM_MESSAGES)
 UNIT_TESTS := $(UNIT_SOURCES:%.c=$(BUILD)/%)
 
-.PHONY: all demo test test-programs sanitize lint docs clean have-packages
+.PHONY: all demo test test-programs sanitize sanitize-threads lint docs clean have-packages
 .DELETE_ON_ERROR:
 
 all: $(BUILD)/heapsql $(BUILD)/libheapsql.a $(BUILD)/libheapsql.so
@@ -96,16 +96,23 @@ demo:
 test:
 	@scripts/packages install build test
 	@$(MAKE) -s -j$(JOBS) test-programs
-	@$(PYTHON) test/run $(BUILD)
+	@$(PYTHON) test/run $(BUILD) $(SKIP)
 
-sanitize:
-	@$(MAKE) -s test BUILD=$(BUILD)/sanitize \
+# The install test makes a build of its own, and the Python interpreter is not built for sanitizers.
+sanitize: sanitize-threads
+	@$(MAKE) -s test BUILD=$(BUILD)/sanitize SKIP='test/install test/python' \
 		CFLAGS='-O1 -g -Werror -fsanitize=address,undefined -fno-sanitize-recover=all'
+
+sanitize-threads:
+	@scripts/packages install build test
+	@$(MAKE) -s -j$(JOBS) BUILD=$(BUILD)/threads CFLAGS='-O1 -g -fsanitize=thread' \
+		$(BUILD)/threads/test/unit/threads_test
+	@$(BUILD)/threads/test/unit/threads_test
 
 lint:
 	@scripts/packages install build test lint
 	@$(MAKE) -s $(GENERATED)
-	@JOBS=$(JOBS) scripts/lint $(PROJECT_FLAGS)
+	@JOBS=$(JOBS) scripts/lint $(PROJECT_FLAGS) -isystem "$(PYTHON_HEADERS)"
 
 docs: $(BUILD)/heapsql
 	@scripts/packages install test

@@ -1,0 +1,14 @@
+"""Query heap dumps and heap profiles in SQL, in process.
+
+    with heapsql.load("app.pftrace") as trace:
+        for row in trace.query("SELECT name FROM heap_graph_class WHERE name GLOB ?", ["java.*"]):
+            print(row.name)
+"""
+from ._errors import (CancelledError, DamageWarning, Error, FormatError, InputError, LimitError, MisuseError,
+                      OutOfMemoryError, SQLError)
+from ._native import version as __version__
+from ._result import Result, Row
+from ._trace import Trace, load
+
+__all__ = ["CancelledError", "DamageWarning", "Error", "FormatError", "InputError", "LimitError",
+           "MisuseError", "OutOfMemoryError", "Result", "Row", "SQLError", "Trace", "__version__", "load"]

@@ -1,0 +1,53 @@
+"""Streams the members of a zip or tar archive into a handle."""
+import lzma
+import os
+import tarfile
+import zipfile
+import zlib
+from collections.abc import Iterator
+from typing import IO
+
+from ._errors import Error, FormatError
+from ._loading import feed
+from ._native import Handle
+
+# zipfile raises RuntimeError for an encrypted member, and gzip and bz2 raise OSError for damage.
+UNPACKING_ERRORS = (tarfile.TarError, zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, OSError,
+                    RuntimeError)
+
+
+def _members(file: IO[bytes]) -> Iterator[tuple[str, int, IO[bytes]]]:
+    start = file.tell()
+    is_zip = file.read(2) == b"PK"
+    file.seek(start)
+    if is_zip:
+        with zipfile.ZipFile(file) as zipped:
+            for entry in zipped.infolist():
+                if not entry.is_dir():
+                    yield entry.filename, entry.file_size, zipped.open(entry)
+    else:
+        with tarfile.open(fileobj=file) as tar:
+            for member in tar:
+                if member.isfile() and (content := tar.extractfile(member)):
+                    yield member.name, member.size, content
+
+
+def _is_hidden(name: str) -> bool:
+    return any(part.startswith(".") and part not in (".", "..") for part in name.split("/"))
+
+
+def feed_members(handle: Handle, file: IO[bytes]) -> None:
+    has_member = False
+    try:
+        for name, size, content in _members(file):
+            with content:
+                if not _is_hidden(name):
+                    handle.begin_file(os.fsencode(name), size)
+                    feed(handle, content)
+                    has_member = True
+    except Error:
+        raise
+    except UNPACKING_ERRORS as error:
+        raise FormatError(f"cannot be unpacked as a zip or tar archive: {error}") from None
+    if not has_member:
+        raise FormatError("the archive holds no file")

@@ -1,0 +1,81 @@
+/* Separate handles share nothing. `make sanitize` runs this under ThreadSanitizer too. */
+#include <pthread.h>
+
+#include "queries.h"
+#include "random.h"
+#include "random_graph.h"
+#include "random_profile.h"
+#include "testing.h"
+
+enum { THREADS = 4 };
+
+static const char script[] =
+    "INCLUDE PERFETTO MODULE *;"
+    "CREATE PERFETTO FUNCTION twice(n LONG) RETURNS LONG AS SELECT 2 * $n;"
+    "CREATE PERFETTO TABLE sums AS SELECT twice(sum(dominated_size_bytes)) AS n FROM "
+    "heap_graph_dominator_tree "
+    "UNION ALL SELECT sum(cumulative_size) FROM android_heap_graph_class_summary_tree "
+    "UNION ALL SELECT sum(cumulative_size) FROM android_heap_profile_summary_tree "
+    "UNION ALL SELECT count(*) FROM stack_profile_frame WHERE name REGEXP '[0-9]' "
+    "UNION ALL SELECT length(demangle('_ZN3foo3barEv'));"
+    "SELECT sum(n) FROM sums";
+
+/* The support code is for one thread, so a session keeps to the public calls. */
+struct session {
+    struct hs_bytes input;
+    heapsql_status status;
+    int64_t answer;
+};
+
+static void *run_session(void *data)
+{
+    struct session *session = data;
+    heapsql *h;
+    heapsql_cursor *cursor;
+    heapsql_open(NULL, &h);
+    heapsql_feed(h, session->input.data, session->input.size);
+    heapsql_finish(h);
+    session->status = heapsql_query(h, script, &cursor);
+    while (session->status == HEAPSQL_OK && !heapsql_is_last_statement(cursor))
+        session->status = heapsql_next_statement(cursor);
+    if (session->status == HEAPSQL_OK)
+        session->status = heapsql_step(cursor);
+    session->answer = heapsql_column_integer(cursor, 0);
+    heapsql_close(h);
+    return NULL;
+}
+
+/* Large enough for the load to start a thread of its own. */
+static struct hs_bytes random_input(unsigned number)
+{
+    random_seed(number);
+    struct test_trace trace = new_trace();
+    add_random_profile(&trace, (struct profile_shape){.frames = 10, .stacks = 10, .dumps = 2});
+    add_random_graphs(
+        &trace, (struct graph_shape){.dumps = 2, .objects = 6000, .objects_per_packet = 6000, .roots = 3});
+    return compress_bytes(number % 2 ? HS_CODEC_ZSTD : HS_CODEC_DEFLATE, bytes_of(&trace.bytes), 1 << 16);
+}
+
+TEST(handles_on_separate_threads_answer_as_they_do_alone)
+{
+    struct session sessions[THREADS];
+    pthread_t threads[THREADS];
+    for (unsigned i = 0; i < THREADS; i++)
+        sessions[i] = (struct session){.input = random_input(i)};
+    for (unsigned i = 0; i < THREADS; i++)
+        assert_ok(pthread_create(&threads[i], NULL, run_session, &sessions[i]));
+    for (unsigned i = 0; i < THREADS; i++)
+        pthread_join(threads[i], NULL);
+    for (unsigned i = 0; i < THREADS; i++) {
+        struct session alone = {.input = sessions[i].input};
+        run_session(&alone);
+        assert_int_equal(sessions[i].status, HEAPSQL_ROW);
+        assert_int_equal(sessions[i].answer, alone.answer);
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {CASE(handles_on_separate_threads_answer_as_they_do_alone)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
