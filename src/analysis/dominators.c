@@ -5,14 +5,14 @@
  * Places are signed here, so that the imaginary node, -1, is before all others and reads as HS_NONE. */
 #include "analysis/dominators.h"
 
-enum { TOP = -1, UNSEEN = -1, WAITING_ROOT = -2, NO_EDGE = -1 };
+enum { TOP = -1, UNSEEN = -1, WAITING_ROOT = -2 };
 
 struct vertex {
     int32_t semidominator;
     union {
-        int32_t later_edges; /* Until it is processed: a list of its edges from later places. */
-        int32_t lowest;      /* Then: the lowest semidominator from here up to `ancestor`. */
-        int32_t depth;       /* In the last step. */
+        uint32_t later_edges; /* Until it is processed: a list of its edges from later places. */
+        int32_t lowest;       /* Then: the lowest semidominator from here up to `ancestor`. */
+        int32_t depth;        /* In the last step. */
     };
     union {
         int32_t ancestor;
@@ -21,7 +21,8 @@ struct vertex {
 };
 
 struct later_edge {
-    int32_t source, next;
+    int32_t source;
+    uint32_t next;
 };
 
 struct open_node {
@@ -46,7 +47,7 @@ static inline struct open_node enter(struct work *work, uint32_t node, int32_t p
     work->places[node] = place;
     work->nodes[place] = node;
     work->parents[place] = parent;
-    work->vertices[place] = (struct vertex){parent, .later_edges = NO_EDGE, .ancestor = parent};
+    work->vertices[place] = (struct vertex){parent, .later_edges = HS_NONE, .ancestor = parent};
     return (struct open_node){place, work->graph->first_edges[node]};
 }
 
@@ -58,7 +59,7 @@ static inline hs_status note_edge(struct work *work, int32_t source, int32_t tar
         vertex->semidominator = HS_MIN(vertex->semidominator, source);
     } else if (source > target && vertex->semidominator != TOP) {
         HS_TRY(HS_PUSH(work->pool, &work->later_edges, (struct later_edge){source, vertex->later_edges}));
-        vertex->later_edges = (int32_t)(work->later_edges.count - 1);
+        vertex->later_edges = work->later_edges.count - 1;
     }
     return HS_OK;
 }
@@ -118,8 +119,8 @@ static hs_status find_semidominators(struct work *work)
         HS_TRY(hs_check_cancelled_at(work->pool->env, (uint64_t)place));
         struct vertex *vertex = &work->vertices[place];
         int32_t lowest = vertex->semidominator;
-        for (int32_t next = vertex->later_edges; next != NO_EDGE && lowest != TOP;) {
-            struct later_edge edge = work->later_edges.at[(uint32_t)next];
+        for (uint32_t next = vertex->later_edges; next < work->later_edges.count && lowest != TOP;) {
+            struct later_edge edge = work->later_edges.at[next];
             int32_t through = evaluate(work->vertices, edge.source, place);
             lowest = HS_MIN(lowest, through);
             next = edge.next;

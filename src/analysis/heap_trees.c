@@ -21,12 +21,12 @@ static int compare_dumps(const void *left, const void *right, void *store)
 static hs_status start_dump(struct hs_pool *pool, struct hs_heap_dumps *all,
                             const struct hs_profile_dump *dump)
 {
-    struct hs_heap_dump *previous = all->dumps.count ? &HS_LAST(&all->dumps) : NULL;
-    bool same_heap = previous && previous->upid == dump->upid && previous->heap_name == dump->heap;
-    if (same_heap && previous->ts == dump->ts)
+    bool same_heap = all->dumps.count && HS_LAST(&all->dumps).upid == dump->upid &&
+                     HS_LAST(&all->dumps).heap_name == dump->heap;
+    if (same_heap && HS_LAST(&all->dumps).ts == dump->ts)
         return HS_OK; /* An unnamed heap, and one named "unknown". */
     if (same_heap)
-        previous->is_last = false;
+        HS_LAST(&all->dumps).is_last = false;
     else
         HS_TRY(HS_PUSH(pool, &all->heaps, (struct hs_heap){.dumps.begin = all->dumps.count}));
     HS_LAST(&all->heaps).dumps.end = all->dumps.count + 1;

@@ -65,6 +65,6 @@ extern const struct hs_derived_kind hs_heap_dumps_kind;
 
 /* The tree of a dump's heap, with `self` as of that dump until the next call. */
 hs_status hs_heap_tree_at(struct hs_store *store, struct hs_heap_dumps *all, uint32_t dump,
-                          const struct hs_heap_tree **tree);
+                          const struct hs_heap_tree **out);
 
 #endif

@@ -33,7 +33,8 @@ static inline void hs_bits_clear(struct hs_bits *bits, uint32_t position)
 
 static inline hs_status hs_bits_add(struct hs_pool *pool, struct hs_bits *bits, uint32_t position)
 {
-    HS_TRY(hs_bits_cover(pool, bits, (uint64_t)position + 1));
+    if (position / 64 >= bits->words.count)
+        HS_TRY(HS_EXTEND(pool, &bits->words, position / 64 + 1));
     hs_bits_set(bits, position);
     return HS_OK;
 }

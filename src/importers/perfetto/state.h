@@ -199,7 +199,7 @@ struct hs_compressed_packets {
 
 /* `input_offset` is where the packet's bytes lie in the input, or HS_NOT_IN_FILE. If they hold compressed
  * packets, nothing is done but to give those in *compressed. */
-hs_status hs_read_packet(struct hs_perfetto *importer, struct hs_bytes packet, uint64_t input_offset,
+hs_status hs_read_packet(struct hs_perfetto *importer, struct hs_bytes bytes, uint64_t input_offset,
                          struct hs_compressed_packets *compressed);
 
 /* replay.c */
