@@ -202,6 +202,7 @@ class Queries(HttpTest):
         with self.client.send("/export", field(1, 1)) as response:
             self.assertEqual(response.status, 501)
             self.assertRaises(http.client.IncompleteRead, response.read)
+        self.assertEqual(self.client.rows(BYTES), [(48,)])
 
 
 class BadRequests(HttpTest):

@@ -125,16 +125,23 @@ static ssize_t read_reply(void *state, uint64_t position, char *block, size_t ro
     return (ssize_t)size;
 }
 
+static struct MHD_Response *streamed_response(struct request *request)
+{
+    return request->call->MHD_create_response_from_callback(MHD_SIZE_UNKNOWN, BLOCK_SIZE, read_reply, request,
+                                                            NULL);
+}
+
 static enum MHD_Result answer(struct request *request)
 {
     make_piece(request);
     enum reply_kind kind = request->exchange.endpoint->kind;
-    struct MHD_Response *response = request->has_more || kind == REPLY_UNSUPPORTED
-                                        ? request->call->MHD_create_response_from_callback(
-                                              MHD_SIZE_UNKNOWN, BLOCK_SIZE, read_reply, request, NULL)
-                                        : response_of(request, &request->piece);
-    return send_response(request, kind == REPLY_UNSUPPORTED ? MHD_HTTP_NOT_IMPLEMENTED : MHD_HTTP_OK,
-                         kind == REPLY_PROTOBUF ? "application/x-protobuf" : TEXT_TYPE, response);
+    if (kind == REPLY_UNSUPPORTED)
+        return send_response(
+            request, MHD_HTTP_NOT_IMPLEMENTED, TEXT_TYPE,
+            with_header(request, streamed_response(request), MHD_HTTP_HEADER_CONNECTION, "close"));
+    return send_response(request, MHD_HTTP_OK, kind == REPLY_TEXT ? TEXT_TYPE : "application/x-protobuf",
+                         request->has_more ? streamed_response(request)
+                                           : response_of(request, &request->piece));
 }
 
 /* Called when the headers have come, for each piece of the body, and after the last. So a request that is

@@ -40,7 +40,7 @@ void output_protect(const char *input_path)
 {
     struct stat status;
     int result = strcmp(input_path, "-") == 0 ? fstat(STDIN_FILENO, &status) : stat(input_path, &status);
-    if (result != 0 || !S_ISREG(status.st_mode) || is_input(&status))
+    if (result != 0 || !S_ISREG(status.st_mode))
         return;
     struct input *input = allocated(malloc(sizeof *input));
     *input = (struct input){inputs, status};
