@@ -12,6 +12,7 @@ static const struct hs_table *const derived_tables[] = {
     &hs_dominator_class_tree_table,  &hs_path_tree_object_table,
     &hs_dominator_tree_object_table, &hs_unfollowed_table,
     &hs_call_forest_table,           &hs_allocation_forest_table,
+    &hs_frame_function_table,        &hs_profile_total_table,
 };
 
 static const struct hs_parted_table *const parted_tables[] = {&hs_function_table, &hs_library_table,
@@ -20,7 +21,7 @@ static const struct hs_parted_table *const parted_tables[] = {&hs_function_table
 static const struct hs_table_function *const table_functions[] = {
     &hs_root_path_function,          &hs_class_paths_function,         &hs_flamegraph_function,
     &hs_ancestor_callsites_function, &hs_annotated_callstack_function, &hs_object_path_function,
-    &hs_accumulations_function,
+    &hs_accumulations_function,      &hs_heap_stack_tree_function,     &hs_aggregate_stack_tree_function,
 };
 
 static hs_status register_tables(struct hs_database *database, const struct hs_table *const *tables,

@@ -19,7 +19,7 @@ static const char start_sql[] = "PRAGMA journal_mode = OFF; PRAGMA synchronous =
  */
 #define EXPORTED_TABLES                                                                                      \
     "SELECT name FROM heapsql_table WHERE kind = 'table' AND name NOT IN "                                   \
-    "('heap_profile_function', 'heap_profile_library', 'heap_profile_flame_tree')"
+    "('heap_profile_function', 'heap_profile_library', 'heap_profile_flame_tree', 'heap_graph_path_tree')"
 
 struct copy {
     heapsql *handle;

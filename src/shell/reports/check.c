@@ -169,9 +169,8 @@ static enum exit_code ask(struct inquiry *inquiry)
     const char *baseline = flag_value(inquiry->arguments, &baseline_flag);
     if (baseline)
         heaps_load_baseline(inquiry, baseline);
-    struct choice choice =
-        heaps_choose(inquiry, flag_value(inquiry->arguments, &heap_flag) ? "unit = 'bytes'"
-                                                                         : "unit = 'bytes' AND NOT is_churn");
+    struct choice choice = heaps_choose(
+        inquiry, flag_value(inquiry->arguments, &heap_flag) ? "1" : "unit = 'bytes' AND NOT is_churn");
     variable_set(&inquiry->variables, "has_heaps", "%d", choice.dumps.row_count > 0);
     inquiry_run(inquiry, "check_start");
     int compared = 0;

@@ -65,6 +65,7 @@ void heaps_list(struct inquiry *inquiry)
     inquiry_run(inquiry, "common");
     inquiry_run(inquiry, "allocators");
     inquiry_run(inquiry, "dumps");
+    inquiry_run(inquiry, "functions");
 }
 
 struct choice heaps_choose(struct inquiry *inquiry, const char *condition)
@@ -101,7 +102,7 @@ bool choice_is(const struct choice *choice, const char *kind)
 /* `from` is the prefix of the tables that hold the dump, and `side` that of the tables to make. */
 static void point_at(struct inquiry *inquiry, const struct choice *choice, const char *side, const char *from)
 {
-    static const char *const names[] = {"id", "kind", "upid", "heap", "ts", "profile_id", "dump"};
+    static const char *const names[] = {"id", "upid", "heap", "ts", "profile_id", "dump"};
     for (size_t i = 0; i < COUNT_OF(names); i++)
         variable_set_value(&inquiry->variables, names[i],
                            result_value(&choice->dumps, choice->current, names[i]));
@@ -112,12 +113,7 @@ static void point_at(struct inquiry *inquiry, const struct choice *choice, const
 static void make_tables(struct inquiry *inquiry, const struct choice *kind_of)
 {
     inquiry_run(inquiry, "dump");
-    if (choice_is(kind_of, "graph")) {
-        inquiry_run(inquiry, "graph_nodes");
-        return;
-    }
-    inquiry_run(inquiry, choice_is(kind_of, "profile") ? "profile_calls" : "samples_calls");
-    inquiry_run(inquiry, "stack_nodes");
+    inquiry_run(inquiry, choice_is(kind_of, "graph") ? "graph_nodes" : "stack_nodes");
 }
 
 void heaps_open(struct inquiry *inquiry, const struct choice *choice)
@@ -191,6 +187,7 @@ void heaps_load_baseline(struct inquiry *inquiry, const char *name)
     variable_set(variables, "baseline_is_damaged", "%d", inquiry->baseline_is_damaged);
     variable_set(variables, "from", "%s", buffer_string(prefix));
     inquiry_run(inquiry, "dumps");
+    inquiry_run(inquiry, "functions");
     variable_set(variables, "from", "%s", "");
 }
 

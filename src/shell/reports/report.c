@@ -33,7 +33,7 @@ static const struct section_kind graph_suspects = {"graph_suspects",
 static const struct section_kind destroyed = {"destroyed",
                                               LAYOUT_LIST,
                                               "destroyed",
-                                              "Destroyed Activities and Fragments that are still held",
+                                              "Destroyed, but still held",
                                               "size instance_count fingerprint summary path",
                                               5};
 static const struct section_kind classes = {"top_groups",      LAYOUT_TABLE,  "classes",

@@ -4,11 +4,11 @@
 #include "shell/results.h"
 
 static const struct section_kind sections[] = {
-    [GROUPS_BY_NAME] = {"top_groups", LAYOUT_TABLE, "rows", "Largest ${adjective}by ${by}",
+    [GROUPS_BY_NAME] = {"top_groups", LAYOUT_TABLE, "rows", "By ${by}${freed}",
                         "size percent count average_size retained_size library name", 20, true},
-    [GROUPS_BY_SITE] = {"top_sites", LAYOUT_LIST, "rows", "Largest ${adjective}by ${steps}",
+    [GROUPS_BY_SITE] = {"top_sites", LAYOUT_LIST, "rows", "By ${steps}${freed}",
                         "size percent count fingerprint path stack", 10, true},
-    [GROUPS_AS_TREE] = {"top_packages", LAYOUT_TREE, "rows", "Largest ${adjective}by package",
+    [GROUPS_AS_TREE] = {"top_packages", LAYOUT_TREE, "rows", "By package${freed}",
                         "size percent count average_size name path stack", 10, true},
 };
 
@@ -23,7 +23,7 @@ static enum exit_code ask(struct inquiry *inquiry)
     if (is_total && choice_is(&choice, "graph") && grouping->shape != GROUPS_BY_NAME)
         inquiry_fail(inquiry,
                      "garbage has no root path, so in a Java heap --total only goes with --by class");
-    variable_set(&inquiry->variables, "adjective", "%s", is_total ? "totals, freed or not, " : "");
+    variable_set(&inquiry->variables, "freed", "%s", is_total ? ", live or not" : "");
     heaps_open(inquiry, &choice);
     heaps_announce(inquiry);
     if (grouping->shape == GROUPS_BY_NAME)

@@ -54,7 +54,7 @@ static void fail_with_suggestions(struct inquiry *inquiry)
     struct result names = inquiry_query(inquiry, "why_names");
     const char *near[MOST_NEAR_NAMES];
     size_t count = near_names_find(&names, inquiry->operand, near);
-    inquiry_fail(inquiry, "no class or function matches '%s'%s", inquiry->operand,
+    inquiry_fail(inquiry, "no class, and no function with live bytes, matches '%s'%s", inquiry->operand,
                  count ? ". Did you mean:" : "; 'heapsql top' lists the largest");
     for (size_t i = 0; i < count; i++)
         console_note("  %s", near[i]);

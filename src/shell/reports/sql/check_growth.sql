@@ -17,5 +17,5 @@ SELECT growth, count_growth, size, iif(is_new, 'new', NULL) AS status, printf('%
   report_steps(id) AS ${steps}
 FROM (
   SELECT change.* FROM (SELECT 1 FROM report_growth WHERE growth > budget) CROSS JOIN report_change AS change
-  WHERE growth > 0 AND id NOT IN (SELECT site_id FROM report_suppressed) ORDER BY growth DESC, hash LIMIT ${limit}
+  WHERE growth > 0 AND id NOT IN (SELECT id FROM report_suppressed) ORDER BY growth DESC, hash LIMIT ${limit}
 );

@@ -9,7 +9,8 @@ FROM report_checked;
 -- If it is over, the largest ${steps}s.
 SELECT size, count, printf('%016x', hash) AS fingerprint, report_steps(id) AS ${steps}
 FROM (
-  SELECT id, hash, site.size, site.count FROM (SELECT 1 FROM report_checked WHERE checked_size > ${max_size})
-  CROSS JOIN report_site AS site WHERE id NOT IN (SELECT site_id FROM report_suppressed)
+  SELECT id, hash, site.size, site.count FROM (SELECT checked_size FROM report_checked WHERE checked_size > ${max_size})
+  CROSS JOIN report_site AS site WHERE site.size > checked_size / 1000
+    AND id NOT IN (SELECT id FROM report_suppressed)
   ORDER BY site.size DESC, hash LIMIT ${limit}
 );

@@ -29,19 +29,12 @@ CREATE OR REPLACE PERFETTO MACRO report_count(n Expr) RETURNS Expr AS iif(count(
 CREATE OR REPLACE PERFETTO FUNCTION report_process(name STRING, pid LONG) RETURNS STRING AS
 SELECT iif($pid > 0, ifnull($name || ' (pid ' || $pid || ')', 'pid ' || $pid), $name);
 
--- A user's pattern, in which only * is special, for GLOB. It also matches a C++ name with its parameters.
+-- A user's pattern, in which only * is special, for GLOB.
 CREATE OR REPLACE PERFETTO FUNCTION report_glob(pattern STRING) RETURNS STRING AS
 SELECT replace(replace($pattern, '[', '[[]'), '?', '[?]');
 
-CREATE OR REPLACE PERFETTO MACRO report_matches(name Expr, pattern Expr) RETURNS Expr AS
-($name GLOB $pattern OR $name GLOB $pattern || '(*');
-
 CREATE OR REPLACE PERFETTO FUNCTION report_library(path STRING) RETURNS STRING AS
 SELECT ifnull(nullif(regexp_replace_simple($path, '^.*/(?=.)|[][]', ''), ''), 'unknown');
-
--- A frame without a symbol goes by its library.
-CREATE OR REPLACE PERFETTO FUNCTION report_label(name STRING, path STRING) RETURNS STRING AS
-SELECT iif(ifnull($name, '') IN ('', 'unknown', '[unknown]'), '[' || report_library($path) || ']', $name);
 
 -- A function's name without its parameters, template arguments and return type.
 CREATE OR REPLACE PERFETTO FUNCTION report_plain(name STRING) RETURNS STRING AS

@@ -1,4 +1,4 @@
--- Activities and Fragments that Android is done with, but that are still reachable.
+-- Objects whose life is over, but that are still reachable: Activities, Fragments, and what LeakCanary watches.
 CREATE OR REPLACE PERFETTO FUNCTION report_flag(object_id LONG, field STRING) RETURNS BOOL AS
 SELECT bool_value FROM heap_graph_object AS object
 CROSS JOIN heap_graph_object_data AS data ON data.id = object.object_data_id
@@ -23,6 +23,14 @@ WITH RECURSIVE
         SELECT 1 FROM heap_graph_reference
         WHERE owner_id = object.id AND +field_name = base || '.mFragmentManager' AND owned_id NOT NULL)
     END
+    UNION
+    SELECT object.* FROM heap_graph_class AS class
+    CROSS JOIN heap_graph_object AS watcher ON watcher.type_id = class.id
+    CROSS JOIN heap_graph_reference ON owner_id = watcher.id
+    CROSS JOIN heap_graph_retained_object AS object ON object.id = owned_id
+    WHERE class.name IN ('leakcanary.KeyedWeakReference', 'com.squareup.leakcanary.KeyedWeakReference')
+      AND +field_name = 'java.lang.ref.Reference.referent'
+      AND +object.upid = ${upid} AND +object.graph_sample_ts = ${ts} AND depth NOT NULL
   )
 SELECT class_name, count(*) AS instance_count, report_sum!(retained_size + retained_native_size) AS size,
   min(id) AS object_id, report_holding_field(min(id)) AS held_by,

@@ -7,22 +7,12 @@ WITH
       sum(object_count) AS total_count
     FROM ${from}heap_graph_retained_class GROUP BY 1, 2
   ),
-  change AS (
-    SELECT d.upid, d.heap_name, d.ts, report_sum!(size) AS size, report_sum!(count) AS count,
-      report_sum!(max(size, 0)) AS allocated_size, report_sum!(max(count, 0)) AS allocated_count,
-      count(size) AS row_count
-    FROM ${from}heap_profile_sampling AS d LEFT JOIN ${from}heap_profile_allocation USING (upid, heap_name, ts)
-    WHERE +d.id IN (SELECT min(id) FROM ${from}heap_profile_sampling GROUP BY upid, heap_name, ts)
-    GROUP BY d.id
-  ),
   profile AS (
-    SELECT upid, heap_name, ts, CAST(total(size) OVER so_far AS INT) AS size,
-      CAST(total(count) OVER so_far AS INT) AS count, CAST(total(allocated_size) OVER so_far AS INT) AS total_size,
-      CAST(total(allocated_count) OVER so_far AS INT) AS total_count, sum(row_count) OVER heap AS row_count
-    FROM change WINDOW heap AS (PARTITION BY upid, heap_name), so_far AS (heap ORDER BY ts)
+    SELECT *, max(unreleased_size <> 0 OR total_size <> 0) OVER (PARTITION BY upid, heap_name) AS has_bytes
+    FROM ${from}heap_profile_total
   ),
   samples AS (
-    SELECT p.id, sample_type_type AS name, sample_type_unit AS unit, report_sum!(value) AS size
+    SELECT p.id, sample_type_type AS name, sample_type_unit AS unit, report_sum!(round(value)) AS size
     FROM ${from}aggregate_profile AS p JOIN ${from}aggregate_sample ON aggregate_profile_id = p.id
     WHERE NOT EXISTS (SELECT 1 FROM ${from}heap_profile_allocation)
     GROUP BY p.id
@@ -30,8 +20,8 @@ WITH
   dump(kind, upid, heap, ts, unit, size, count, total_size, total_count, profile_id) AS (
     SELECT 'graph', upid, 'java', ts, 'bytes', size, count, total_size, total_count, NULL FROM graph
     UNION ALL
-    SELECT 'profile', upid, heap_name, ts, 'bytes', size, count, total_size, total_count, NULL
-    FROM profile WHERE row_count
+    SELECT 'profile', upid, heap_name, ts, 'bytes', unreleased_size, unreleased_count, total_size, total_count, NULL
+    FROM profile WHERE has_bytes
     UNION ALL
     SELECT 'samples', NULL, name, 0, unit, size, NULL, size, NULL, id FROM samples
   )

@@ -32,7 +32,7 @@ FROM (
 
 -- The tree of root paths. Sizes include native bytes.
 CREATE OR REPLACE PERFETTO VIEW ${side}_node AS
-SELECT id, parent_id, path_hash AS hash, id AS site_id, class_name, field_name, example_object_id,
+SELECT id, parent_id, path_hash AS hash, class_name, field_name, example_object_id,
   self_size + self_native_size AS size, self_count AS count,
   cumulative_size + cumulative_native_size AS cumulative_size
 FROM ${from}heap_graph_path_tree WHERE upid = ${upid} AND graph_sample_ts = ${ts};

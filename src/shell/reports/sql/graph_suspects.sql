@@ -37,8 +37,9 @@ WITH
   alike AS MATERIALIZED (
     SELECT place.*, max(size), report_sum!(size) AS all_size, sum(retained_count) AS all_count,
       count(*) AS copies, fingerprint, object.id AS object_id,
-      path.root_type GLOB '*INTERNED_STRING' OR (is_group OR retained_count = 1)
-        AND ifnull(heap_type REGEXP '(?i)zygote|image', 0) AS is_preloaded
+      path.root_type GLOB '*INTERNED_STRING' OR EXISTS (
+        SELECT 1 FROM heap_graph_object WHERE id = ifnull(member_id, holder_id) AND heap_type REGEXP '(?i)zygote|image'
+      ) AS is_preloaded
     FROM place
     CROSS JOIN heap_graph_object AS object ON object.id = iif(is_group, member_id, holder_id)
     CROSS JOIN heap_graph_object_path(object.id) AS path

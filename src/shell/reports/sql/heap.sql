@@ -2,7 +2,8 @@
 SELECT kind, process_name, pid, upid, heap, ts, dump, dump_count, unit, size, count, total_size, total_count,
   name || iif(kind = 'samples', '', printf(', dump %d of %d', dump, dump_count)) AS title,
   CASE
-    WHEN kind = 'samples' THEN 'The samples add up to ' || report_amount(size, unit) || '.'
+    WHEN kind = 'samples' THEN 'The samples add up to ' || report_amount(size, unit) || '. The profile does not say that they are'
+      || ' live memory, so it shows what is costly but not what leaks.'
     WHEN kind = 'graph' THEN
       report_bytes(size) || ' in ' || report_counted(count, 'reachable object') || (
         SELECT iif(total(reachable_native_size) > 0,

@@ -1,15 +1,3 @@
--- A callsite as frames joined by ' <- ', innermost first.
-CREATE OR REPLACE PERFETTO FUNCTION report_callsite(id LONG) RETURNS STRING AS
-SELECT group_concat(label, ' <- ') FROM (
-  SELECT report_label(coalesce(demangle(symbol.name), symbol.name, demangle(frame.name), frame.name), mapping.name)
-    || ifnull(' (' || report_library(nullif(source_file, '')) || ':' || nullif(line_number, 0) || ')', '') AS label
-  FROM experimental_annotated_callstack($id) AS callsite
-  CROSS JOIN stack_profile_frame AS frame ON frame.id = frame_id
-  CROSS JOIN stack_profile_mapping AS mapping ON mapping.id = frame.mapping
-  LEFT JOIN stack_profile_symbol AS symbol ON symbol.symbol_set_id = frame.symbol_set_id
-  ORDER BY depth DESC, symbol.id
-);
-
 -- Misuses of the heap, with equal ones counted together.
 SELECT kind, count(*) AS occurrences, pid, printf('0x%x', address) AS address, size AS block_size, offset,
   CASE kind
@@ -23,8 +11,8 @@ SELECT kind, count(*) AS occurrences, pid, printf('0x%x', address) AS address, s
   || iif(kind = 'invalid_free', printf(' 0x%x, which is not a block', address),
     ' a block' || iif(size NOT NULL, ' of ' || report_counted(size, 'byte'), ''))
   || ifnull(', at offset ' || offset, '') || ifnull(', in ' || report_process(name, pid), '') || '.' AS summary,
-  report_callsite(allocation_callsite_id) AS allocation_stack, report_callsite(free_callsite_id) AS free_stack,
-  report_callsite(found_callsite_id) AS found_stack
+  report_stack(allocation_callsite_id) AS allocation_stack, report_stack(free_callsite_id) AS free_stack,
+  report_stack(found_callsite_id) AS found_stack
 FROM heap_error JOIN process USING (upid)
 GROUP BY upid, kind, allocation_callsite_id, free_callsite_id, found_callsite_id
 ORDER BY min(heap_error.id) LIMIT ${limit};

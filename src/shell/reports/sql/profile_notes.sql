@@ -18,13 +18,14 @@ WITH
       WHERE upid = ${upid} AND heap <> 'com.android.art' GROUP BY heap_id)
   ),
   engine AS (
-    SELECT column1 AS name, report_plain(function.name) AS function
-    FROM heap_profile_function AS function CROSS JOIN (VALUES
+    SELECT column1 AS name, report_plain(label) AS function
+    FROM (SELECT DISTINCT label FROM report_function) CROSS JOIN (VALUES
       ('Unity', 'UnityDefaultAllocator*'), ('Unity', 'DynamicHeapAllocator*'), ('Unity', 'MemoryManager::*llocate(*'),
       ('Unreal Engine', 'FMalloc*::*'), ('Unreal Engine', 'FMemory::*lloc*'), ('Godot', 'Memory::*alloc_static*'),
       ('V8', 'v8::internal::*Allocator::*'), ('Python', '_PyObject_Malloc'), ('Python', '_PyMem_RawMalloc'))
-    WHERE upid = ${upid} AND heap_name = ${heap} AND ts = ${ts}
-      AND 10 * cumulative_unreleased_size >= (SELECT max(size, 1) FROM report_dump) AND function.name GLOB column2
+    CROSS JOIN heap_profile_function AS function ON function.name = label
+    WHERE label GLOB column2 AND upid = ${upid} AND heap_name = ${heap} AND ts = ${ts}
+      AND 10 * cumulative_unreleased_size >= (SELECT max(size, 1) FROM report_dump)
     ORDER BY cumulative_unreleased_size DESC LIMIT 1
   ),
   advice(text) AS (VALUES (
@@ -63,16 +64,19 @@ SELECT 'sampling',
   CASE
     WHEN interval = 1 THEN 'The sampling interval is 1 byte, so sizes are exact and not estimates.'
     WHEN interval > 1 THEN
-      printf('Sizes are estimates: the sampling interval is %,d bytes%s, so amounts not far above that are noise.',
-        interval, iif(interval > requested, printf(' (raised from %,d to keep up)', requested), ''))
+      printf('Sizes are estimates: the sampling interval is %,d bytes%s, so amounts not far above that are noise.%s',
+        interval, iif(interval > requested, printf(' (raised from %,d to keep up)', requested), ''),
+        iif(pid > 0, ' Counts are of the sampled allocations only.', ''))
     ELSE 'The trace does not give its sampling interval. If it was sampled, sizes are estimates.'
   END
-FROM sampling
+FROM sampling, report_dump
 UNION ALL
 SELECT 'late_start', 'Profiling began after the process did, so memory from before then is not seen.'
 FROM sampling, report_dump WHERE NOT from_startup AND pid > 0 AND heap <> 'com.android.art'
 UNION ALL
 SELECT 'missing_symbols',
   'Some frames have no symbols, and go by their library, as in [' || report_library(mapping_name) || '].'
-  || ' To name them, pass --symbols DIR with unstripped binaries that have the build ids listed above.'
-FROM (SELECT mapping_name FROM report_unnamed ORDER BY size DESC LIMIT 1);
+  || iif(EXISTS (SELECT 1 FROM report_unnamed WHERE build_id <> ''),
+    ' To name them, pass --symbols DIR with unstripped binaries that have the build ids listed above.',
+    ' The profile has no build ids to find symbols by, so symbolize it with the tool that wrote it.')
+FROM (SELECT mapping_name, max(size), count(*) AS libraries FROM report_unnamed) WHERE libraries;

@@ -2,21 +2,20 @@
 -- its match. So does the fingerprint of a root path, while that of a stack covers only that stack.
 CREATE OR REPLACE PERFETTO TABLE ${side}_suppressed AS
 WITH RECURSIVE
-  by_fingerprint(id, line) AS (
-    SELECT node.id, line FROM report_suppression
-    CROSS JOIN ${side}_node AS site ON site.hash = CASE WHEN rule REGEXP '^[[:xdigit:]]{16}$'
-      THEN unhex(substr(rule, 1, 8)) << 32 | unhex(substr(rule, 9)) END
-    CROSS JOIN ${side}_node AS node ON node.site_id = site.id
+  by_fingerprint(id, line) AS (SELECT id, line FROM report_suppression CROSS JOIN ${side}_node USING (hash)),
+  matched AS MATERIALIZED (
+    SELECT name, min(line) AS line
+    FROM (SELECT * FROM report_suppression WHERE hash IS NULL) CROSS JOIN (SELECT DISTINCT name FROM ${side}_alias)
+    WHERE name GLOB pattern GROUP BY name
   ),
   below(id, line) AS (
-    SELECT id, line FROM (SELECT * FROM report_suppression WHERE rule NOT REGEXP '^[[:xdigit:]]{16}$')
-    CROSS JOIN ${side}_alias WHERE report_matches!(name, pattern)
+    SELECT id, line FROM ${side}_alias JOIN matched USING (name) WHERE EXISTS (SELECT 1 FROM matched)
     UNION
-    SELECT * FROM by_fingerprint WHERE ${kind} = 'graph'
+    SELECT * FROM by_fingerprint WHERE '${steps}' = 'path'
     UNION
     SELECT node.id, line FROM below CROSS JOIN ${side}_node AS node ON node.parent_id = below.id
   )
-SELECT id, min(line) AS line, site_id, size
+SELECT id, min(line) AS line, size
 FROM (SELECT * FROM below UNION ALL SELECT * FROM by_fingerprint) CROSS JOIN ${side}_node USING (id)
 WHERE size <> 0 GROUP BY id;
 

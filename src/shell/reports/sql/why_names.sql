@@ -3,8 +3,6 @@ SELECT name FROM (
   SELECT class_name AS name, retained_size AS size FROM heap_graph_retained_class
   WHERE class_name NOT GLOB 'java.lang.Class<*'
   UNION ALL
-  SELECT report_plain(coalesce(deobfuscated_name, demangle(name), name)), 0 FROM stack_profile_frame
-  UNION ALL
-  SELECT report_plain(ifnull(demangle(name), name)), 0 FROM stack_profile_symbol
+  SELECT report_plain(label), 0 FROM (SELECT DISTINCT label FROM report_function)
 )
-WHERE name <> '' GROUP BY name ORDER BY max(size) DESC, name;
+WHERE name <> ${target} GROUP BY name ORDER BY max(size) DESC, name;

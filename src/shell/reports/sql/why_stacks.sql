@@ -1,7 +1,3 @@
 SELECT count, size, report_percent(size, (SELECT size FROM report_dump)) AS percent,
   printf('%016x', hash) AS fingerprint, report_steps(id) AS stack
-FROM (
-  SELECT site.id, site.hash, report_sum!(leaf.size) AS size, sum(leaf.count) AS count
-  FROM report_wanted AS leaf CROSS JOIN report_node AS site ON site.id = leaf.site_id
-  WHERE leaf.size <> 0 GROUP BY site.hash ORDER BY 3 DESC, 2 LIMIT ${limit}
-);
+FROM (SELECT * FROM report_wanted WHERE size <> 0 ORDER BY size DESC, hash LIMIT ${limit});
