@@ -1,4 +1,4 @@
-/* Stands in for mmap, mremap and munmap. The lock is held over each system call, so that the list changes in
+/* Stands in for mmap, mremap and munmap. The lock is held over each system call, so that the set changes in
  * the same order as the address space. */
 #undef _FILE_OFFSET_BITS /* It would rename mmap to mmap64, and both are defined here. */
 
@@ -6,20 +6,15 @@
 
 #include "record/heap.h"
 #include "record/ledger.h"
+#include "record/modules.h"
 #include "record/next.h"
+#include "record/ranges.h"
 #include "record/unwinder.h"
 
 #include <errno.h>
 #include <stdarg.h>
 
-struct mapping {
-    uintptr_t start, end;
-    uint32_t account;
-};
-
-/* Highest first, since the kernel hands out addresses downwards and the newest are the first to go. */
-static struct mapping *mappings;
-static size_t mapping_count, mapping_capacity;
+static struct ranges mappings;
 static uint32_t heap_record;
 
 void mappings_open(void)
@@ -31,66 +26,47 @@ void mappings_open(void)
 
 void mappings_forget(void)
 {
-    mapping_count = 0;
+    ranges_clear(&mappings);
 }
 
-static struct mapping pages_at(const void *start, size_t size)
+static struct range pages_at(const void *start, size_t size)
 {
     size_t page = (size_t)getpagesize();
-    return (struct mapping){(uintptr_t)start, (uintptr_t)start + (size + page - 1) / page * page};
+    return (struct range){(uintptr_t)start, (uintptr_t)start + (size + page - 1) / page * page};
 }
 
-/* The place of the highest mapping that starts below `address`. */
-static size_t first_below(uintptr_t address)
+static bool insert(struct range mapping)
 {
-    size_t low = 0;
-    for (size_t high = mapping_count; low < high;) {
-        size_t middle = low + (high - low) / 2;
-        if (mappings[middle].start < address)
-            high = middle;
-        else
-            low = middle + 1;
-    }
-    return low;
-}
-
-static bool insert(struct mapping mapping)
-{
-    if (!map_reserve(&mappings, &mapping_capacity, mapping_count, sizeof *mappings)) {
-        ledger_note_trouble(TROUBLE_NO_ROOM);
-        return false;
-    }
-    size_t place = first_below(mapping.start);
-    memmove(mappings + place + 1, mappings + place, (mapping_count++ - place) * sizeof *mappings);
-    mappings[place] = mapping;
-    return true;
+    if (ranges_add(&mappings, mapping))
+        return true;
+    ledger_note_trouble(TROUBLE_NO_ROOM);
+    return false;
 }
 
 /* A hole in the middle makes two mappings of one, and counts as one more. */
-static void remove_pages(struct mapping gone)
+static void remove_pages(struct range gone)
 {
-    size_t place = first_below(gone.end);
-    while (gone.start < gone.end && place < mapping_count && mappings[place].end > gone.start) {
-        struct mapping old = mappings[place];
+    struct range *mapping;
+    while (gone.start < gone.end && (mapping = ranges_last_below(&mappings, gone.end)) &&
+           mapping->end > gone.start) {
+        struct range old = *mapping;
         bool keeps_start = old.start < gone.start;
         bool keeps_end = old.end > gone.end;
         account_freed((struct sample){HS_MIN(old.end, gone.end) - HS_MAX(old.start, gone.start),
                                       !keeps_start && !keeps_end, old.account});
-        if (keeps_start) {
-            mappings[place].end = gone.start;
-            if (keeps_end && insert((struct mapping){gone.end, old.end, old.account}))
-                account_allocated((struct sample){0, 1, old.account});
-            return;
-        }
-        if (keeps_end)
-            mappings[place++].start = gone.end;
+        if (keeps_start)
+            mapping->end = gone.start;
+        else if (keeps_end)
+            mapping->start = gone.end;
         else
-            memmove(mappings + place, mappings + place + 1, (--mapping_count - place) * sizeof *mappings);
+            ranges_remove(&mappings, old.start);
+        if (keeps_start && keeps_end && insert((struct range){gone.end, old.end, old.account}))
+            account_allocated((struct sample){0, 1, old.account});
     }
 }
 
 /* New pages replace whatever was there. They are not recorded if `stack` is 0. */
-static void add_pages(struct mapping pages, uint32_t stack)
+static void add_pages(struct range pages, uint32_t stack)
 {
     remove_pages(pages);
     pages.account = account_of(heap_record, stack);
@@ -100,8 +76,8 @@ static void add_pages(struct mapping pages, uint32_t stack)
 
 static bool is_recorded(uintptr_t address)
 {
-    size_t place = first_below(address + 1);
-    return place < mapping_count && mappings[place].end > address;
+    const struct range *mapping = ranges_last_below(&mappings, address + 1);
+    return mapping && mapping->end > address;
 }
 
 /* Another allocator maps memory while it starts up, and cannot yet serve what the recorder would allocate. So
@@ -110,6 +86,12 @@ static bool enter(void)
 {
     next_find();
     return settings.records_mmap && recorder_enter();
+}
+
+/* What malloc maps is counted in its own heap, and to unwind under its locks could call it again. */
+static uint32_t stack_from(uintptr_t caller)
+{
+    return module_holds(MODULE_ALLOCATOR, caller) ? 0 : unwinder_record_stack(caller);
 }
 
 static void unlock_and_leave(bool has_failed)
@@ -124,7 +106,7 @@ EXPORTED void *mmap(void *addr, size_t len, int prot, int flags, int fd, off_t o
 {
     if (!enter())
         return next.mmap(addr, len, prot, flags, fd, offset);
-    uint32_t stack = flags & MAP_ANONYMOUS ? unwinder_record_stack(CALLER) : 0;
+    uint32_t stack = flags & MAP_ANONYMOUS ? stack_from(CALLER) : 0;
     recorder_lock();
     void *start = next.mmap(addr, len, prot, flags, fd, offset);
     if (start != MAP_FAILED)
@@ -156,7 +138,7 @@ EXPORTED void *mremap(void *addr, size_t old_len, size_t new_len, int flags, ...
     va_end(rest);
     if (!enter())
         return next.mremap(addr, old_len, new_len, flags, target);
-    uint32_t stack = unwinder_record_stack(CALLER);
+    uint32_t stack = stack_from(CALLER);
     recorder_lock();
     void *start = next.mremap(addr, old_len, new_len, flags, target);
     if (start != MAP_FAILED) {

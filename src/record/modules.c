@@ -8,33 +8,20 @@
 #include <gnu/libc-version.h>
 #include <limits.h>
 
-struct extent {
-    uintptr_t start, end;
-};
-
 struct module {
     struct extent pages;
     uint64_t identity;  /* Tells it from another file loaded in the same place. */
     uint64_t last_seen; /* The loader's count of changes at the time. */
 };
 
+struct extent module_roles[MODULE_ROLES];
+
 static struct module *modules;
 static size_t module_count, module_capacity;
 static _Atomic uint64_t known_changes;
 static uint64_t layout;
-static struct extent roles[MODULE_ROLES];
 static atomic_int listing_threads;
 static bool loader_is_stuck;
-
-static bool holds(struct extent extent, uintptr_t address)
-{
-    return address >= extent.start && address < extent.end;
-}
-
-bool module_holds(enum module_role role, uintptr_t address)
-{
-    return holds(roles[role], address);
-}
 
 uint64_t modules_layout(void)
 {
@@ -86,12 +73,14 @@ static struct extent describe(const struct dl_phdr_info *info, struct module_rec
 
 static void note_role(const struct dl_phdr_info *info, struct extent pages)
 {
-    if (holds(pages, (uintptr_t)&modules))
-        roles[MODULE_RECORDER] = pages;
-    else if (holds(pages, (uintptr_t)gnu_get_libc_version()))
-        roles[MODULE_LIBC] = pages;
+    if (extent_holds(pages, (uintptr_t)&modules))
+        module_roles[MODULE_RECORDER] = pages;
+    else if (extent_holds(pages, (uintptr_t)gnu_get_libc_version()))
+        module_roles[MODULE_LIBC] = pages;
     else if (info->dlpi_addr == _r_debug.r_ldbase)
-        roles[MODULE_LOADER] = pages;
+        module_roles[MODULE_LOADER] = pages;
+    else if (extent_holds(pages, (uintptr_t)next.malloc))
+        module_roles[MODULE_ALLOCATOR] = pages;
 }
 
 /* The loader's lock protects the result. */
@@ -195,9 +184,9 @@ EXPORTED int dl_iterate_phdr(int (*callback)(struct dl_phdr_info *, size_t, void
     return result;
 }
 
-void modules_check_loader(void)
+void modules_check_loader(bool was_unwinding)
 {
-    loader_is_stuck |= listing_threads > 0 || _r_debug.r_state != RT_CONSISTENT;
+    loader_is_stuck |= was_unwinding || listing_threads > 0 || _r_debug.r_state != RT_CONSISTENT;
 }
 
 bool modules_can_be_listed(void)

@@ -4,9 +4,24 @@
 
 #include "base/common.h"
 
-enum module_role { MODULE_RECORDER, MODULE_LOADER, MODULE_LIBC, MODULE_ROLES };
+/* The allocator is a library, such as jemalloc, that takes the place of libc's malloc. */
+enum module_role { MODULE_RECORDER, MODULE_LOADER, MODULE_LIBC, MODULE_ALLOCATOR, MODULE_ROLES };
 
-bool module_holds(enum module_role role, uintptr_t address);
+struct extent {
+    uintptr_t start, end;
+};
+
+extern struct extent module_roles[MODULE_ROLES];
+
+static inline bool extent_holds(struct extent extent, uintptr_t address)
+{
+    return address - extent.start < extent.end - extent.start;
+}
+
+static inline bool module_holds(enum module_role role, uintptr_t address)
+{
+    return extent_holds(module_roles[role], address);
+}
 
 /* Cheap when nothing was loaded or unloaded. The caller is inside the recorder and holds no lock. */
 void modules_update(void);
@@ -16,7 +31,7 @@ uint64_t modules_layout(void);
 
 /* In a new child: finds out whether a thread that did not come along held the loader's lock. glibc does not
  * release it, so that to ask for the list of modules would then hang. */
-void modules_check_loader(void);
+void modules_check_loader(bool was_unwinding);
 bool modules_can_be_listed(void);
 
 #endif

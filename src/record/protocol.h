@@ -34,6 +34,7 @@ enum trouble {
     TROUBLE_NO_ROOM = 1,     /* Something was left out for want of memory or disk. */
     TROUBLE_NO_UNWINDER = 2, /* Stacks have one frame. */
     TROUBLE_OWN_MALLOC = 4,  /* The executable defines malloc, and so stands in front of the recorder. */
+    TROUBLE_OWN_NEW = 8,     /* The operator new in use does not call malloc. */
 };
 
 struct ledger_header {

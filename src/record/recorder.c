@@ -18,7 +18,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-enum { MOST_YIELDS = 1000 };
+enum { MOST_YIELDS = 1000, LONGEST_FORK_DELAY_SECONDS = 2 };
 
 _Thread_local struct thread this_thread;
 struct settings settings;
@@ -36,6 +36,7 @@ static struct wiped_on_fork {
 
 static int errno_before_lock;
 static _Thread_local bool is_forking __attribute__((tls_model("initial-exec")));
+static bool has_closed_gate; /* Under the lock. */
 
 /* A child starts with empty heaps, so that no memory is counted in two processes. */
 static void become_child(void)
@@ -90,9 +91,14 @@ static void before_fork(void)
         return;
     lock_stdio();
     atomic_fetch_add(&process->waiting_forks, 1);
-    pthread_rwlock_wrlock(&process->fork_gate);
+    /* An unwinding thread may be waiting for a lock that the program took in order to fork. */
+    struct timespec deadline;
+    clock_gettime(CLOCK_REALTIME, &deadline);
+    deadline.tv_sec += LONGEST_FORK_DELAY_SECONDS;
+    bool is_closed = pthread_rwlock_timedwrlock(&process->fork_gate, &deadline) == 0;
     atomic_fetch_sub(&process->waiting_forks, 1);
     recorder_lock();
+    has_closed_gate = is_closed;
 }
 
 static void after_fork_in_parent(void)
@@ -100,8 +106,9 @@ static void after_fork_in_parent(void)
     if (!is_forking)
         return;
     this_thread.saved_errno = errno; /* Why the fork failed, if it did. */
+    if (has_closed_gate)
+        pthread_rwlock_unlock(&process->fork_gate);
     recorder_unlock();
-    pthread_rwlock_unlock(&process->fork_gate);
     unlock_stdio();
     recorder_leave();
 }
@@ -112,10 +119,25 @@ static void after_fork_in_child(void)
         return;
     reset_stdio_lock();
     *process = (struct wiped_on_fork){PTHREAD_MUTEX_INITIALIZER, PTHREAD_RWLOCK_INITIALIZER};
-    modules_check_loader();
+    modules_check_loader(!has_closed_gate);
     become_child(); /* Now, before it gives up the rights that it needs to make a ledger. */
     this_thread.holds_lock = false;
     recorder_leave();
+}
+
+static void register_fork_handlers(void)
+{
+    static atomic_bool has_registered;
+    if (next_find() && !atomic_exchange(&has_registered, true))
+        next.__register_atfork(before_fork, after_fork_in_parent, after_fork_in_child, NULL);
+}
+
+/* Ours must be registered first, to run last before a fork: another handler may wait for a thread that is
+ * about to allocate. */
+EXPORTED int __register_atfork(void (*prepare)(void), void (*parent)(void), void (*child)(void), void *module)
+{
+    register_fork_handlers();
+    return next.__register_atfork(prepare, parent, child, module);
 }
 
 static void end_recording(int status, void *unused)
@@ -211,9 +233,19 @@ void recorder_finish_starting(void)
     static atomic_bool has_begun;
     if (atomic_load_explicit(&has_begun, memory_order_relaxed) || atomic_exchange(&has_begun, true))
         return;
-    pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child);
+    register_fork_handlers();
     on_exit(end_recording, NULL); /* Unlike atexit, it runs after the destructors of every library. */
     unwinder_load();
+}
+
+/* Loading the unwinder has called malloc by now. */
+static void note_unseen_allocators(void)
+{
+    bool has_own_new = module_holds(MODULE_ALLOCATOR, (uintptr_t)dlsym(RTLD_DEFAULT, "_Znwm"));
+    dlerror();
+    recorder_lock();
+    ledger_note_trouble((is_malloc_reached ? 0 : TROUBLE_OWN_MALLOC) | (has_own_new ? TROUBLE_OWN_NEW : 0));
+    recorder_unlock();
 }
 
 /* Other libraries' constructors run before this one, and may have started the recording by allocating. */
@@ -224,10 +256,7 @@ __attribute__((constructor)) static void construct(void)
         return;
     }
     recorder_finish_starting();
-    if (!is_malloc_reached) { /* Loading the unwinder has called it. */
-        recorder_lock();
-        ledger_note_trouble(TROUBLE_OWN_MALLOC);
-        recorder_unlock();
-    }
+    note_unseen_allocators();
+    unwinder_prepare_thread();
     recorder_leave();
 }

@@ -21,13 +21,13 @@
 #define QUOTED(name) #name
 #define SYMBOL_OF(macro) QUOTED(macro)
 
-enum { DEEPEST_STACK = 256, SMALLEST_PAGE = 4096, CHECKED_PAGES = 4 };
+enum { DEEPEST_STACK = 256, SMALLEST_PAGE = 4096, CHECKED_PAGES = 32 };
 
 _Static_assert(sizeof(void *) == sizeof(uint64_t), "the recorder is for 64-bit processes");
 
 static __typeof__(unw_backtrace) *_Atomic find_return_addresses;
 
-/* Pages found readable while unwinding the current stack. */
+/* Pages that were found readable, nearly all of the thread's own stack. libunwind's check remembers too. */
 static _Thread_local uintptr_t readable[CHECKED_PAGES] __attribute__((tls_model("initial-exec")));
 
 /* The kernel reads the signal set before it finds that there is no such operation as -1. */
@@ -36,7 +36,7 @@ static bool is_readable(uintptr_t address)
     uintptr_t page = address / SMALLEST_PAGE;
     if (page == 0)
         return false;
-    if (this_thread.is_inside && readable[page % CHECKED_PAGES] == page)
+    if (readable[page % CHECKED_PAGES] == page)
         return true;
     if (syscall(SYS_rt_sigprocmask, -1, page * SMALLEST_PAGE, NULL, _NSIG / 8) != 0 && errno == EFAULT)
         return false;
@@ -91,11 +91,49 @@ static int unwind(uintptr_t caller, uint64_t addresses[DEEPEST_STACK])
         recorder_finish_starting();
     if (!find_return_addresses)
         return 0;
-    memset(readable, 0, sizeof readable);
     recorder_delay_forks();
     int count = find_return_addresses((void **)addresses, DEEPEST_STACK);
     recorder_allow_forks();
     return count;
+}
+
+void unwinder_prepare_thread(void)
+{
+    uint64_t addresses[DEEPEST_STACK];
+    if (!is_malloc_reached)
+        unwind(CALLER, addresses);
+}
+
+struct thread_start {
+    void *(*run)(void *);
+    void *argument;
+};
+
+static void *start_prepared(void *given)
+{
+    struct thread_start start = *(struct thread_start *)given;
+    free(given);
+    if (recorder_enter()) {
+        unwinder_prepare_thread();
+        recorder_leave();
+    }
+    return start.run(start.argument);
+}
+
+EXPORTED int pthread_create(pthread_t *newthread, const pthread_attr_t *attr, void *(*start_routine)(void *),
+                            void *arg)
+{
+    next_find();
+    if (is_malloc_reached || !find_return_addresses)
+        return next.pthread_create(newthread, attr, start_routine, arg);
+    struct thread_start *start = malloc(sizeof *start);
+    if (!start)
+        return EAGAIN;
+    *start = (struct thread_start){start_routine, arg};
+    int error = next.pthread_create(newthread, attr, start_prepared, start);
+    if (error)
+        free(start);
+    return error;
 }
 
 uint32_t unwinder_record_stack(uintptr_t caller)

@@ -89,11 +89,19 @@ static uint32_t intern_frame_in_no_file(struct callstacks *callstacks, struct hs
 static uint32_t intern_address(struct callstacks *callstacks, const struct ledger_view *ledger,
                                const hs_u32_array *modules, uint32_t stack, uint64_t address)
 {
-    for (uint32_t i = modules->count; i--;) {
+    uint32_t earlier = 0;
+    for (uint32_t end = modules->count; earlier < end;) {
+        uint32_t middle = earlier + (end - earlier) / 2;
+        if (modules->at[middle] < stack)
+            earlier = middle + 1;
+        else
+            end = middle;
+    }
+    for (uint32_t i = earlier; i--;) {
         struct hs_bytes body =
             ledger_view_body(ledger, modules->at[i], RECORD_MODULE, sizeof(struct module_record));
         const struct module_record *module = (const struct module_record *)body.data;
-        if (module && modules->at[i] < stack && address >= module->start && address < module->end)
+        if (module && address >= module->start && address < module->end)
             return intern_frame(callstacks, hs_text(""),
                                 intern_mapping(callstacks, module, hs_skip(body, sizeof *module)),
                                 address - module->base);

@@ -28,6 +28,10 @@ void print_gaps(const struct recording *recording, const char *program, bool has
     if (recording->troubles & TROUBLE_OWN_MALLOC)
         console_report(
             "warning: a program has a malloc built in, whose blocks cannot be recorded; try --mmap");
+    if (recording->troubles & TROUBLE_OWN_NEW)
+        console_report(
+            "warning: an allocator library has its own C++ operator new, whose blocks were not recorded; "
+            "to see them, set LD_PRELOAD=libstdc++.so.6");
     if (recording->has_damaged_ledger)
         console_report("warning: allocations are missing: the recorder's files were overwritten or removed");
     if (recording->outliving_count)

@@ -67,7 +67,7 @@ int supervise(struct recording *recording, struct dump_schedule schedule)
         if (recording->file->has_nameless_frames && (is_asked || (dumps && now >= next_naming)))
             next_naming = name_frames(recording->file);
         next_poll = now + POLL_PERIOD;
-        if (now >= next_dump)
+        if (schedule.period && now >= next_dump)
             next_dump += ((now - next_dump) / schedule.period + 1) * schedule.period;
     }
 }
