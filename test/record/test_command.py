@@ -1,0 +1,223 @@
+"""How `record` runs a program, and what it refuses."""
+import fcntl
+import os
+import resource
+import shutil
+import signal
+import sys
+import termios
+from pathlib import Path
+
+from recorded import HEAPSQL, PROJECT, SOURCES, RecordTest, built, scene
+
+SCRIPT = """
+import hashlib, json, subprocess, threading
+texts = []
+threads = [threading.Thread(target=lambda: texts.append(json.dumps(list(range(9999))))) for _ in range(3)]
+[thread.start() for thread in threads], [thread.join() for thread in threads]
+print(hashlib.sha1("".join(texts).encode()).hexdigest(), subprocess.check_output(["echo", "child"]))
+"""
+SQL = "SELECT hex(sha3(group_concat(printf('%x', value * value)))) FROM generate_series(1, 20000)"
+
+
+def static_program():
+    return [built("mistakes.c", "-static", name="static"), "overrun_never_freed"]
+
+
+class PassingThrough(RecordTest):
+    def test_real_programs_give_the_same_output(self):
+        compiler = ["cc", "-O1", "-S", "-o", "-", "-I", PROJECT / "include", PROJECT / "examples/arena.c"]
+        for command in [sys.executable, "-c", SCRIPT], ["sqlite3", ":memory:", SQL], compiler:
+            alone = self.run_command(*command, check=True).stdout
+            for flags in [], ["--guard", "--mmap"]:
+                with self.subTest(program=command[0], flags=flags):
+                    self.assertEqual(self.record(*flags, *command), alone)
+                    self.assertEqual(self.rows("SELECT count() > 0 FROM heap_profile_allocation"), [(1,)])
+
+    def test_streams_arguments_and_status(self):
+        script = 'cat; echo "$@" >&2; exit 42'
+        done = self.try_record("sh", "-c", script, "sh", "--help", "-o", "", input="in")
+        self.assertEqual((done.returncode, done.stdout, done.stderr), (42, "in", "--help -o \n"))
+
+    def test_descriptors_and_signal_settings_are_as_given(self):
+        def set_signals():
+            signal.signal(signal.SIGCHLD, signal.SIG_IGN)
+            signal.signal(signal.SIGHUP, signal.SIG_IGN)
+            signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGUSR2])
+
+        for command in ["grep", "^Sig[BI]", "/proc/self/status"], ["ls", "/proc/self/fd"]:
+            self.assertEqual(self.record(*command, preexec_fn=set_signals),
+                             self.run_command(*command, preexec_fn=set_signals).stdout)
+
+    def test_signal_is_passed_on(self):
+        process = self.start(*scene("serve"))
+        process.stdin.write(b"x")
+        process.stdout.read(1)
+        process.terminate()
+        self.assertEqual(process.wait(), -signal.SIGTERM)
+        self.assertEqual(self.held("serve"), (1_000_000, 1))
+        self.assertEqual(list(self.temporary.iterdir()), [])
+
+    def test_ctrl_c_reaches_the_program_once(self):
+        script = """
+import signal
+signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT, signal.SIGTERM])
+for _ in range(2):
+    print(flush=True)
+    number = signal.sigwait([signal.SIGINT, signal.SIGTERM])
+raise SystemExit(int(number))
+"""
+        master, slave = os.openpty()
+        self.addCleanup(os.close, master)
+        self.addCleanup(os.close, slave)
+        process = self.start(sys.executable, "-c", script, start_new_session=True,
+                             preexec_fn=lambda: fcntl.ioctl(slave, termios.TIOCSCTTY, 0))
+        process.stdout.read(1)
+        process.send_signal(signal.SIGSTOP)  # Or the kernel could merge a second SIGINT with the first.
+        os.write(master, b"\x03")
+        process.stdout.read(1)
+        process.send_signal(signal.SIGCONT)
+        process.terminate()
+        self.assertEqual(process.wait(), signal.SIGTERM)
+
+    def test_other_preloads_stay(self):
+        self.env["LD_PRELOAD"] = "libm.so.6"
+        self.env["ASAN_OPTIONS"] = f"{self.env.get('ASAN_OPTIONS', '')}:verify_asan_link_order=0"
+        self.assertTrue(self.record("printenv", "LD_PRELOAD").endswith("libheapsql_record.so:libm.so.6\n"))
+
+    def test_default_output_is_named_and_told(self):
+        done = self.run_command(HEAPSQL, "record", "true")
+        [trace] = self.folder.glob("true-*.pftrace")
+        self.assertIn(trace.name, done.stderr)
+
+    def test_installed_under_a_path_with_a_space(self):
+        prefix = self.folder / "my tools"
+        for folder in "bin", "lib/heapsql":
+            (prefix / folder).mkdir(parents=True)
+        command = [shutil.copy(HEAPSQL, prefix / "bin"), "record", "-o", "trace", "--interval", "1",
+                   *scene("leak_in_child")]
+        self.assertIn("cannot find libheapsql_record.so", self.run_command(*command).stderr)
+        shutil.copy(Path(HEAPSQL).with_name("libheapsql_record.so"), prefix / "lib/heapsql")
+        self.assertEqual(self.run_command(*command).stderr, "")
+        self.assertEqual(self.held("leak_in_child"), (5000, 1))
+
+
+class Refusals(RecordTest):
+    def assert_refused(self, arguments, cause, status=1):
+        (self.folder / "trace").write_text("earlier")
+        done = self.try_record(*arguments)
+        self.assertEqual((done.returncode, done.stdout), (status, ""))
+        self.assertRegex(done.stderr, r"\Aheapsql: [^\n]+\n\Z")
+        self.assertIn(cause, done.stderr)
+        self.assertEqual((self.folder / "trace").read_text(), "earlier")
+
+    def test_bad_flags(self):
+        for flags in (["--interval", "0"], ["--interval", "1G"], ["--interval", "-1"], ["--every", "0"],
+                      ["--every", "soon"], ["--every", "9999999999h"], ["--signal", "KILL"],
+                      ["--signal", "x"], ["--quarantine", "1M"], ["--quarantine", "big", "--guard"]):
+            self.assert_refused([*flags, "echo", "ran"], flags[0])
+        self.assert_refused([], "no program")
+
+    def test_programs_that_cannot_run(self):
+        script = self.folder / "script"
+        script.write_text("#!/no/such/interpreter\n")
+        self.assert_refused(["no-such-program"], "No such file", 127)
+        self.assert_refused(["./script"], "Permission denied", 126)
+        script.chmod(0o755)
+        self.assert_refused(["./script"], "No such file", 127)
+
+    def test_static_program(self):
+        self.assert_refused(static_program(), "statically linked")
+
+    def test_setuid_program(self):
+        program = shutil.which("su")
+        if os.getuid() == 0:
+            program = shutil.copy(built("mistakes.c"), self.folder)
+            os.chown(program, 65534, 65534)
+            os.chmod(program, 0o4755)
+        if not program or not os.stat(program).st_mode & 0o4000:
+            self.skipTest("there is no setuid program of another user")
+        self.assert_refused([program, "--version"], "setuid")
+
+    def test_bad_outputs(self):
+        program = shutil.copy("/bin/echo", self.folder)
+        for output, cause in ("-", "of its own"), ("no/folder", "cannot write"), (program, "is an input"):
+            done = self.run_command(HEAPSQL, "record", "-o", output, program, "ran")
+            self.assertEqual((done.returncode, done.stdout), (1, ""))
+            self.assertIn(cause, done.stderr)
+
+    def test_missing_temporary_folder(self):
+        self.env["TMPDIR"] = "nowhere"
+        self.assert_refused(["true"], "nowhere: cannot make a folder")
+
+
+class Gaps(RecordTest):
+    def test_static_interpreter(self):
+        script = self.folder / "script"
+        script.write_text(f"#!{' '.join(static_program())}\n")
+        script.chmod(0o755)
+        done = self.try_record("./script")
+        self.assertEqual(done.returncode, 1)
+        self.assertIn("nothing was recorded", done.stderr)
+
+    def test_exec_of_a_static_program(self):
+        self.assertIn("was not recorded", self.try_record("env", *static_program()).stderr)
+
+    def test_built_in_malloc_shows_only_as_mappings(self):
+        program = built("allocations.c", SOURCES / "own_malloc.c", name="own")
+        done = self.try_record("--mmap", program, "leak_once_in_each_thread")
+        self.assertEqual(done.returncode, 0)
+        self.assertIn("has a malloc built in", done.stderr)
+        self.assertEqual(self.held("keep_record", "mmap")[1], 5)
+
+    def test_allocator_library(self):
+        library = built("own_malloc.c", "-shared", "-fPIC", name="allocator.so")
+        program = built("allocations.c", library, name="linked")
+        done = self.try_record("--mmap", "--interval", "1", program, "leak_in_child")
+        self.assertIn("has its own C++ operator new", done.stderr)
+        self.assertEqual(self.held("leak_in_child"), (5000, 1))
+        self.assertEqual(self.held("leak_in_child", "mmap"), (0, 0))
+
+    def test_child_that_runs_on(self):
+        os.mkfifo(self.folder / "gate")
+        done = self.try_record("sh", "-c", "(: > started; read line < gate) >&- 2>&- & "
+                                           "until [ -e started ]; do :; done")
+        (self.folder / "gate").write_text("\n")
+        self.assertIn("1 of its processes run on", done.stderr)
+
+    def test_full_ledger_is_data_loss_and_spares_the_program(self):
+        done = self.try_record("--interval", "1", "sh", "-c", 'ulimit -f 256; exec "$0" "$1"',
+                               *scene("many_stacks"))
+        self.assertEqual(done.returncode, 0)
+        self.assertIn("allocations are missing", done.stderr)
+        done, rows = self.query("SELECT count() > 100 FROM heap_profile_allocation", "--strict")
+        self.assertEqual((done.returncode, rows), (3, [(1,)]))
+
+    def test_trace_that_cannot_be_written(self):
+        def limit_files():
+            resource.setrlimit(resource.RLIMIT_FSIZE, (4, resource.RLIM_INFINITY))
+
+        done = self.try_record("echo", "ran", preexec_fn=limit_files)
+        self.assertEqual((done.returncode, done.stdout), (1, "ran\n"))
+        self.assertIn("trace: cannot write", done.stderr)
+
+    def test_overwritten_ledger(self):
+        scribble = """
+import glob, os, random, signal, sys, time
+random.seed(sys.argv[1])
+[path] = glob.glob(os.environ["TMPDIR"] + "/*")
+while not glob.glob(path + "/.0*"):  # heapsql is about to rename it.
+    os.kill(os.getppid(), signal.SIGUSR1)
+    time.sleep(0.05)
+with open(glob.glob(path + "/.0*")[0], "r+b", 0) as ledger:
+    used = int.from_bytes(ledger.read(4), sys.byteorder)
+    for place in random.sample(range(8000, used), 300):
+        os.pwrite(ledger.fileno(), random.randbytes(1), place)
+    os.pwrite(ledger.fileno(), (used + 800).to_bytes(4, sys.byteorder), 0)
+    os.pwrite(ledger.fileno(), b"\\xff" * 800, used)
+    os.kill(os.getpid(), signal.SIGKILL)
+"""
+        for seed in "123":
+            done = self.try_record("--interval", "64k", sys.executable, "-c", scribble, seed)
+            self.assertEqual(done.returncode, -signal.SIGKILL)
+            self.assertIn("overwritten", done.stderr)
