@@ -1,9 +1,10 @@
 # make bench [PEER=path]   times the workloads against Perfetto's shell, or against its recorded figures
 # make bench-scaling       checks that time and memory grow in step with the heap
+# make bench-record        times what `heapsql record` and heaptrack add to real programs
 #
-# ONLY=NAME,... chooses among the cases of either.
+# ONLY=NAME,... chooses among the cases.
 
-.PHONY: bench bench-scaling bench-programs bench-setup
+.PHONY: bench bench-scaling bench-record bench-programs bench-setup
 
 GENERATOR_OBJECTS := $(call objects,$(wildcard bench/generator/*.c))
 BENCH_ARGUMENTS = $(BUILD) $(if $(ONLY),--only '$(ONLY)')
@@ -24,5 +25,8 @@ bench: bench-setup
 
 bench-scaling: bench-setup
 	@$(PYTHON) bench/scaling $(BENCH_ARGUMENTS)
+
+bench-record: bench-setup
+	@$(PYTHON) bench/record $(BENCH_ARGUMENTS)
 
 -include $(GENERATOR_OBJECTS:.o=.d)
