@@ -29,7 +29,7 @@ static inline hs_status hs_dict_slot(struct hs_pool *pool, struct hs_dict *dict,
 static inline uint32_t hs_dict_get(const struct hs_dict *dict, struct hs_bytes key)
 {
     hs_string id = hs_strings_find(&dict->keys, key);
-    return id ? dict->values.at[id - 1] : HS_NONE;
+    return id && id <= dict->values.count ? dict->values.at[id - 1] : HS_NONE;
 }
 
 #endif

@@ -24,7 +24,8 @@
     {                                                                                                        \
         void *library = dlopen(file, RTLD_LAZY);                                                             \
         FUNCTIONS(HS_FIND_SHARED)                                                                            \
-        return library ? NULL : dlerror();                                                                   \
+        const char *cause = library ? NULL : dlerror();                                                      \
+        return library || cause ? cause : "a function has the address 0";                                    \
     }
 
 #endif

@@ -68,8 +68,9 @@ bool hs_prefix_hides_table(const struct hs_store *store, const char *prefix)
 {
     size_t size = strlen(prefix);
     for (uint32_t i = 0; i < store->catalog_tables.count; i++) {
-        const char *name = (const char *)hs_string_bytes(store, store->catalog_tables.at[i].name).data;
-        if (sqlite3_strnicmp(name, prefix, (int)size) == 0 && name[size] == '_')
+        struct hs_bytes name = hs_string_bytes(store, store->catalog_tables.at[i].name);
+        if (name.size > size && name.data[size] == '_' &&
+            sqlite3_strnicmp((const char *)name.data, prefix, (int)size) == 0)
             return true;
     }
     return false;

@@ -87,7 +87,7 @@ static int best_index(sqlite3_vtab *vtab, sqlite3_index_info *info)
 {
     struct table *table = (struct table *)vtab;
     int key_count = (int)table->keys.table->column_count;
-    int key_terms[MOST_KEYS];
+    int key_terms[MOST_KEYS] = {0};
     for (int term = 0; term < info->nConstraint; term++) {
         int column = info->aConstraint[term].iColumn;
         if (column < 0 || column >= key_count)

@@ -33,7 +33,7 @@ static void put_frames(struct hs_buffer *out, uint32_t count, uint32_t mappings)
         uint32_t frame = begin_message(out, FRAMES);
         put_number(out, IID, id);
         put_number(out, FRAME_NAME, id);
-        put_number(out, FRAME_MAPPING, 1 + id % mappings);
+        put_number(out, FRAME_MAPPING, 1 + id % HS_MAX(mappings, 1));
         put_number(out, FRAME_REL_PC, id * MODEL_FRAME_SIZE);
         end_message(out, frame);
     }

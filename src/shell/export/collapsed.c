@@ -47,6 +47,7 @@ struct labels {
 static struct labels make_labels(const struct hs_strings *names)
 {
     struct labels labels = {.ends = allocated(calloc(names->entries.count + (size_t)1, sizeof *labels.ends))};
+    buffer_reserve(&labels.text, names->entries.count);
     for (hs_string id = 1; id <= names->entries.count; id++) {
         struct hs_bytes name = hs_strings_get(names, id);
         text_append_visible(&labels.text, (const char *)name.data, name.size);

@@ -57,7 +57,9 @@ static const char *row_name(const struct lookup *row, struct buffer *scratch)
     const char *name = lookup_text(row, 2);
     if (*name && strcmp(name, "[unknown]") != 0)
         return name;
-    const char *binary = (const char *)hs_after_last(hs_text(lookup_text(row, 3)), '/').data;
+    const char *path = lookup_text(row, 3);
+    const char *slash = strrchr(path, '/');
+    const char *binary = slash ? slash + 1 : path;
     scratch->size = 0;
     buffer_printf(scratch, *binary == '[' ? "%s" : "[%s]", *binary ? binary : "unknown");
     return buffer_string(scratch);
