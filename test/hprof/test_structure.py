@@ -146,7 +146,8 @@ class Damage(DumpTest):
         self.assertEqual(self.rows(dump, FIELDS + "; SELECT int_value FROM heap_graph_primitive"),
                          [("Pair.right", "Pair"), ("Pair.left", "Pair"), (7,), (None,)])
         self.assertEqual(self.faults(dump),
-                         {"hprof_field_value_errors": 1, "hprof_reference_errors": 1, "hprof_class_errors": 1})
+                         {"hprof_field_value_errors": 1, "hprof_reference_errors": 1,
+                          "hprof_class_errors": 1})
 
     def test_a_bad_id_size_is_named(self):
         self.assert_refused([self.write("dump", b"JAVA PROFILE 1.0.2\0\0\0\0\5" + bytes(40)), "-Q", COUNT],

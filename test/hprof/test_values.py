@@ -57,7 +57,8 @@ class Values(DumpTest):
         texts = ["", "a\0b", "é" * 40000, "x" + "🚀" * 20000]
         for text in [*texts, "half \ud83d of a pair \ud83d"]:
             dump.text(text)
-        self.assertEqual(self.rows(dump, TEXTS), [(text,) for text in [*texts, "half \ufffd of a pair \ufffd"]])
+        self.assertEqual(self.rows(dump, TEXTS),
+                         [(text,) for text in [*texts, "half \ufffd of a pair \ufffd"]])
 
     def test_old_strings_share_an_array(self):
         dump = Dump()
@@ -104,7 +105,8 @@ class Paths(DumpTest):
         item = dump.add_class("Item")
         dump.root(dump.object_array(dump.add_class("[LItem;"), [dump.instance(item), 0, dump.instance(item)]))
         self.assertEqual(self.rows(dump, f"""SELECT field_name FROM {OBJECTS}, heap_graph_root_path(o.id)
-            WHERE c.name = 'Item' AND step; SELECT instance_count, path FROM heap_graph_class_paths('Item')"""),
+            WHERE c.name = 'Item' AND step;
+            SELECT instance_count, path FROM heap_graph_class_paths('Item')"""),
                          [("[0]",), ("[2]",), (2, "Item[] -> Item")])
 
 

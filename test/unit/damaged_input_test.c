@@ -145,7 +145,7 @@ TEST(foreign_input_is_named)
     static const char *const inputs[][2] = {
         {"SELECT 1;\n", "this is not a Perfetto trace, HPROF dump, pprof profile or collapsed stacks"},
         {"\nText that starts with a blank line.\n",
-         "not a Perfetto trace, or cut off before its first packet ends"},
+         "this is not a Perfetto trace, HPROF dump, pprof profile or collapsed stacks"},
         {"\x1f\x8b\x08", "the compressed data is cut off at its start"},
         {"\x1f\x8b\x09\x01", "the compressed data is corrupt (unknown compression method)"},
     };
