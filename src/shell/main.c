@@ -2,9 +2,12 @@
  * tables of commands and flags. */
 #include "shell/command.h"
 #include "shell/export/traceconv.h"
+#include "shell/script.h"
 #include "shell/util/console.h"
 
 #include <heapsql.h>
+
+#include <unistd.h>
 
 enum { HELP_COLUMN = 32 };
 
@@ -159,11 +162,18 @@ static enum exit_code run_help(const struct arguments *arguments)
     return EXIT_FAILED;
 }
 
+static bool is_no_trace(const char *word)
+{
+    return !path_is_stdin(word) && access(word, F_OK) != 0;
+}
+
 static void check_operands(const struct command *command, struct arguments *arguments)
 {
     bool is_traceless = command->traceless_flags && flag_given_among(arguments, command->traceless_flags);
     if (command->needs_trace && !is_traceless && arguments->operand_count == 0)
         buffer_append_string(&arguments->mistake, "no trace is named");
+    else if (!command->name && arguments->operand_count > 1 && is_no_trace(arguments->operands[0]))
+        buffer_printf(&arguments->mistake, "there is no command or file '%s'", arguments->operands[0]);
     else if (arguments->operand_count > command->most_operands)
         buffer_printf(&arguments->mistake, "unexpected argument '%s'",
                       arguments->operands[command->most_operands]);

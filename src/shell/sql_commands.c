@@ -89,7 +89,7 @@ static const struct command interactive_command = {
 };
 
 static const struct flag run_flag = {"run", "", "A,B", "The metrics to compute"};
-static const struct flag output_flag = {"output", "", "FORMAT", "text (the default), json or binary"};
+static const struct flag output_flag = {"output", "", "FORMAT", "text, json or binary; text by default"};
 static const struct flag pre_flag = {"pre", "", "FILE", "Run the SQL in FILE first; it must give no rows"};
 static const struct flag post_flag = {"post-query", "", "FILE",
                                       "Run the SQL in FILE last, and print its rows"};
@@ -175,7 +175,12 @@ const struct command classic_command = {
     .operands = "TRACE",
     .summary = "Load a heap trace and query it in SQL",
     .details = "With -Q or -q the results are printed, as CSV by default. With neither, a prompt\n"
-               "opens. TRACE may be - for standard input.\n",
+               "opens. TRACE is a Perfetto trace, an HPROF dump, a pprof profile or collapsed\n"
+               "stacks, and may be compressed or in a zip or tar archive; - is standard input.\n"
+               "'heapsql help COMMAND' describes a command and its own flags.\n"
+               "\n"
+               "  heapsql report app.hprof\n"
+               "  heapsql app.hprof -Q 'SELECT name, description FROM heapsql_table'\n",
     .flags = {classic_sql_flags, job_flags, PROMPT_FLAGS, classic_metric_flags,
               FLAG_LIST(&export_flag, &stdiod_flag, &httpd_flag, &classic_remote_flag), classic_http_flags,
               unsupported_perfetto_flags},

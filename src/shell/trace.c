@@ -221,43 +221,46 @@ static bool attach(struct trace *trace, const char *value, struct names *names,
     return succeeded;
 }
 
+bool trace_read_names(struct names *names, const struct arguments *arguments)
+{
+    return check_attachments(arguments) && names_read_places(names, arguments, true) &&
+           names_read_mapping_variable(names, false) && names_read_mappings(names, arguments, &mapping_flag);
+}
+
+bool trace_load_with(struct trace *trace, const char *path, const struct arguments *arguments,
+                     struct heapsql_options options, struct names *names)
+{
+    bool succeeded = load_one(trace, path, names, options);
+    for (size_t i = 0; succeeded && i < arguments->given_count; i++) {
+        if (arguments->given[i].flag == &attach_flag)
+            succeeded = attach(trace, arguments->given[i].value, names, options);
+    }
+    return succeeded;
+}
+
 static bool load_named(struct trace *trace, const char *path, const struct arguments *arguments,
-                       struct heapsql_options options, bool attaches)
+                       bool attaches)
 {
     *trace = (struct trace){0};
+    struct heapsql_options options;
     struct names names;
     names_open(&names);
     /* The load comes last, so that no mistake has to wait for it. */
-    bool succeeded = check_attachments(arguments) && names_read_places(&names, arguments, true) &&
-                     names_read_mapping_variable(&names, false) &&
-                     names_read_mappings(&names, arguments, &mapping_flag) &&
-                     load_one(trace, path, &names, options);
-    for (size_t i = 0; attaches && succeeded && i < arguments->given_count; i++) {
-        if (arguments->given[i].flag == &attach_flag)
-            succeeded = attach(trace, arguments->given[i].value, &names, options);
-    }
+    bool succeeded = trace_read_options(&options, arguments) && trace_read_names(&names, arguments) &&
+                     (attaches ? trace_load_with(trace, path, arguments, options, &names)
+                               : load_one(trace, path, &names, options));
     names_close(&names);
     return succeeded;
 }
 
-bool trace_load_with(struct trace *trace, const char *path, const struct arguments *arguments,
-                     struct heapsql_options options)
-{
-    return load_named(trace, path, arguments, options, true);
-}
-
 bool trace_load_alone(struct trace *trace, const char *path, const struct arguments *arguments)
 {
-    *trace = (struct trace){0};
-    struct heapsql_options options;
-    return trace_read_options(&options, arguments) && load_named(trace, path, arguments, options, false);
+    return load_named(trace, path, arguments, false);
 }
 
 bool trace_load(struct trace *trace, const char *path, const struct arguments *arguments)
 {
-    *trace = (struct trace){0};
-    struct heapsql_options options;
-    return trace_read_options(&options, arguments) && trace_load_with(trace, path, arguments, options);
+    return load_named(trace, path, arguments, true);
 }
 
 bool trace_load_bare(struct trace *trace, const char *path, const struct arguments *arguments)

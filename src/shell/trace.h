@@ -21,11 +21,13 @@ extern const struct flag *const load_flags[];
  * could not. Either way the caller closes trace->handle. */
 bool trace_load(struct trace *trace, const char *path, const struct arguments *arguments);
 
-/* The two halves of trace_load, for a caller that changes the options. A progress function replaces the bar.
- */
+/* The steps of trace_load, for a caller that changes the options or loads many traces. A progress function
+ * replaces the bar. The names must be open. */
+struct names;
 bool trace_read_options(struct heapsql_options *options, const struct arguments *arguments);
+bool trace_read_names(struct names *names, const struct arguments *arguments);
 bool trace_load_with(struct trace *trace, const char *path, const struct arguments *arguments,
-                     struct heapsql_options options);
+                     struct heapsql_options options, struct names *names);
 
 /* Like trace_load, but without --attach. */
 bool trace_load_alone(struct trace *trace, const char *path, const struct arguments *arguments);

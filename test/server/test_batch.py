@@ -84,6 +84,13 @@ class BatchTest(ShellTest):
             self.assertEqual((done.returncode, len(rows_of(done.stdout))), (code, 3))
             self.assertRegex(done.stderr.decode(), r"(?s)\Aheapsql: cut: warning.*truncated_input")
 
+    def test_a_mapping_is_read_once_for_all_traces(self):
+        sql = "SELECT deobfuscated_name AS name FROM heap_graph_class"
+        output = self.output("batch", "--mapping=/dev/stdin", "-Q", sql, *self.traces(3),
+                             stdin=b"Crate -> Box:\n")
+        self.assertEqual([row[1] for row in rows_of(output.encode())[1:]], ["Crate"] * 3)
+        self.assert_refused(["batch", "--mapping=nope", "-Q", sql, "t0", "t1"], "cannot use the mapping")
+
     def test_archives_load(self):
         with tarfile.open(self.folder / "a.tar", "w") as archive:
             archive.add(self.folder / "trace", "trace")

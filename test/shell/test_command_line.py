@@ -69,6 +69,7 @@ class Forms(ShellTest):
             (["-Q", SQL], "no trace"),
             (["trace", "other"], "unexpected argument 'other'"),
             (["query", "trace", SQL, "other"], "unexpected argument 'other'"),
+            (["qeury", "trace", SQL], "no command or file 'qeury'"),
             (["trace", "--bogus"], "--bogus is not a flag"),
             (["trace", "-Wz"], "-z is not a flag"),
             (["trace", "-Q"], "--query-string needs a value"),

@@ -190,15 +190,17 @@ static bool read_script(struct script *script, const struct arguments *arguments
 
 static enum exit_code run_batch(const struct arguments *arguments)
 {
-    struct batch_job job = {.arguments = arguments};
+    struct names names;
+    names_open(&names);
+    struct batch_job job = {.arguments = arguments, .names = &names};
     struct display display;
-    struct heapsql_options options;
     long jobs;
     bool is_ready = read_jobs(arguments, &jobs) && display_read(&display, arguments, &csv_format) &&
-                    trace_read_options(&options, arguments) && read_script(&job.script, arguments) &&
-                    packages_read(&job.packages, arguments);
+                    trace_read_options(&job.options, arguments) && trace_read_names(&names, arguments) &&
+                    read_script(&job.script, arguments) && packages_read(&job.packages, arguments);
     enum exit_code code = is_ready ? print_results(&job, &display, (int)jobs) : EXIT_FAILED;
     packages_free(&job.packages);
+    names_close(&names);
     buffer_free(&job.script.sql);
     return code;
 }

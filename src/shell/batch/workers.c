@@ -64,7 +64,8 @@ static void append_result(struct buffer *out, heapsql *handle, const struct scri
 static void process_trace(struct buffer *out, const struct batch_job *job, const char *path)
 {
     struct trace trace;
-    if (trace_load(&trace, path, job->arguments) && packages_add(&job->packages, trace.handle)) {
+    if (trace_load_with(&trace, path, job->arguments, job->options, job->names) &&
+        packages_add(&job->packages, trace.handle)) {
         append_report(out, trace.is_damaged ? OUTCOME_DAMAGED : OUTCOME_LOADED);
         append_result(out, trace.handle, &job->script);
     } else {

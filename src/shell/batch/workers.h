@@ -6,6 +6,7 @@
 #ifndef SHELL_BATCH_WORKERS_H
 #define SHELL_BATCH_WORKERS_H
 
+#include "shell/names.h"
 #include "shell/packages.h"
 #include "shell/script.h"
 #include "shell/server/frames.h"
@@ -16,6 +17,8 @@ enum outcome { OUTCOME_LOADED, OUTCOME_DAMAGED, OUTCOME_NOT_LOADED };
 
 struct batch_job {
     const struct arguments *arguments; /* The operands are the traces. */
+    struct heapsql_options options;
+    struct names *names;
     struct script script;
     struct packages packages;
 };

@@ -112,7 +112,7 @@ static enum exit_code run_server(const struct arguments *arguments)
 
 static const struct command server_command = {
     .name = "server",
-    .operands = "MODE [TRACE]",
+    .operands = "unix|http|stdio|kill [TRACE]",
     .summary = "Keep a trace loaded for many queries",
     .details = "\n"
                "  server unix [TRACE]   For query --remote, on a socket that only you can use.\n"

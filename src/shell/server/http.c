@@ -32,6 +32,7 @@ static bool start_daemons(struct daemons *daemons, struct http_server *server,
 {
     const char *cause = libmicrohttpd_load(&server->call);
     while (!cause && daemons->count < listeners->count) {
+        /* NOLINTNEXTLINE(clang-analyzer-core.CallAndMessage): dlerror is not NULL after a failure. */
         struct MHD_Daemon *daemon = server->call.MHD_start_daemon(
             MHD_NO_FLAG, 0, NULL, NULL, http_request_advance, server, MHD_OPTION_LISTEN_SOCKET,
             listeners->fds[daemons->count], MHD_OPTION_NOTIFY_COMPLETED, http_request_end, server,

@@ -85,8 +85,9 @@ static const char *refusal(struct service *service)
 
 static bool start_with_trace(struct service *service, const struct arguments *arguments, const char *path)
 {
-    struct trace trace;
-    bool is_loaded = trace_load_with(&trace, path, arguments, service->options);
+    struct trace trace = {0};
+    bool is_loaded = trace_read_names(&service->names, arguments) &&
+                     trace_load_with(&trace, path, arguments, service->options, &service->names);
     service->handle = trace.handle;
     struct stat file;
     return is_loaded && become_ready(service, path, stat(path, &file) == 0 ? (uint64_t)file.st_size : 0);

@@ -30,7 +30,7 @@ struct upload {
 struct service {
     struct heapsql_options options;
     struct packages packages; /* Every trace gets them. */
-    struct names names;       /* For the traces that clients send. */
+    struct names names;       /* And these. */
     heapsql *handle;
     enum { SERVICE_READY, SERVICE_LOADING, SERVICE_FAILED } state;
     struct upload upload;
