@@ -22,9 +22,12 @@ $(FUZZERS): $(call objects,test/fuzz/replay.c)
 endif
 $(call fuzzers,trace hprof pprof text): $(call objects,test/fuzz/loading.c)
 $(call fuzzers,mapping breakpad): $(call objects,$(addprefix src/symbols/,breakpad.c mapping.c packet.c))
+# Later files add to the list.
+.SECONDEXPANSION:
+$(call fuzzers,rpc): $$(filter-out %/main.o,$$(PROGRAM_OBJECTS))
 
 $(FUZZERS): %: %.o $(call objects,test/fuzz/harness.c) $(BUILD)/libheapsql.a | $(BUILD)/test/fuzz/sample.pftrace
-	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $(filter %.o,$^) $(BUILD)/libheapsql.a $(LIBRARY_LIBS)
+	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $(filter %.o,$^) $(BUILD)/libheapsql.a $(PROGRAM_LIBS) $(LIBRARY_LIBS)
 
 $(BUILD)/test/fuzz/sample.pftrace: test/data/gallery_app.textproto $(PROTOS)
 	@mkdir -p $(@D)
