@@ -48,6 +48,8 @@ static hs_status read_source_line(struct reader *reader, struct hs_bytes line)
         return HS_OK;
     struct hs_range inside = session_within(session, start, start + size);
     for (uint32_t at = inside.begin; at < inside.end; at++) {
+        if (session->addresses.at[at].lines.end)
+            continue;
         hs_string path = hs_map_get(&reader->files, (uint64_t)file);
         struct source_line found = {.file = path == HS_NONE ? 0 : path, .number = (uint32_t)number};
         HS_TRY(session_intern(session, reader->function, &found.function));

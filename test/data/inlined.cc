@@ -23,9 +23,15 @@ __attribute__((noinline)) int Cache::grow(int size)
 }
 } // namespace app
 
+extern "C" int start(int size) __asm__("__alias_of_start");
+
+__attribute__((noinline)) int start(int size)
+{
+    int sum = app::Cache::grow(size);
+    return sum + print_caller(); // In start.
+}
+
 int main(int argc, char **)
 {
-    int sum = app::Cache::grow(argc);
-    sum += print_caller(); // In main.
-    return sum == 0;
+    return start(argc) == 0;
 }

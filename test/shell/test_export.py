@@ -139,6 +139,7 @@ class Databases(ExportTest):
         return contextlib.closing(sqlite3.connect(self.folder / name))
 
     def test_plain_sqlite_gives_the_same_rows(self):
+        self.write("app", self.app + heap_dump() + heap_profile())  # Ids must be unique across dumps.
         self.output("export", "sqlite", "-o", "db", "app")
         with self.open("db") as db:
             self.assertEqual(db.execute("PRAGMA integrity_check").fetchall(), [("ok",)])

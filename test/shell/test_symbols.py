@@ -23,8 +23,8 @@ def line_of(comment):
 
 WITH_LINES = [["app::Cache::reserve(int)", str(SOURCE), line_of("In reserve.")],
               ["app::Cache::grow(int)", str(SOURCE), line_of("In grow.")],
-              ["main", str(SOURCE), line_of("In main.")]]
-WITHOUT_LINES = [["app::Cache::grow(int)", None, None], ["main", None, None]]
+              ["start", str(SOURCE), line_of("In start.")]]
+WITHOUT_LINES = [["app::Cache::grow(int)", None, None], ["__alias_of_start", None, None]]
 
 
 def profile(addresses, build_id=BUILD_ID, path=DEVICE_PATH, load_bias=0):
@@ -90,7 +90,7 @@ class Binaries(SymbolTest):
 
     def test_inlined_functions_are_frames_of_the_tree(self):
         self.assertEqual(self.output("convert", "collapsed", "trace", "--symbols", self.program),
-                         "main;app::Cache::grow(int);app::Cache::reserve(int) 4096\n")
+                         "start;app::Cache::grow(int);app::Cache::reserve(int) 4096\n")
 
     def test_ways_to_compile(self):
         for n, flags in enumerate([["-gdwarf-4"], ["-g", "-gz"], ["-g", "-gsplit-dwarf"], ["-g", "-no-pie"],
