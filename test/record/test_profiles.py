@@ -141,6 +141,11 @@ class Dumps(RecordTest):
 
 
 class Reports(RecordTest):
+    def test_trace_names_its_recorder(self):
+        self.record("true")
+        self.assertEqual(self.rows("SELECT str_value FROM metadata WHERE name = 'trace_attribute.recorder'"),
+                         [(self.run_command(HEAPSQL, "--version").stdout.strip(),)])
+
     def test_top_names_the_leak(self):
         self.record(*scene("leak_among_churn"))
         top = self.run_command(HEAPSQL, "top", "trace", "--format", "csv").stdout

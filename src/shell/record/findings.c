@@ -11,10 +11,9 @@ enum { MOST_ERRORS_SHOWN = 20 };
 void print_gaps(const struct recording *recording, const char *program, bool has_exited)
 {
     if (!recording->process_count)
-        console_report(
-            "%s: nothing was recorded: the recorder did not start in it. It, or its interpreter, may "
-            "be static or setuid, or there may be no room in $TMPDIR",
-            program);
+        console_report("%s: nothing was recorded: the recorder did not start in it. It, or its interpreter, "
+                       "may be static, setuid or built with a sanitizer, or there may be no room in $TMPDIR",
+                       program);
     else if (has_exited && !recording->has_seen_first_exit)
         console_report(
             "%s: warning: its exit was not seen. If it ran another program in its place, that one is "

@@ -9,6 +9,7 @@
 
 enum { TRACE_PACKET = 1, PACKET_TIMESTAMP = 8, PACKET_SEQUENCE = 10, PACKET_FLAGS = 13, STATE_CLEARED = 1 };
 enum { SNAPSHOT_CLOCKS = 1, CLOCK_ID = 1, CLOCK_TIMESTAMP = 2, ID_MONOTONIC_COARSE = 4, ID_BOOTTIME = 6 };
+enum { ATTRIBUTES = 1, ATTRIBUTE_KEY = 1, ATTRIBUTE_TEXT = 3 };
 enum { MOST_WAITING = 1 << 20 };
 
 void must(hs_status status)
@@ -43,6 +44,17 @@ static void link_clocks(struct trace_file *file)
     trace_file_add(file, NULL, now, PAYLOAD_CLOCK_SNAPSHOT, &snapshot);
 }
 
+/* Readers need to know, because heapprofd does not scale its counts for sampling. */
+static void name_recorder(struct trace_file *file)
+{
+    struct hs_buffer attribute = hs_buffer_new(&file->pool);
+    struct hs_buffer list = attribute;
+    hs_wire_add_bytes(&attribute, ATTRIBUTE_KEY, hs_text("recorder"));
+    hs_wire_add_bytes(&attribute, ATTRIBUTE_TEXT, hs_text("heapsql " HEAPSQL_VERSION));
+    hs_wire_add_nested(&list, ATTRIBUTES, &attribute);
+    trace_file_add(file, NULL, ledger_now(), PAYLOAD_ATTRIBUTES, &list);
+}
+
 bool trace_file_open(struct trace_file *file, const char *path)
 {
     *file = (struct trace_file){.pool = hs_pool_new(&file->env), .has_failed = true};
@@ -57,6 +69,7 @@ bool trace_file_open(struct trace_file *file, const char *path)
     }
     file->has_failed = false;
     link_clocks(file);
+    name_recorder(file);
     return true;
 }
 
