@@ -48,11 +48,16 @@ static hs_status extend(struct hs_store *store, struct hs_path_shapes *all, stru
         &store->derived_pool, &all->steps,
         HS_KEY(hs_pair(step.parent, step.root_type), hs_pair(step.class_name, step.field_name)), &known));
     if (*known == HS_NONE) {
-        const struct hs_shape *parent = step.parent == HS_NONE ? NULL : &all->shapes.at[step.parent];
-        step.depth = parent ? parent->depth + 1 : 0;
-        step.head = parent && step.depth > HS_SHAPE_ENDS ? parent->head : all->shapes.count;
-        step.fingerprint = parent ? hash_name(store, parent->fingerprint, step.field_name)
-                                  : hash_name(store, HS_FNV_START, step.root_type);
+        step.depth = 0;
+        step.head = all->shapes.count;
+        if (step.parent == HS_NONE) {
+            step.fingerprint = hash_name(store, HS_FNV_START, step.root_type);
+        } else {
+            const struct hs_shape *parent = &all->shapes.at[step.parent];
+            step.depth = parent->depth + 1;
+            step.head = step.depth > HS_SHAPE_ENDS ? parent->head : step.head;
+            step.fingerprint = hash_name(store, parent->fingerprint, step.field_name);
+        }
         step.fingerprint = hash_name(store, step.fingerprint, step.class_name);
         uint32_t folded = fold_repeat(all->shapes.at, &step);
         if (folded == HS_NONE)

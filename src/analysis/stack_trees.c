@@ -79,19 +79,21 @@ static uint64_t extend_hash(uint64_t hash, uint64_t name)
 static hs_status descend(struct builder *builder, uint32_t frame, uint32_t function, uint32_t *node)
 {
     uint64_t name = name_hash(builder, frame, function);
-    const struct node *parent = *node == HS_NONE ? NULL : &builder->nodes->at[*node];
-    if (parent && builder->name_hashes[parent->function] == name)
+    bool is_top = *node == HS_NONE;
+    const struct node *parent =
+        is_top ? &(struct node){.root_function = function} : &builder->nodes->at[*node];
+    if (!is_top && builder->name_hashes[parent->function] == name)
         return HS_OK;
-    struct node child = {.hash = (int64_t)extend_hash(parent ? (uint64_t)parent->hash : 0, name),
+    struct node child = {.hash = (int64_t)extend_hash((uint64_t)parent->hash, name),
                          .parent = *node,
                          .function = function,
-                         .root_function = parent ? parent->root_function : function,
+                         .root_function = parent->root_function,
                          .callsite = HS_NONE};
     *node = hs_map_get(&builder->by_hash, (uint64_t)child.hash);
     if (*node != HS_NONE)
         return HS_OK;
     *node = builder->nodes->count;
-    bool is_skipped = parent && hs_bits_has(&builder->skipped, function);
+    bool is_skipped = !is_top && hs_bits_has(&builder->skipped, function);
     struct tally tally = {.site = is_skipped ? builder->tallies.at[child.parent].site : *node};
     HS_TRY(HS_PUSH(builder->call.scratch, &builder->tallies, tally));
     HS_TRY(HS_PUSH(builder->call.kept, builder->nodes, child));

@@ -78,7 +78,7 @@ static inline int64_t hs_load_primitive(const uint8_t *at, enum hs_java_type typ
     uint64_t bits = hs_load_big_endian(at, width);
     if (type == HS_JAVA_BOOLEAN)
         return bits != 0;
-    uint64_t sign = type >= HS_JAVA_BYTE ? (uint64_t)1 << (8 * width - 1) : 0;
+    uint64_t sign = type >= HS_JAVA_BYTE && width ? (uint64_t)1 << (8 * width - 1) : 0;
     return (int64_t)((bits ^ sign) - sign);
 }
 

@@ -4,8 +4,8 @@ static hs_status note_new_record(struct hs_store *store, struct hs_record_run fi
                                  const struct hs_listed_object *listed)
 {
     struct hs_values *values = &store->graph.values;
-    const struct hs_record_run *last = values->runs.count ? &HS_LAST(&values->runs) : NULL;
-    if (!last || last->file != file.file || last->id_size != file.id_size ||
+    const struct hs_record_run *last = values->runs.count ? &HS_LAST(&values->runs) : &file;
+    if (!values->runs.count || last->file != file.file || last->id_size != file.id_size ||
         last->reference_size != file.reference_size || listed->offset - last->base > UINT32_MAX ||
         object - last->first_object != values->offsets.count - last->first_offset) {
         file.first_object = object;
