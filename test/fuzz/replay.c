@@ -10,7 +10,7 @@ static void replay(const char *path)
 {
     fprintf(stderr, "%s\n", path);
     FILE *file = fopen(path, "rbe");
-    struct stat status;
+    struct stat status = {0};
     require(file && fstat(fileno(file), &status) == 0, "the file cannot be opened");
     size_t size = (size_t)status.st_size;
     uint8_t *data = malloc(HS_MAX(size, 1));

@@ -31,7 +31,7 @@ def diff_test_seeds():
         else:
             yield "trace", name, data
         for number, (heading, body) in enumerate(sections):
-            if heading == "query":
+            if heading == "query" and "limit" not in path.stem:  # Reaching a limit takes libFuzzer seconds.
                 yield "dialect", f"{name}-{number}", body.encode()
 
 
