@@ -36,19 +36,18 @@ const char *hs_env_explain(struct hs_env *env, hs_status status)
         return "cancelled";
     if (status != HS_NOMEM)
         return env->message;
-    switch (atomic_exchange(&env->shortage, HS_SHORT_OF_MEMORY)) {
-    case HS_SHORT_OF_BUDGET:
-        if (env->memory_limit % (1 << 20))
-            hs_fail(env, status, "the memory limit of %" PRIu64 " bytes is not enough", env->memory_limit);
-        else
-            hs_fail(env, status, "the memory limit of %" PRIu64 " MiB is not enough",
-                    env->memory_limit >> 20);
-        return env->message;
-    case HS_SHORT_OF_ROWS:
+    enum hs_shortage shortage = atomic_exchange(&env->shortage, HS_SHORT_OF_MEMORY);
+    if (shortage == HS_SHORT_OF_ROWS)
         return "a table would pass the limit of 4294967294 rows";
-    default:
+    if (!env->memory_limit)
         return "out of memory";
-    }
+    bool is_round = env->memory_limit % (1 << 20) == 0;
+    /* The system may have refused for the same limit: the program sets it on the whole process too. */
+    hs_fail(env, status,
+            shortage == HS_SHORT_OF_BUDGET ? "the memory limit of %" PRIu64 " %s is not enough"
+                                           : "out of memory, under a memory limit of %" PRIu64 " %s",
+            is_round ? env->memory_limit >> 20 : env->memory_limit, is_round ? "MiB" : "bytes");
+    return env->message;
 }
 
 hs_status hs_progress(struct hs_env *env, enum hs_stage stage, uint64_t done, uint64_t total)

@@ -10,6 +10,7 @@
 #include "shell/util/units.h"
 
 #include <errno.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 enum { WARNINGS_SHOWN = 5 };
@@ -36,6 +37,22 @@ static bool read_jvm_references(const char *width, heapsql_jvm_references *refer
     return *references != HEAPSQL_JVM_REFERENCES_INFERRED;
 }
 
+/* A handle counts its own tables only. This also holds SQLite, further traces and the program's buffers. */
+static void limit_process(uint64_t bytes)
+{
+#ifdef __SANITIZE_ADDRESS__ /* Its shadow memory would count. */
+    (void)bytes;
+#else
+    enum { STACKS_AND_LIBRARIES = 24 << 20 }; /* With the code, which is not data, under 32 MiB. */
+    struct rlimit data;
+    if (getrlimit(RLIMIT_DATA, &data) == 0 && bytes < data.rlim_cur &&
+        data.rlim_cur - bytes > STACKS_AND_LIBRARIES) {
+        data.rlim_cur = bytes + STACKS_AND_LIBRARIES;
+        setrlimit(RLIMIT_DATA, &data);
+    }
+#endif
+}
+
 bool trace_read_options(struct heapsql_options *options, const struct arguments *arguments)
 {
     *options = (struct heapsql_options){.size = sizeof *options};
@@ -44,6 +61,8 @@ bool trace_read_options(struct heapsql_options *options, const struct arguments 
         console_report("--memory-limit needs a size such as 500M or 4G, not '%s'", limit);
         return false;
     }
+    if (limit)
+        limit_process(options->memory_limit);
     const char *width = flag_value(arguments, &jvm_references_flag);
     return !width || read_jvm_references(width, &options->jvm_references);
 }
