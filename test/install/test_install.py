@@ -128,7 +128,7 @@ class Layout(unittest.TestCase):
 
     def test_the_debian_package_names_what_it_links_and_what_it_opens(self):
         depends = re.search("^Depends: .*", (scratch / "deb/DEBIAN/control").read_text(), re.M)[0]
-        for package in ("libsqlite3-0", "libprotobuf-c1", "libarchive13", "libdw1"):
+        for package in ("libsqlite3-0", "libprotobuf-c1", "libarchive13", "libdw1", "libunwind8"):
             self.assertIn(package, depends)
 
 
