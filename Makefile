@@ -105,7 +105,7 @@ sanitize: sanitize-threads
 
 sanitize-threads:
 	@scripts/packages install build test
-	@$(MAKE) -s -j$(JOBS) BUILD=$(BUILD)/threads CFLAGS='-O1 -g -fsanitize=thread' \
+	@$(MAKE) -s -j$(JOBS) BUILD=$(BUILD)/threads CFLAGS='-O0 -g1 -fsanitize=thread' \
 		$(BUILD)/threads/test/unit/threads_test
 	@$(BUILD)/threads/test/unit/threads_test
 

@@ -57,6 +57,7 @@ hs_status hs_script_advance(struct hs_script *script)
     struct hs_statement *statement = &script->current;
     hs_script_close(script);
     HS_TRY(hs_check_cancelled(statement->dialect->pool->env));
+    HS_TRY(hs_undo_failed_replace(statement->dialect));
     struct hs_bytes text = hs_lexer_take_statement(&script->lexer);
     script->has_statement = text.size > 0;
     if (!script->has_statement)

@@ -1,25 +1,19 @@
 """The extension in the stock sqlite3 shell, and in Python's binding."""
-import re
 import sqlite3
 import subprocess
 import sys
 from contextlib import closing
 from pathlib import Path
 
-from support import HEAPSQL, PATIENCE, ShellTest, counting, cut_trace, heap_dump
+from support import HEAPSQL, PATIENCE, ShellTest, counting, cut_trace, heap_dump, sanitizer_runtime
 
 EXTENSION = Path(HEAPSQL).with_name("heapsql.so")
 LOAD = "SELECT heapsql_load('trace');"
 
 
-def sanitizer_runtime():
-    """A host that is built without AddressSanitizer has to load it first."""
-    libraries = subprocess.run(["ldd", EXTENSION], capture_output=True, text=True, check=True).stdout
-    return " ".join(re.findall(r"/\S*libasan\S*", libraries))
-
-
 class ExtensionTest(ShellTest):
     def host(self, command, script, **variables):
+        # A host that is built without AddressSanitizer has to load it first.
         variables = {**self.env, "LD_PRELOAD": sanitizer_runtime(), **variables}
         done = subprocess.run(command, input=script, capture_output=True, text=True, cwd=self.folder,
                               env=variables, timeout=PATIENCE)

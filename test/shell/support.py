@@ -2,6 +2,7 @@
 import fcntl
 import os
 import pty
+import re
 import select
 import signal
 import struct
@@ -78,6 +79,11 @@ def counting(select_list, limit=-1):
 
 def literal(data):
     return f"CAST(x'{data.hex()}' AS TEXT)"
+
+
+def sanitizer_runtime():
+    """The path of AddressSanitizer's library, or "" if the program is built without it."""
+    return "".join(re.findall(r"/\S*libasan\S*", subprocess.check_output(["ldd", HEAPSQL], text=True)))
 
 
 def hear_ctrl_c():

@@ -21,6 +21,7 @@ struct hs_dialect {
     struct hs_object *objects;
     uint64_t objects_made;
     bool is_publishing, may_have_garbage;
+    bool must_undo_replace;
     struct hs_routine *routines;
     bool hears_closing; /* See closing.h. */
     unsigned depth;     /* Of the calls and includes that are under way. */

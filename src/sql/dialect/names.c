@@ -46,6 +46,16 @@ static hs_status swap(struct hs_statement *statement, const char *old_definition
     return hs_statement_run(statement, NULL, "RELEASE heapsql_replace");
 }
 
+hs_status hs_undo_failed_replace(struct hs_dialect *dialect)
+{
+    static const char undo[] = "ROLLBACK TO heapsql_replace; RELEASE heapsql_replace";
+    bool has_failed = dialect->must_undo_replace &&
+                      sqlite3_exec(dialect->database->db, undo, NULL, NULL, NULL) == SQLITE_NOMEM;
+    /* A host may write before our next statement, and then undoing would lose that. */
+    dialect->must_undo_replace = has_failed && !dialect->database->is_hosted;
+    return has_failed ? HS_NOMEM : HS_OK;
+}
+
 static hs_status define(struct hs_statement *statement, const char *sql)
 {
     const char *old_definition = NULL;
@@ -55,9 +65,8 @@ static hs_status define(struct hs_statement *statement, const char *sql)
         return hs_statement_run(statement, NULL, "%s", sql);
     HS_TRY(hs_statement_run(statement, NULL, "SAVEPOINT heapsql_replace"));
     hs_status status = swap(statement, old_definition, sql);
-    if (status != HS_OK)
-        sqlite3_exec(hs_statement_db(statement), "ROLLBACK TO heapsql_replace; RELEASE heapsql_replace", NULL,
-                     NULL, NULL);
+    statement->dialect->must_undo_replace = status != HS_OK;
+    hs_undo_failed_replace(statement->dialect);
     return status;
 }
 

@@ -19,4 +19,7 @@ hs_status hs_define(struct hs_statement *statement, char *sql);
  */
 hs_status hs_drops_nothing(struct hs_statement *statement, bool *drops_nothing);
 
+/* Puts back what a failed OR REPLACE has dropped, if there was no memory for that at the time. */
+hs_status hs_undo_failed_replace(struct hs_dialect *dialect);
+
 #endif

@@ -30,8 +30,11 @@ static hs_status run_form(const struct binding *bound, sqlite3_value **arguments
             hs_buffer_format(message, "%s(): argument %d must be text", form->name, i + 1);
             return HS_SQL;
         }
+        const char *text = (const char *)sqlite3_value_text(arguments[i]);
+        if (!text)
+            return HS_NOMEM;
         hs_buffer_add_text(&sql, form->before[i]);
-        hs_buffer_add_text(&sql, (const char *)sqlite3_value_text(arguments[i]));
+        hs_buffer_add_text(&sql, text);
     }
     HS_TRY(sql.status);
     struct hs_lexer lexer = hs_lexer_start(hs_buffer_bytes(&sql));

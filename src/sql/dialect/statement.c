@@ -163,9 +163,10 @@ hs_status hs_statement_run(struct hs_statement *statement, const char **answer, 
         result = sqlite3_step(prepared);
     hs_status status = hs_statement_check(statement, result);
     if (answer) {
-        const char *text = result == SQLITE_ROW ? (const char *)sqlite3_column_text(prepared, 0) : NULL;
+        bool has_value = result == SQLITE_ROW && sqlite3_column_type(prepared, 0) != SQLITE_NULL;
+        const char *text = has_value ? (const char *)sqlite3_column_text(prepared, 0) : NULL;
         *answer = text ? hs_arena_copy(&statement->pool, &statement->arena, hs_text(text)) : NULL;
-        status = text && !*answer ? HS_NOMEM : status;
+        status = has_value && !*answer ? HS_NOMEM : status;
     }
     sqlite3_finalize(prepared);
     return status;

@@ -1,0 +1,52 @@
+"""Each allocation fails in its turn. fail_allocations.c says what must hold."""
+from samples import ANDROID_DUMP, APP, COLLAPSED, COMPRESSORS, HEAP_TEXT, JVM_DUMP, PPROF, FaultTest
+
+STATEMENTS = [
+    """CREATE PERFETTO MACRO twice(x Expr) RETURNS Expr AS 2 * $x;
+    CREATE PERFETTO TABLE t(a LONG, b STRING) AS SELECT twice!(id) AS a, name AS b FROM heap_graph_class;
+    CREATE OR REPLACE PERFETTO TABLE t AS SELECT * FROM t WHERE a > 2;
+    SELECT * FROM t ORDER BY b; DROP TABLE t; DROP TABLE IF EXISTS thread""",
+    """CREATE PERFETTO VIEW v AS SELECT 1 AS a; CREATE PERFETTO INDEX i ON v(a); DROP PERFETTO INDEX i ON v;
+    CREATE PERFETTO FUNCTION g(x LONG) RETURNS TABLE(y LONG) AS SELECT $x AS y; SELECT * FROM v, g(a)""",
+    """CREATE PERFETTO FUNCTION f(x STRING) RETURNS STRING AS SELECT $x || 1; SELECT f('a')""",
+    """SELECT import('graphs.dominator_tree');
+    SELECT * FROM graph_dominator_tree!((SELECT 1 AS source_node_id, 2 AS dest_node_id), 1); SELECT wrong""",
+]
+FUNCTION_CALLS = [
+    "heap_graph_object o, heap_graph_root_path(o.id)",
+    "heap_graph_class_paths('android.graphics.Bitmap')",
+    "heap_graph g, experimental_flamegraph('graph', g.ts, NULL, g.upid, NULL, 'gallery')",
+    "heap_profile p, experimental_flamegraph('native', p.ts_end, NULL, p.upid, NULL, NULL)",
+    "stack_profile_callsite c, experimental_annotated_callstack(c.id)",
+]
+
+
+class Allocations(FaultTest):
+    def fail_each(self, data, *sql, stride):
+        turns, = self.drive("fail_allocations", str(stride), self.write("input", data), *sql)
+        self.assertGreater(turns, 0)
+
+    def test_loading(self):
+        for data in (APP, JVM_DUMP, ANDROID_DUMP, PPROF, HEAP_TEXT, COLLAPSED.decode().encode("utf-16"),
+                     COMPRESSORS["gzip"](JVM_DUMP), COMPRESSORS["zstd"](APP)):
+            with self.subTest(data[:20]):
+                self.fail_each(data, stride=1000)
+
+    def test_connecting_to_sqlite(self):
+        self.fail_each(COLLAPSED, stride=1)
+
+    def test_tables(self):
+        tables = self.output("trace", "-Q", "SELECT name FROM heapsql_table WHERE kind = 'table'").split()[1:]
+        self.assertIn('"heap_graph_retained_object"', tables)
+        for source in tables + FUNCTION_CALLS:
+            with self.subTest(source):
+                self.fail_each(APP, f"SELECT * FROM {source} ORDER BY 2", stride=23)
+
+    def test_the_values_of_an_hprof_dump(self):
+        self.fail_each(JVM_DUMP, "SELECT * FROM heap_graph_object_data; SELECT * FROM heap_graph_primitive",
+                       stride=7)
+
+    def test_statements(self):
+        for sql in STATEMENTS:
+            with self.subTest(sql):
+                self.fail_each(APP, sql, stride=7)
