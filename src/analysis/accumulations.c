@@ -8,6 +8,7 @@
 
 #include "analysis/analysis_tables.h"
 #include "analysis/path_shapes.h"
+#include "analysis/reachability.h"
 #include "analysis/retained.h"
 
 enum {
@@ -365,6 +366,7 @@ static int largest_first(const void *left, const void *right)
 static hs_status find_accumulations(struct hs_derivation call, const struct hs_argument *arguments,
                                     void *rows)
 {
+    HS_TRY(hs_find_reachable(call.store));
     if (!arguments[0].integer.present || !arguments[1].integer.present)
         return HS_OK;
     struct search search = {.call = call, .graph = &call.store->graph, .rows = rows};

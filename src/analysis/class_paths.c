@@ -5,6 +5,7 @@
 
 #include "analysis/analysis_tables.h"
 #include "analysis/path_shapes.h"
+#include "analysis/reachability.h"
 #include "analysis/retained.h"
 #include "analysis/tree.h"
 #include "base/multimap.h"
@@ -114,6 +115,7 @@ static int largest_first(const void *left, const void *right)
 static hs_status find_class_paths(struct hs_derivation call, const struct hs_argument *arguments,
                                   void *result)
 {
+    HS_TRY(hs_find_reachable(call.store));
     struct hs_store *store = call.store;
     group_array *groups = result;
     if (arguments[0].type != HS_ARGUMENT_TEXT && arguments[0].type != HS_ARGUMENT_NULL)

@@ -3,6 +3,7 @@
 #include <endian.h>
 
 #include "analysis/analysis_tables.h"
+#include "analysis/reachability.h"
 #include "analysis/retained.h"
 #include "base/sort.h"
 
@@ -177,6 +178,7 @@ static bool has_edges(const struct hs_graph *graph)
 /* Most holders have a lower id than what they hold. For the others, the path is added from its top. */
 static hs_status compute_by_path(struct hs_derivation derivation, void *result)
 {
+    HS_TRY(hs_find_reachable(derivation.store));
     const struct hs_graph *graph = &derivation.store->graph;
     struct builder builder = {.derivation = derivation, .tree = result};
     HS_TRY(open_builder(&builder));

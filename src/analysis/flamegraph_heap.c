@@ -90,6 +90,7 @@ static bool is_incomplete(const struct hs_flamegraph *flame)
 
 hs_status hs_flame_of_heap_graph(struct hs_flamegraph *flame)
 {
+    HS_TRY(hs_find_reachable(flame->call.store));
     struct hs_store *store = flame->call.store;
     struct walk walk = {.flame = flame, .text = hs_buffer_new(flame->call.scratch)};
     hs_u32_array roots = {0};

@@ -4,6 +4,7 @@
 
 #include "analysis/analysis_tables.h"
 #include "analysis/path_shapes.h"
+#include "analysis/reachability.h"
 
 struct totals {
     int64_t count, size, native_size;
@@ -82,6 +83,7 @@ static hs_status add_objects(struct builder *builder, struct hs_range objects)
 
 static hs_status build_tree(struct hs_derivation derivation, void *result)
 {
+    HS_TRY(hs_find_reachable(derivation.store));
     struct part *part = result;
     struct builder builder = {.derivation = derivation, .part = part};
     const struct hs_graph *graph = &derivation.store->graph;
@@ -185,6 +187,7 @@ typedef HS_ARRAY(struct object_path) path_array;
 
 static hs_status find_object_path(struct hs_derivation call, const struct hs_argument *arguments, void *rows)
 {
+    HS_TRY(hs_find_reachable(call.store));
     struct hs_store *store = call.store;
     struct hs_cell id = arguments[0].integer;
     if (!id.present || id.value < 0 || id.value >= hs_object_count(&store->graph) ||

@@ -1,5 +1,6 @@
 #include "analysis/reachability.h"
 
+#include "analysis/derived.h"
 #include "base/sort.h"
 #include "tables/index.h"
 
@@ -89,9 +90,12 @@ static hs_status spread(struct hs_env *env, struct search *search)
     return HS_OK;
 }
 
-static hs_status run(struct hs_pool *scratch, struct search *search)
+static hs_status compute(struct hs_derivation derivation, void *result)
 {
+    struct search *search = result;
     uint32_t objects = hs_object_count(&search->store->graph);
+    HS_ALLOC_OR_RETURN(derivation.kept, search->reach, objects);
+    struct hs_pool *scratch = derivation.scratch;
     HS_TRY(HS_RESERVE(scratch, &search->queue, objects + 1));
     HS_TRY(hs_bits_cover(scratch, &search->seen, objects));
     HS_TRY(hs_list_roots(search->store, scratch, &search->queue));
@@ -104,14 +108,10 @@ static hs_status run(struct hs_pool *scratch, struct search *search)
 
 hs_status hs_find_reachable(struct hs_store *store)
 {
-    struct hs_graph *graph = &store->graph;
-    if (!hs_object_count(graph))
+    if (store->graph.reach)
         return HS_OK;
-    graph->reach = hs_alloc(&store->pool, hs_object_count(graph), sizeof *graph->reach);
-    if (!graph->reach)
-        return HS_NOMEM;
-    struct hs_pool scratch = hs_pool_new(store->pool.env);
-    hs_status status = run(&scratch, &(struct search){.store = store, .reach = graph->reach});
-    hs_pool_clear(&scratch);
-    return status;
+    struct search search = {.store = store};
+    HS_TRY(hs_compute(store, &store->pool, compute, &search));
+    store->graph.reach = search.reach;
+    return HS_OK;
 }

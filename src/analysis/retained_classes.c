@@ -1,5 +1,6 @@
 /* heap_graph_retained_class: totals by class. Instances inside other instances are retained only once. */
 #include "analysis/analysis_tables.h"
+#include "analysis/reachability.h"
 #include "analysis/retained.h"
 #include "analysis/tree.h"
 
@@ -67,6 +68,7 @@ static hs_status add_retained(struct hs_derivation derivation, const struct hs_r
 
 static hs_status compute(struct hs_derivation derivation, void *result)
 {
+    HS_TRY(hs_find_reachable(derivation.store));
     const struct hs_graph *graph = &derivation.store->graph;
     const struct hs_retained *retained;
     struct class_row *by_class;

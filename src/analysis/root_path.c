@@ -1,6 +1,7 @@
 /* heap_graph_root_path: why an object is alive. It walks back along the references that the search for
  * reachable objects recorded, so it costs the length of the path. */
 #include "analysis/analysis_tables.h"
+#include "analysis/reachability.h"
 
 struct step {
     uint32_t object;
@@ -11,6 +12,7 @@ typedef HS_ARRAY(struct step) step_array;
 
 static hs_status find_root_path(struct hs_derivation call, const struct hs_argument *arguments, void *rows)
 {
+    HS_TRY(hs_find_reachable(call.store));
     const struct hs_graph *graph = &call.store->graph;
     struct hs_cell id = arguments[0].integer;
     if (!id.present || id.value < 0 || id.value >= hs_object_count(graph))

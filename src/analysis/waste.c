@@ -1,6 +1,7 @@
 /* Memory that HPROF dumps spend on nothing: copies of strings and arrays, and null elements. Only reachable
  * objects count. Each table sorts its candidates by a hash of what makes them alike, and sums the groups. */
 #include "analysis/analysis_tables.h"
+#include "analysis/reachability.h"
 #include "base/sort.h"
 
 enum { FARTHEST_OWNER = 16 };
@@ -83,6 +84,7 @@ static hs_string usual_holder(const struct search *search, struct hs_range place
 
 static hs_status list_candidates(struct search *search, const struct waste_kind *kind)
 {
+    HS_TRY(hs_find_reachable(search->derivation.store));
     const struct hs_graph *graph = search->graph;
     struct hs_pool *scratch = search->derivation.scratch;
     for (uint32_t run = 0; run < graph->runs.count; run++) {

@@ -133,8 +133,8 @@ static void take_order(const struct hs_relation *relation, sqlite3_index_info *i
 static int publish(const struct hs_relation *relation, const struct hs_plan *plan, sqlite3_index_info *info)
 {
     sqlite3_str *text = sqlite3_str_new(NULL);
-    sqlite3_str_appendf(text, "%d %d %d %u", plan->driver, plan->needs_index, plan->descending,
-                        plan->term_count);
+    sqlite3_str_appendf(text, "%d %d %d %d %u", plan->driver, plan->needs_index, plan->descending,
+                        plan->needs_reach, plan->term_count);
     for (unsigned i = 0; i < plan->term_count; i++)
         sqlite3_str_appendf(text, " %u %d", plan->terms[i].column, plan->terms[i].op);
     if (plan->driver >= 0)
@@ -150,6 +150,7 @@ void hs_plan_parse(const char *text, struct hs_plan *plan)
     plan->driver = (int)strtol(text, &next, 10);
     plan->needs_index = strtol(next, &next, 10);
     plan->descending = strtol(next, &next, 10);
+    plan->needs_reach = strtol(next, &next, 10);
     plan->term_count = (unsigned)strtol(next, &next, 10);
     for (unsigned i = 0; i < plan->term_count; i++) {
         plan->terms[i].column = (unsigned)strtol(next, &next, 10);
@@ -169,6 +170,7 @@ int hs_plan_choose(struct hs_relation *relation, sqlite3_index_info *info)
     for (unsigned column = 0; column < relation->table->column_count; column++) {
         const struct hs_column *declared = &relation->table->columns[column];
         struct access access = access_of(relation, info, column);
+        plan.needs_reach |= declared->needs_reach && info->colUsed >> column & 1;
         passing *= access.is_in_list ? 1 : access.fraction;
         bool is_direct = declared->sorted || (declared->find && access.is_equality);
         if (!access.is_equality && !access.is_join_range && !(declared->sorted && access.fraction < 1))

@@ -10,7 +10,7 @@ enum { HS_MAX_PLAN_TERMS = 16 };
 struct hs_plan {
     int driver;       /* The column whose order the rows are read in; -1 for row order. */
     bool needs_index; /* Otherwise a scan gives the same rows in the same order. */
-    bool descending;
+    bool descending, needs_reach;
     unsigned term_count;
     struct {
         unsigned column;

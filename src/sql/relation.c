@@ -88,6 +88,8 @@ double hs_relation_distinct(struct hs_relation *relation, unsigned column)
     else if (declared->refers_to)
         state->distinct =
             HS_MIN(relation->row_count, hs_row_count(declared->refers_to, relation->database->store));
+    else if (declared->needs_reach)
+        state->distinct = 2; /* Most objects are reachable, and that is not worth a search to find out. */
     else if (relation->is_pending || relation->table->reads_files)
         state->distinct = HS_MIN(relation->row_count, GUESSED_DISTINCT);
     else

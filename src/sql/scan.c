@@ -1,5 +1,7 @@
 #include "sql/scan.h"
 
+#include "analysis/reachability.h"
+
 /* An index costs about as much as a few scans, so a column that is looked up only once or twice gets none. */
 enum { SCANS_BEFORE_INDEX = 2 };
 
@@ -93,6 +95,8 @@ hs_status hs_scan_start(struct hs_scan *scan, sqlite3_value **values)
 {
     scan->row = HS_NONE;
     HS_TRY(hs_relation_compute(scan->relation));
+    if (scan->plan.needs_reach)
+        HS_TRY(hs_find_reachable(scan->relation->database->store));
     HS_TRY(hs_scan_bind(scan, values));
     return hs_scan_restart(scan);
 }

@@ -124,7 +124,7 @@ struct hs_graph {
     HS_ARRAY(struct hs_object_labels) object_labels;
     struct hs_sparse native_sizes, data_rows;
     HS_ARRAY(struct hs_object_run) runs;
-    struct hs_reach *reach; /* Filled when the handle is sealed. */
+    struct hs_reach *reach; /* NULL until hs_find_reachable is called. */
 
     /* By reference. */
     hs_u32_array targets; /* HS_NONE for null. */

@@ -125,7 +125,7 @@ static const struct hs_column object_columns[] = {
      .doc = "Native bytes that a NativeAllocationRegistry frees when it dies."},
     {"reference_set_id", HS_DERIVED(HS_TYPE_INTEGER, object_set), .find = find_object_by_set,
      .doc = "Its rows in heap_graph_reference; NULL if it has none."},
-    {"reachable", HS_DERIVED(HS_TYPE_INTEGER, object_reachable),
+    {"reachable", HS_DERIVED(HS_TYPE_INTEGER, object_reachable), .needs_reach = true,
      .doc = "1 if a root keeps it alive. Weak, phantom and finalizer referents do not count; soft ones do."},
     {"heap_type", HS_DERIVED(HS_TYPE_TEXT, object_heap_type),
      .doc = "HEAP_TYPE_APP, HEAP_TYPE_ZYGOTE or HEAP_TYPE_BOOT_IMAGE, if known. In HPROF: app, zygote, image "
@@ -134,7 +134,7 @@ static const struct hs_column object_columns[] = {
      .doc = "Its heap_graph_class. NULL if it is referred to but missing from the dump."},
     {"root_type", HS_DERIVED(HS_TYPE_TEXT, object_root_type),
      .doc = "Why it is a root, such as ROOT_JNI_GLOBAL, or JNI_GLOBAL in HPROF; NULL if it is none."},
-    {"root_distance", HS_DERIVED(HS_TYPE_INTEGER, object_root_distance),
+    {"root_distance", HS_DERIVED(HS_TYPE_INTEGER, object_root_distance), .needs_reach = true,
      .doc = "The fewest references from a root: 0 for a root, -1 if unreachable."},
     {"object_data_id", HS_DERIVED(HS_TYPE_INTEGER, object_data), .refers_to = &hs_object_table,
      .doc = "Its heap_graph_object_data, if the dump has values for it."},

@@ -40,6 +40,8 @@ struct hs_column {
     struct hs_bytes (*fetch)(const void *source, uint32_t row);
     /* Some cells may be element names (element_names.h). */
     bool has_element_names;
+    /* It can be read only once graph.reach is filled. */
+    bool needs_reach;
 };
 
 /* Equal texts have equal keys, which is all that a look-up needs. */

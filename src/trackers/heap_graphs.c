@@ -1,6 +1,6 @@
 #include "trackers/heap_graphs.h"
 
-enum { MOST_RECENT_TYPES = 1 << 16, INPUT_PER_RECENT_TYPE = 256 };
+enum { MOST_RECENT_TYPES = 1 << 16, INPUT_PER_RECENT_TYPE = 256, LOOK_AHEAD = 12 };
 
 /* What an object needs of its type, in a cache by the low bits of the id. Type ids count up from 1. */
 struct hs_recent_type {
@@ -137,16 +137,6 @@ static hs_status name_reference(struct hs_store *store, uint32_t reference, uint
     return HS_PUSH(&store->pool, &store->graph.own_fields, field);
 }
 
-static hs_status name_targets(struct hs_dump *dump, const struct hs_object_record *record, uint32_t first)
-{
-    for (uint32_t i = 0; i < record->target_count; i++) {
-        uint32_t field;
-        HS_TRY(field_of(dump, record->field_ids[i], &field));
-        HS_TRY(name_reference(dump->tracker->store, first + i, field));
-    }
-    return HS_OK;
-}
-
 static hs_status name_internal_targets(struct hs_graph_tracker *tracker, struct hs_range references)
 {
     struct hs_store *store = tracker->store;
@@ -161,73 +151,62 @@ static hs_status name_internal_targets(struct hs_graph_tracker *tracker, struct 
     return HS_OK;
 }
 
-/* Takes the rows of the object's targets from *mentioned. */
-static inline hs_status add_set(struct hs_dump *dump, const struct hs_object_record *record,
-                                const uint32_t **mentioned)
+/* For the few objects whose references bring names of their own. `first` is the list's first reference. */
+static hs_status name_targets(struct hs_dump *dump, const struct hs_object_list *list, uint32_t first)
+{
+    for (uint32_t i = 0, next_field = 0; i < list->records.count;
+         first += list->records.at[i++].target_count) {
+        const struct hs_object_record *record = &list->records.at[i];
+        const uint32_t end = first + record->target_count;
+        const struct hs_range internal = {end - record->internal_count, end};
+        for (uint32_t reference = first; record->has_field_ids && reference < internal.begin; reference++) {
+            uint32_t field;
+            HS_TRY(field_of(dump, list->field_ids.at[next_field++], &field));
+            HS_TRY(name_reference(dump->tracker->store, reference, field));
+        }
+        if (record->internal_count)
+            HS_TRY(name_internal_targets(dump->tracker, internal));
+    }
+    return HS_OK;
+}
+
+/* `rows` is by hs_object_list's `targets`. Whether an object has references is random, so nothing branches on
+ * it. */
+static hs_status add_references(struct hs_dump *dump, const struct hs_object_list *list, const uint32_t *rows)
 {
     struct hs_pool *pool = &dump->tracker->store->pool;
     struct hs_graph *graph = &dump->tracker->store->graph;
-    uint32_t first = graph->targets.count;
-    uint32_t count = record->target_count + record->internal_count;
-    HS_TRY(HS_RESERVE(pool, &graph->targets, count));
-    HS_TRY(hs_marks_add(pool, &graph->set_starts, first));
-    HS_TRY(HS_PUSH(pool, &graph->set_owners, record->object));
-    graph->targets.count += count;
-    graph->has_replaced_sets |= graph->first_references.at[record->object] != HS_NONE;
-    graph->first_references.at[record->object] = first;
+    const uint32_t first = graph->targets.count;
+    HS_TRY(HS_RESERVE(pool, &graph->targets, list->targets.count));
+    HS_TRY(HS_RESERVE(pool, &graph->set_owners, list->records.count));
+    HS_TRY(hs_bits_cover(pool, &graph->set_starts.bits, (uint64_t)first + list->targets.count + 1));
+    for (uint32_t i = 0, count = list->targets.count; i < count; i++)
+        graph->targets.at[first + i] = rows[list->targets.at[i]];
 
-    /* Null references come at random, so a branch on them would often be mispredicted. */
-    uint32_t *targets = graph->targets.at + first;
-    const uint32_t *rows = *mentioned;
-    for (uint32_t i = 0, end = record->target_count; i < end; i++) {
-        uint32_t is_set = record->targets[i] != 0;
-        targets[i] = *rows | (is_set - 1);
-        rows += is_set;
+    uint32_t reference = first;
+    uint32_t sets = graph->set_owners.count;
+    uint32_t replaced = 0;
+    uint32_t internal = 0;
+    for (uint32_t i = 0, count = list->records.count; i < count; i++) {
+        const struct hs_object_record record = list->records.at[i];
+        __builtin_prefetch(&graph->first_references
+                                .at[rows[list->records.at[HS_MIN(i + LOOK_AHEAD, count - 1)].mention + 1]]);
+        const uint32_t object = rows[record.mention + 1];
+        const uint32_t has_set = record.target_count != 0;
+        const uint32_t old_set = graph->first_references.at[object];
+        graph->first_references.at[object] = old_set ^ ((old_set ^ reference) & -has_set);
+        graph->set_starts.bits.words.at[reference / 64] |= (uint64_t)has_set << reference % 64;
+        graph->set_owners.at[sets] = object;
+        sets += has_set;
+        reference += record.target_count;
+        replaced |= has_set & (old_set != HS_NONE);
+        internal |= record.internal_count;
     }
-    *mentioned = rows + record->internal_count;
-    if (record->field_ids)
-        HS_TRY(name_targets(dump, record, first));
-    if (!record->internal_count)
-        return HS_OK;
-    memcpy(targets + record->target_count, rows, record->internal_count * sizeof *rows);
-    return name_internal_targets(dump->tracker,
-                                 (struct hs_range){first + record->target_count, first + count});
-}
-
-/* Leaves in tracker->mentioned the row of each object, followed by those of its targets that are not null. */
-static hs_status mention_all(struct hs_dump *dump, struct hs_object_record *records, uint32_t count)
-{
-    struct hs_graph_tracker *tracker = dump->tracker;
-    uint64_t most = count + 1;
-    for (uint32_t i = 0; i < count; i++)
-        most += (uint64_t)records[i].target_count + records[i].internal_count;
-    HS_TRY(HS_EXTEND(tracker->pool, &tracker->mentioned_ids, most));
-    HS_TRY(HS_EXTEND(tracker->pool, &tracker->mentioned, most));
-    uint64_t *ids = tracker->mentioned_ids.at;
-    uint32_t listed = 0;
-    for (struct hs_object_record *record = records; record < records + count; record++) {
-        record->object = listed;
-        ids[listed++] = record->id;
-        for (uint32_t i = 0, end = record->target_count; i < end; i++) {
-            ids[listed] = record->targets[i];
-            listed += ids[listed] != 0;
-        }
-        for (uint32_t i = 0; i < record->internal_count; i++)
-            ids[listed++] = record->internal[i];
-    }
-    HS_TRY(hs_dump_mention(dump, ids, listed, tracker->mentioned.at));
-
-    /* An object that was first mentioned long ago has its row far back. */
-    const struct hs_graph *graph = &tracker->store->graph;
-    for (uint32_t i = 0; i < count; i++) {
-        uint32_t object = records[i].object = tracker->mentioned.at[records[i].object];
-        __builtin_prefetch(&dump->recent_types[records[i].type_id & dump->recent_type_mask]);
-        __builtin_prefetch(&graph->object_classes.at[object]);
-        __builtin_prefetch(&graph->first_references.at[object]);
-        __builtin_prefetch(&graph->object_labels.at[object]);
-        __builtin_prefetch(hs_ints_address(&graph->self_sizes, object));
-    }
-    return HS_OK;
+    graph->targets.count = reference;
+    graph->set_owners.count = sets;
+    graph->has_replaced_sets |= replaced;
+    HS_TRY(hs_marks_recount(pool, &graph->set_starts, first));
+    return internal || list->field_ids.count ? name_targets(dump, list, first) : HS_OK;
 }
 
 static hs_status refresh_recent_type(struct hs_dump *dump, uint64_t id, uint32_t set_length,
@@ -245,29 +224,42 @@ static hs_status refresh_recent_type(struct hs_dump *dump, uint64_t id, uint32_t
 static inline hs_status class_of(struct hs_dump *dump, const struct hs_object_record *record, uint32_t *class)
 {
     struct hs_recent_type *recent = &dump->recent_types[record->type_id & dump->recent_type_mask];
-    uint32_t set_length = record->field_ids ? 0 : record->target_count;
+    uint32_t set_length = record->has_field_ids ? 0 : record->target_count - record->internal_count;
     if (recent->id != record->type_id || set_length >= recent->set_bound)
         HS_TRY(refresh_recent_type(dump, record->type_id, set_length, recent));
     *class = recent->class_row;
     return HS_OK;
 }
 
-hs_status hs_dump_add_objects(struct hs_dump *dump, struct hs_object_record *records, uint32_t count)
+/* An object that was first mentioned long ago has its row far back. */
+static HS_ALWAYS_INLINE void prefetch_object(const struct hs_dump *dump,
+                                             const struct hs_object_record *record)
 {
-    struct hs_store *store = dump->tracker->store;
-    struct hs_graph *graph = &store->graph;
-    HS_TRY(mention_all(dump, records, count));
-    const uint32_t *mentioned = dump->tracker->mentioned.at;
-    for (uint32_t i = 0; i < count; i++) {
-        const struct hs_object_record *record = &records[i];
-        mentioned++;
-        HS_TRY(class_of(dump, record, &graph->object_classes.at[record->object]));
-        graph->object_labels.at[record->object].heap_type = record->heap_type;
-        HS_TRY(hs_ints_set(&store->pool, &graph->self_sizes, record->object, record->self_size));
-        if (record->target_count || record->internal_count)
-            HS_TRY(add_set(dump, record, &mentioned));
+    const struct hs_graph *graph = &dump->tracker->store->graph;
+    uint32_t object = hs_added_object(dump, record);
+    __builtin_prefetch(&dump->recent_types[record->type_id & dump->recent_type_mask]);
+    __builtin_prefetch(&graph->object_classes.at[object]);
+    __builtin_prefetch(&graph->object_labels.at[object]);
+    __builtin_prefetch(hs_ints_address(&graph->self_sizes, object));
+}
+
+hs_status hs_dump_add_objects(struct hs_dump *dump, const struct hs_object_list *list)
+{
+    struct hs_graph_tracker *tracker = dump->tracker;
+    struct hs_graph *graph = &tracker->store->graph;
+    HS_TRY(HS_EXTEND(tracker->pool, &tracker->mentioned, (uint64_t)list->mentions.count + 1));
+    uint32_t *rows = tracker->mentioned.at;
+    rows[0] = HS_NONE;
+    HS_TRY(hs_dump_mention(dump, list->mentions.at, list->mentions.count, rows + 1));
+    for (uint32_t i = 0, count = list->records.count; i < count; i++) {
+        prefetch_object(dump, &list->records.at[HS_MIN(i + LOOK_AHEAD, count - 1)]);
+        const struct hs_object_record *record = &list->records.at[i];
+        const uint32_t object = rows[record->mention + 1];
+        HS_TRY(class_of(dump, record, &graph->object_classes.at[object]));
+        graph->object_labels.at[object].heap_type = record->heap_type;
+        HS_TRY(hs_ints_set(&tracker->store->pool, &graph->self_sizes, object, record->self_size));
     }
-    return HS_OK;
+    return add_references(dump, list, rows);
 }
 
 hs_status hs_dump_set_registry_size(struct hs_dump *dump, uint32_t object, int64_t size)

@@ -9,14 +9,21 @@
 #include "trackers/processes.h"
 
 struct hs_object_record {
-    uint64_t id, type_id;
-    int64_t self_size; /* 0 for the size of its class. */
-    uint8_t heap_type; /* A label. */
-    uint32_t object;   /* Its row, once it is added. */
-    uint32_t target_count, internal_count;
-    const uint64_t *targets;   /* 0 is a null reference. */
-    const uint64_t *field_ids; /* One for each target, or NULL if they follow the layout of the class. */
-    const uint64_t *internal;  /* Objects that the runtime holds for it, outside any field. */
+    uint64_t type_id;
+    int64_t self_size;       /* 0 for the size of its class. */
+    uint32_t mention;        /* The place of its own id. */
+    uint32_t target_count;   /* Internal ones included. */
+    uint32_t internal_count; /* The last targets: objects that the runtime holds for it, outside any field. */
+    uint8_t heap_type;       /* A label. */
+    bool has_field_ids;      /* One for each other target. Otherwise they follow the layout of the class. */
+};
+
+/* Many objects in flat arrays, so that no loop over them has a length to mispredict for each object. */
+struct hs_object_list {
+    HS_ARRAY(struct hs_object_record) records;
+    hs_u64_array mentions; /* Each object's id, followed by those of its targets that are not null. */
+    hs_u32_array targets;  /* 0 for null, or else one more than a place in `mentions`. */
+    hs_u64_array field_ids;
 };
 
 struct hs_type_record {
@@ -73,9 +80,8 @@ struct hs_graph_tracker {
     const struct hs_process_tracker *processes;
     HS_ARRAY(struct hs_dump *) dumps;
     const struct hs_dump *writing; /* The dump of the last run of objects. */
-    hs_u64_array mentioned_ids;    /* Scratch. */
-    hs_u32_array mentioned;
-    uint32_t internal_field; /* One more than its row, once it exists. */
+    hs_u32_array mentioned;        /* Scratch: the rows of ids. */
+    uint32_t internal_field;       /* One more than its row, once it exists. */
     struct hs_dict dump_rows;
     uint8_t root_ranks[UINT8_MAX + 1];      /* By label. */
     uint8_t heap_root_types[UINT8_MAX + 1]; /* By heap label: why all its objects are roots, or 0. */
@@ -111,10 +117,13 @@ static inline bool hs_dump_claim(struct hs_dump *dump, uint32_t upid, int64_t ts
 /* The rows of objects. The first mention of an id creates its row. */
 hs_status hs_dump_mention(struct hs_dump *dump, const uint64_t *ids, uint32_t count, uint32_t *objects);
 
-/* Objects come in groups, whose look-ups then wait for memory together rather than in turn. */
-enum { HS_OBJECTS_AT_ONCE = 256 };
+hs_status hs_dump_add_objects(struct hs_dump *dump, const struct hs_object_list *list);
 
-hs_status hs_dump_add_objects(struct hs_dump *dump, struct hs_object_record *records, uint32_t count);
+/* The row of an object of the list that was added last. */
+static inline uint32_t hs_added_object(const struct hs_dump *dump, const struct hs_object_record *record)
+{
+    return dump->tracker->mentioned.at[record->mention + 1];
+}
 
 /* The native bytes that a NativeAllocationRegistry accounts for each of its objects. */
 hs_status hs_dump_set_registry_size(struct hs_dump *dump, uint32_t object, int64_t size);

@@ -1,7 +1,5 @@
 #include "trackers/trackers.h"
 
-#include "analysis/reachability.h"
-
 void hs_trackers_open(struct hs_trackers *trackers, struct hs_store *store)
 {
     struct hs_pool *pool = &trackers->pool;
@@ -58,6 +56,5 @@ hs_status hs_seal(struct hs_store *store)
 {
     if (!store->stats.scopes.count)
         HS_TRY(hs_stats_open_scope(store, 0, 0));
-    HS_TRY(HS_PUSH(&store->pool, &store->bounds, find_bounds(store)));
-    return hs_find_reachable(store);
+    return HS_PUSH(&store->pool, &store->bounds, find_bounds(store));
 }

@@ -25,7 +25,7 @@ void hs_trackers_open(struct hs_trackers *trackers, struct hs_store *store);
 /* Frees what only the load needed. It may be called again. */
 void hs_trackers_close(struct hs_trackers *trackers);
 
-/* Derives what depends on all rows. Close the trackers first, so that their memory is free for it. */
+/* Derives what depends on all rows. */
 hs_status hs_seal(struct hs_store *store);
 
 #endif

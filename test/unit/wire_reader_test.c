@@ -86,21 +86,35 @@ static const void *unpack(const ProtobufCMessageDescriptor *type, struct hs_byte
 #define assert_same_cell(cell, message, field)                                                               \
     assert_true((cell).present == !!(message)->has_##field && (cell).value == (int64_t)(message)->field)
 
-/* Compares the next `count` values of a batch's list, and moves *next past them. */
-static void check_list(const hs_u64_array *list, uint32_t *next, uint32_t count, const uint64_t *expected,
-                       size_t expected_count, uint64_t base)
+struct list_place {
+    uint32_t record, target, field;
+};
+
+static void check_record(const struct hs_object_list *list, struct list_place *next,
+                         const Hs__HeapGraphObject *expected)
 {
-    assert_int_equal(count, expected_count);
-    assert_true(*next + count <= list->count);
-    for (uint32_t i = 0; i < count; i++)
-        assert_int_equal(list->at[(*next)++], expected[i] ? expected[i] + base : 0);
+    const struct hs_object_record *record = &list->records.at[next->record++];
+    assert_int_equal(record->type_id, expected->type_id);
+    assert_int_equal(record->self_size, expected->self_size);
+    assert_int_equal(record->internal_count, expected->n_runtime_internal_object_id);
+    assert_int_equal(record->target_count - record->internal_count, expected->n_reference_object_id);
+    assert_int_equal(record->has_field_ids, expected->n_reference_field_id != 0);
+    for (size_t i = 0; i < expected->n_reference_object_id; i++) {
+        uint32_t target = list->targets.at[next->target++];
+        uint64_t id = expected->reference_object_id[i];
+        assert_int_equal(target ? list->mentions.at[target - 1] : 0,
+                         id ? id + expected->reference_field_id_base : 0);
+    }
+    for (size_t i = 0; i < expected->n_runtime_internal_object_id; i++)
+        assert_int_equal(list->mentions.at[list->targets.at[next->target++] - 1],
+                         expected->runtime_internal_object_id[i]);
+    for (size_t i = 0; i < expected->n_reference_field_id; i++)
+        assert_int_equal(list->field_ids.at[next->field++], expected->reference_field_id[i]);
 }
 
 static void check_objects(const struct hs_graph_batch *batch, const Hs__HeapGraph *graph)
 {
-    uint32_t target = 0;
-    uint32_t field = 0;
-    uint32_t internal = 0;
+    struct list_place next = {0};
     uint32_t extra = 0;
     assert_int_equal(batch->objects.count, graph->n_objects);
     for (uint32_t i = 0; i < batch->objects.count; i++) {
@@ -108,15 +122,11 @@ static void check_objects(const struct hs_graph_batch *batch, const Hs__HeapGrap
         const Hs__HeapGraphObject *expected = graph->objects[i];
         assert_int_equal(object->id_is_delta, expected->id_delta != 0);
         assert_int_equal(object->id, expected->id_delta ? expected->id_delta : expected->id);
-        assert_int_equal(object->type_id, expected->type_id);
-        assert_int_equal(object->self_size, expected->self_size);
-        assert_false(object->has_broken_list);
-        check_list(&batch->targets, &target, object->target_count, expected->reference_object_id,
-                   expected->n_reference_object_id, expected->reference_field_id_base);
-        check_list(&batch->field_ids, &field, object->field_count, expected->reference_field_id,
-                   expected->n_reference_field_id, 0);
-        check_list(&batch->internal, &internal, object->internal_count, expected->runtime_internal_object_id,
-                   expected->n_runtime_internal_object_id, 0);
+        assert_int_equal(object->is_malformed,
+                         expected->n_reference_field_id &&
+                             expected->n_reference_field_id != expected->n_reference_object_id);
+        if (!object->is_malformed)
+            check_record(&batch->list, &next, expected);
 
         struct hs_object_extras extras = {0};
         if (object->has_extras)

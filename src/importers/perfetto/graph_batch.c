@@ -17,18 +17,36 @@ enum {
     OBJECT_BITMAP_HEIGHT = 14,
 };
 
-/* Takes a packed chunk or a single element, adds `base` to those that are not 0, and their number to *count. */
-static HS_ALWAYS_INLINE hs_status append_list(struct hs_pool *pool, hs_u64_array *list, struct hs_wire packed, uint64_t base,
-                                    struct hs_batch_object *object, uint32_t *count)
+/* These take a packed chunk or a single element. */
+static hs_status append_numbers(struct hs_pool *pool, hs_u64_array *list, struct hs_wire packed,
+                                struct hs_batch_object *object)
 {
-    HS_TRY(HS_RESERVE(pool, list, (size_t)(packed.end - packed.at) + 1));
-    uint64_t *values = list->at + list->count;
-    uint32_t added = 0;
     for (uint64_t value; hs_wire_varint(&packed, &value);)
-        values[added++] = value + (base & -(uint64_t)(value != 0));
-    list->count += added;
-    *count += added;
-    object->has_broken_list |= packed.damaged;
+        HS_TRY(HS_PUSH(pool, list, value));
+    object->is_malformed |= packed.damaged;
+    return HS_OK;
+}
+
+/* Null references come at random, so a branch on them would often be mispredicted. */
+static HS_ALWAYS_INLINE hs_status append_targets(struct hs_pool *pool, struct hs_object_list *list,
+                                                 struct hs_wire packed, uint64_t base,
+                                                 struct hs_batch_object *object)
+{
+    HS_TRY(HS_RESERVE(pool, &list->targets, (size_t)(packed.end - packed.at)));
+    HS_TRY(HS_RESERVE(pool, &list->mentions, (size_t)(packed.end - packed.at)));
+    uint32_t *targets = list->targets.at;
+    uint64_t *mentions = list->mentions.at;
+    uint32_t target_count = list->targets.count;
+    uint32_t mention_count = list->mentions.count;
+    for (uint64_t value; hs_wire_varint(&packed, &value);) {
+        uint32_t is_set = (value != 0) & (value + base != 0);
+        mentions[mention_count] = value + base;
+        mention_count += is_set;
+        targets[target_count++] = mention_count & -is_set;
+    }
+    list->targets.count = target_count;
+    list->mentions.count = mention_count;
+    object->is_malformed |= packed.damaged;
     return HS_OK;
 }
 
@@ -38,15 +56,14 @@ static hs_status decode_rare_field(struct hs_pool *pool, struct hs_wire_field fi
     uint32_t number = field.tag >> 3;
     if (field.tag != HS_VARINT(number) && field.tag != HS_BYTES(number))
         return HS_OK;
-    if (number == OBJECT_FIELD_IDS)
-        return append_list(pool, &batch->field_ids, hs_wire_open(field.bytes), 0, object, &object->field_count);
-    if (number == OBJECT_INTERNAL)
-        return append_list(pool, &batch->internal, hs_wire_open(field.bytes), 0, object, &object->internal_count);
+    if (number == OBJECT_FIELD_IDS || number == OBJECT_INTERNAL)
+        return append_numbers(pool, number == OBJECT_INTERNAL ? &batch->internal : &batch->list.field_ids,
+                              hs_wire_open(field.bytes), object);
     if (field.tag != HS_VARINT(number) || number < OBJECT_REGISTRY_SIZE || number > OBJECT_BITMAP_HEIGHT)
         return HS_OK;
 
     if (!object->has_extras)
-        HS_TRY(HS_PUSH(pool, &batch->extras, (struct hs_object_extras){0}));
+        HS_TRY(HS_PUSH(pool, &batch->extras, (struct hs_object_extras){.record = batch->list.records.count}));
     object->has_extras = true;
     struct hs_object_extras *extras = &HS_LAST(&batch->extras);
     struct hs_cell *const cells[] = {
@@ -62,19 +79,55 @@ static hs_status decode_rare_field(struct hs_pool *pool, struct hs_wire_field fi
 }
 
 /* For targets that are not one packed list. */
-static hs_status decode_split_targets(struct hs_pool *pool, struct hs_wire wire, uint64_t base, struct hs_graph_batch *batch)
+static hs_status decode_split_targets(struct hs_pool *pool, struct hs_wire wire, uint64_t base,
+                                      struct hs_graph_batch *batch)
 {
     struct hs_batch_object *object = &HS_LAST(&batch->objects);
     for (struct hs_wire_field field; hs_wire_next(&wire, &field);)
         if (field.tag == HS_BYTES(OBJECT_TARGETS) || field.tag == HS_VARINT(OBJECT_TARGETS))
-            HS_TRY(append_list(pool, &batch->targets, hs_wire_open(field.bytes), base, object, &object->target_count));
+            HS_TRY(append_targets(pool, &batch->list, hs_wire_open(field.bytes), base, object));
     return HS_OK;
 }
 
-static inline hs_status decode_object(struct hs_pool *pool, struct hs_wire message, struct hs_graph_batch *batch)
+/* Where the lists of an object start. */
+struct list_starts {
+    uint32_t targets, field_ids;
+};
+
+static inline hs_status add_record(struct hs_pool *pool, struct hs_graph_batch *batch,
+                                   struct hs_object_record record, struct list_starts starts)
+{
+    struct hs_object_list *list = &batch->list;
+    struct hs_batch_object *object = &HS_LAST(&batch->objects);
+    record.has_field_ids = list->field_ids.count > starts.field_ids;
+    object->is_malformed |= record.has_field_ids & (list->field_ids.count - starts.field_ids !=
+                                                    list->targets.count - starts.targets);
+    if (object->is_malformed) {
+        if (object->has_extras)
+            HS_LAST(&batch->extras).record = HS_NONE;
+        list->mentions.count = record.mention;
+        list->targets.count = starts.targets;
+        list->field_ids.count = starts.field_ids;
+        return HS_OK;
+    }
+    for (; record.internal_count < batch->internal.count; record.internal_count++) {
+        HS_TRY(HS_PUSH(pool, &list->mentions, batch->internal.at[record.internal_count]));
+        HS_TRY(HS_PUSH(pool, &list->targets, list->mentions.count));
+    }
+    record.target_count = list->targets.count - starts.targets;
+    return HS_PUSH(pool, &list->records, record);
+}
+
+static inline hs_status decode_object(struct hs_pool *pool, struct hs_wire message,
+                                      struct hs_graph_batch *batch)
 {
     HS_TRY(HS_PUSH(pool, &batch->objects, (struct hs_batch_object){0}));
     struct hs_batch_object *object = &HS_LAST(&batch->objects);
+    struct hs_object_list *list = &batch->list;
+    struct hs_object_record record = {.mention = list->mentions.count};
+    const struct list_starts starts = {list->targets.count, list->field_ids.count};
+    HS_TRY(HS_PUSH(pool, &list->mentions, 0));
+    batch->internal.count = 0;
     uint64_t base = 0;
     uint64_t delta = 0;
     struct hs_bytes targets = HS_ABSENT;
@@ -84,14 +137,14 @@ static inline hs_status decode_object(struct hs_pool *pool, struct hs_wire messa
         if (field.tag == HS_VARINT(OBJECT_ID_DELTA)) {
             delta = field.value;
         } else if (field.tag == HS_VARINT(OBJECT_TYPE_ID)) {
-            object->type_id = field.value;
+            record.type_id = field.value;
         } else if (field.tag == HS_BYTES(OBJECT_TARGETS) || field.tag == HS_VARINT(OBJECT_TARGETS)) {
             targets = field.bytes;
             pieces++;
         } else if (field.tag == HS_VARINT(OBJECT_TARGET_BASE)) {
             base = field.value;
         } else if (field.tag == HS_VARINT(OBJECT_SELF_SIZE)) {
-            object->self_size = field.value;
+            record.self_size = (int64_t)field.value;
         } else if (field.tag == HS_VARINT(OBJECT_ID)) {
             object->id = field.value;
         } else {
@@ -102,8 +155,10 @@ static inline hs_status decode_object(struct hs_pool *pool, struct hs_wire messa
     object->id_is_delta = delta != 0;
     object->id = delta ? delta : object->id;
     if (pieces == 1)
-        return append_list(pool, &batch->targets, hs_wire_enter(&wire, targets), base, object, &object->target_count);
-    return pieces ? decode_split_targets(pool, message, base, batch) : HS_OK;
+        HS_TRY(append_targets(pool, list, hs_wire_enter(&wire, targets), base, object));
+    else if (pieces)
+        HS_TRY(decode_split_targets(pool, message, base, batch));
+    return add_record(pool, batch, record, starts);
 }
 
 hs_status hs_decode_graph(struct hs_pool *pool, struct hs_bytes message, struct hs_graph_batch *batch)
@@ -112,7 +167,8 @@ hs_status hs_decode_graph(struct hs_pool *pool, struct hs_bytes message, struct 
     batch->continued = batch->damaged = false;
     batch->heap_size = HS_NULL;
     batch->objects.count = batch->extras.count = batch->others.count = 0;
-    batch->targets.count = batch->field_ids.count = batch->internal.count = 0;
+    struct hs_object_list *list = &batch->list;
+    list->records.count = list->mentions.count = list->targets.count = list->field_ids.count = 0;
 
     struct hs_wire wire = hs_wire_open(message);
     for (struct hs_wire_field field; hs_wire_next(&wire, &field);) {

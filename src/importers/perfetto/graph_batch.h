@@ -4,7 +4,7 @@
 #define HS_IMPORTERS_PERFETTO_GRAPH_BATCH_H
 
 #include "base/wire.h"
-#include "tables/cell.h"
+#include "trackers/heap_graphs.h"
 
 enum hs_graph_field {
     HS_GRAPH_PID = 1,
@@ -18,18 +18,18 @@ enum hs_graph_field {
     HS_GRAPH_HEAP_SIZE = 10,
 };
 
-/* Its lists follow those of the object before, in the batch's arrays. */
+/* What of an object depends on those before it, and so on earlier messages. */
 struct hs_batch_object {
-    uint64_t id, type_id, self_size;
-    uint32_t target_count, field_count, internal_count;
+    uint64_t id;
     bool id_is_delta;
-    bool has_extras;      /* It has the next of the batch's `extras`. */
-    bool has_broken_list; /* Its lists cannot be trusted. */
+    bool has_extras;   /* It has the next of the batch's `extras`. */
+    bool is_malformed; /* Otherwise it has the next record of the batch's `list`. */
 };
 
 /* The fields that few objects have. */
 struct hs_object_extras {
     struct hs_cell heap_type, registry_size, bitmap_id, bitmap_source_id, bitmap_width, bitmap_height;
+    uint32_t record; /* The object's, or HS_NONE. */
 };
 
 struct hs_graph_batch {
@@ -37,8 +37,8 @@ struct hs_graph_batch {
     bool continued, damaged;
     struct hs_cell heap_size;
     HS_ARRAY(struct hs_batch_object) objects;
-    hs_u64_array targets; /* With their base added. */
-    hs_u64_array field_ids, internal;
+    struct hs_object_list list; /* Lacks the objects' own ids and their heaps. */
+    hs_u64_array internal;      /* Scratch. */
     HS_ARRAY(struct hs_object_extras) extras;
     HS_ARRAY(struct hs_wire_field) others; /* Types, names and roots, still encoded. */
 };

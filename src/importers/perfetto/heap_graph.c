@@ -106,62 +106,42 @@ static hs_status add_extras(const struct reading *reading, uint32_t object,
     return count ? hs_add_primitives(store, object, values, count) : HS_OK;
 }
 
-/* Objects on their way to the tracker. */
-struct object_group {
-    struct hs_object_record records[HS_OBJECTS_AT_ONCE];
-    const struct hs_object_extras *extras[HS_OBJECTS_AT_ONCE];
-    uint32_t count;
-};
-
-static hs_status add_group(const struct reading *reading, struct object_group *group)
-{
-    HS_TRY(hs_dump_add_objects(reading->reader->dump, group->records, group->count));
-    for (uint32_t i = 0; i < group->count; i++)
-        if (group->extras[i])
-            HS_TRY(add_extras(reading, group->records[i].object, group->extras[i]));
-    group->count = 0;
-    return HS_OK;
-}
-
 /* An object that is skipped still moves the id and the heap on, or all later objects would be wrong. */
-static hs_status add_objects(const struct reading *reading, const struct hs_graph_batch *batch)
+static hs_status fill_ids_and_heaps(const struct reading *reading, struct hs_graph_batch *batch)
 {
     struct hs_graph_reader *reader = reading->reader;
-    if (!batch->objects.count || !claim(reading, batch->objects.count))
-        return HS_OK;
-    struct object_group group;
-    group.count = 0;
-    struct {
-        uint32_t target, field, internal, extras;
-    } next = {0};
-    for (uint32_t i = 0; i < batch->objects.count; i++) {
+    for (uint32_t i = 0, next_record = 0, next_extras = 0; i < batch->objects.count; i++) {
         const struct hs_batch_object *object = &batch->objects.at[i];
-        const struct hs_object_extras *extras = object->has_extras ? &batch->extras.at[next.extras++] : NULL;
+        const struct hs_object_extras *extras = object->has_extras ? &batch->extras.at[next_extras++] : NULL;
         reader->last_object_id = object->id + (object->id_is_delta ? reader->last_object_id : 0);
         if (extras && extras->heap_type.present)
             reader->heap =
                 reading->importer->graph_labels->heaps[HS_MIN((uint64_t)extras->heap_type.value, HEAP_TYPES)];
-        group.extras[group.count] = extras;
-        group.records[group.count] = (struct hs_object_record){
-            .id = reader->last_object_id,
-            .type_id = object->type_id,
-            .self_size = (int64_t)object->self_size,
-            .heap_type = reader->heap,
-            .target_count = object->target_count,
-            .internal_count = object->internal_count,
-            .targets = batch->targets.at ? &batch->targets.at[next.target] : NULL,
-            .field_ids = object->field_count ? &batch->field_ids.at[next.field] : NULL,
-            .internal = object->internal_count ? &batch->internal.at[next.internal] : NULL,
-        };
-        next.target += object->target_count;
-        next.field += object->field_count;
-        next.internal += object->internal_count;
-        if (object->has_broken_list || (object->field_count && object->field_count != object->target_count))
+        if (object->is_malformed) {
             HS_TRY(report_malformed_object(reading));
-        else if (++group.count == HS_OBJECTS_AT_ONCE)
-            HS_TRY(add_group(reading, &group));
+            continue;
+        }
+        struct hs_object_record *record = &batch->list.records.at[next_record++];
+        record->heap_type = reader->heap;
+        batch->list.mentions.at[record->mention] = reader->last_object_id;
     }
-    return add_group(reading, &group);
+    return HS_OK;
+}
+
+static hs_status add_objects(const struct reading *reading, struct hs_graph_batch *batch)
+{
+    struct hs_dump *dump = reading->reader->dump;
+    if (!batch->objects.count || !claim(reading, batch->objects.count))
+        return HS_OK;
+    HS_TRY(fill_ids_and_heaps(reading, batch));
+    HS_TRY(hs_dump_add_objects(dump, &batch->list));
+    for (uint32_t i = 0; i < batch->extras.count; i++) {
+        const struct hs_object_extras *extras = &batch->extras.at[i];
+        if (extras->record != HS_NONE)
+            HS_TRY(
+                add_extras(reading, hs_added_object(dump, &batch->list.records.at[extras->record]), extras));
+    }
+    return HS_OK;
 }
 
 /* Like hs_decode, but damage also counts against the dump. */
@@ -272,7 +252,7 @@ static bool starts_new_dump(const struct hs_payload *payload)
 
 hs_status hs_replay_heap_graph(struct hs_perfetto *importer, const struct hs_payload *payload)
 {
-    const struct hs_graph_batch *batch = payload->batch;
+    struct hs_graph_batch *batch = payload->batch;
     if (payload->sequence->graph && starts_new_dump(payload)) {
         hs_count(importer->store, HS_STAT_HEAP_GRAPH_NON_FINALIZED_GRAPH);
         HS_TRY(complete_dump(importer, payload->sequence, true));
