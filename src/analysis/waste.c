@@ -160,13 +160,23 @@ static void add_string(struct search *search, struct group *group, uint32_t stri
     hs_bits_set(&search->marked, array);
 }
 
+/* A string's array counts with the string. Android makes up an array for the bytes that each class takes. */
+static bool is_part_of_holder(const struct search *search, uint32_t holder, uint32_t array)
+{
+    const struct hs_graph *graph = search->graph;
+    struct hs_bytes field =
+        hs_string_bytes(search->store, hs_declared_field_name(graph, holder, graph->reach[array].via));
+    return hs_class_of(graph, holder)->traits & HS_CLASS_STRING || hs_ends_with(field, ".$staticOverhead") ||
+           hs_ends_with(field, ".$classOverhead");
+}
+
 static bool array_key(const struct search *search, uint32_t object, uint64_t *key)
 {
     const struct hs_graph *graph = search->graph;
     if (!(hs_class_of(graph, object)->traits & HS_CLASS_PRIMITIVE_ARRAY))
         return false;
     uint32_t holder = hs_holder_on_path(graph, object);
-    if (holder != HS_NONE && hs_class_of(graph, holder)->traits & HS_CLASS_STRING)
+    if (holder != HS_NONE && is_part_of_holder(search, holder, object))
         return false;
     struct hs_elements elements = hs_array_elements(&graph->values, object);
     *key = mix(hs_hash_elements(&graph->values, elements), elements.type);

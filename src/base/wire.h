@@ -92,8 +92,7 @@ static HS_ALWAYS_INLINE bool hs_wire_varint(struct hs_wire *wire, uint64_t *valu
 }
 
 /* Reads the next field. False at the end, or at damage. */
-static HS_ALWAYS_INLINE bool hs_wire_next(struct hs_wire *wire,
-                                                               struct hs_wire_field *field)
+static HS_ALWAYS_INLINE bool hs_wire_next(struct hs_wire *wire, struct hs_wire_field *field)
 {
     uint64_t tag;
     if (!hs_wire_short_varint(wire, &tag))

@@ -20,8 +20,9 @@ int __register_atfork(void (*prepare)(void), void (*parent)(void), void (*child)
     X(realloc)                                                                                               \
     X(free)                                                                                                  \
     X(memalign)                                                                                              \
-    X(aligned_alloc) X(posix_memalign) X(malloc_usable_size) X(mmap) X(mremap) X(munmap) X(dlclose)          \
-        X(dl_iterate_phdr) X(pipe2) X(_exit) X(__register_atfork) X(pthread_create)
+    X(aligned_alloc)                                                                                         \
+    X(posix_memalign) X(malloc_usable_size) X(mmap) X(mremap) X(munmap) X(dlclose) X(dl_iterate_phdr)        \
+        X(pipe2) X(_exit) X(__register_atfork) X(pthread_create)
 
 struct next_functions {
 #define DECLARE(name) __typeof__(name) *(name);

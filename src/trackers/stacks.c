@@ -92,7 +92,8 @@ hs_status hs_track_call(struct hs_stack_tracker *tracker, uint32_t frame, uint32
         *callsite = is_adjacent ? adjacent : hs_map_get(&tracker->callsites, hs_pair(parent, frame));
         if (*callsite != HS_NONE)
             return HS_OK;
-        HS_TRY(hs_map_put(tracker->pool, &tracker->callsites, hs_pair(parent, frame), stacks->callsites.count));
+        HS_TRY(
+            hs_map_put(tracker->pool, &tracker->callsites, hs_pair(parent, frame), stacks->callsites.count));
     }
     uint32_t depth = parent == HS_NONE ? 0 : stacks->callsites.at[parent].depth + 1;
     *callsite = stacks->callsites.count;

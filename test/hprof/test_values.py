@@ -141,6 +141,12 @@ class Waste(DumpTest):
         self.hold(*(self.dump.array(kind, [1, last]) for kind, last in arrays))
         self.assertEqual(self.waste("class_name, length, count", "duplicate_array"), [("int[]", 2, 3, 48)])
 
+    def test_the_arrays_that_android_makes_up_are_no_waste(self):
+        dump = Dump(android=True)
+        for name in "A", "B":
+            dump.root(dump.add_class(name, statics={"$classOverhead": (OBJECT, dump.array(BYTE, [0] * 8))}))
+        self.assertEqual(self.rows(dump, "SELECT * FROM heap_graph_duplicate_array"), [])
+
     def test_sparse_arrays(self):
         self.hold(0, 0)
         self.hold(self.cache, *[0] * 9)

@@ -20,8 +20,9 @@ enum {
 
 #define STRINGS(X)                                                                                           \
     X(none)                                                                                                  \
-    X(alloc_objects) X(alloc_space) X(inuse_objects) X(inuse_space) X(count) X(bytes) X(cpu) X(server)       \
-        X(c0ffee) X(tenant) X(blue) X(main_go) X(run) X(load) X(grow)
+    X(alloc_objects)                                                                                         \
+    X(alloc_space) X(inuse_objects) X(inuse_space) X(count) X(bytes) X(cpu) X(server) X(c0ffee) X(tenant)    \
+        X(blue) X(main_go) X(run) X(load) X(grow)
 #define INDEX(name) S_##name,
 #define TEXT(name) #name,
 enum { STRINGS(INDEX) };
