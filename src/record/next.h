@@ -14,15 +14,12 @@
 /* What pthread_atfork calls. NOLINTNEXTLINE(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
 int __register_atfork(void (*prepare)(void), void (*parent)(void), void (*child)(void), void *module);
 
-#define NEXT_FUNCTIONS(X)                                                                                    \
-    X(malloc)                                                                                                \
-    X(calloc)                                                                                                \
-    X(realloc)                                                                                               \
-    X(free)                                                                                                  \
-    X(memalign)                                                                                              \
-    X(aligned_alloc)                                                                                         \
-    X(posix_memalign) X(malloc_usable_size) X(mmap) X(mremap) X(munmap) X(dlclose) X(dl_iterate_phdr)        \
-        X(pipe2) X(_exit) X(__register_atfork) X(pthread_create)
+/* clang-format off */
+#define NEXT_FUNCTIONS(X) \
+    X(malloc) X(calloc) X(realloc) X(free) X(memalign) X(aligned_alloc) X(posix_memalign) \
+    X(malloc_usable_size) X(mmap) X(mremap) X(munmap) X(dlclose) X(dl_iterate_phdr) X(pipe2) X(_exit) \
+    X(__register_atfork) X(pthread_create)
+/* clang-format on */
 
 struct next_functions {
 #define DECLARE(name) __typeof__(name) *(name);
