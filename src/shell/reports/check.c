@@ -156,8 +156,10 @@ static bool check_heap(struct inquiry *inquiry, const struct choice *choice)
     if (!flag_value(inquiry->arguments, &max_growth_flag))
         return false;
     bool has_baseline = heaps_open_baseline(inquiry, choice);
-    if (!has_baseline && !flag_value(inquiry->arguments, &baseline_flag))
+    if (!has_baseline && !flag_value(inquiry->arguments, &baseline_flag)) {
+        inquiry_run(inquiry, "check_no_growth");
         return false;
+    }
     variable_set(&inquiry->variables, "side", "report_before");
     inquiry_run(inquiry, "suppress");
     inquiry_show(inquiry, &grown);

@@ -18,7 +18,9 @@ static const struct section_kind groups = {
     15,
     true};
 static const struct section_kind sites = {
-    "diff_sites", LAYOUT_LIST, "sites", "The ${steps}s that grew most", SITE_COLUMNS, 5};
+    "diff_sites", LAYOUT_LIST, "grown", "The ${steps}s that grew most", SITE_COLUMNS, 3};
+static const struct section_kind new_paths = {
+    "diff_new_paths", LAYOUT_LIST, "new_paths", "New root paths", "size fingerprint path", 3};
 static const struct section_kind only_sites = {"diff_sites", LAYOUT_LIST, "rows", "Growth by ${steps}",
                                                SITE_COLUMNS, 10,          true};
 
@@ -31,12 +33,14 @@ static void compare(struct inquiry *inquiry, const struct choice *choice)
     const struct grouping *grouping = heaps_grouping(inquiry, choice);
     if (grouping->shape == GROUPS_BY_SITE) {
         inquiry_show(inquiry, &only_sites);
-        return;
+    } else {
+        heaps_group(inquiry, choice, grouping->name, "report");
+        heaps_group(inquiry, choice, grouping->name, "report_before");
+        inquiry_show(inquiry, &groups);
+        inquiry_show(inquiry, &sites);
     }
-    heaps_group(inquiry, choice, grouping->name, "report");
-    heaps_group(inquiry, choice, grouping->name, "report_before");
-    inquiry_show(inquiry, &groups);
-    inquiry_show(inquiry, &sites);
+    if (choice_is(choice, "graph"))
+        inquiry_show(inquiry, &new_paths);
 }
 
 static enum exit_code ask(struct inquiry *inquiry)

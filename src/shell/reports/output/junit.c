@@ -20,7 +20,8 @@ static void append_case(struct buffer *out, const struct result *checks, size_t 
         buffer_append_string(out, "'/>\n");
         return;
     }
-    buffer_printf(out, "'>\n      <%s message='", strcmp(status, "fail") == 0 ? "failure" : "error");
+    const char *element = strcmp(status, "skip") == 0 ? "skipped" : status;
+    buffer_printf(out, "'>\n      <%s message='", strcmp(status, "fail") == 0 ? "failure" : element);
     append_markup_text(out, result_text(checks, row, "summary"));
     buffer_append_string(out, "'/>\n    </testcase>\n");
 }

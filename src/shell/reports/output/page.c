@@ -101,7 +101,7 @@ static void append_drawing(struct buffer *out, const struct section *section)
     buffer_free(&rows);
 }
 
-static void append_section(struct buffer *out, struct view *view)
+static void append_view(struct buffer *out, struct view *view)
 {
     const struct section *section = view->section;
     if (*section->heading)
@@ -127,6 +127,31 @@ static void append_section(struct buffer *out, struct view *view)
     }
 }
 
+static void append_section(struct buffer *out, const struct section *section)
+{
+    struct view view = view_of(section);
+    if (view.row_count && (view.column_count || !section->kind->shown))
+        append_view(out, &view);
+    buffer_free(&view.cell);
+}
+
+/* A text ends with a heap's notes, where the reader of a terminal is. On a page they follow the flame graph.
+ */
+static void append_sections(struct buffer *out, const struct section *sections)
+{
+    for (const struct section *section = sections; section; section = section->next) {
+        if (section->kind->layout != LAYOUT_NOTES || !section->heap)
+            append_section(out, section);
+        if (section->kind->layout != LAYOUT_FLAME)
+            continue;
+        for (const struct section *later = section; later && later->heap == section->heap;
+             later = later->next) {
+            if (later->kind->layout == LAYOUT_NOTES)
+                append_section(out, later);
+        }
+    }
+}
+
 void append_page(struct buffer *out, const struct section *sections, const char *command, const char *trace)
 {
     struct variables parts = {0};
@@ -134,12 +159,7 @@ void append_page(struct buffer *out, const struct section *sections, const char 
     append_markup_text(variable(&parts, "title"), trace);
     variable_set(&parts, "style", "%s", template_text("page", "page.css"));
     variable_set(&parts, "script", "%s", template_text("page", "page.js"));
-    for (const struct section *section = sections; section; section = section->next) {
-        struct view view = view_of(section);
-        if (view.row_count && (view.column_count || !section->kind->shown))
-            append_section(variable(&parts, "sections"), &view);
-        buffer_free(&view.cell);
-    }
+    append_sections(variable(&parts, "sections"), sections);
     template_expand(out, template_text("page", "page.html"), &parts);
     variables_free(&parts);
 }

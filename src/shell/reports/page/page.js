@@ -135,6 +135,7 @@ class FlameGraph {
     this.found.textContent =
         wanted && `Matched ${formatAmount(size, this.unit)}${formatShare(size, this.root.size)}`;
     this.zoom(this.focus);
+    this.boxes.querySelector('.match')?.scrollIntoView({block: 'nearest'});
   }
 }
 

@@ -1,6 +1,6 @@
 -- Functions that only hand out memory. Bytes go to the first caller that is not one.
-CREATE OR REPLACE PERFETTO FUNCTION report_is_allocator(name STRING) RETURNS BOOL AS
-SELECT report_plain($name) REGEXP '(?x)
+CREATE OR REPLACE PERFETTO MACRO report_is_allocator(name Expr) RETURNS Expr AS
+report_plain!($name) REGEXP '(?x)
     ^operator\ new | ::operator\ new
   | (?:^|[_:.]) (?:x|z|s|v|pv|c)? (?:malloc|calloc|realloc|memalign) (?:x|0|_n|array|_internal|_impl|_aligned)? $
   | ^_* (?:libc_)? (?:valloc|pvalloc|aligned_alloc|mmap|mmap64|mremap|sbrk|x?strn?dup|g_strn?dup) $
@@ -13,6 +13,6 @@ SELECT report_plain($name) REGEXP '(?x)
 -- Those that --skip adds.
 CREATE OR REPLACE PERFETTO MACRO report_is_skipped(name Expr, library Expr) RETURNS Expr AS EXISTS (
   SELECT 1 FROM (VALUES (NULL)${skips})
-  WHERE column1 NOT NULL AND (report_plain($name) GLOB report_glob(column1) OR $name GLOB report_glob(column1)
+  WHERE column1 NOT NULL AND (report_plain!($name) GLOB report_glob(column1) OR $name GLOB report_glob(column1)
     OR $library GLOB report_glob(column1))
 );

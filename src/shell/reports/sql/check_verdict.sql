@@ -6,7 +6,7 @@ SELECT exit_code, CASE exit_code WHEN 0 THEN 'pass' WHEN 2 THEN 'fail' ELSE 'err
     ELSE 'Not passed: there is no sound heap data to judge.'
   END AS answer
 FROM (
-  SELECT count(*) AS checks, sum(status = 'fail') AS failures,
+  SELECT sum(status <> 'skip') AS checks, sum(status = 'fail') AS failures,
     CASE WHEN max(name = 'heap-errors') THEN 2 WHEN max(status = 'error') THEN 3 ELSE 2 * max(status = 'fail') END
     AS exit_code
   FROM report_result

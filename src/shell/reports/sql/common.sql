@@ -36,22 +36,22 @@ SELECT replace(replace($pattern, '[', '[[]'), '?', '[?]');
 CREATE OR REPLACE PERFETTO FUNCTION report_library(path STRING) RETURNS STRING AS
 SELECT ifnull(nullif(regexp_replace_simple($path, '^.*/(?=.)|[][]', ''), ''), 'unknown');
 
+-- The rest are macros, so that their patterns are compiled once for a query and not for each name.
+
 -- A function's name without its parameters, template arguments and return type.
-CREATE OR REPLACE PERFETTO FUNCTION report_plain(name STRING) RETURNS STRING AS
-SELECT regexp_replace_simple(
+CREATE OR REPLACE PERFETTO MACRO report_plain(name Expr) RETURNS Expr AS regexp_replace_simple(
   regexp_replace_simple(
     replace(substr($name, 1, 2000), '(anonymous namespace)::', ''),
     '(?<!operator|operator<|\.)(<(?:[^<>]++|(?1))*+>)|(?<!\.)\(.*', ''),
   '^.* (?=\S+::)', '');
 
-CREATE OR REPLACE PERFETTO FUNCTION report_class(function STRING) RETURNS STRING AS
-SELECT regexp_extract(report_plain($function), '^([^[].*)(?:::|\.)[^.:/]+$');
+CREATE OR REPLACE PERFETTO MACRO report_class(name Expr) RETURNS Expr AS
+regexp_extract(report_plain!($name), '^([^[].*)(?:::|\.)[^.:/]+$');
 
-CREATE OR REPLACE PERFETTO FUNCTION report_package(name STRING, library STRING) RETURNS STRING AS
-SELECT coalesce(
-  regexp_extract(plain, '^(\w+)::'),                     -- C++ and Rust
-  regexp_extract(plain, '^([\w/]+)/[A-Z]'),              -- The JVM's internal form
-  regexp_extract(plain, '^([\w./-]+/[^./]+)\.'),         -- Go
-  regexp_extract(plain, '^([a-z_]\w*(?:\.[a-z_]\w*)*)\.'),  -- Java
-  '[' || $library || ']', '(no package)')
-FROM (SELECT report_plain($name) AS plain);
+CREATE OR REPLACE PERFETTO MACRO report_package(name Expr, library Expr) RETURNS Expr AS coalesce(
+  regexp_extract(report_plain!($name), '(?x) ^(?|
+      (\w+)::                          # C++ and Rust
+    | ([\w/]+)/[A-Z]                   # The internal form of the JVM
+    | ([\w./-]+/[^./]+)\.              # Go
+    | ([a-z_]\w*(?:\.[a-z_]\w*)*)\. )  # Java'),
+  '[' || $library || ']', '(no package)');

@@ -1,13 +1,23 @@
--- The flame graph: the largest nodes on either side, which include their ancestors.
+-- The nodes of one side that are worth drawing, with their ancestors. Parents have the smaller ids.
+CREATE OR REPLACE PERFETTO MACRO report_large(nodes TableOrSubquery, dump TableOrSubquery) RETURNS TableOrSubquery AS (
+  WITH RECURSIVE large(hash, parent_id) AS (
+    SELECT * FROM (
+      SELECT hash, parent_id FROM $nodes
+      WHERE abs(cumulative_size * 4000.0) > (SELECT abs(measured_size * 1.0) FROM $dump)
+      ORDER BY abs(cumulative_size * 1.0) DESC, id LIMIT 5000)
+    UNION
+    SELECT parent.hash, parent.parent_id FROM large CROSS JOIN $nodes AS parent ON parent.id = large.parent_id
+  )
+  SELECT hash FROM large
+);
+
+-- The flame graph. In a comparison, a node that is large on either side has its sizes on both.
 WITH
-  large(hash, size) AS (
-    SELECT hash, abs(cumulative_size * 1.0) FROM report_node
-    WHERE abs(cumulative_size * 4000.0) > (SELECT max(measured_size, 0) FROM report_dump)
-    UNION ALL
-    SELECT hash, abs(cumulative_size * 1.0) FROM ${other}_node
-    WHERE '${other}' <> 'report' AND abs(cumulative_size * 4000.0) > (SELECT max(measured_size, 0) FROM ${other}_dump)
+  kept AS MATERIALIZED (
+    SELECT hash FROM report_large!(report_node, report_dump)
+    UNION
+    SELECT hash FROM report_large!(${other}_node, ${other}_dump) WHERE '${other}' <> 'report'
   ),
-  kept AS MATERIALIZED (SELECT hash FROM large GROUP BY hash ORDER BY max(size) DESC LIMIT 5000),
   side(hash, parent, name, size, before_size) AS (
     SELECT hash, (SELECT hash FROM report_node WHERE id = node.parent_id), report_node_name(id), cumulative_size, 0
     FROM kept CROSS JOIN report_node AS node USING (hash)

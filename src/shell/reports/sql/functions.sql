@@ -10,7 +10,7 @@ WITH
   ),
   allocator AS (
     SELECT name, library FROM (SELECT DISTINCT name, library FROM function WHERE NOT is_tag)
-    WHERE ${skips_allocators} AND report_is_allocator(name) OR report_is_skipped!(name, library)
+    WHERE ${skips_allocators} AND report_is_allocator!(name) OR report_is_skipped!(name, library)
   )
 SELECT id, frame_id, mapping_id, iif(is_unnamed, '[' || library || ']', name) AS label, is_unnamed, is_tag,
   iif(is_tag OR library IN ('collapsed_stack', 'unknown'), NULL, library) AS library, source_file, line_number,
@@ -37,7 +37,7 @@ SELECT group_concat(
   CASE
     WHEN is_tag THEN 'tag: ' || label
     WHEN line_number > 0 AND source_file <> '' THEN
-      report_plain(label) || ' (' || report_library(source_file) || ':' || line_number || ')'
+      report_plain!(label) || ' (' || report_library(source_file) || ':' || line_number || ')'
     ELSE label
   END, ' <- ')
 FROM frame WHERE iif(is_skipped, is_outermost, label IS NOT callee);

@@ -59,7 +59,7 @@ SELECT all_size AS size, report_percent(all_size, (SELECT size FROM report_dump)
     WHEN is_group THEN
       report_counted(member_count, 'instance') || ' of ' || ifnull(class_name, '?')
       || ifnull(', holding ' || nullif(content, class_name) || ',', '')
-      || ifnull(' accumulate in one ' || holder_class_name || '.', ' are each a root or shared by several owners. A typical path follows.')
+      || ifnull(' accumulate in one ' || holder_class_name || '.', ' have no single owner. A typical path follows.')
     WHEN retained_count = 1 THEN 'One ' || ifnull(class_name, '?') || ' is this large by itself.'
     WHEN class_name GLOB 'java.lang.Class<*' THEN
       'The static fields of ' || class_name || ' hold ' || report_counted(retained_count - 1, 'object') || '.'

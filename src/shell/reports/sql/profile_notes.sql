@@ -1,6 +1,10 @@
 WITH
   sampling AS (
     SELECT from_startup, dump_at_max, requested_interval_bytes AS requested,
+      CASE
+        WHEN EXISTS (SELECT 1 FROM metadata WHERE name = 'trace_attribute.recorder') THEN 'heapsql'
+        WHEN (SELECT pid > 0 FROM report_dump) THEN 'heapprofd'
+      END AS recorder,
       -- Android 10 leaves the interval out of its dumps.
       ifnull(interval_bytes, (
         SELECT CAST(regexp_extract(str_value, 'sampling_interval_bytes: (\d+)') AS INT) FROM metadata
@@ -18,7 +22,7 @@ WITH
       WHERE upid = ${upid} AND heap <> 'com.android.art' GROUP BY heap_id)
   ),
   engine AS (
-    SELECT column1 AS name, report_plain(label) AS function
+    SELECT column1 AS name, report_plain!(label) AS function
     FROM (SELECT DISTINCT label FROM report_function) CROSS JOIN (VALUES
       ('Unity', 'UnityDefaultAllocator*'), ('Unity', 'DynamicHeapAllocator*'), ('Unity', 'MemoryManager::*llocate(*'),
       ('Unreal Engine', 'FMalloc*::*'), ('Unreal Engine', 'FMemory::*lloc*'), ('Godot', 'Memory::*alloc_static*'),
@@ -30,8 +34,8 @@ WITH
   ),
   advice(text) AS (VALUES (
     'Only what goes through malloc is profiled. To see the rest, switch the allocator to malloc (Unity:'
-    || ' -systemallocator), report it as a heap of its own (AHeapProfile_registerHeap), or find its mappings with'
-    || ' the data source linux.smaps or `dumpsys meminfo`.'
+    || ' -systemallocator), or have it report a heap of its own (AHeapProfile_registerHeap, or heapsql_record.h).'
+    || ' To find its mappings, use `dumpsys meminfo` or linux.smaps on Android, and `heapsql record --mmap` on Linux.'
   ))
 SELECT 'churn' AS kind,
   'com.android.art is a sample of Java allocations with no frees, so it shows churn and not leaks: most of these'
@@ -55,10 +59,20 @@ UNION ALL
 SELECT 'single_dump',
   iif(dump_at_max, 'This one snapshot is the heap at its peak, as dump_at_max asks.',
     'There is a single snapshot, which is normal: it shows what is large, but not what grows.')
-  || iif(pid > 0,
-    ' For more, record with continuous_dump_config { dump_interval_ms: 5000 }, or use `heapsql diff` on two traces.',
-    ' To see growth, take another profile later and use `heapsql diff`.')
+  || CASE recorder
+    WHEN 'heapsql' THEN ' For more, record with --every 5s, or use `heapsql diff` on two traces.'
+    WHEN 'heapprofd' THEN
+      ' For more, record with continuous_dump_config { dump_interval_ms: 5000 }, or use `heapsql diff` on two traces.'
+    ELSE ' To see growth, take another profile later and use `heapsql diff`.'
+  END
 FROM report_dump, sampling WHERE dump_count = 1
+UNION ALL
+SELECT 'earlier_peak',
+  printf('The heap was much larger at dump %d, with %s. Memory that is freed at exit shows there: pass --dump %d.',
+    dump, report_bytes(size), dump)
+FROM (SELECT t.dump, max(t.size) AS size, d.size AS last_size FROM report_dump AS d JOIN report_dumps AS t USING (heap_id)
+  WHERE t.dump < d.dump)
+WHERE size > 2.0 * last_size
 UNION ALL
 SELECT 'sampling',
   CASE
@@ -66,17 +80,24 @@ SELECT 'sampling',
     WHEN interval > 1 THEN
       printf('Sizes are estimates: the sampling interval is %,d bytes%s, so amounts not far above that are noise.%s',
         interval, iif(interval > requested, printf(' (raised from %,d to keep up)', requested), ''),
-        iif(pid > 0, ' Counts are of the sampled allocations only.', ''))
+        iif(recorder = 'heapprofd', ' Counts are of the sampled allocations only.', ''))
     ELSE 'The trace does not give its sampling interval. If it was sampled, sizes are estimates.'
   END
-FROM sampling, report_dump
+FROM sampling
 UNION ALL
 SELECT 'late_start', 'Profiling began after the process did, so memory from before then is not seen.'
 FROM sampling, report_dump WHERE NOT from_startup AND pid > 0 AND heap <> 'com.android.art'
 UNION ALL
+SELECT 'unwinding',
+  'Some stacks end in ' || label || ', where the profiler could unwind no further. Their inner frames are right.'
+FROM (
+  SELECT label FROM report_function AS function CROSS JOIN report_node ON function_id = function.id
+  WHERE label GLOB 'ERROR *' AND +parent_id IS NULL LIMIT 1
+)
+UNION ALL
 SELECT 'missing_symbols',
   'Some frames have no symbols, and go by their library, as in [' || report_library(mapping_name) || '].'
   || iif(EXISTS (SELECT 1 FROM report_unnamed WHERE build_id <> ''),
-    ' To name them, pass --symbols DIR with unstripped binaries that have the build ids listed above.',
+    ' To name them, pass --symbols DIR with unstripped binaries that have the listed build ids.',
     ' The profile has no build ids to find symbols by, so symbolize it with the tool that wrote it.')
 FROM (SELECT mapping_name, max(size), count(*) AS libraries FROM report_unnamed) WHERE libraries;

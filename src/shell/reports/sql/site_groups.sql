@@ -4,8 +4,8 @@ SELECT
   CASE '${by}'
     WHEN 'function' THEN name
     WHEN 'library' THEN ifnull(library, '(no library)')
-    WHEN 'class' THEN ifnull(report_class(name), '(no class)')
-    WHEN 'package' THEN report_package(name, library)
+    WHEN 'class' THEN ifnull(report_class!(name), '(no class)')
+    WHEN 'package' THEN report_package!(name, library)
     WHEN 'tag' THEN ifnull(tag, '(no tag)')
   END AS name,
   iif('${by}' = 'function', library, NULL) AS library, report_sum!(size) AS size, report_count!(count) AS count,

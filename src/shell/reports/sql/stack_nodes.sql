@@ -29,7 +29,7 @@ CREATE OR REPLACE PERFETTO VIEW ${side}_alias AS
 WITH alias(function_id, name) AS (
   SELECT id, label FROM report_${from}function
   UNION
-  SELECT id, report_plain(label) FROM report_${from}function WHERE label GLOB '*[(<]*'
+  SELECT id, report_plain!(label) FROM report_${from}function WHERE label GLOB '*[(<]*'
   UNION
   SELECT id, library FROM report_${from}function WHERE library NOT NULL
 )

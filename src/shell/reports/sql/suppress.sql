@@ -3,13 +3,16 @@
 CREATE OR REPLACE PERFETTO TABLE ${side}_suppressed AS
 WITH RECURSIVE
   by_fingerprint(id, line) AS (SELECT id, line FROM report_suppression CROSS JOIN ${side}_node USING (hash)),
+  alias AS MATERIALIZED (
+    SELECT * FROM ${side}_alias LIMIT iif(EXISTS (SELECT 1 FROM report_suppression WHERE hash IS NULL), -1, 0)
+  ),
   matched AS MATERIALIZED (
     SELECT name, min(line) AS line
-    FROM (SELECT * FROM report_suppression WHERE hash IS NULL) CROSS JOIN (SELECT DISTINCT name FROM ${side}_alias)
+    FROM (SELECT * FROM report_suppression WHERE hash IS NULL) CROSS JOIN (SELECT DISTINCT name FROM alias)
     WHERE name GLOB pattern GROUP BY name
   ),
   below(id, line) AS (
-    SELECT id, line FROM ${side}_alias JOIN matched USING (name) WHERE EXISTS (SELECT 1 FROM matched)
+    SELECT id, line FROM alias JOIN matched USING (name)
     UNION
     SELECT * FROM by_fingerprint WHERE '${steps}' = 'path'
     UNION

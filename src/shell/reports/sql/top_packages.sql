@@ -2,7 +2,7 @@
 CREATE OR REPLACE PERFETTO TABLE report_member AS
 SELECT *, row_number() OVER (PARTITION BY package ORDER BY size DESC, name) AS place
 FROM (
-  SELECT report_package(name, min(library)) AS package, name,
+  SELECT report_package!(name, min(library)) AS package, name,
     report_sum!(size) AS size, sum(count) AS count
   FROM report_site GROUP BY name
 );

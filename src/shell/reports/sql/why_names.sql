@@ -3,6 +3,6 @@ SELECT name FROM (
   SELECT class_name AS name, retained_size AS size FROM heap_graph_retained_class
   WHERE class_name NOT GLOB 'java.lang.Class<*'
   UNION ALL
-  SELECT report_plain(label), 0 FROM (SELECT DISTINCT label FROM report_function)
+  SELECT report_plain!(label), 0 FROM (SELECT DISTINCT label FROM report_function)
 )
 WHERE name <> ${target} GROUP BY name ORDER BY max(size) DESC, name;

@@ -1,0 +1,2 @@
+INSERT INTO report_result(name, status, subject, process_name, pid, heap, summary)
+SELECT 'max-growth', 'skip', name, process_name, pid, heap, name || ' has no earlier dump.' FROM report_dump;
