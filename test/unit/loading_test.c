@@ -276,7 +276,7 @@ TEST(a_file_that_shrinks_during_the_load_is_an_error)
     assert_ok(heapsql_load_fd(h, fd));
     assert_ok(ftruncate(fd, trace.bytes.bytes.count / 2));
     assert_int_equal(heapsql_finish(h), HEAPSQL_IO);
-    assert_string_equal(heapsql_message(h), "the file shrank while it was being loaded");
+    assert_string_equal(heapsql_message(h), "the file shrank while it was being read");
     heapsql_close(h);
     close(fd);
 }
