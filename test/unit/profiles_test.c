@@ -18,11 +18,11 @@ enum {
     PERIOD
 };
 
-#define STRINGS(X)                                                                                           \
-    X(none)                                                                                                  \
-    X(alloc_objects)                                                                                         \
-    X(alloc_space) X(inuse_objects) X(inuse_space) X(count) X(bytes) X(cpu) X(server) X(c0ffee) X(tenant)    \
-        X(blue) X(main_go) X(run) X(load) X(grow)
+/* clang-format off */
+#define STRINGS(X) \
+    X(none) X(alloc_objects) X(alloc_space) X(inuse_objects) X(inuse_space) X(count) X(bytes) X(cpu) \
+    X(server) X(c0ffee) X(tenant) X(blue) X(main_go) X(run) X(load) X(grow)
+/* clang-format on */
 #define INDEX(name) S_##name,
 #define TEXT(name) #name,
 enum { STRINGS(INDEX) };
