@@ -31,13 +31,13 @@ struct hs_column {
 
     /* The table whose row numbers the values are. It bounds how many distinct values there can be. */
     const struct hs_table *refers_to;
-    /* Never NULL and never decreasing, so the column is its own index. */
-    bool sorted;
     /* Gives the rows that hold `value` without an index, or returns false if it cannot. */
     bool (*find)(const void *source, int64_t value, struct hs_range *rows);
-
     /* For text that is not interned: gives it, until the next call. The cell is its hs_fetched_text_key. */
     struct hs_bytes (*fetch)(const void *source, uint32_t row);
+
+    /* Never NULL and never decreasing, so the column is its own index. */
+    bool sorted;
     /* Some cells may be element names (element_names.h). */
     bool has_element_names;
     /* It can be read only once graph.reach is filled. */
