@@ -50,7 +50,8 @@ const struct value *result_row(const struct result *result, size_t row)
     return (const struct value *)result->values.data + row * (size_t)result->column_count;
 }
 
-int result_column(const struct result *result, const char *name)
+/* -1 if there is no such column. */
+static int find_column(const struct result *result, const char *name)
 {
     int column = result->column_count - 1;
     while (column >= 0 && strcmp(result->names[column], name) != 0)
@@ -60,7 +61,7 @@ int result_column(const struct result *result, const char *name)
 
 struct value result_value(const struct result *result, size_t row, const char *column)
 {
-    int index = result_column(result, column);
+    int index = find_column(result, column);
     return index < 0 || row >= result->row_count ? (struct value){0} : result_row(result, row)[index];
 }
 

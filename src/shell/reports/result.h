@@ -18,9 +18,6 @@ void result_free(struct result *result);
 
 const struct value *result_row(const struct result *result, size_t row);
 
-/* -1 if there is no such column. */
-int result_column(const struct result *result, const char *name);
-
 /* A missing row or column reads as NULL, which is 0 or "". */
 struct value result_value(const struct result *result, size_t row, const char *column);
 int64_t result_integer(const struct result *result, size_t row, const char *column);
