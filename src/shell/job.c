@@ -32,7 +32,7 @@ static int count_stdin_users(const struct job *job)
 {
     const char *paths[] = {job->arguments->operands[0], job->steps.preparation_path, job->steps.sql_path};
     int count = 0;
-    for (size_t i = 0; i < COUNT_OF(paths); i++)
+    for (size_t i = 0; i < HS_COUNT(paths); i++)
         count += paths[i] && path_is_stdin(paths[i]);
     return count;
 }

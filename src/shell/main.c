@@ -36,7 +36,7 @@ static const flag_list program_flags = FLAG_LIST(&version_flag, &help_flag, &cla
 /* Returns the classic form if the word names no command, and NULL after reporting one that we lack. */
 static const struct command *find_command(const char *word)
 {
-    for (size_t i = 0; i < COUNT_OF(command_lists); i++) {
+    for (size_t i = 0; i < HS_COUNT(command_lists); i++) {
         for (const struct command *const *command = command_lists[i]; *command; command++) {
             if (strcmp((*command)->name, word) == 0)
                 return *command;
@@ -107,7 +107,7 @@ static void append_help(struct buffer *out, const struct command *command)
     buffer_printf(out,
                   "Usage: heapsql [FLAGS] %s\n       heapsql COMMAND [FLAGS] ...\n\n%s.\n%s\nCommands:\n",
                   command->operands, command->summary, command->details);
-    for (size_t i = 0; i < COUNT_OF(command_lists); i++) {
+    for (size_t i = 0; i < HS_COUNT(command_lists); i++) {
         for (const struct command *const *listed = command_lists[i]; *listed; listed++) {
             size_t line_start = out->size;
             buffer_printf(out, "  %s %s", (*listed)->name, (*listed)->operands);

@@ -22,7 +22,7 @@ static const struct flag remote_flag = {"remote", "", "NAME", "Ask this server, 
 static bool query_server(const struct arguments *arguments, const char *sql, const char *sql_path)
 {
     const flag_list local_flags[] = {job_flags, FLAG_LIST(&strict_flag), load_flags, package_flags};
-    for (size_t i = 0; i < COUNT_OF(local_flags); i++) {
+    for (size_t i = 0; i < HS_COUNT(local_flags); i++) {
         if (!refuse_flags(arguments, local_flags[i], "--remote"))
             return false;
     }

@@ -55,7 +55,7 @@ static bool read_numbers(const char *list, struct buffer *out)
 bool dumps_read_flags(struct dumps *dumps, const struct arguments *arguments)
 {
     *dumps = (struct dumps){.kind = DUMP_ANY_KIND, .heap = flag_value(arguments, &heap_flag)};
-    for (size_t kind = 0; kind < COUNT_OF(kinds); kind++) {
+    for (size_t kind = 0; kind < HS_COUNT(kinds); kind++) {
         if (!flag_value(arguments, kinds[kind].flag))
             continue;
         if (dumps->kind != DUMP_ANY_KIND) {
@@ -81,11 +81,11 @@ bool dumps_read_flags(struct dumps *dumps, const struct arguments *arguments)
 static bool find_kinds(heapsql *handle, bool *is_present)
 {
     struct buffer sql = {0};
-    for (size_t kind = 0; kind < COUNT_OF(kinds); kind++)
+    for (size_t kind = 0; kind < HS_COUNT(kinds); kind++)
         buffer_printf(&sql, "%s EXISTS (SELECT 1 FROM %s)", kind ? "," : "SELECT", kinds[kind].table);
     struct lookup row = lookup_start(handle, buffer_string(&sql), NULL);
     lookup_next(&row);
-    for (size_t kind = 0; kind < COUNT_OF(kinds); kind++)
+    for (size_t kind = 0; kind < HS_COUNT(kinds); kind++)
         is_present[kind] = heapsql_column_integer(row.cursor, (int)kind);
     buffer_free(&sql);
     return lookup_finish(&row);
@@ -93,7 +93,7 @@ static bool find_kinds(heapsql *handle, bool *is_present)
 
 static bool choose_kind(struct dumps *dumps, const struct trace *trace)
 {
-    bool is_present[COUNT_OF(kinds)];
+    bool is_present[HS_COUNT(kinds)];
     if (!find_kinds(trace->handle, is_present))
         return false;
     if (dumps->kind != DUMP_ANY_KIND) {
@@ -169,7 +169,7 @@ struct lookup dump_lookup(heapsql *handle, const char *sql, const struct dump *d
 {
     struct lookup lookup = lookup_start(handle, sql, dump->heap);
     const int64_t values[] = {dump->upid, dump->ts, dump->previous_ts};
-    for (size_t i = 0; lookup.status == HEAPSQL_OK && i < COUNT_OF(values); i++)
+    for (size_t i = 0; lookup.status == HEAPSQL_OK && i < HS_COUNT(values); i++)
         heapsql_bind_integer(lookup.cursor, (int)i + 2, values[i]);
     return lookup;
 }

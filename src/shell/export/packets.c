@@ -154,7 +154,7 @@ static bool write_bundle(struct output_file *file, const char *input, struct hs_
         {"symbols.pb", .bytes = symbols},
         {"deobfuscation.pb", .bytes = mappings},
     };
-    return tar_write(file, members, COUNT_OF(members));
+    return tar_write(file, members, HS_COUNT(members));
 }
 
 static enum exit_code run_bundle(const struct arguments *arguments)

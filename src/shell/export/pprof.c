@@ -44,7 +44,7 @@ static void add_names(struct writer *writer, const struct hs_strings *names)
         hs_wire_add_nested(&writer->out, PROFILE_LOCATION, &writer->message);
     }
     uint64_t string = names->entries.count;
-    for (size_t i = 0; i < COUNT_OF(types); i++) {
+    for (size_t i = 0; i < HS_COUNT(types); i++) {
         hs_wire_add_bytes(&writer->out, PROFILE_STRING, hs_text(types[i][0]));
         hs_wire_add_bytes(&writer->out, PROFILE_STRING, hs_text(types[i][1]));
         hs_wire_add_integer(hs_buffer_reset(&writer->message), TYPE_NAME, ++string);

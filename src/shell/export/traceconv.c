@@ -40,7 +40,7 @@ void traceconv_translate(int *argc, char ***argv)
     if (!mode)
         return;
     char *const *words = (char *const[MOST_WORDS]){"convert", mode};
-    for (size_t i = 0; i < COUNT_OF(translations); i++) {
+    for (size_t i = 0; i < HS_COUNT(translations); i++) {
         if (strcmp(translations[i].mode, mode) == 0)
             words = translations[i].words;
     }

@@ -9,10 +9,10 @@ static bool read_encoding(enum encoding *encoding, const char *name)
     static const char *const names[] = {
         [ENCODING_BINARY] = "binary", [ENCODING_TEXT] = "text", [ENCODING_JSON] = "json"};
     size_t found = 0;
-    while (found < COUNT_OF(names) && strcmp(names[found], name) != 0)
+    while (found < HS_COUNT(names) && strcmp(names[found], name) != 0)
         found++;
     *encoding = (enum encoding)found;
-    if (found == COUNT_OF(names))
+    if (found == HS_COUNT(names))
         console_report("metrics are printed as text, json or binary, not as '%s'", name);
     else if (found == ENCODING_BINARY && isatty(STDOUT_FILENO))
         console_report("standard output is a terminal; redirect binary metrics to a file");

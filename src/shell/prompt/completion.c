@@ -37,7 +37,7 @@ static bool follows_keyword(const char *text, size_t end, const char *keyword)
 static void offer_keywords(struct words *words)
 {
     bool is_lower = islower((unsigned char)words->prefix[0]);
-    for (size_t i = 0; i < COUNT_OF(keywords); i++) {
+    for (size_t i = 0; i < HS_COUNT(keywords); i++) {
         char *keyword = allocated(strdup(keywords[i]));
         for (char *letter = keyword; is_lower && *letter; letter++)
             *letter = (char)tolower((unsigned char)*letter);

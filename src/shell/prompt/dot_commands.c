@@ -156,7 +156,7 @@ static bool print_help(struct session *session, const char *argument)
     (void)session;
     (void)argument;
     struct buffer help = {0};
-    for (size_t i = 0; i < COUNT_OF(dot_commands); i++) {
+    for (size_t i = 0; i < HS_COUNT(dot_commands); i++) {
         const struct dot_command *command = &dot_commands[i];
         if (command->help)
             buffer_printf(&help, "%s %-*s%s\n", command->name, USAGE_WIDTH - (int)strlen(command->name),
@@ -174,7 +174,7 @@ static bool print_help(struct session *session, const char *argument)
 static const struct dot_command *find_dot_command(const char *line)
 {
     size_t size = strcspn(line, BLANKS ";");
-    for (size_t i = 0; i < COUNT_OF(dot_commands); i++) {
+    for (size_t i = 0; i < HS_COUNT(dot_commands); i++) {
         if (strlen(dot_commands[i].name) == size && strncmp(dot_commands[i].name, line, size) == 0)
             return &dot_commands[i];
     }
@@ -214,7 +214,7 @@ void dot_command_run(struct session *session, char *line)
 
 void dot_command_offer_names(struct words *words)
 {
-    for (size_t i = 0; i < COUNT_OF(dot_commands); i++) {
+    for (size_t i = 0; i < HS_COUNT(dot_commands); i++) {
         if (dot_commands[i].help)
             words_offer(words, dot_commands[i].name);
     }

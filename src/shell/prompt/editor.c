@@ -118,7 +118,7 @@ static void bind_keys(EditLine *line_editor)
     el_wset(line_editor, EL_ADDFN, L"heapsql-drop-line", L"Drop the statement", drop_line);
     /* While editing, Ctrl-C is a key. As a signal it would be missed whenever it fell between two reads. */
     el_set(line_editor, EL_SETTY, "-d", "-intr", NULL);
-    for (size_t i = 0; i < COUNT_OF(bindings); i++)
+    for (size_t i = 0; i < HS_COUNT(bindings); i++)
         el_set(line_editor, EL_BIND, bindings[i][0], bindings[i][1], NULL);
     el_source(line_editor, NULL);
 }

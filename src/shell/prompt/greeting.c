@@ -97,7 +97,7 @@ void greeting_print(const struct trace *trace)
                    (double)trace->load_nanoseconds / NANOSECONDS_PER_MILLISECOND);
     const char *suggestion = NULL;
     bool has_content = false;
-    for (size_t i = 0; i < COUNT_OF(contents); i++) {
+    for (size_t i = 0; i < HS_COUNT(contents); i++) {
         if (describe(trace->handle, &contents[i])) {
             has_content = true;
             suggestion = suggestion ? suggestion : contents[i].suggestion;

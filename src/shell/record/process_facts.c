@@ -53,7 +53,7 @@ static void write_memory(struct trace_file *file, int pid, uint64_t time, const 
         return;
     struct hs_buffer process = hs_buffer_new(&file->pool);
     hs_wire_add_integer(&process, PROCESS_PID, (uint32_t)pid);
-    for (uint32_t field = 0; field < COUNT_OF(labels); field++) {
+    for (uint32_t field = 0; field < HS_COUNT(labels); field++) {
         const char *line = labels[field] ? strstr(status, labels[field]) : NULL;
         if (line)
             hs_wire_add_integer(&process, field, strtoull(line + strlen(labels[field]), NULL, 10));

@@ -90,7 +90,7 @@ static bool find_library(struct buffer *library)
     }
     *strrchr(folder, '/') = '\0';
     bool is_found = false;
-    for (size_t i = 0; i < COUNT_OF(places) && !is_found; i++) {
+    for (size_t i = 0; i < HS_COUNT(places) && !is_found; i++) {
         library->size = 0;
         buffer_printf(library, "%s%s/" LIBRARY_NAME, folder, places[i]);
         is_found = access(buffer_string(library), R_OK) == 0;

@@ -19,7 +19,7 @@ sigset_t supervised_signals(void)
     static const int others[] = {SIGKILL, SIGSTOP, SIGTSTP, SIGTTIN, SIGTTOU, SIGCONT};
     sigset_t signals;
     sigfillset(&signals);
-    for (size_t i = 0; i < COUNT_OF(others); i++)
+    for (size_t i = 0; i < HS_COUNT(others); i++)
         sigdelset(&signals, others[i]);
     return signals;
 }

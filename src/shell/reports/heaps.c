@@ -103,7 +103,7 @@ bool choice_is(const struct choice *choice, const char *kind)
 static void point_at(struct inquiry *inquiry, const struct choice *choice, const char *side, const char *from)
 {
     static const char *const names[] = {"id", "upid", "heap", "ts", "profile_id", "dump"};
-    for (size_t i = 0; i < COUNT_OF(names); i++)
+    for (size_t i = 0; i < HS_COUNT(names); i++)
         variable_set_value(&inquiry->variables, names[i],
                            result_value(&choice->dumps, choice->current, names[i]));
     variable_set(&inquiry->variables, "side", "%s", side);
@@ -214,7 +214,7 @@ const struct grouping *heaps_grouping(struct inquiry *inquiry, const struct choi
     const char *name = flag_value(inquiry->arguments, &by_flag);
     if (!name)
         name = !choice || choice_is(choice, "graph") ? "class" : "function";
-    for (size_t i = 0; i < COUNT_OF(groupings); i++) {
+    for (size_t i = 0; i < HS_COUNT(groupings); i++) {
         if (strcmp(groupings[i].name, name) == 0)
             return &groupings[i];
     }

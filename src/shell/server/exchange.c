@@ -130,7 +130,7 @@ static const struct endpoint endpoints[] = {
 bool exchange_open(struct exchange *exchange, struct service *service, const char *path)
 {
     *exchange = (struct exchange){.stream.service = service};
-    for (size_t i = 0; i < COUNT_OF(endpoints); i++) {
+    for (size_t i = 0; i < HS_COUNT(endpoints); i++) {
         if (strcmp(endpoints[i].path, path) == 0)
             exchange->endpoint = &endpoints[i];
     }

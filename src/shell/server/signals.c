@@ -36,7 +36,7 @@ void signals_start(const char *socket_path)
 {
     path_to_remove = socket_path;
     static const int stopping[] = {SIGINT, SIGTERM, SIGHUP};
-    for (size_t i = 0; i < COUNT_OF(stopping); i++) {
+    for (size_t i = 0; i < HS_COUNT(stopping); i++) {
         /* nohup, and a script's background job, are meant not to hear theirs. */
         if (signal(stopping[i], stop) == SIG_IGN && stopping[i] != SIGTERM)
             (void)signal(stopping[i], SIG_IGN);

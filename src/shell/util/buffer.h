@@ -3,12 +3,10 @@
 #ifndef SHELL_UTIL_BUFFER_H
 #define SHELL_UTIL_BUFFER_H
 
-#include <stdarg.h>
-#include <stddef.h>
-#include <stdint.h>
-#include <string.h>
+#include "base/common.h"
 
-#define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+#include <stdarg.h>
+#include <string.h>
 
 /* All zeros is an empty buffer. */
 struct buffer {

@@ -46,7 +46,7 @@ static void watch_for_the_end(void)
     static bool watches_exit;
     if (!watches_exit)
         watches_exit = atexit(remove_pending) == 0;
-    for (size_t i = 0; i < COUNT_OF(signals); i++)
+    for (size_t i = 0; i < HS_COUNT(signals); i++)
         replace_default(signals[i], end_program);
     replace_default(SIGXFSZ, let_write_fail);
 }

@@ -1,6 +1,8 @@
 /* Parses sizes and reads the monotonic clock. */
 #include "shell/util/units.h"
 
+#include "base/common.h"
+
 #include <ctype.h>
 #include <errno.h>
 #include <math.h>
@@ -43,7 +45,7 @@ bool units_parse_duration(const char *text, int64_t *nanoseconds)
     } units[] = {{"ms", 1e6}, {"", 1e9}, {"s", 1e9}, {"m", 60e9}, {"min", 60e9}, {"h", 3600e9}};
     double number;
     const char *unit = read_number(text, &number);
-    for (size_t i = 0; unit && i < sizeof units / sizeof *units; i++) {
+    for (size_t i = 0; unit && i < HS_COUNT(units); i++) {
         if (strcasecmp(unit, units[i].name) == 0 && number * units[i].nanoseconds < 0x1p62) {
             *nanoseconds = (int64_t)(number * units[i].nanoseconds);
             return true;

@@ -62,7 +62,7 @@ struct view view_of(const struct section *section)
     struct view view = {.section = section, .row_count = section->rows.row_count};
     for (const char *name = section->kind->shown; name && *name;) {
         size_t size = strcspn(name, " ");
-        for (const struct column_look *look = looks; look < looks + COUNT_OF(looks); look++) {
+        for (const struct column_look *look = looks; look < looks + HS_COUNT(looks); look++) {
             if (strncmp(look->name, name, size) == 0 && !look->name[size] &&
                 has_values(&section->rows, look->name))
                 view.columns[view.column_count++] = look;
