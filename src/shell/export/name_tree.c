@@ -20,12 +20,6 @@ static const char *const queries[] = {
     [DUMP_AGGREGATE] = SAMPLES_SQL(AGGREGATE_SAMPLES_SQL),
 };
 
-static void need(hs_status status)
-{
-    if (status != HS_OK)
-        allocated(NULL);
-}
-
 void name_tree_open(struct name_tree *tree)
 {
     *tree = (struct name_tree){.pool = hs_pool_new(&tree->env)};
@@ -41,12 +35,12 @@ uint32_t name_tree_child(struct name_tree *tree, uint32_t parent, const char *na
 {
     struct name_node node = {.parent = parent,
                              .depth = parent == HS_NONE ? 0 : tree->nodes.at[parent].depth + 1};
-    need(hs_strings_add(&tree->pool, &tree->names, hs_text(name), &node.name));
+    must(hs_strings_add(&tree->pool, &tree->names, hs_text(name), &node.name));
     uint32_t child = hs_map_get(&tree->children, hs_pair(parent, node.name));
     if (child == HS_NONE) {
         child = tree->nodes.count;
-        need(HS_PUSH(&tree->pool, &tree->nodes, node));
-        need(hs_map_put(&tree->pool, &tree->children, hs_pair(parent, node.name), child));
+        must(HS_PUSH(&tree->pool, &tree->nodes, node));
+        must(hs_map_put(&tree->pool, &tree->children, hs_pair(parent, node.name), child));
     }
     return child;
 }
@@ -87,7 +81,7 @@ bool name_tree_add(struct name_tree *tree, uint32_t root, heapsql *handle, enum 
             node = hs_map_get(&nodes, (uint64_t)heapsql_column_integer(rows.cursor, 1));
         if (kind != DUMP_HEAP_GRAPH || node == HS_NONE || tree->nodes.at[node].depth + 1 < DEEPEST_PATH)
             node = name_tree_child(tree, node, row_name(&rows, &scratch));
-        need(hs_map_put(&tree->pool, &nodes, (uint64_t)heapsql_column_integer(rows.cursor, 0), node));
+        must(hs_map_put(&tree->pool, &nodes, (uint64_t)heapsql_column_integer(rows.cursor, 0), node));
         tree->nodes.at[node].count += heapsql_column_real(rows.cursor, 4);
         tree->nodes.at[node].size += heapsql_column_real(rows.cursor, 5);
     }

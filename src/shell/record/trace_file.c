@@ -12,12 +12,6 @@ enum { SNAPSHOT_CLOCKS = 1, CLOCK_ID = 1, CLOCK_TIMESTAMP = 2, ID_MONOTONIC_COAR
 enum { ATTRIBUTES = 1, ATTRIBUTE_KEY = 1, ATTRIBUTE_TEXT = 3 };
 enum { MOST_WAITING = 1 << 20 };
 
-void must(hs_status status)
-{
-    if (status != HS_OK)
-        allocated(NULL);
-}
-
 void move_nested(struct hs_buffer *out, uint32_t number, struct hs_buffer *inner)
 {
     hs_wire_add_nested(out, number, inner);

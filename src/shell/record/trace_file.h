@@ -54,7 +54,4 @@ struct heapsql *trace_file_symbolize(struct trace_file *file);
 /* Adds `inner` to `out` as a field, and empties it. */
 void move_nested(struct hs_buffer *out, uint32_t number, struct hs_buffer *inner);
 
-/* Ends the program, as the rest of the shell does, if memory has run out. */
-void must(hs_status status);
-
 #endif

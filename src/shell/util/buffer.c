@@ -15,6 +15,12 @@ void *allocated(void *memory)
     return memory;
 }
 
+void must(hs_status status)
+{
+    if (status != HS_OK)
+        allocated(NULL);
+}
+
 void buffer_grow(struct buffer *buffer, size_t extra)
 {
     size_t needed = buffer->size + extra;

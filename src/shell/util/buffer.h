@@ -18,6 +18,9 @@ struct buffer {
 /* Returns `memory`, or ends the program if it is NULL. */
 void *allocated(void *memory) __attribute__((returns_nonnull));
 
+/* For the containers of src/base, which return a status: ends the program if memory has run out. */
+void must(hs_status status);
+
 void buffer_grow(struct buffer *buffer, size_t extra);
 void buffer_free(struct buffer *buffer);
 
