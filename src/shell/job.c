@@ -5,10 +5,10 @@
 #include "shell/prompt/prompt.h"
 #include "shell/results.h"
 #include "shell/trace.h"
+#include "shell/util/clock.h"
 #include "shell/util/console.h"
 #include "shell/util/interrupt.h"
 #include "shell/util/output_file.h"
-#include "shell/util/units.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -88,12 +88,12 @@ static bool run_steps(struct job *job, heapsql *handle)
 
 static bool run_on_trace(struct job *job, const struct trace *trace)
 {
-    int64_t start = units_now();
+    int64_t start = clock_now();
     if (!run_steps(job, trace->handle))
         return false;
     if (flag_value(job->arguments, &perf_file_flag))
         return write_perf_file(flag_value(job->arguments, &perf_file_flag), trace->load_nanoseconds,
-                               units_now() - start);
+                               clock_now() - start);
     if (!job->prompt_input)
         return true;
     if (!flag_value(job->arguments, &format_flag))

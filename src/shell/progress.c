@@ -2,8 +2,8 @@
 #include "shell/progress.h"
 
 #include "shell/util/buffer.h"
+#include "shell/util/clock.h"
 #include "shell/util/console.h"
-#include "shell/util/units.h"
 
 #include <stdio.h>
 #include <unistd.h>
@@ -21,7 +21,7 @@ static void draw_line(const char *text)
 static void draw(void *context, heapsql_stage stage, uint64_t done, uint64_t total)
 {
     struct progress *progress = context;
-    int64_t now = units_now();
+    int64_t now = clock_now();
     if (now < progress->next_draw)
         return;
     progress->next_draw = now + REDRAW_MS * NANOSECONDS_PER_MILLISECOND;
@@ -45,7 +45,7 @@ static void draw(void *context, heapsql_stage stage, uint64_t done, uint64_t tot
 
 void progress_start(struct progress *progress, struct heapsql_options *options)
 {
-    *progress = (struct progress){.next_draw = units_now() + FIRST_DRAW_MS * NANOSECONDS_PER_MILLISECOND};
+    *progress = (struct progress){.next_draw = clock_now() + FIRST_DRAW_MS * NANOSECONDS_PER_MILLISECOND};
     if (!options->progress && isatty(STDERR_FILENO)) {
         options->progress = draw;
         options->progress_context = progress;

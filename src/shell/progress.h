@@ -7,7 +7,7 @@
 #include <stdbool.h>
 
 struct progress {
-    int64_t next_draw; /* On the clock of units_now. */
+    int64_t next_draw; /* A time of clock_now. */
     bool is_drawn;
 };
 

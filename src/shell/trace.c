@@ -4,6 +4,7 @@
 #include "shell/members.h"
 #include "shell/names.h"
 #include "shell/script.h"
+#include "shell/util/clock.h"
 #include "shell/util/console.h"
 #include "shell/util/lookup.h"
 #include "shell/util/output_file.h"
@@ -179,7 +180,7 @@ static bool load_path(struct trace *trace, const char *path, struct heapsql_opti
         console_report("%s: %s", trace->name, cause);
         return false;
     }
-    int64_t start = units_now();
+    int64_t start = clock_now();
     struct source source;
     if (!source_open(&source, path)) {
         console_report("%s: cannot open: %s", trace->name, strerror(errno));
@@ -189,7 +190,7 @@ static bool load_path(struct trace *trace, const char *path, struct heapsql_opti
     progress_start(&trace->progress, &options);
     bool is_loaded = load_source(trace, &source, &options);
     progress_erase(&trace->progress);
-    trace->load_nanoseconds = units_now() - start;
+    trace->load_nanoseconds = clock_now() - start;
     if (source.error)
         console_report("%s: cannot read: %s", trace->name, strerror(source.error));
     source_close(&source);

@@ -6,8 +6,8 @@
 #include "shell/prompt/catalog.h"
 #include "shell/reports/question.h"
 #include "shell/results.h"
+#include "shell/util/clock.h"
 #include "shell/util/console.h"
-#include "shell/util/units.h"
 
 #include <glob.h>
 #include <stdlib.h>
@@ -28,10 +28,10 @@ struct dot_command {
 
 void session_run(struct session *session, struct script *script)
 {
-    int64_t start = units_now();
+    int64_t start = clock_now();
     results_print(session->trace->handle, &session->display, script, 1);
     if (session->shows_time)
-        console_note("Time: %.3f ms", (double)(units_now() - start) / NANOSECONDS_PER_MILLISECOND);
+        console_note("Time: %.3f ms", (double)(clock_now() - start) / NANOSECONDS_PER_MILLISECOND);
 }
 
 static bool list_tables(struct session *session, const char *pattern)

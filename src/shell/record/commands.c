@@ -3,6 +3,7 @@
 #include "shell/record/findings.h"
 #include "shell/record/program.h"
 #include "shell/record/supervisor.h"
+#include "shell/util/clock.h"
 #include "shell/util/console.h"
 #include "shell/util/units.h"
 

@@ -1,6 +1,6 @@
 #include "shell/record/supervisor.h"
 
-#include "shell/util/units.h"
+#include "shell/util/clock.h"
 
 #include <heapsql.h>
 #include <sys/prctl.h>
@@ -36,20 +36,20 @@ static bool is_for_program(const siginfo_t *signal, int pid)
 /* Returns when it may next be done unasked. */
 static int64_t name_frames(struct trace_file *file)
 {
-    int64_t start = units_now();
+    int64_t start = clock_now();
     heapsql_close(trace_file_symbolize(file));
-    return start + (units_now() - start) * NAMING_PAUSE;
+    return start + (clock_now() - start) * NAMING_PAUSE;
 }
 
 int supervise(struct recording *recording, struct dump_schedule schedule)
 {
     int pid = recording->first_pid;
     sigset_t signals = supervised_signals();
-    int64_t next_poll = units_now() + POLL_PERIOD;
-    int64_t next_dump = schedule.period ? units_now() + schedule.period : INT64_MAX;
+    int64_t next_poll = clock_now() + POLL_PERIOD;
+    int64_t next_dump = schedule.period ? clock_now() + schedule.period : INT64_MAX;
     int64_t next_naming = 0;
     for (;;) {
-        int64_t wait = HS_MIN(next_poll, next_dump) - units_now();
+        int64_t wait = HS_MIN(next_poll, next_dump) - clock_now();
         wait = HS_MAX(wait, 0);
         siginfo_t signal;
         int number = sigtimedwait(&signals, &signal, &(struct timespec){wait / SECOND, wait % SECOND});
@@ -59,7 +59,7 @@ int supervise(struct recording *recording, struct dump_schedule schedule)
         bool is_asked = number == schedule.signal;
         if (number > 0 && !is_asked && is_for_program(&signal, pid))
             kill(pid, number);
-        int64_t now = units_now();
+        int64_t now = clock_now();
         bool dumps = is_asked || now >= next_dump;
         if (!dumps && now < next_poll)
             continue;

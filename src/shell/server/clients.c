@@ -5,8 +5,8 @@
 #include "shell/server/signals.h"
 #include "shell/server/socket.h"
 #include "shell/server/stream.h"
+#include "shell/util/clock.h"
 #include "shell/util/console.h"
-#include "shell/util/units.h"
 
 #include <errno.h>
 #include <poll.h>
@@ -46,7 +46,7 @@ static bool serve(struct client *client)
         stream_reply(stream, reply);
         signals_watch_client(-1, 0);
     }
-    stream->service->idle_since = units_now();
+    stream->service->idle_since = clock_now();
     return reply->size || !(stream->has_all_input || stream->is_broken);
 }
 
@@ -82,7 +82,7 @@ void clients_serve_socket(struct service *service, int listener)
         int fd = has_caller ? socket_accept(listener) : -1;
         if (fd >= 0) {
             clients[count++] = (struct client){fd, fd, .stream.service = service};
-            service->idle_since = units_now();
+            service->idle_since = clock_now();
         }
     } while (service_time_left(service) != 0);
     while (count)

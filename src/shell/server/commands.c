@@ -8,6 +8,7 @@
 #include "shell/server/socket.h"
 #include "shell/server/unix.h"
 #include "shell/trace.h"
+#include "shell/util/clock.h"
 #include "shell/util/console.h"
 #include "shell/util/units.h"
 

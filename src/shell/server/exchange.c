@@ -1,6 +1,6 @@
 #include "shell/server/exchange.h"
 
-#include "shell/util/units.h"
+#include "shell/util/clock.h"
 
 static struct hs_bytes body_of(const struct exchange *exchange)
 {
@@ -145,12 +145,12 @@ void exchange_close(struct exchange *exchange)
 void exchange_add_body(struct exchange *exchange, struct hs_bytes bytes)
 {
     buffer_append(&exchange->stream.input.bytes, bytes.data, bytes.size);
-    exchange->stream.service->idle_since = units_now();
+    exchange->stream.service->idle_since = clock_now();
 }
 
 bool exchange_reply(struct exchange *exchange, struct buffer *out)
 {
     bool has_more = exchange->endpoint->reply(exchange, out);
-    exchange->stream.service->idle_since = units_now();
+    exchange->stream.service->idle_since = clock_now();
     return has_more;
 }

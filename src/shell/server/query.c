@@ -1,6 +1,6 @@
 #include "shell/server/query.h"
 
-#include "shell/util/units.h"
+#include "shell/util/clock.h"
 
 static void close_cursor(struct query *query)
 {
@@ -65,7 +65,7 @@ void query_start(struct query *query, heapsql *handle, struct query_request requ
     *query = (struct query){.handle = handle,
                             .status = HEAPSQL_DONE,
                             .next_start = request.start,
-                            .start_time = units_now(),
+                            .start_time = clock_now(),
                             .cells.keeps_nuls = request.keeps_nuls};
     buffer_append(&query->sql, request.sql.data, request.sql.size);
     char *sql = buffer_string(&query->sql);
@@ -128,7 +128,7 @@ Hs__QueryResult *query_next(struct query *query)
     result->batch = &query->batch;
     result->error = query->error.size ? buffer_string(&query->error) : NULL;
     result->has_milliseconds = query->has_ended && query->handle;
-    result->milliseconds = (double)(units_now() - query->start_time) / NANOSECONDS_PER_MILLISECOND;
+    result->milliseconds = (double)(clock_now() - query->start_time) / NANOSECONDS_PER_MILLISECOND;
     return result;
 }
 

@@ -4,9 +4,9 @@
 #include "shell/metrics/metrics.h"
 #include "shell/server/frames.h"
 #include "shell/server/signals.h"
+#include "shell/util/clock.h"
 #include "shell/util/console.h"
 #include "shell/util/temporary.h"
-#include "shell/util/units.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -114,7 +114,7 @@ bool service_open(struct service *service, const struct arguments *arguments, co
         return false;
     service->options.forbid_files = true;
     bool is_ready = path ? start_with_trace(service, arguments, path) : start_empty(service, arguments);
-    service->idle_since = units_now();
+    service->idle_since = clock_now();
     return is_ready;
 }
 
@@ -132,7 +132,7 @@ int service_time_left(const struct service *service)
 {
     if (service->idle_limit == 0)
         return -1;
-    int64_t left = (service->idle_limit - (units_now() - service->idle_since)) / NANOSECONDS_PER_MILLISECOND;
+    int64_t left = (service->idle_limit - (clock_now() - service->idle_since)) / NANOSECONDS_PER_MILLISECOND;
     return (int)HS_MIN(HS_MAX(left, 0), INT_MAX);
 }
 

@@ -37,7 +37,7 @@ struct service {
     struct buffer trace_name, failure;
     LIST_HEAD(, open_query) queries;
     int64_t next_seq;   /* Of the stream's replies. */
-    int64_t idle_since; /* On the clock of units_now. */
+    int64_t idle_since; /* A time of clock_now. */
     int64_t idle_limit; /* Nanoseconds; 0 for none. */
 };
 

@@ -3,8 +3,8 @@
 #include "shell/server/clients.h"
 #include "shell/server/signals.h"
 #include "shell/server/socket.h"
+#include "shell/util/clock.h"
 #include "shell/util/console.h"
-#include "shell/util/units.h"
 
 #include <ctype.h>
 #include <errno.h>

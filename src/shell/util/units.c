@@ -1,4 +1,3 @@
-/* Parses sizes and reads the monotonic clock. */
 #include "shell/util/units.h"
 
 #include "base/common.h"
@@ -9,7 +8,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
-#include <time.h>
 
 /* Returns the unit that follows a plain decimal number, or NULL. */
 static const char *read_number(const char *text, double *number)
@@ -66,11 +64,4 @@ bool units_parse_integer(const char *text, int64_t *number)
     errno = 0;
     *number = strncasecmp(text, "0x", 2) == 0 ? (int64_t)strtoull(text, &end, 16) : strtoll(text, &end, 10);
     return end != text && !*end && !errno;
-}
-
-int64_t units_now(void)
-{
-    struct timespec now;
-    (void)clock_gettime(CLOCK_MONOTONIC, &now);
-    return now.tv_sec * 1000 * NANOSECONDS_PER_MILLISECOND + now.tv_nsec;
 }

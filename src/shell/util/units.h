@@ -1,11 +1,9 @@
-/* Sizes as people type them, and the clock. */
+/* Sizes, durations and other numbers as people type them. */
 #ifndef SHELL_UTIL_UNITS_H
 #define SHELL_UTIL_UNITS_H
 
 #include <stdbool.h>
 #include <stdint.h>
-
-#define NANOSECONDS_PER_MILLISECOND INT64_C(1000000)
 
 /* Reads a size such as 4096, 500k, 10MB or 1.5 GiB. Every unit is a power of 1024. */
 bool units_parse_size(const char *text, uint64_t *bytes);
@@ -18,8 +16,5 @@ bool units_parse_percent(const char *text, double *percent);
 
 /* Reads a whole number in decimal, or in hex after 0x. */
 bool units_parse_integer(const char *text, int64_t *number);
-
-/* Nanoseconds since some fixed moment. */
-int64_t units_now(void);
 
 #endif
