@@ -59,6 +59,14 @@ static struct hs_bytes skip_blanks(struct hs_bytes text)
     return text;
 }
 
+bool hs_is_text(struct hs_bytes bytes)
+{
+    for (size_t i = 0; i < bytes.size; i++)
+        if (bytes.data[i] < ' ' && !hs_is_space(bytes.data[i]))
+            return false;
+    return true;
+}
+
 struct hs_bytes hs_trim(struct hs_bytes text)
 {
     while (text.size && hs_is_blank(text.data[text.size - 1]))

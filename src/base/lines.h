@@ -37,6 +37,14 @@ static inline bool hs_is_line_end(uint8_t byte)
     return byte == '\n' || byte == '\r';
 }
 
+static inline bool hs_is_space(uint8_t byte)
+{
+    return hs_is_blank(byte) || hs_is_line_end(byte);
+}
+
+/* Whether its only bytes below a space are tabs and line ends. */
+bool hs_is_text(struct hs_bytes bytes);
+
 struct hs_bytes hs_trim(struct hs_bytes text);
 
 /* Both skip blanks, and give an empty word at the end of the text. */

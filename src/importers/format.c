@@ -1,5 +1,6 @@
 #include "importers/format.h"
 
+#include "base/lines.h"
 #include "base/wire.h"
 #include "importers/perfetto/fields.h"
 #include "importers/perfetto/framer.h"
@@ -80,18 +81,10 @@ static const struct hs_format *find_signature(const struct signature *list, size
     return NULL;
 }
 
-static bool is_space(uint8_t byte)
-{
-    return byte == ' ' || byte == '\t' || byte == '\n' || byte == '\r';
-}
-
 /* A few bytes say nothing: they may be the start of a cut trace. */
 static bool is_text(struct hs_bytes start)
 {
-    for (size_t i = 0; i < start.size; i++)
-        if (start.data[i] < ' ' && !is_space(start.data[i]))
-            return false;
-    return start.size >= 16;
+    return start.size >= 16 && hs_is_text(start);
 }
 
 static struct hs_format name_perfetto(struct hs_bytes start)
@@ -128,7 +121,7 @@ static struct hs_format name_foreign(struct hs_bytes start)
         return name_elf(start);
     if (hs_starts_with(start, "\xef\xbb\xbf"))
         start = hs_skip(start, 3);
-    while (start.size && is_space(*start.data))
+    while (start.size && hs_is_space(*start.data))
         start = hs_skip(start, 1);
     if (is_mapping(start))
         return (struct hs_format){MAPPING};

@@ -55,20 +55,12 @@ static bool take_count(struct hs_bytes *line)
     return is_number(hs_take_last_word(line)) && line->size;
 }
 
-static bool is_text(struct hs_bytes bytes)
-{
-    for (size_t i = 0; i < bytes.size; i++)
-        if (bytes.data[i] < ' ' && !hs_is_blank(bytes.data[i]) && !hs_is_line_end(bytes.data[i]))
-            return false;
-    return true;
-}
-
 /* `word 12` says little, so lines that are no stacks are forgiven only beside as many that hold a `;`. */
 bool hs_looks_like_collapsed_stacks(struct hs_bytes start)
 {
     struct hs_sniffed_text room;
     struct hs_lines lines = hs_sniff_lines(start, &room);
-    if (!is_text(lines.text))
+    if (!hs_is_text(lines.text))
         return false;
     bool goes_on = start.size >= HS_SNIFF_SIZE;
     size_t single = 0;
