@@ -24,6 +24,13 @@ static bool is_equality(int op)
     return op == SQLITE_INDEX_CONSTRAINT_EQ || op == SQLITE_INDEX_CONSTRAINT_IS;
 }
 
+/* Two entries of an IN list can equal one text, as 1 and '1' do, and would each bring its row. */
+bool hs_can_match_text(sqlite3_index_info *info, int term)
+{
+    return sqlite3_stricmp(sqlite3_vtab_collation(info, term), "BINARY") == 0 &&
+           !sqlite3_vtab_in(info, term, -1);
+}
+
 static bool is_usable(const struct hs_relation *relation, sqlite3_index_info *info, int term)
 {
     const struct sqlite3_index_constraint *constraint = &info->aConstraint[term];
@@ -32,9 +39,7 @@ static bool is_usable(const struct hs_relation *relation, sqlite3_index_info *in
     enum hs_type type = relation->table->columns[constraint->iColumn].type;
     if (!hs_can_filter(type, constraint->op))
         return false;
-    /* Two entries of an IN list can equal one text, as 1 and '1' do, and would each bring its row. */
-    return type != HS_TYPE_TEXT || (sqlite3_stricmp(sqlite3_vtab_collation(info, term), "BINARY") == 0 &&
-                                    !sqlite3_vtab_in(info, term, -1));
+    return type != HS_TYPE_TEXT || hs_can_match_text(info, term);
 }
 
 static struct access access_of(struct hs_relation *relation, sqlite3_index_info *info, unsigned column)

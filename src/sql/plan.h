@@ -18,6 +18,9 @@ struct hs_plan {
     } terms[HS_MAX_PLAN_TERMS]; /* One for each argument of xFilter. */
 };
 
+/* Whether a constraint on a text column can be answered by comparing bytes, or must be left to SQLite. */
+bool hs_can_match_text(sqlite3_index_info *info, int term);
+
 /* xBestIndex. The plan travels as idxStr, which EXPLAIN QUERY PLAN shows. */
 int hs_plan_choose(struct hs_relation *relation, sqlite3_index_info *info);
 
