@@ -1,3 +1,4 @@
+/* The entry point of heapsql._native, and what its two types share. */
 #include "native.h"
 
 PyTypeObject *cursor_type;

@@ -1,3 +1,4 @@
+/* Reads a file at an offset, without moving its position. */
 #ifndef HS_BASE_FILE_H
 #define HS_BASE_FILE_H
 

@@ -1,3 +1,4 @@
+/* The list of the commands that answer a question, in the order of the help. */
 #include "shell/reports/question.h"
 
 const struct command *const report_commands[] = {&report_question.command, &top_question.command,
