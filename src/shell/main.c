@@ -7,6 +7,7 @@
 
 #include <heapsql.h>
 
+#include <stdlib.h>
 #include <unistd.h>
 
 enum { HELP_COLUMN = 32 };
@@ -206,11 +207,8 @@ static const struct command *named_command(int argc, char **argv)
     return command;
 }
 
-int main(int argc, char **argv)
+static enum exit_code run_command_line(int argc, char **argv)
 {
-    if (argc < 2)
-        return print_help(&classic_command);
-    traceconv_translate(&argc, &argv);
     const struct command *command = named_command(argc, argv);
     if (!command)
         return EXIT_FAILED;
@@ -220,5 +218,15 @@ int main(int argc, char **argv)
         memmove(arguments.operands, arguments.operands + 1, (size_t)arguments.operand_count-- * sizeof *argv);
     enum exit_code code = dispatch(command, &arguments);
     arguments_free(&arguments);
+    return code;
+}
+
+int main(int argc, char **argv)
+{
+    if (argc < 2)
+        return print_help(&classic_command);
+    char **translated = traceconv_translate(&argc, argv);
+    enum exit_code code = run_command_line(argc, translated ? translated : argv);
+    free(translated);
     return code;
 }

@@ -32,27 +32,26 @@ static char *find_mode(int argc, char **argv)
     return mode;
 }
 
-void traceconv_translate(int *argc, char ***argv)
+char **traceconv_translate(int *argc, char **argv)
 {
-    static char **translated; /* Lives as long as the program. */
-    struct hs_bytes name = hs_after_last(hs_text((*argv)[0]), '/');
-    char *mode = hs_equal(hs_before(name, "-"), hs_text("traceconv")) ? find_mode(*argc, *argv) : NULL;
+    struct hs_bytes name = hs_after_last(hs_text(argv[0]), '/');
+    char *mode = hs_equal(hs_before(name, "-"), hs_text("traceconv")) ? find_mode(*argc, argv) : NULL;
     if (!mode)
-        return;
+        return NULL;
     char *const *words = (char *const[MOST_WORDS]){"convert", mode};
     for (size_t i = 0; i < HS_COUNT(translations); i++) {
         if (strcmp(translations[i].mode, mode) == 0)
             words = translations[i].words;
     }
-    translated = allocated(calloc((size_t)*argc + MOST_WORDS, sizeof *translated));
+    char **translated = allocated(calloc((size_t)*argc + MOST_WORDS, sizeof *translated));
     int count = 0;
-    translated[count++] = (*argv)[0];
+    translated[count++] = argv[0];
     for (size_t i = 0; i < MOST_WORDS && words[i]; i++)
         translated[count++] = words[i];
     for (int i = 1; i < *argc; i++) {
-        if ((*argv)[i] != mode)
-            translated[count++] = (*argv)[i];
+        if (argv[i] != mode)
+            translated[count++] = argv[i];
     }
     *argc = count;
-    *argv = translated;
+    return translated;
 }

@@ -2,7 +2,7 @@
 #ifndef SHELL_EXPORT_TRACECONV_H
 #define SHELL_EXPORT_TRACECONV_H
 
-/* Replaces such a command line with heapsql's own, and leaves any other as it is. Call it only once. */
-void traceconv_translate(int *argc, char ***argv);
+/* Gives heapsql's own form of such a command line, to be freed, and updates *argc. NULL for any other. */
+char **traceconv_translate(int *argc, char **argv);
 
 #endif
