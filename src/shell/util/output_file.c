@@ -1,5 +1,6 @@
 #include "shell/util/output_file.h"
 
+#include "base/lines.h"
 #include "shell/util/console.h"
 #include "shell/util/interrupt.h"
 #include "shell/util/temporary.h"
@@ -13,7 +14,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { MOST_LINKS = 40, COPY_SIZE = 256 << 10 };
+enum { MOST_LINKS = 40, COPY_SIZE = 256 << 10, PEEK_SIZE = 1024 };
 
 struct input {
     struct input *next;
@@ -59,6 +60,22 @@ static bool spares_inputs(const struct output_file *file, const struct stat *sta
     if (!is_input(status))
         return true;
     console_report("%s: is an input of this command; name another file for the output", file->name);
+    return false;
+}
+
+/* In `diff --html BEFORE AFTER`, the page's name was forgotten and a trace has taken its place. */
+static bool spares_binary(const struct output_file *file, const struct stat *status)
+{
+    int fd = S_ISREG(status->st_mode) ? open(file->name, O_RDONLY | O_CLOEXEC) : -1;
+    if (fd < 0)
+        return true;
+    char start[PEEK_SIZE];
+    ssize_t size = read(fd, start, sizeof start);
+    close(fd);
+    if (size <= 0 || hs_is_text(hs_bytes_at(start, (size_t)size)))
+        return true;
+    console_report("%s: may be a trace, so text will not replace it; name another file for the output",
+                   file->name);
     return false;
 }
 
@@ -129,7 +146,8 @@ bool output_open(struct output_file *file, const char *path, enum output_kind ki
     struct stat status;
     if ((is_stdout ? fstat(STDOUT_FILENO, &status) : stat(path, &status)) != 0)
         file->is_open = errno == ENOENT && open_temporary(file, path, NULL);
-    else if (spares_inputs(file, &status))
+    else if (spares_inputs(file, &status) &&
+             (kind == OUTPUT_BINARY || standard_stream(&status) >= 0 || spares_binary(file, &status)))
         file->is_open = open_existing(file, path, &status);
     else
         return false;

@@ -16,7 +16,7 @@
 #include <stdbool.h>
 
 enum output_kind {
-    OUTPUT_TEXT,
+    OUTPUT_TEXT,   /* It replaces no binary file. */
     OUTPUT_BINARY, /* A terminal is refused. */
 };
 
