@@ -136,7 +136,12 @@ class FromPipe(ShellTest):
         self.assertFalse((self.folder / ".local").exists())
 
     def test_quit_ends_the_script(self):
-        self.assertEqual(self.script(f".quit\n{COUNT}\n"), "")
+        for line in ".quit", "quit", " exit ;":
+            self.assertEqual(self.script(f"{line}\n{COUNT}\n"), "")
+
+    def test_help_needs_no_dot_unless_a_statement_is_open(self):
+        self.assertEqual(self.script("help\n"), self.script(".help\n"))
+        self.assertEqual(self.script("SELECT 1 AS\nhelp;\n").split()[0], "help")
 
     def test_the_prompt_follows_the_batch(self):
         output = self.output("trace", "-i", "-Q", "CREATE TABLE t AS SELECT 1 AS a", stdin=b"SELECT * FROM t")

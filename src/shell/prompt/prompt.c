@@ -2,6 +2,7 @@
  * a pipe they are read plainly, with no greeting, prompt or history. */
 #include "shell/prompt/prompt.h"
 
+#include "base/lines.h"
 #include "shell/prompt/dot_commands.h"
 #include "shell/prompt/editor.h"
 #include "shell/prompt/greeting.h"
@@ -57,6 +58,14 @@ static void run_statement(struct prompt *prompt)
     prompt->statement.sql.size = 0;
 }
 
+/* What newcomers type first. None of them can start a statement. */
+static bool is_bare_command(const char *line)
+{
+    struct hs_bytes word = hs_trim(hs_before(hs_before(hs_text(line), "\n"), ";"));
+    return hs_equal(word, hs_text("help")) || hs_equal(word, hs_text("quit")) ||
+           hs_equal(word, hs_text("exit"));
+}
+
 static void take_line(struct prompt *prompt, struct buffer *line)
 {
     struct buffer *sql = &prompt->statement.sql;
@@ -65,6 +74,12 @@ static void take_line(struct prompt *prompt, struct buffer *line)
     if (sql->size == 0 && *first == '.') {
         remember(prompt, line);
         dot_command_run(&prompt->session, first);
+        return;
+    }
+    if (sql->size == 0 && is_bare_command(first)) {
+        char command[sizeof ".help"];
+        (void)snprintf(command, sizeof command, ".%s", first);
+        dot_command_run(&prompt->session, command);
         return;
     }
     buffer_append(sql, text, line->size);
