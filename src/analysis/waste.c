@@ -257,8 +257,8 @@ static struct hs_cell group_text_key(const void *groups, uint32_t row)
 #define TEXT(name, member, meaning) {name, HS_TEXT(struct group, member), .doc = (meaning)}
 #define DUMP_COLUMNS NUMBER("upid", upid, "The process."), NUMBER("graph_sample_ts", ts, "When the dump was taken.")
 #define HOLDER_COLUMNS \
-    TEXT("holder_class", holder, "The class that holds most of them, directly or through arrays."), \
-    TEXT("owner_class", owner, "The same, looking past the runtime's own classes, such as its collections.")
+    TEXT("holder_class_name", holder, "The class that holds most of them, directly or through arrays."), \
+    TEXT("owner_class_name", owner, "The same, looking past the runtime's own classes, such as its collections.")
 #define WASTE_TABLE(name, meaning, list, find) \
     {name, meaning, HS_ROWS(struct groups, rows), HS_COLUMNS(list), .sized_like = &hs_class_table, \
      .derived = &(const struct hs_derived_kind){sizeof(struct groups), find}, .reads_files = true}

@@ -125,7 +125,7 @@ class Waste(DumpTest):
 
     def waste(self, columns, table):
         return self.rows(self.dump, f"SELECT {columns}, wasted_size FROM heap_graph_{table} "
-                         "WHERE holder_class = 'java.util.ArrayList' AND owner_class = 'app.Cache'")
+                         "WHERE holder_class_name = 'java.util.ArrayList' AND owner_class_name = 'app.Cache'")
 
     def test_duplicate_strings(self):
         dump = self.dump

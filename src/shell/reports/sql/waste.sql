@@ -3,15 +3,15 @@
 WITH
   found(kind, size, count, object_id, name, owner) AS MATERIALIZED (
     SELECT 'duplicate_strings', wasted_size, count, example_object_id,
-      '"' || iif(length(value) > 40, substr(value, 1, 40) || '…', value) || '"', ifnull(owner_class, holder_class)
+      '"' || iif(length(value) > 40, substr(value, 1, 40) || '…', value) || '"', ifnull(owner_class_name, holder_class_name)
     FROM heap_graph_duplicate_string WHERE upid = ${upid} AND graph_sample_ts = ${ts}
     UNION ALL
     SELECT 'duplicate_arrays', wasted_size, count, example_object_id, replace(class_name, '[]', '[' || length || ']'),
-      ifnull(owner_class, holder_class)
+      ifnull(owner_class_name, holder_class_name)
     FROM heap_graph_duplicate_array WHERE upid = ${upid} AND graph_sample_ts = ${ts}
     UNION ALL
     SELECT 'sparse_arrays', wasted_size, count, example_object_id,
-      class_name || printf(', %d%% null', 100 * null_count / max(slot_count, 1)), ifnull(owner_class, holder_class)
+      class_name || printf(', %d%% null', 100 * null_count / max(slot_count, 1)), ifnull(owner_class_name, holder_class_name)
     FROM heap_graph_sparse_array WHERE upid = ${upid} AND graph_sample_ts = ${ts}
   ),
   ranked AS (
