@@ -13,7 +13,7 @@ PROJECT_FLAGS += "-ffile-prefix-map=$$PWD=."
 # The program finds these in ../lib/heapsql, so they do not follow LIBDIR.
 PLUGINS = $(BUILD)/heapsql.so $(RECORDER)
 HEADERS := $(wildcard include/*.h)
-PAGES := $(wildcard docs/*.md)
+PAGES := $(wildcard docs/*.md docs/*.png)
 VERSIONED_LIBRARY := libheapsql.so.$(VERSION)
 
 to = "$(DESTDIR)$(PREFIX)"/$(1)

@@ -238,9 +238,10 @@ static hs_status take_frame(struct job *job, heapsql_cursor *row)
     struct symbolized_binary binary = {0};
     HS_TRY(keep_column(job, row, 0, &binary.path));
     HS_TRY(keep_column(job, row, 1, &binary.build_id));
-    const struct symbolized_binary *last = symbols->binaries.count ? &HS_LAST(&symbols->binaries) : NULL;
-    if (!last || last->path != binary.path || last->build_id != binary.build_id) {
-        HS_TRY(last ? finish_binary(job) : start_search(job));
+    const bool is_first = job->session.addresses.count == 0;
+    if (is_first || HS_LAST(&symbols->binaries).path != binary.path ||
+        HS_LAST(&symbols->binaries).build_id != binary.build_id) {
+        HS_TRY(is_first ? start_search(job) : finish_binary(job));
         HS_TRY(HS_PUSH(&symbols->pool, &symbols->binaries, binary));
     }
     uint64_t rel_pc = (uint64_t)heapsql_column_integer(row, 2);

@@ -25,6 +25,17 @@ class Top(ReportTest):
                          [("main", 700), ("grab", 50)])
         self.assertEqual(self.top("--keep-allocators")[0], ("malloc", 500))
 
+    def test_skip_needs_no_namespace_and_ignores_parameters(self):
+        self.trace(profile({"main;app::Pool::take(int)": 5, "main;app::use(app::Pool::Item*)": 3}))
+        self.assertEqual(self.top("--skip", "Pool::*"), [("main", 5), ("app::use(app::Pool::Item*)", 3)])
+
+    def test_the_class_of_a_lambda_or_call_operator(self):
+        self.trace(profile({"f(int)::{lambda(char (*)())#1}::operator()(char (*)()) const": 4,
+                            "void A::g<int>() const::{lambda()#2}::operator()()": 3, "F::operator()(int)": 2,
+                            "B::my_operator(a::b)": 1}))
+        self.assertEqual(self.top("--by", "class"),
+                         [("f::{lambda#1}", 4), ("A::g::{lambda#2}", 3), ("F", 2), ("B", 1)])
+
     def test_other_groupings(self):
         self.trace(profile(STACKS))
         self.assertEqual(self.top("--by", "library"), [("libapp.so", 650), ("libnet.so", 100)])
@@ -99,6 +110,11 @@ class Why(ReportTest):
         self.assertEqual(self.heap("why", "trace", "app.Item*")["instance_count"], 8)
         self.assertEqual(self.heap("why", "trace", "Object[]")["instance_count"], 3)
 
+    def test_a_class_without_instances_stands_for_its_static_fields(self):
+        for name in "app.Main", "Main":
+            self.assertEqual(pick(self.heap("why", "trace", name)["paths"], "class_name", "size"),
+                             [("java.lang.Class<app.Main>", 77)])
+
     def test_an_object(self):
         path = self.heap("why", "trace", "ItemView")["paths"][0]
         self.assertEqual(self.heap("why", "trace", str(path["object_id"]))["paths"], [path])
@@ -165,4 +181,5 @@ class Diff(ReportTest):
         self.assertIn("two dumps", self.refusal("diff", "native"))
         self.assertIn("in common", self.refusal("diff", "native", "trace"))
         self.assert_refused(["diff", "missing", "trace"], "missing: cannot open")
-        self.assert_refused(["diff", "trace", "trace", "--html", "trace"], "is an input")
+        self.write("stacks", b"a;b 1\n")
+        self.assert_refused(["diff", "stacks", "stacks", "--html", "stacks"], "is an input")

@@ -75,7 +75,8 @@ static hs_status report_gap(void *context, uint64_t offset, uint64_t size, bool 
     }
     hs_count(store, HS_STAT_DAMAGED_INPUT);
     return hs_warn(store, HS_STAT_DAMAGED_INPUT, hs_integer((int64_t)offset),
-                   "the trace is damaged; %" PRIu64 " bytes are skipped", size);
+                   "the trace is damaged%s; %" PRIu64 " bytes are skipped",
+                   size > HS_MAX_PACKET_SIZE ? ", or has a packet over the limit of 256 MiB" : "", size);
 }
 
 hs_status hs_perfetto_open(struct hs_trackers *trackers, struct hs_spool *spool, struct hs_perfetto **out)

@@ -57,7 +57,10 @@ static enum exit_code ask(struct inquiry *inquiry)
             compared++;
         }
     }
-    if (!compared)
+    if (!compared && flag_value(inquiry->arguments, &baseline_dump_flag))
+        inquiry_fail(inquiry, "no heap has a dump %s to compare with; 'heapsql report' counts the dumps",
+                     flag_value(inquiry->arguments, &baseline_dump_flag));
+    else if (!compared)
         heaps_fail(inquiry, inquiry->operand ? "heap in common with the earlier trace"
                                              : "heap with two dumps to compare (or name two traces)");
     heaps_close(inquiry, &choice);

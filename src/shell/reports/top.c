@@ -42,8 +42,9 @@ const struct question top_question = {
     .command = {.name = "top",
                 .operands = "TRACE",
                 .summary = "List what holds the most memory",
-                .details = "By class for a Java heap dump and by function for a profile, unless --by says\n"
-                           "otherwise. An allocator's bytes go to its caller.\n",
+                .details =
+                    "By class for a Java heap dump and by function for a profile, unless --by says\n"
+                    "otherwise. An allocator's bytes go to its caller; for C++, try --skip 'std::*'.\n",
                 .flags = {FLAG_LIST(&by_flag, &total_flag), choice_flags, question_flags, display_flags,
                           FLAG_LIST(&strict_flag), load_flags},
                 .needs_trace = true,

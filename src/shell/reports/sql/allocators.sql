@@ -13,6 +13,6 @@ report_plain!($name) REGEXP '(?x)
 -- Those that --skip adds.
 CREATE OR REPLACE PERFETTO MACRO report_is_skipped(name Expr, library Expr) RETURNS Expr AS EXISTS (
   SELECT 1 FROM (VALUES (NULL)${skips})
-  WHERE column1 NOT NULL AND (report_plain!($name) GLOB report_glob(column1) OR $name GLOB report_glob(column1)
-    OR $library GLOB report_glob(column1))
+  WHERE column1 NOT NULL AND (report_matches!(report_plain!($name), report_glob(column1))
+    OR $name GLOB report_glob(column1) OR $library GLOB report_glob(column1))
 );

@@ -3,6 +3,8 @@ INSERT INTO report_result(name, status, summary)
 SELECT 'baseline', 'error', problem FROM (
   SELECT CASE
     WHEN '${baseline_is_damaged}' = '1' THEN 'The baseline is damaged or lost data.'
+    WHEN ${has_heaps} AND NOT ${compared_heaps} AND ${baseline_dump} NOT NULL THEN
+      'No heap has a dump ' || ${baseline_dump} || ' to compare with.'
     WHEN ${has_heaps} AND NOT ${compared_heaps} THEN iif('${baseline}' = '',
       'The trace has no earlier dump to compare with. Name a --baseline.',
       'The baseline has none of the heaps that are checked.')

@@ -4,9 +4,11 @@ CREATE TABLE report_result(name, status, subject, process_name, pid, heap, value
 CREATE OR REPLACE PERFETTO TABLE report_suppression(line LONG, rule STRING, pattern STRING, hash LONG) AS
 SELECT column1 AS line, column2 AS rule,
   report_glob(regexp_replace_simple(column2, '^(static|class) ', '')) AS pattern,
-  CASE WHEN column2 REGEXP '^[[:xdigit:]]{16}$' THEN unhex(substr(column2, 1, 8)) << 32 | unhex(substr(column2, 9)) END
-  AS hash
-FROM (VALUES (NULL, NULL)${suppressions}) WHERE line NOT NULL;
+  CASE WHEN digits NOT NULL THEN unhex(substr(digits, 1, 8)) << 32 | unhex(substr(digits, 9)) END AS hash
+FROM (
+  SELECT *, regexp_extract(column2, '^\[?([[:xdigit:]]{16})\]?$') AS digits FROM (VALUES (NULL, NULL)${suppressions})
+)
+WHERE line NOT NULL;
 
 INSERT INTO report_result(name, status, summary)
 SELECT 'trace', iif(${is_damaged} OR NOT ${has_heaps}, 'error', 'pass'),

@@ -40,10 +40,16 @@ SELECT ifnull(nullif(regexp_replace_simple($path, '^.*/(?=.)|[][]', ''), ''), 'u
 
 -- A function's name without its parameters, template arguments and return type.
 CREATE OR REPLACE PERFETTO MACRO report_plain(name Expr) RETURNS Expr AS regexp_replace_simple(
-  regexp_replace_simple(
-    replace(substr($name, 1, 2000), '(anonymous namespace)::', ''),
-    '(?<!operator|operator<|\.)(<(?:[^<>]++|(?1))*+>)|(?<!\.)\(.*', ''),
+  regexp_replace_simple(replace(substr($name, 1, 2000), '(anonymous namespace)::', ''), '(?x)
+      (?<!operator|operator<|\.) (<(?:[^<>]++|(?1))*+>)
+    | (?<!\boperator|\.) (?: (\((?:[^()]++|(?2))*+\)) (?:\ const)? (?=::|\#)  # Around a local class or lambda
+                           | \(.* )', ''),
   '^.* (?=\S+::)', '');
+
+-- Whether a name fits a report_glob, with or without its namespace or package. Parameters are not searched.
+CREATE OR REPLACE PERFETTO MACRO report_matches(name Expr, pattern Expr) RETURNS Expr AS (
+  $name GLOB $pattern OR $name GLOB '*[.:$]' || $pattern AND $name NOT GLOB '*<*' AND $name NOT GLOB '*([^)*]*'
+);
 
 CREATE OR REPLACE PERFETTO MACRO report_class(name Expr) RETURNS Expr AS
 regexp_extract(report_plain!($name), '^([^[].*)(?:::|\.)[^.:/]+$');

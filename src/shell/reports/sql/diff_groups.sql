@@ -1,4 +1,4 @@
--- Growth by ${by}, matched by name: what grew most, and then the five that shrank most. A class is ranked by
+-- Growth by ${by}, matched by name: what grew most, and then up to five that shrank most. A class is ranked by
 -- what its added instances retain, so that the leaking class comes before the arrays in it.
 WITH
   paired AS (
@@ -24,7 +24,7 @@ WITH
     SELECT * FROM (
       SELECT * FROM changed WHERE growth > 0 ORDER BY ifnull(added_retained_size, growth) DESC, name LIMIT ${limit})
     UNION ALL
-    SELECT * FROM (SELECT * FROM changed WHERE growth < 0 ORDER BY growth, name LIMIT iif(${limit} < 0, -1, 5))
+    SELECT * FROM (SELECT * FROM changed WHERE growth < 0 ORDER BY growth, name LIMIT min(${limit}, 5))
   )
 SELECT name, library, growth, count_growth, added_retained_size, before_size, size, count
 FROM shown ORDER BY growth < 0, iif(growth < 0, growth, ifnull(added_retained_size, growth)) DESC, name;

@@ -85,6 +85,12 @@ SELECT 'sampling',
   END
 FROM sampling
 UNION ALL
+SELECT 'standard_library',
+  'Much of this is allocated inside the C++ library. To give it to the callers, pass --skip ''std::*''.'
+WHERE 4 * (
+  SELECT total(size) FROM (SELECT name, total(size) AS size FROM report_site GROUP BY name)
+  WHERE report_plain!(name) GLOB 'std::*') > (SELECT max(size, 0) FROM report_dump)
+UNION ALL
 SELECT 'late_start', 'Profiling began after the process did, so memory from before then is not seen.'
 FROM sampling, report_dump WHERE NOT from_startup AND pid > 0 AND heap <> 'com.android.art'
 UNION ALL

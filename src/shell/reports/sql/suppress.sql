@@ -9,7 +9,7 @@ WITH RECURSIVE
   matched AS MATERIALIZED (
     SELECT name, min(line) AS line
     FROM (SELECT * FROM report_suppression WHERE hash IS NULL) CROSS JOIN (SELECT DISTINCT name FROM alias)
-    WHERE name GLOB pattern GROUP BY name
+    WHERE report_matches!(name, pattern) GROUP BY name
   ),
   below(id, line) AS (
     SELECT id, line FROM alias JOIN matched USING (name)

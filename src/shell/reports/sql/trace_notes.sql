@@ -1,17 +1,27 @@
 SELECT 'data_loss' AS kind,
   'The trace is damaged or lost data' || ifnull(' (' || group_concat(DISTINCT name) || ')', '')
-  || ', so sizes may be wrong and memory may seem to leak whose free was lost.'
+  || ', so sizes may be wrong'
+  || iif(EXISTS (SELECT 1 FROM report_dumps WHERE kind = 'graph'), ', and live objects may seem to be garbage', '')
+  || iif(EXISTS (SELECT 1 FROM report_dumps WHERE kind = 'profile'), ', and freed memory may seem to leak', '') || '.'
   || iif(max(name GLOB '*buf*' OR name GLOB '*packet_loss*'),
     ' A buffer overflowed: record again with a larger size_kb or shmem_size_bytes, or with block_client: true.', '')
   AS summary
 FROM stats WHERE value > 0 AND severity IN ('error', 'data_loss') AND name NOT GLOB 'perf_*'
 HAVING count(*) OR ${is_damaged} AND NOT EXISTS (SELECT 1 FROM stats WHERE value > 0 AND name GLOB 'perf_*')
 UNION ALL
+SELECT 'no_roots',
+  'The heap dump has no roots, as when its end is cut off, so every object counts as garbage and has no path.'
+  || ' `heapsql top --total` still shows the classes.'
+WHERE EXISTS (SELECT 1 FROM report_dumps WHERE id IN (${shown_dumps}) AND kind = 'graph' AND count = 0)
+UNION ALL
 SELECT 'no_heap_data',
-  'The trace has no heap dump or heap profile'
-  || iif(EXISTS (SELECT 1 FROM perf_sample), ', only CPU samples (the table perf_sample)', '')
-  || '. On Android, add the data source android.heapprofd or android.java_hprof, and make the app profileable'
-  || ' or debuggable. On Linux, use `heapsql record`.'
+  iif(EXISTS (SELECT 1 FROM heap_profile_sampling),
+    'A heap was profiled, but no allocation was sampled. The program may allocate less than the sampling interval,'
+    || ' or not through malloc.',
+    'The trace has no heap dump or heap profile'
+    || iif(EXISTS (SELECT 1 FROM perf_sample), ', only CPU samples (the table perf_sample)', '')
+    || '. On Android, add the data source android.heapprofd or android.java_hprof, and make the app profileable'
+    || ' or debuggable. On Linux, use `heapsql record`.')
 WHERE NOT EXISTS (SELECT 1 FROM report_dumps)
 UNION ALL
 SELECT 'other_heaps',

@@ -1,7 +1,7 @@
 -- The nodes at or below a frame that the name stands for.
 CREATE OR REPLACE PERFETTO TABLE report_wanted AS
 WITH RECURSIVE below(id) AS (
-  SELECT id FROM report_alias WHERE name GLOB report_glob(${target}) OR name GLOB '*[.:]' || report_glob(${target})
+  SELECT id FROM report_alias WHERE report_matches!(name, report_glob(${target}))
   UNION
   SELECT node.id FROM below CROSS JOIN report_node AS node ON node.parent_id = below.id
 )
