@@ -2,6 +2,8 @@
 
 #include "analysis/analysis_tables.h"
 
+enum { LOOK_AHEAD = 8 };
+
 /* Makes the array wide enough for any sum of values whose magnitudes add up to `magnitude`. */
 static hs_status start_totals(struct hs_pool *pool, struct hs_ints *totals, uint64_t magnitude,
                               uint32_t count)
@@ -120,18 +122,44 @@ static struct hs_cell read_dominator(const void *source, uint32_t object)
     return dominator == HS_NONE ? HS_NULL : hs_integer(tree->nodes[dominator]);
 }
 
-#define READER_BY_PLACE(name, value)                                                                         \
+/* A scan goes by object and the results are stored by place, so each read would wait for memory. */
+static inline uint32_t later_place(const struct hs_retained *retained, uint32_t object)
+{
+    uint32_t place = retained->places.at[HS_MIN(object + LOOK_AHEAD, retained->places.count - 1)];
+    return place == HS_NONE ? 0 : place;
+}
+
+static inline struct hs_cell read_u32(const struct hs_retained *retained, const uint32_t *values,
+                                      uint32_t object)
+{
+    uint32_t place = retained->places.at[object];
+    if (place == HS_NONE)
+        return HS_NULL;
+    __builtin_prefetch(&values[later_place(retained, object)]);
+    return hs_integer(values[place]);
+}
+
+static inline struct hs_cell read_ints(const struct hs_retained *retained, const struct hs_ints *values,
+                                       uint32_t object)
+{
+    uint32_t place = retained->places.at[object];
+    if (place == HS_NONE)
+        return HS_NULL;
+    __builtin_prefetch(hs_ints_address(values, later_place(retained, object)));
+    return hs_integer(hs_ints_get(values, place));
+}
+
+#define READER(name, read, values)                                                                           \
     static struct hs_cell name(const void *source, uint32_t object)                                          \
     {                                                                                                        \
         const struct hs_retained *retained = source;                                                         \
-        uint32_t place = retained->tree.places[object];                                                      \
-        return place == HS_NONE ? HS_NULL : hs_integer(value);                                               \
+        return read(retained, values, object);                                                               \
     }
 
-READER_BY_PLACE(read_depth, retained->depths[place])
-READER_BY_PLACE(read_count, retained->counts[place])
-READER_BY_PLACE(read_size, hs_ints_get(&retained->sizes, place))
-READER_BY_PLACE(read_native_size, hs_ints_get(&retained->native_sizes, place))
+READER(read_depth, read_u32, retained->depths)
+READER(read_count, read_u32, retained->counts)
+READER(read_size, read_ints, &retained->sizes)
+READER(read_native_size, read_ints, &retained->native_sizes)
 
 static const struct hs_column columns[] = {
     {"id", HS_ROW_NUMBER, .doc = "The heap_graph_object."},
