@@ -1,6 +1,8 @@
-/* Separate handles share nothing. `make sanitize` runs this under ThreadSanitizer too. */
+/* Separate handles share nothing, and a pipeline hands its slots over safely. `make sanitize` runs this under
+ * ThreadSanitizer too. */
 #include <pthread.h>
 
+#include "base/pipeline.h"
 #include "queries.h"
 #include "random.h"
 #include "random_graph.h"
@@ -74,8 +76,43 @@ TEST(handles_on_separate_threads_answer_as_they_do_alone)
     }
 }
 
+enum { MOST_ITEMS = 40 };
+
+struct squares {
+    uint32_t slots[HS_PIPELINE_SLOTS];
+    uint32_t times_prepared[MOST_ITEMS];
+};
+
+static void prepare_square(void *context, uint32_t item)
+{
+    struct squares *squares = context;
+    squares->slots[item % HS_PIPELINE_SLOTS] = item * item;
+    squares->times_prepared[item]++;
+}
+
+static void a_pipeline_prepares_each_item_once_and_stops_anywhere(void **state)
+{
+    (void)state;
+    for (uint32_t count = 0; count <= MOST_ITEMS; count++) {
+        for (uint32_t used = 0; used <= count; used++) {
+            struct squares squares = {0};
+            struct hs_pipeline pipeline;
+            hs_pipeline_start(&pipeline, count, prepare_square, &squares);
+            for (uint32_t item = 0; item < used; item++) {
+                hs_pipeline_take(&pipeline, item);
+                assert_int_equal(squares.slots[item % HS_PIPELINE_SLOTS], item * item);
+            }
+            hs_pipeline_stop(&pipeline);
+            for (uint32_t item = 0; item < MOST_ITEMS; item++)
+                assert_in_range(squares.times_prepared[item], item < used,
+                                item < HS_MIN(count, used + HS_PIPELINE_SLOTS));
+        }
+    }
+}
+
 int main(void)
 {
-    const struct CMUnitTest tests[] = {CASE(handles_on_separate_threads_answer_as_they_do_alone)};
+    const struct CMUnitTest tests[] = {CASE(handles_on_separate_threads_answer_as_they_do_alone),
+                                       CASE(a_pipeline_prepares_each_item_once_and_stops_anywhere)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

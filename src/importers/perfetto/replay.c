@@ -1,10 +1,10 @@
 /* The second pass: applies the queued payloads in time order, and equal times in file order.
  *
  * Heap graphs are the bulk of a big trace, and decoding one costs about as much as building its rows. So
- * while this thread builds the rows of one packet, a second thread reads and decodes the next. */
+ * while this thread builds the rows of one packet, a second thread reads and decodes the next few. */
 #include "base/file.h"
+#include "base/pipeline.h"
 #include "base/sort.h"
-#include "base/task.h"
 #include "importers/blame.h"
 #include "importers/perfetto/graph_batch.h"
 #include "importers/perfetto/payloads.h"
@@ -13,7 +13,6 @@ enum { WORTH_A_THREAD = 64 << 10 };
 
 /* A payload, read back from the spool. */
 struct loaded {
-    const struct hs_queued *queued;
     struct hs_pool pool;
     hs_u8_array buffer;
     struct hs_bytes bytes;
@@ -27,10 +26,10 @@ struct replay {
     uint32_t *order; /* Places in the queue. */
     uint32_t count;
     uint64_t bytes_done, bytes_total;
-    struct loaded slots[2];
-    struct loaded *current, *ahead;
-    uint32_t ahead_position; /* No earlier payload is worth loading ahead. */
-    struct hs_task task;
+    hs_u32_array big_graphs; /* The positions that go through the pipeline. */
+    uint32_t big_graphs_done;
+    struct hs_pipeline pipeline;
+    struct loaded slots[HS_PIPELINE_SLOTS + 1]; /* The last is for all other payloads. */
 };
 
 hs_status hs_enqueue(struct hs_perfetto *importer, enum hs_packet_field field,
@@ -118,50 +117,43 @@ static void measure_graphs(const struct replay *replay)
     }
 }
 
-/* Runs on either thread, and touches nothing but the slot. */
-static void *load(void *slot)
+/* Runs on either thread, and changes nothing but the slot. */
+static void load(struct loaded *loaded, const struct hs_queued *queued)
 {
-    struct loaded *loaded = slot;
     loaded->status = HS_OK;
-    loaded->read_error =
-        hs_spool_read(&loaded->queued->bytes, &loaded->pool, &loaded->buffer, &loaded->bytes);
-    if (!loaded->read_error && loaded->queued->field == HS_PACKET_HEAP_GRAPH)
+    loaded->read_error = hs_spool_read(&queued->bytes, &loaded->pool, &loaded->buffer, &loaded->bytes);
+    if (!loaded->read_error && queued->field == HS_PACKET_HEAP_GRAPH)
         loaded->status = hs_decode_graph(&loaded->pool, loaded->bytes, &loaded->batch);
-    return NULL;
 }
 
-static void load_ahead(struct replay *replay, uint32_t position)
+static bool is_big_graph(const struct hs_queued *queued)
 {
-    if (replay->ahead_position > position)
-        return;
-    for (replay->ahead_position = position + 1; replay->ahead_position < replay->count;
-         replay->ahead_position++) {
-        const struct hs_queued *queued = queued_at(replay, replay->ahead_position);
-        if (queued->field == HS_PACKET_HEAP_GRAPH && queued->bytes.size >= WORTH_A_THREAD) {
-            replay->ahead->queued = queued;
-            hs_task_start(&replay->task, load, replay->ahead);
-            return;
-        }
-    }
+    return queued->field == HS_PACKET_HEAP_GRAPH && queued->bytes.size >= WORTH_A_THREAD;
 }
 
-static hs_status load_current(struct replay *replay, uint32_t position)
+static void load_big_graph(void *context, uint32_t item)
 {
-    const struct hs_queued *queued = queued_at(replay, position);
-    bool was_loaded_ahead = replay->ahead->queued == queued;
-    if (was_loaded_ahead) {
-        hs_task_wait(&replay->task);
-        struct loaded *ready = replay->ahead;
-        replay->ahead = replay->current;
-        replay->current = ready;
+    struct replay *replay = context;
+    load(&replay->slots[item % HS_PIPELINE_SLOTS], queued_at(replay, replay->big_graphs.at[item]));
+}
+
+static hs_status start_pipeline(struct replay *replay)
+{
+    for (uint32_t position = 0; position < replay->count; position++)
+        if (is_big_graph(queued_at(replay, position)))
+            HS_TRY(HS_PUSH(replay->importer->pool, &replay->big_graphs, position));
+    hs_pipeline_start(&replay->pipeline, replay->big_graphs.count, load_big_graph, replay);
+    return HS_OK;
+}
+
+static struct loaded *load_next(struct replay *replay, const struct hs_queued *queued)
+{
+    if (is_big_graph(queued)) {
+        hs_pipeline_take(&replay->pipeline, replay->big_graphs_done);
+        return &replay->slots[replay->big_graphs_done++ % HS_PIPELINE_SLOTS];
     }
-    load_ahead(replay, position);
-    if (!was_loaded_ahead) {
-        replay->current->queued = queued;
-        load(replay->current);
-    }
-    HS_TRY(hs_read_status(replay->importer->pool->env, replay->current->read_error));
-    return replay->current->status;
+    load(&replay->slots[HS_PIPELINE_SLOTS], queued);
+    return &replay->slots[HS_PIPELINE_SLOTS];
 }
 
 static hs_status replay_pass(struct replay *replay, enum hs_pass pass)
@@ -172,14 +164,16 @@ static hs_status replay_pass(struct replay *replay, enum hs_pass pass)
         const struct hs_payload_kind *kind = hs_payload_kind(queued->field);
         if (kind->pass != pass)
             continue;
-        HS_TRY(load_current(replay, position));
+        struct loaded *loaded = load_next(replay, queued);
+        HS_TRY(hs_read_status(importer->pool->env, loaded->read_error));
+        HS_TRY(loaded->status);
         struct hs_payload payload = {
-            .bytes = replay->current->bytes,
+            .bytes = loaded->bytes,
             .ts = queued->ts,
             .sequence = queued->epoch->sequence,
             .epoch = queued->epoch,
             .defaults = queued->defaults,
-            .batch = &replay->current->batch,
+            .batch = &loaded->batch,
             .graph_bytes = queued->graph_bytes,
         };
         importer->offset = queued->offset;
@@ -199,6 +193,7 @@ static hs_status replay_all(struct replay *replay)
     retry_untimed(replay->importer);
     HS_TRY(sort_queue(replay));
     measure_graphs(replay);
+    HS_TRY(start_pipeline(replay));
     HS_TRY(replay_pass(replay, HS_PASS_DATA));
     HS_TRY(hs_complete_open_graphs(replay->importer));
     HS_TRY(hs_open_name_readers(replay->importer));
@@ -208,11 +203,12 @@ static hs_status replay_all(struct replay *replay)
 
 hs_status hs_perfetto_finish(struct hs_perfetto *importer)
 {
-    struct replay replay = {.importer = importer, .current = &replay.slots[0], .ahead = &replay.slots[1]};
-    replay.slots[0].pool = replay.slots[1].pool = hs_pool_new(importer->pool->env);
+    struct replay replay = {.importer = importer};
+    for (size_t i = 0; i < HS_COUNT(replay.slots); i++)
+        replay.slots[i].pool = hs_pool_new(importer->pool->env);
     hs_status status = replay_all(&replay);
-    hs_task_wait(&replay.task);
-    hs_pool_clear(&replay.slots[0].pool);
-    hs_pool_clear(&replay.slots[1].pool);
+    hs_pipeline_stop(&replay.pipeline);
+    for (size_t i = 0; i < HS_COUNT(replay.slots); i++)
+        hs_pool_clear(&replay.slots[i].pool);
     return status;
 }

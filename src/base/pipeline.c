@@ -1,0 +1,66 @@
+#include "base/pipeline.h"
+
+#include <signal.h>
+
+/* Prepares the next item if its slot is free, or else waits for a change. The lock is held around it. */
+static void work_or_wait(struct hs_pipeline *pipeline)
+{
+    const uint32_t item = pipeline->unclaimed;
+    if (item >= pipeline->count || item - pipeline->in_use >= HS_PIPELINE_SLOTS) {
+        pthread_cond_wait(&pipeline->changed, &pipeline->lock);
+        return;
+    }
+    pipeline->unclaimed++;
+    pthread_mutex_unlock(&pipeline->lock);
+    pipeline->prepare(pipeline->context, item);
+    pthread_mutex_lock(&pipeline->lock);
+    pipeline->ready[item % HS_PIPELINE_SLOTS] = item + 1;
+    pthread_cond_signal(&pipeline->changed);
+}
+
+static void *prepare_all(void *argument)
+{
+    struct hs_pipeline *pipeline = argument;
+    pthread_mutex_lock(&pipeline->lock);
+    while (pipeline->unclaimed < pipeline->count)
+        work_or_wait(pipeline);
+    pthread_mutex_unlock(&pipeline->lock);
+    return NULL;
+}
+
+void hs_pipeline_start(struct hs_pipeline *pipeline, uint32_t count, hs_prepare_fn *prepare, void *context)
+{
+    *pipeline = (struct hs_pipeline){prepare, context, .lock = PTHREAD_MUTEX_INITIALIZER,
+                                     .changed = PTHREAD_COND_INITIALIZER, .count = count};
+    if (count < 2)
+        return;
+    /* The new thread inherits the mask, which keeps the host program's signal handlers off it. */
+    sigset_t all;
+    sigset_t before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &before);
+    pipeline->has_thread = pthread_create(&pipeline->thread, NULL, prepare_all, pipeline) == 0;
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+}
+
+void hs_pipeline_take(struct hs_pipeline *pipeline, uint32_t item)
+{
+    pthread_mutex_lock(&pipeline->lock);
+    pipeline->in_use = item;
+    pthread_cond_signal(&pipeline->changed);
+    while (pipeline->ready[item % HS_PIPELINE_SLOTS] != item + 1)
+        work_or_wait(pipeline);
+    pthread_mutex_unlock(&pipeline->lock);
+}
+
+void hs_pipeline_stop(struct hs_pipeline *pipeline)
+{
+    if (!pipeline->has_thread)
+        return;
+    pthread_mutex_lock(&pipeline->lock);
+    pipeline->count = 0;
+    pthread_cond_signal(&pipeline->changed);
+    pthread_mutex_unlock(&pipeline->lock);
+    pthread_join(pipeline->thread, NULL);
+    pipeline->has_thread = false;
+}
