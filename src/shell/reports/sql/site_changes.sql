@@ -1,5 +1,10 @@
--- Each ${steps} of the later dump, with what it had before.
+-- Each ${steps} of the later dump, with what it had before. For a LEFT JOIN, SQLite would copy the earlier dump.
 CREATE OR REPLACE PERFETTO VIEW report_change AS
-SELECT a.id, a.hash, a.size, a.count, ifnull(b.size, 0) AS before_size, a.size - ifnull(b.size, 0) AS growth,
-  a.count - ifnull(b.count, 0) AS count_growth, b.id IS NULL AS is_new
-FROM report_site AS a LEFT JOIN report_before_site AS b USING (hash);
+SELECT *, size - before_size AS growth
+FROM (
+  SELECT id, hash, size, count,
+    ifnull((SELECT size FROM report_before_site WHERE hash = a.hash), 0) AS before_size,
+    count - ifnull((SELECT count FROM report_before_site WHERE hash = a.hash), 0) AS count_growth,
+    NOT EXISTS (SELECT 1 FROM report_before_site WHERE hash = a.hash) AS is_new
+  FROM report_site AS a
+);
