@@ -1,5 +1,5 @@
-/* Large blocks are mapped directly: they grow without a copy, go back to the system when freed, and use
- * huge pages, without which page faults and TLB misses take a third of a big load. */
+/* Large blocks are mapped directly: they grow without a copy, and go back to the system when freed. The
+ * largest use huge pages, without which page faults and TLB misses take a third of a big load. */
 #include "base/pool.h"
 
 #include <stdalign.h>
@@ -14,6 +14,10 @@ struct hs_block {
 };
 
 enum { HUGE_PAGE = 2 << 20 };
+
+/* A smaller block gains nothing from huge pages and wastes part of its last one. They can also be slow to
+ * come by: a virtual machine gives its free ones back to the host. */
+enum { WORTH_HUGE_PAGES = 16 << 20 };
 
 /* AddressSanitizer only watches blocks from malloc. */
 #if defined(MREMAP_MAYMOVE) && defined(MADV_HUGEPAGE) && !defined(__SANITIZE_ADDRESS__)
@@ -30,7 +34,8 @@ static struct hs_block *map_block(struct hs_block *old, size_t size)
                         : mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (block == MAP_FAILED)
         return NULL;
-    madvise(block, size, MADV_HUGEPAGE);
+    if (size > WORTH_HUGE_PAGES)
+        madvise(block, size, MADV_HUGEPAGE);
     if (old && !remap) {
         memcpy(block, old, old->size);
         free(old);
