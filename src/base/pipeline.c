@@ -6,7 +6,7 @@
 static void work_or_wait(struct hs_pipeline *pipeline)
 {
     const uint32_t item = pipeline->unclaimed;
-    if (item >= pipeline->count || item - pipeline->in_use >= HS_PIPELINE_SLOTS) {
+    if (item >= pipeline->count || item - pipeline->in_use >= pipeline->slots) {
         pthread_cond_wait(&pipeline->changed, &pipeline->lock);
         return;
     }
@@ -14,7 +14,7 @@ static void work_or_wait(struct hs_pipeline *pipeline)
     pthread_mutex_unlock(&pipeline->lock);
     pipeline->prepare(pipeline->context, item);
     pthread_mutex_lock(&pipeline->lock);
-    pipeline->ready[item % HS_PIPELINE_SLOTS] = item + 1;
+    pipeline->ready[item % pipeline->slots] = item + 1;
     pthread_cond_signal(&pipeline->changed);
 }
 
@@ -28,10 +28,12 @@ static void *prepare_all(void *argument)
     return NULL;
 }
 
-void hs_pipeline_start(struct hs_pipeline *pipeline, uint32_t count, hs_prepare_fn *prepare, void *context)
+void hs_pipeline_start(struct hs_pipeline *pipeline, uint32_t count, uint32_t slots, hs_prepare_fn *prepare,
+                       void *context)
 {
-    *pipeline = (struct hs_pipeline){prepare, context, .lock = PTHREAD_MUTEX_INITIALIZER,
-                                     .changed = PTHREAD_COND_INITIALIZER, .count = count};
+    *pipeline = (struct hs_pipeline){
+        prepare,       context, slots, .lock = PTHREAD_MUTEX_INITIALIZER, .changed = PTHREAD_COND_INITIALIZER,
+        .count = count};
     if (count < 2)
         return;
     /* The new thread inherits the mask, which keeps the host program's signal handlers off it. */
@@ -48,7 +50,7 @@ void hs_pipeline_take(struct hs_pipeline *pipeline, uint32_t item)
     pthread_mutex_lock(&pipeline->lock);
     pipeline->in_use = item;
     pthread_cond_signal(&pipeline->changed);
-    while (pipeline->ready[item % HS_PIPELINE_SLOTS] != item + 1)
+    while (pipeline->ready[item % pipeline->slots] != item + 1)
         work_or_wait(pipeline);
     pthread_mutex_unlock(&pipeline->lock);
 }

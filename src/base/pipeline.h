@@ -7,8 +7,7 @@
 
 #include "base/common.h"
 
-/* The items that exist at once, so item n may be kept in slot n % HS_PIPELINE_SLOTS. */
-enum { HS_PIPELINE_SLOTS = 4 };
+enum { HS_MOST_PIPELINE_SLOTS = 32 };
 
 typedef void hs_prepare_fn(void *context, uint32_t item);
 
@@ -16,16 +15,19 @@ typedef void hs_prepare_fn(void *context, uint32_t item);
 struct hs_pipeline {
     hs_prepare_fn *prepare;
     void *context;
+    uint32_t slots;
     pthread_t thread;
     bool has_thread;
 
     pthread_mutex_t lock; /* Guards the rest. */
     pthread_cond_t changed;
     uint32_t count, in_use, unclaimed;
-    uint32_t ready[HS_PIPELINE_SLOTS]; /* By slot: one more than its item, once that is prepared. */
+    uint32_t ready[HS_MOST_PIPELINE_SLOTS]; /* By slot: one more than its item, once that is prepared. */
 };
 
-void hs_pipeline_start(struct hs_pipeline *pipeline, uint32_t count, hs_prepare_fn *prepare, void *context);
+/* At most `slots` items exist at once, so item n may be kept in slot n % slots. */
+void hs_pipeline_start(struct hs_pipeline *pipeline, uint32_t count, uint32_t slots, hs_prepare_fn *prepare,
+                       void *context);
 
 /* Returns once `item` is prepared. The slots of earlier items are reused from then on. */
 void hs_pipeline_take(struct hs_pipeline *pipeline, uint32_t item);

@@ -1,6 +1,7 @@
 /* Random heap profiles against their models. */
 #include <inttypes.h>
 
+#include "base/pipeline.h"
 #include "queries.h"
 #include "random.h"
 #include "random_profile.h"
@@ -48,8 +49,26 @@ TEST(allocations_of_a_stack_add_up_to_its_last_totals)
     }
 }
 
+/* Packets over 64 KiB are decoded on a second thread, and these are more than it has slots for. */
+TEST(big_dumps_add_up_too)
+{
+    random_seed(1);
+    struct profile_shape shape = {.frames = 30, .stacks = 10000, .dumps = HS_MOST_PIPELINE_SLOTS + 4};
+    struct test_trace trace = new_trace();
+    const struct model_stack *stacks = add_random_profile(&trace, shape);
+    unsigned big_packets = 0;
+    for (uint32_t packet = 0; packet < trace.packet_ends.count; packet++)
+        big_packets += packets_between(&trace, packet, packet + 1).size > 65 << 10;
+    assert_true(big_packets >= shape.dumps);
+    heapsql *h = load_bytes(bytes_of(&trace.bytes));
+    assert_string_equal(dump_problems(h), "");
+    assert_rows(h, totals_by_stack, expected_totals(h, stacks, shape.stacks));
+    heapsql_close(h);
+}
+
 int main(void)
 {
-    const struct CMUnitTest tests[] = {CASE(allocations_of_a_stack_add_up_to_its_last_totals)};
+    const struct CMUnitTest tests[] = {CASE(allocations_of_a_stack_add_up_to_its_last_totals),
+                                       CASE(big_dumps_add_up_too)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

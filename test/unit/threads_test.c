@@ -79,14 +79,15 @@ TEST(handles_on_separate_threads_answer_as_they_do_alone)
 enum { MOST_ITEMS = 40 };
 
 struct squares {
-    uint32_t slots[HS_PIPELINE_SLOTS];
+    uint32_t slot_count;
+    uint32_t slots[HS_MOST_PIPELINE_SLOTS];
     uint32_t times_prepared[MOST_ITEMS];
 };
 
 static void prepare_square(void *context, uint32_t item)
 {
     struct squares *squares = context;
-    squares->slots[item % HS_PIPELINE_SLOTS] = item * item;
+    squares->slots[item % squares->slot_count] = item * item;
     squares->times_prepared[item]++;
 }
 
@@ -95,17 +96,18 @@ static void a_pipeline_prepares_each_item_once_and_stops_anywhere(void **state)
     (void)state;
     for (uint32_t count = 0; count <= MOST_ITEMS; count++) {
         for (uint32_t used = 0; used <= count; used++) {
-            struct squares squares = {0};
+            const uint32_t slots = 1 + (count + used) % HS_MOST_PIPELINE_SLOTS;
+            struct squares squares = {.slot_count = slots};
             struct hs_pipeline pipeline;
-            hs_pipeline_start(&pipeline, count, prepare_square, &squares);
+            hs_pipeline_start(&pipeline, count, slots, prepare_square, &squares);
             for (uint32_t item = 0; item < used; item++) {
                 hs_pipeline_take(&pipeline, item);
-                assert_int_equal(squares.slots[item % HS_PIPELINE_SLOTS], item * item);
+                assert_int_equal(squares.slots[item % slots], item * item);
             }
             hs_pipeline_stop(&pipeline);
             for (uint32_t item = 0; item < MOST_ITEMS; item++)
                 assert_in_range(squares.times_prepared[item], item < used,
-                                item < HS_MIN(count, used + HS_PIPELINE_SLOTS));
+                                item < HS_MIN(count, used + slots));
         }
     }
 }

@@ -230,7 +230,7 @@ static hs_status open_dump(struct hs_perfetto *importer, const struct hs_payload
     if (!importer->graph_labels)
         HS_TRY(make_labels(importer));
     struct hs_graph_reader *reader = payload->sequence->graph = hs_alloc(importer->pool, 1, sizeof *reader);
-    uint64_t size = payload->batch->continued ? payload->graph_bytes : payload->bytes.size;
+    uint64_t size = payload->graph_batch->continued ? payload->graph_bytes : payload->bytes.size;
     return reader ? hs_dump_open(&importer->trackers->graphs, size, &reader->dump) : HS_NOMEM;
 }
 
@@ -247,12 +247,12 @@ static hs_status complete_dump(struct hs_perfetto *importer, struct hs_sequence 
 static bool starts_new_dump(const struct hs_payload *payload)
 {
     int64_t ts = payload->sequence->graph->dump->ts;
-    return payload->batch->index == 0 && !payload->batch->damaged && ts && ts != payload->ts;
+    return payload->graph_batch->index == 0 && !payload->graph_batch->damaged && ts && ts != payload->ts;
 }
 
 hs_status hs_replay_heap_graph(struct hs_perfetto *importer, const struct hs_payload *payload)
 {
-    struct hs_graph_batch *batch = payload->batch;
+    struct hs_graph_batch *batch = payload->graph_batch;
     if (payload->sequence->graph && starts_new_dump(payload)) {
         hs_count(importer->store, HS_STAT_HEAP_GRAPH_NON_FINALIZED_GRAPH);
         HS_TRY(complete_dump(importer, payload->sequence, true));

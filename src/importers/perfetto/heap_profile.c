@@ -1,16 +1,11 @@
 /* ProfilePacket: heapprofd's dumps. A dump's samples wait for its last packet, because Android 10 may list
  * a stack after the samples that use it. */
 #include "importers/perfetto/callstacks.h"
-#include "importers/perfetto/heap_sample.h"
 #include "importers/perfetto/payloads.h"
+#include "importers/perfetto/profile_batch.h"
 #include "protos/heap_profile.pb-c.h"
 
-enum { PACKET_PROCESS_DUMPS = 5, PACKET_CONTINUED = 6, PACKET_INDEX = 7, DUMP_SAMPLES = 2 };
-
-struct waiting_sample {
-    uint64_t stack_id;
-    struct hs_totals totals;
-};
+enum { PACKET_CONTINUED = 6, PACKET_INDEX = 7 };
 
 struct sample_group {
     uint32_t dump;
@@ -20,7 +15,7 @@ struct sample_group {
 struct hs_profile_reader {
     uint64_t next_index;
     struct hs_listed_stacks listed;
-    HS_ARRAY(struct waiting_sample) samples;
+    HS_ARRAY(struct hs_batch_sample) samples;
     HS_ARRAY(struct sample_group) groups;
 };
 
@@ -77,54 +72,29 @@ static hs_status add_dump(struct hs_perfetto *importer, const Hs__ProcessHeapSam
     return hs_track_profile_dump(&importer->trackers->heap_profiles, dump, row);
 }
 
-/* Queues the samples, and copies the other fields to `header` for protobuf-c. */
-static hs_status split_process_dump(struct hs_perfetto *importer, struct hs_profile_reader *reader,
-                                    struct hs_bytes message, struct hs_buffer *header, bool *at_max)
-{
-    struct hs_wire wire = hs_wire_open(message);
-    bool damaged = false;
-    const uint8_t *start = wire.at;
-    for (struct hs_wire_field field; hs_wire_next(&wire, &field); start = wire.at) {
-        if (field.tag != HS_BYTES(DUMP_SAMPLES)) {
-            hs_buffer_add(header, hs_bytes_at(start, (size_t)(wire.at - start)));
-            continue;
-        }
-        struct hs_sample_message sample = hs_decode_heap_sample(field.bytes);
-        const int64_t *values = (const int64_t *)sample.values;
-        struct hs_totals totals = {values[HS_SAMPLE_ALLOCATED_COUNT], values[HS_SAMPLE_ALLOCATED_BYTES],
-                                   values[HS_SAMPLE_FREED_COUNT], values[HS_SAMPLE_FREED_BYTES]};
-        if (sample.is_peak)
-            totals = (struct hs_totals){values[HS_SAMPLE_PEAK_COUNT], values[HS_SAMPLE_PEAK_BYTES], 0, 0};
-        *at_max |= sample.is_peak;
-        damaged |= sample.damaged;
-        HS_TRY(HS_PUSH(importer->pool, &reader->samples,
-                       (struct waiting_sample){sample.values[HS_SAMPLE_CALLSTACK_ID], totals}));
-    }
-    HS_TRY(header->status);
-    return damaged || wire.damaged ? hs_report_malformed(importer, "ProcessHeapSamples") : HS_OK;
-}
-
 static hs_status read_process_dump(struct hs_perfetto *importer, struct hs_profile_reader *reader,
-                                   struct hs_bytes message, int64_t packet_ts)
+                                   const struct hs_payload *payload, struct hs_batch_dump decoded)
 {
+    const struct hs_profile_batch *batch = payload->profile_batch;
+    if (decoded.damaged)
+        HS_TRY(hs_report_malformed(importer, "ProcessHeapSamples"));
+    uint32_t header_size = decoded.header.end - decoded.header.begin;
+    struct hs_bytes encoded =
+        header_size ? hs_bytes_at(batch->headers.at + decoded.header.begin, header_size) : hs_text("");
+    HS_DECODE_OR_RETURN(importer, Hs__ProcessHeapSamples, hs__process_heap_samples__descriptor, header,
+                        encoded);
     uint32_t first = reader->samples.count;
-    bool at_max = false;
-    HS_TRY(split_process_dump(importer, reader, message, hs_buffer_reset(&importer->text), &at_max));
-    const Hs__ProcessHeapSamples *header;
-    HS_TRY(hs_decode(importer, &hs__process_heap_samples__descriptor, hs_buffer_bytes(&importer->text),
-                     &header));
-    if (!header) {
-        reader->samples.count = first;
-        return HS_OK;
-    }
+    if (decoded.samples.end > decoded.samples.begin)
+        HS_TRY(HS_APPEND(importer->pool, &reader->samples, batch->samples.at + decoded.samples.begin,
+                         decoded.samples.end - decoded.samples.begin));
     /* Profilers from before orig_sampling_interval_bytes wrote wrong peak counts. */
-    if (at_max && !header->orig_sampling_interval_bytes)
+    if (decoded.at_max && !header->orig_sampling_interval_bytes)
         for (uint32_t i = first; i < reader->samples.count; i++)
             reader->samples.at[i].totals.allocated_count = 0;
 
     uint32_t dump;
-    HS_TRY(add_dump(importer, header, packet_ts, &dump));
-    importer->store->heap_profiles.dumps.at[dump].at_max |= at_max;
+    HS_TRY(add_dump(importer, header, payload->ts, &dump));
+    importer->store->heap_profiles.dumps.at[dump].at_max |= decoded.at_max;
     return HS_PUSH(importer->pool, &reader->groups, (struct sample_group){dump, reader->samples.count});
 }
 
@@ -138,7 +108,7 @@ static hs_status track_group(struct hs_perfetto *importer, struct hs_epoch *epoc
     HS_TRY(hs_process_stacks(importer, epoch, importer->store->heap_profiles.dumps.at[dump].upid, &stacks));
     HS_TRY(hs_heap_history(tracker, epoch->sequence->place, dump, &history));
     for (uint32_t i = samples.begin; i < samples.end; i++) {
-        const struct waiting_sample *waiting = &reader->samples.at[i];
+        const struct hs_batch_sample *waiting = &reader->samples.at[i];
         struct hs_heap_sample sample = {
             .stack_id = waiting->stack_id, .epoch = epoch->number, .totals = waiting->totals};
         sample.callsite = hs_id_map_get(&reader->listed.rows.callsites, sample.stack_id);
@@ -192,9 +162,8 @@ hs_status hs_replay_heap_profile(struct hs_perfetto *importer, const struct hs_p
     HS_TRY(hs_check_wire(importer, &wire, "ProfilePacket"));
     HS_TRY(check_index(importer, epoch, index));
     HS_TRY(hs_read_listed_stacks(importer, &epoch->profile->listed, payload->bytes));
-    wire = hs_wire_open(payload->bytes);
-    for (struct hs_wire_field field; hs_wire_seek(&wire, HS_BYTES(PACKET_PROCESS_DUMPS), &field);)
-        HS_TRY(read_process_dump(importer, epoch->profile, field.bytes, payload->ts));
+    for (uint32_t i = 0; i < payload->profile_batch->dumps.count; i++)
+        HS_TRY(read_process_dump(importer, epoch->profile, payload, payload->profile_batch->dumps.at[i]));
 
     if (--epoch->profile_packets_left > 0)
         return continued ? HS_OK : end_dump(importer, epoch);

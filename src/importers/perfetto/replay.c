@@ -1,22 +1,24 @@
 /* The second pass: applies the queued payloads in time order, and equal times in file order.
  *
- * Heap graphs are the bulk of a big trace, and decoding one costs about as much as building its rows. So
- * while this thread builds the rows of one packet, a second thread reads and decodes the next few. */
+ * Heap graphs and profiles are the bulk of a big trace, and decoding them is up to half the work. So while
+ * this thread builds the rows of one packet, a second thread reads and decodes the next ones. */
 #include "base/file.h"
 #include "base/pipeline.h"
 #include "base/sort.h"
 #include "importers/blame.h"
 #include "importers/perfetto/graph_batch.h"
 #include "importers/perfetto/payloads.h"
+#include "importers/perfetto/profile_batch.h"
 
-enum { WORTH_A_THREAD = 64 << 10 };
+enum { WORTH_A_THREAD = 64 << 10, FEW_SLOTS = 4, PROFILE_READ_AHEAD = 16 << 20 };
 
 /* A payload, read back from the spool. */
 struct loaded {
     struct hs_pool pool;
     hs_u8_array buffer;
     struct hs_bytes bytes;
-    struct hs_graph_batch batch;
+    struct hs_graph_batch graph;
+    struct hs_profile_batch profile;
     int read_error;
     hs_status status;
 };
@@ -26,10 +28,10 @@ struct replay {
     uint32_t *order; /* Places in the queue. */
     uint32_t count;
     uint64_t bytes_done, bytes_total;
-    hs_u32_array big_graphs; /* The positions that go through the pipeline. */
-    uint32_t big_graphs_done;
+    hs_u32_array pipelined; /* The positions that go through the pipeline. */
+    uint32_t pipelined_done;
     struct hs_pipeline pipeline;
-    struct loaded slots[HS_PIPELINE_SLOTS + 1]; /* The last is for all other payloads. */
+    struct loaded slots[HS_MOST_PIPELINE_SLOTS + 1]; /* The last is for all other payloads. */
 };
 
 hs_status hs_enqueue(struct hs_perfetto *importer, enum hs_packet_field field,
@@ -122,38 +124,58 @@ static void load(struct loaded *loaded, const struct hs_queued *queued)
 {
     loaded->status = HS_OK;
     loaded->read_error = hs_spool_read(&queued->bytes, &loaded->pool, &loaded->buffer, &loaded->bytes);
-    if (!loaded->read_error && queued->field == HS_PACKET_HEAP_GRAPH)
-        loaded->status = hs_decode_graph(&loaded->pool, loaded->bytes, &loaded->batch);
+    if (loaded->read_error)
+        return;
+    if (queued->field == HS_PACKET_HEAP_GRAPH)
+        loaded->status = hs_decode_graph(&loaded->pool, loaded->bytes, &loaded->graph);
+    else if (queued->field == HS_PACKET_HEAP_PROFILE)
+        loaded->status = hs_decode_profile(&loaded->pool, loaded->bytes, &loaded->profile);
 }
 
-static bool is_big_graph(const struct hs_queued *queued)
+static bool is_pipelined(const struct hs_queued *queued)
 {
-    return queued->field == HS_PACKET_HEAP_GRAPH && queued->bytes.size >= WORTH_A_THREAD;
+    return (queued->field == HS_PACKET_HEAP_GRAPH || queued->field == HS_PACKET_HEAP_PROFILE) &&
+           queued->bytes.size >= WORTH_A_THREAD;
 }
 
-static void load_big_graph(void *context, uint32_t item)
+static void load_pipelined(void *context, uint32_t item)
 {
     struct replay *replay = context;
-    load(&replay->slots[item % HS_PIPELINE_SLOTS], queued_at(replay, replay->big_graphs.at[item]));
+    load(&replay->slots[item % replay->pipeline.slots], queued_at(replay, replay->pipelined.at[item]));
+}
+
+/* A graph's rows are built packet by packet. A profile's are built all at once at the end of each dump, and
+ * the second thread would soon have filled a few slots. More are not worth running into a memory limit. */
+static uint32_t slots_needed(const struct replay *replay)
+{
+    uint64_t slots = replay->importer->pool->env->memory_limit ? FEW_SLOTS : HS_MOST_PIPELINE_SLOTS;
+    for (uint32_t item = 0; item < replay->pipelined.count; item++) {
+        const struct hs_queued *queued = queued_at(replay, replay->pipelined.at[item]);
+        if (queued->field == HS_PACKET_HEAP_GRAPH)
+            return FEW_SLOTS;
+        slots = HS_MIN(slots, PROFILE_READ_AHEAD / queued->bytes.size);
+    }
+    return (uint32_t)HS_MAX(slots, FEW_SLOTS);
 }
 
 static hs_status start_pipeline(struct replay *replay)
 {
     for (uint32_t position = 0; position < replay->count; position++)
-        if (is_big_graph(queued_at(replay, position)))
-            HS_TRY(HS_PUSH(replay->importer->pool, &replay->big_graphs, position));
-    hs_pipeline_start(&replay->pipeline, replay->big_graphs.count, load_big_graph, replay);
+        if (is_pipelined(queued_at(replay, position)))
+            HS_TRY(HS_PUSH(replay->importer->pool, &replay->pipelined, position));
+    hs_pipeline_start(&replay->pipeline, replay->pipelined.count, slots_needed(replay), load_pipelined,
+                      replay);
     return HS_OK;
 }
 
 static struct loaded *load_next(struct replay *replay, const struct hs_queued *queued)
 {
-    if (is_big_graph(queued)) {
-        hs_pipeline_take(&replay->pipeline, replay->big_graphs_done);
-        return &replay->slots[replay->big_graphs_done++ % HS_PIPELINE_SLOTS];
+    if (is_pipelined(queued)) {
+        hs_pipeline_take(&replay->pipeline, replay->pipelined_done);
+        return &replay->slots[replay->pipelined_done++ % replay->pipeline.slots];
     }
-    load(&replay->slots[HS_PIPELINE_SLOTS], queued);
-    return &replay->slots[HS_PIPELINE_SLOTS];
+    load(&replay->slots[HS_MOST_PIPELINE_SLOTS], queued);
+    return &replay->slots[HS_MOST_PIPELINE_SLOTS];
 }
 
 static hs_status replay_pass(struct replay *replay, enum hs_pass pass)
@@ -173,7 +195,8 @@ static hs_status replay_pass(struct replay *replay, enum hs_pass pass)
             .sequence = queued->epoch->sequence,
             .epoch = queued->epoch,
             .defaults = queued->defaults,
-            .batch = &loaded->batch,
+            .graph_batch = &loaded->graph,
+            .profile_batch = &loaded->profile,
             .graph_bytes = queued->graph_bytes,
         };
         importer->offset = queued->offset;

@@ -76,8 +76,9 @@ struct hs_payload {
     /* When it is replayed. */
     struct hs_epoch *epoch;
     const struct hs_defaults *defaults;
-    struct hs_graph_batch *batch; /* A heap graph comes decoded. */
-    uint64_t graph_bytes;         /* In this and its sequence's later heap graphs of the same time. */
+    struct hs_graph_batch *graph_batch;           /* A heap graph comes decoded. */
+    const struct hs_profile_batch *profile_batch; /* So do a heap profile's samples. */
+    uint64_t graph_bytes; /* In this and its sequence's later heap graphs of the same time. */
 };
 
 struct hs_queued {
