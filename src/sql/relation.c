@@ -15,6 +15,7 @@ static void read_source(struct hs_relation *relation)
             .reader = reader,
             .index = hs_index_of_sorted(reader, relation->row_count),
             .has_index = table->columns[i].sorted,
+            .is_integer_in_memory = table->columns[i].type == HS_TYPE_INTEGER && !table->reads_files,
         };
     }
 }

@@ -8,7 +8,7 @@
 struct hs_column_state {
     struct hs_reader reader;
     struct hs_index index;
-    bool has_index;
+    bool has_index, is_integer_in_memory;
     unsigned scans;  /* Look-ups that were answered without the index. */
     double distinct; /* An estimate; 0 until it is needed. */
 };

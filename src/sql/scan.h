@@ -31,13 +31,19 @@ hs_status hs_scan_restart(struct hs_scan *scan);
 
 hs_status hs_scan_search(struct hs_scan *scan);
 
-static inline hs_status hs_scan_next(struct hs_scan *scan)
+/* Moves to the next row if that takes no search. */
+static inline bool hs_scan_step(struct hs_scan *scan)
 {
     if (scan->filter_count || scan->places.begin >= scan->places.end)
-        return hs_scan_search(scan);
+        return false;
     uint32_t place = scan->places.begin++;
     scan->row = scan->rows ? scan->rows[place] : place;
-    return HS_OK;
+    return true;
+}
+
+static inline hs_status hs_scan_next(struct hs_scan *scan)
+{
+    return hs_scan_step(scan) ? HS_OK : hs_scan_search(scan);
 }
 
 #endif

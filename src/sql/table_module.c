@@ -7,6 +7,7 @@ struct cursor {
     sqlite3_vtab_cursor base;
     const char
         *plan_text; /* What scan.plan was parsed from. A join starts the same plan millions of times. */
+    const struct hs_column_state *columns; /* The relation's. */
     struct hs_scan scan;
 };
 
@@ -45,8 +46,8 @@ static int open_cursor(sqlite3_vtab *vtab, sqlite3_vtab_cursor **out)
     struct cursor *cursor = sqlite3_malloc(sizeof *cursor);
     if (!cursor)
         return SQLITE_NOMEM;
-    *cursor =
-        (struct cursor){.scan = {.relation = ((struct hs_relation_vtab *)vtab)->relation, .row = HS_NONE}};
+    struct hs_relation *relation = ((struct hs_relation_vtab *)vtab)->relation;
+    *cursor = (struct cursor){.columns = relation->columns, .scan = {.relation = relation, .row = HS_NONE}};
     *out = &cursor->base;
     return SQLITE_OK;
 }
@@ -71,7 +72,8 @@ static int filter(sqlite3_vtab_cursor *base, int plan_number, const char *plan_t
 
 static int next(sqlite3_vtab_cursor *base)
 {
-    return status_of(base->pVtab, hs_scan_next(&((struct cursor *)base)->scan));
+    struct hs_scan *scan = &((struct cursor *)base)->scan;
+    return hs_scan_step(scan) ? SQLITE_OK : status_of(base->pVtab, hs_scan_search(scan));
 }
 
 static int at_end(sqlite3_vtab_cursor *base)
@@ -80,8 +82,7 @@ static int at_end(sqlite3_vtab_cursor *base)
 }
 
 /* Apart from `column`, which runs for every cell of a scan and should stay small. */
-static __attribute__((noinline)) int column_from_files(struct cursor *cursor, sqlite3_context *context,
-                                                       int index)
+static __attribute__((noinline)) int any_column(struct cursor *cursor, sqlite3_context *context, int index)
 {
     const struct hs_relation *relation = cursor->scan.relation;
     const struct hs_column *declared = &relation->table->columns[index];
@@ -97,12 +98,13 @@ static __attribute__((noinline)) int column_from_files(struct cursor *cursor, sq
 
 static int column(sqlite3_vtab_cursor *base, sqlite3_context *context, int index)
 {
-    const struct hs_scan *scan = &((struct cursor *)base)->scan;
-    const struct hs_relation *relation = scan->relation;
-    if (relation->table->reads_files)
-        return column_from_files((struct cursor *)base, context, index);
-    struct hs_cell cell = hs_read(&relation->columns[index].reader, scan->row);
-    hs_result_cell(context, relation->database->store, relation->table->columns[index].type, cell);
+    struct cursor *cursor = (struct cursor *)base;
+    const struct hs_column_state *state = &cursor->columns[index];
+    if (!state->is_integer_in_memory)
+        return any_column(cursor, context, index);
+    struct hs_cell cell = hs_read(&state->reader, cursor->scan.row);
+    if (cell.present)
+        sqlite3_result_int64(context, cell.value);
     return SQLITE_OK;
 }
 
