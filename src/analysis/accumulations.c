@@ -8,8 +8,8 @@
 
 #include "analysis/analysis_tables.h"
 #include "analysis/path_shapes.h"
-#include "analysis/reachability.h"
 #include "analysis/retained.h"
+#include "analysis/shortest_paths.h"
 
 enum {
     LEAST_SHARE = 50, /* Less than this part of the dump is not worth a row. */
@@ -209,7 +209,7 @@ static bool is_in_named_field(const struct search *search, uint32_t holder, stru
     if (owner == HS_NONE || hs_holder_on_path(search->graph, object) != owner ||
         member.own.count != retained_at(search, member.place).count)
         return false;
-    return hs_declared_field_name(search->graph, owner, search->graph->reach[object].via) != 0;
+    return hs_declared_field_name(search->graph, owner, search->graph->path_references[object]) != 0;
 }
 
 /* The weight above which members of this kind stand out. Inside a collection they must also make up most of
@@ -366,7 +366,7 @@ static int largest_first(const void *left, const void *right)
 static hs_status find_accumulations(struct hs_derivation call, const struct hs_argument *arguments,
                                     void *rows)
 {
-    HS_TRY(hs_find_reachable(call.store));
+    HS_TRY(hs_find_root_paths(call.store));
     if (!arguments[0].integer.present || !arguments[1].integer.present)
         return HS_OK;
     struct search search = {.call = call, .graph = &call.store->graph, .rows = rows};

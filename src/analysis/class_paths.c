@@ -5,8 +5,8 @@
 
 #include "analysis/analysis_tables.h"
 #include "analysis/path_shapes.h"
-#include "analysis/reachability.h"
 #include "analysis/retained.h"
+#include "analysis/shortest_paths.h"
 #include "analysis/tree.h"
 #include "base/multimap.h"
 #include "base/sort.h"
@@ -115,7 +115,7 @@ static int largest_first(const void *left, const void *right)
 static hs_status find_class_paths(struct hs_derivation call, const struct hs_argument *arguments,
                                   void *result)
 {
-    HS_TRY(hs_find_reachable(call.store));
+    HS_TRY(hs_find_root_paths(call.store));
     struct hs_store *store = call.store;
     group_array *groups = result;
     if (arguments[0].type != HS_ARGUMENT_TEXT && arguments[0].type != HS_ARGUMENT_NULL)

@@ -3,8 +3,8 @@
 #include <endian.h>
 
 #include "analysis/analysis_tables.h"
-#include "analysis/reachability.h"
 #include "analysis/retained.h"
+#include "analysis/shortest_paths.h"
 #include "base/sort.h"
 
 struct node {
@@ -178,7 +178,7 @@ static bool has_edges(const struct hs_graph *graph)
 /* Most holders have a lower id than what they hold. For the others, the path is added from its top. */
 static hs_status compute_by_path(struct hs_derivation derivation, void *result)
 {
-    HS_TRY(hs_find_reachable(derivation.store));
+    HS_TRY(hs_find_root_paths(derivation.store));
     const struct hs_graph *graph = &derivation.store->graph;
     struct builder builder = {.derivation = derivation, .tree = result};
     HS_TRY(open_builder(&builder));
@@ -188,7 +188,7 @@ static hs_status compute_by_path(struct hs_derivation derivation, void *result)
     hs_u32_array waiting = {0};
     for (uint32_t start = 0; start < hs_object_count(graph); start++) {
         HS_TRY(hs_check_cancelled_at(derivation.kept->env, start));
-        if (!graph->reach[start].length)
+        if (!graph->path_lengths[start])
             continue;
         uint32_t holder = start;
         for (; holder != HS_NONE && object_nodes[holder] == HS_NONE;

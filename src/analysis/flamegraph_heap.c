@@ -2,6 +2,7 @@
  * another holder than the breadth-first one of heap_graph_root_path. */
 #include "analysis/flamegraph.h"
 #include "analysis/reachability.h"
+#include "analysis/shortest_paths.h"
 #include "base/sort.h"
 
 /* An object that waits to be entered, and the node of its holder. */
@@ -45,7 +46,7 @@ static hs_status stack_targets(struct walk *walk, uint32_t object, uint32_t node
     struct hs_range set = hs_references_of(graph, object);
     for (uint32_t reference = set.begin; reference < set.end; reference++) {
         uint32_t target = hs_followed_target(graph, reference);
-        if (target != HS_NONE && graph->reach[target].length == graph->reach[object].length + 1)
+        if (target != HS_NONE && graph->path_lengths[target] == graph->path_lengths[object] + 1)
             HS_TRY(HS_PUSH(scratch, &walk->targets, target));
     }
     hs_sort_rows(walk->targets.at, walk->targets.count);
@@ -96,7 +97,7 @@ hs_status hs_flame_of_heap_graph(struct hs_flamegraph *flame)
     hs_u32_array roots = {0};
     HS_TRY(hs_intern_text(store, "JAVA", &walk.java));
     HS_TRY(hs_bits_cover(flame->call.scratch, &walk.entered, hs_object_count(&store->graph)));
-    HS_TRY(hs_list_roots(store, flame->call.scratch, &roots));
+    HS_TRY(hs_list_roots_by_name(store, flame->call.scratch, &roots));
     for (uint32_t i = 0; i < roots.count; i++) {
         const struct hs_object_run *run = HS_RUN_OF(&store->graph.runs, roots.at[i]);
         if (run->upid == flame->blank.upid.value && run->ts == flame->blank.ts)

@@ -81,7 +81,7 @@ static hs_status step_to(struct hs_store *store, struct hs_path_shapes *all, uin
         return HS_OK;
     } else {
         step.root_type = all->shapes.at[*shape].root_type;
-        step.field_name = hs_declared_field_name(graph, holder, graph->reach[object].via);
+        step.field_name = hs_declared_field_name(graph, holder, graph->path_references[object]);
     }
     return extend(store, all, step, shape);
 }

@@ -4,7 +4,7 @@
 
 #include "analysis/analysis_tables.h"
 #include "analysis/path_shapes.h"
-#include "analysis/reachability.h"
+#include "analysis/shortest_paths.h"
 
 struct totals {
     int64_t count, size, native_size;
@@ -66,7 +66,7 @@ static hs_status add_objects(struct builder *builder, struct hs_range objects)
     struct hs_store *store = builder->derivation.store;
     const struct hs_graph *graph = &store->graph;
     for (uint32_t object = objects.begin; object < objects.end; object++) {
-        if (!graph->reach[object].length || graph->object_classes.at[object] == HS_NONE)
+        if (!graph->path_lengths[object] || graph->object_classes.at[object] == HS_NONE)
             continue;
         uint32_t shape;
         uint32_t row;
@@ -83,7 +83,7 @@ static hs_status add_objects(struct builder *builder, struct hs_range objects)
 
 static hs_status build_tree(struct hs_derivation derivation, void *result)
 {
-    HS_TRY(hs_find_reachable(derivation.store));
+    HS_TRY(hs_find_root_paths(derivation.store));
     struct part *part = result;
     struct builder builder = {.derivation = derivation, .part = part};
     const struct hs_graph *graph = &derivation.store->graph;
@@ -187,11 +187,11 @@ typedef HS_ARRAY(struct object_path) path_array;
 
 static hs_status find_object_path(struct hs_derivation call, const struct hs_argument *arguments, void *rows)
 {
-    HS_TRY(hs_find_reachable(call.store));
+    HS_TRY(hs_find_root_paths(call.store));
     struct hs_store *store = call.store;
     struct hs_cell id = arguments[0].integer;
     if (!id.present || id.value < 0 || id.value >= hs_object_count(&store->graph) ||
-        !store->graph.reach[id.value].length)
+        !store->graph.path_lengths[id.value])
         return HS_OK;
     struct hs_path_shapes *shapes;
     uint32_t number;

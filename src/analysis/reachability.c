@@ -1,117 +1,97 @@
+/* A breadth-first search. It waits mostly for memory, so it keeps to one word an object: where the object's
+ * references start until it is visited, and its distance from then on. */
 #include "analysis/reachability.h"
 
 #include "analysis/derived.h"
-#include "base/sort.h"
-#include "tables/index.h"
+
+enum { NEAR = 12, FAR = 32 };
 
 struct search {
-    const struct hs_store *store;
-    struct hs_reach *reach;
+    uint32_t *words;
     hs_u32_array queue;
-    struct hs_bits seen; /* Says what `reach` does, but stays in the cache. */
+    struct hs_bits seen; /* By one more than the object, which makes null the first. */
 };
 
-struct root_list {
-    const struct hs_graph *graph;
-    const uint32_t *roots;
-};
-
-static struct hs_cell root_class_name(const void *source, uint32_t root)
+hs_status hs_list_roots(const struct hs_graph *graph, struct hs_pool *scratch, hs_u32_array *roots)
 {
-    const struct root_list *list = source;
-    const struct hs_class *class = hs_class_of(list->graph, list->roots[root]);
-    return hs_string_cell(class ? class->name : 0);
-}
-
-hs_status hs_list_roots(const struct hs_store *store, struct hs_pool *scratch, hs_u32_array *roots)
-{
-    const struct hs_graph *graph = &store->graph;
-    for (uint32_t object = 0; object < hs_object_count(graph); object++)
+    for (uint32_t object = 0, count = hs_object_count(graph); object < count; object++)
         if (graph->object_labels.at[object].root_type)
             HS_TRY(HS_PUSH(scratch, roots, object));
-    struct root_list list = {graph, roots->at};
-    struct hs_reader names = {.read = root_class_name, .source = &list};
-    struct hs_index by_name;
-    HS_TRY(hs_index_build(scratch, names, roots->count, &store->strings, &by_name));
-    for (uint32_t place = 0; place < roots->count; place++)
-        by_name.rows[place] = roots->at[by_name.rows[place]];
-    for (uint32_t place = 0; place < roots->count; place++)
-        roots->at[place] = by_name.rows[place];
-    hs_free(scratch, by_name.rows);
     return HS_OK;
 }
 
 /* Each step needs loads that depend on each other and miss the cache, so they start well ahead. */
-static HS_ALWAYS_INLINE void prefetch(const struct search *search, const uint32_t *waiting, uint32_t count)
+static HS_ALWAYS_INLINE void prefetch(const struct hs_graph *graph, const uint32_t *words,
+                                      const uint32_t *waiting)
 {
-    const struct hs_graph *graph = &search->store->graph;
-    enum { NEAR = 8, FAR = 20 };
-    if (count <= FAR || !graph->targets.count)
-        return;
-    __builtin_prefetch(&graph->first_references.at[waiting[FAR]]);
-    uint32_t first = graph->first_references.at[waiting[NEAR]];
+    __builtin_prefetch(&words[waiting[FAR]]);
+    uint32_t first = words[waiting[NEAR]];
     first = first == HS_NONE ? 0 : first;
     __builtin_prefetch(&graph->targets.at[first]);
     __builtin_prefetch(&graph->set_starts.bits.words.at[first / 64]);
     if (first / 64 < graph->unfollowed.words.count)
         __builtin_prefetch(&graph->unfollowed.words.at[first / 64]);
-    __builtin_prefetch(&search->seen.words.at[waiting[NEAR] / 64]);
-    __builtin_prefetch(&search->reach[waiting[NEAR]]);
 }
 
-static hs_status spread(struct hs_env *env, struct search *search)
+/* Whether a target is new is random, so nothing branches on it. */
+static hs_status spread(struct hs_env *env, const struct hs_graph *graph, struct search search)
 {
-    const struct hs_graph *graph = &search->store->graph;
-    uint32_t *queue = search->queue.at;
-    uint32_t tail = search->queue.count;
-    uint32_t level_end = tail;
-    uint32_t length = 2;
-    for (uint32_t head = 0; head < tail; head++) {
+    const struct hs_bits unfollowed = graph->unfollowed;
+    uint32_t *queue = search.queue.at;
+    uint32_t tail = search.queue.count;
+    for (uint32_t head = 0, level_end = tail, length = 1; head < tail; head++) {
         HS_TRY(hs_check_cancelled_at(env, head));
         if (head == level_end) {
             level_end = tail;
             length++;
         }
-        prefetch(search, queue + head, tail - head);
-        struct hs_range set = hs_references_of(graph, queue[head]);
-        uint32_t first_found = tail;
+        if (tail - head > FAR && graph->targets.count)
+            prefetch(graph, search.words, queue + head);
+        const uint32_t first = search.words[queue[head]];
+        search.words[queue[head]] = length;
+        if (first == HS_NONE)
+            continue;
+        const struct hs_range set = hs_set_at(graph, first);
         for (uint32_t reference = set.begin; reference < set.end; reference++) {
-            uint32_t target = graph->targets.at[reference];
-            if (hs_bits_has(&search->seen, target) || target == HS_NONE ||
-                hs_bits_has(&graph->unfollowed, reference))
+            if (hs_bits_has(&unfollowed, reference))
                 continue;
-            hs_bits_set(&search->seen, target);
-            search->reach[target] = (struct hs_reach){length, reference};
-            queue[tail++] = target;
+            const uint32_t position = graph->targets.at[reference] + 1;
+            const uint64_t word = search.seen.words.at[position / 64];
+            search.seen.words.at[position / 64] = word | (uint64_t)1 << position % 64;
+            queue[tail] = position - 1;
+            tail += ~word >> position % 64 & 1;
         }
-        if (tail - first_found > 1)
-            hs_sort_rows(queue + first_found, tail - first_found);
     }
     return HS_OK;
 }
 
-static hs_status compute(struct hs_derivation derivation, void *result)
+static hs_status compute(struct hs_derivation derivation, void *lengths)
 {
-    struct search *search = result;
-    uint32_t objects = hs_object_count(&search->store->graph);
-    HS_ALLOC_OR_RETURN(derivation.kept, search->reach, objects);
-    struct hs_pool *scratch = derivation.scratch;
-    HS_TRY(HS_RESERVE(scratch, &search->queue, objects + 1));
-    HS_TRY(hs_bits_cover(scratch, &search->seen, objects));
-    HS_TRY(hs_list_roots(search->store, scratch, &search->queue));
-    for (uint32_t i = 0; i < search->queue.count; i++) {
-        search->reach[search->queue.at[i]].length = 1;
-        hs_bits_set(&search->seen, search->queue.at[i]);
-    }
-    return spread(scratch->env, search);
+    const struct hs_graph *graph = &derivation.store->graph;
+    const uint32_t objects = hs_object_count(graph);
+    struct search search = {0};
+    HS_ALLOC_OR_RETURN(derivation.kept, search.words, objects);
+    if (objects)
+        memcpy(search.words, graph->first_references.at, objects * sizeof *search.words);
+    HS_TRY(HS_RESERVE(derivation.scratch, &search.queue, objects + 1));
+    HS_TRY(hs_list_roots(graph, derivation.scratch, &search.queue));
+    HS_TRY(hs_bits_cover(derivation.scratch, &search.seen, (uint64_t)objects + 1));
+    hs_bits_set(&search.seen, 0);
+    for (uint32_t i = 0; i < search.queue.count; i++)
+        hs_bits_set(&search.seen, search.queue.at[i] + 1);
+    HS_TRY(spread(derivation.scratch->env, graph, search));
+    for (uint32_t object = 0; object < objects; object++)
+        search.words[object] &= -(uint32_t)hs_bits_has(&search.seen, object + 1);
+    *(uint32_t **)lengths = search.words;
+    return HS_OK;
 }
 
 hs_status hs_find_reachable(struct hs_store *store)
 {
-    if (store->graph.reach)
+    if (store->graph.path_lengths)
         return HS_OK;
-    struct search search = {.store = store};
-    HS_TRY(hs_compute(store, &store->pool, compute, &search));
-    store->graph.reach = search.reach;
+    uint32_t *lengths = NULL;
+    HS_TRY(hs_compute(store, &store->pool, compute, &lengths));
+    store->graph.path_lengths = lengths;
     return HS_OK;
 }

@@ -41,7 +41,7 @@ static hs_status add_objects(const struct hs_store *store, struct class_row *by_
         int64_t size = hs_ints_get(&graph->self_sizes, object);
         int64_t native_size = hs_sparse_get(&graph->native_sizes, object);
         add(&row->all, 1, size, native_size);
-        if (graph->reach[object].length)
+        if (graph->path_lengths[object])
             add(&row->reachable, 1, size, native_size);
     }
     return HS_OK;

@@ -1,7 +1,7 @@
-/* heap_graph_root_path: why an object is alive. It walks back along the references that the search for
- * reachable objects recorded, so it costs the length of the path. */
+/* heap_graph_root_path: why an object is alive. It walks back along the references that the search from
+ * the roots recorded, so it costs the length of the path. */
 #include "analysis/analysis_tables.h"
-#include "analysis/reachability.h"
+#include "analysis/shortest_paths.h"
 
 struct step {
     uint32_t object;
@@ -12,21 +12,21 @@ typedef HS_ARRAY(struct step) step_array;
 
 static hs_status find_root_path(struct hs_derivation call, const struct hs_argument *arguments, void *rows)
 {
-    HS_TRY(hs_find_reachable(call.store));
+    HS_TRY(hs_find_root_paths(call.store));
     const struct hs_graph *graph = &call.store->graph;
     struct hs_cell id = arguments[0].integer;
     if (!id.present || id.value < 0 || id.value >= hs_object_count(graph))
         return HS_OK;
     uint32_t object = (uint32_t)id.value;
     step_array *path = rows;
-    HS_TRY(HS_EXTEND(call.kept, path, graph->reach[object].length));
+    HS_TRY(HS_EXTEND(call.kept, path, graph->path_lengths[object]));
     for (uint32_t position = path->count; position-- > 0;) {
         struct step *step = &path->at[position];
         step->object = object;
         step->class_name = hs_class_display_name(hs_class_of(graph, object));
         step->root_type = graph->labels[graph->object_labels.at[object].root_type];
         if (position > 0) {
-            uint32_t via = graph->reach[object].via;
+            uint32_t via = graph->path_references[object];
             object = hs_owner_of(graph, via);
             step->field_name = hs_field_display_name(hs_field_of(graph, object, via));
         }

@@ -1,7 +1,7 @@
 /* Memory that HPROF dumps spend on nothing: copies of strings and arrays, and null elements. Only reachable
  * objects count. Each table sorts its candidates by a hash of what makes them alike, and sums the groups. */
 #include "analysis/analysis_tables.h"
-#include "analysis/reachability.h"
+#include "analysis/shortest_paths.h"
 #include "base/sort.h"
 
 enum { FARTHEST_OWNER = 16 };
@@ -84,7 +84,7 @@ static hs_string usual_holder(const struct search *search, struct hs_range place
 
 static hs_status list_candidates(struct search *search, const struct waste_kind *kind)
 {
-    HS_TRY(hs_find_reachable(search->derivation.store));
+    HS_TRY(hs_find_root_paths(search->derivation.store));
     const struct hs_graph *graph = search->graph;
     struct hs_pool *scratch = search->derivation.scratch;
     for (uint32_t run = 0; run < graph->runs.count; run++) {
@@ -94,7 +94,7 @@ static hs_status list_candidates(struct search *search, const struct waste_kind 
         for (uint32_t object = objects.begin; object < objects.end; object++) {
             HS_TRY(hs_check_cancelled_at(scratch->env, object));
             uint64_t key;
-            if (!graph->reach[object].length || !kind->key_of(search, object, &key))
+            if (!graph->path_lengths[object] || !kind->key_of(search, object, &key))
                 continue;
             HS_TRY(HS_PUSH(scratch, &search->keys, mix(key, run)));
             HS_TRY(HS_PUSH(scratch, &search->objects, object));
@@ -165,7 +165,7 @@ static bool is_part_of_holder(const struct search *search, uint32_t holder, uint
 {
     const struct hs_graph *graph = search->graph;
     struct hs_bytes field =
-        hs_string_bytes(search->store, hs_declared_field_name(graph, holder, graph->reach[array].via));
+        hs_string_bytes(search->store, hs_declared_field_name(graph, holder, graph->path_references[array]));
     return hs_class_of(graph, holder)->traits & HS_CLASS_STRING || hs_ends_with(field, ".$staticOverhead") ||
            hs_ends_with(field, ".$classOverhead");
 }

@@ -68,12 +68,6 @@ struct hs_object_labels {
     uint8_t root_type, heap_type;
 };
 
-/* The last step of a shortest path from a root. */
-struct hs_reach {
-    uint32_t length; /* Objects on the path: 1 for a root, 0 if there is no path. */
-    uint32_t via;    /* The reference that holds the object. Meaningless unless length is above 1. */
-};
-
 struct hs_object_data {
     uint32_t field_set;
 };
@@ -124,7 +118,11 @@ struct hs_graph {
     HS_ARRAY(struct hs_object_labels) object_labels;
     struct hs_sparse native_sizes, data_rows;
     HS_ARRAY(struct hs_object_run) runs;
-    struct hs_reach *reach; /* NULL until hs_find_reachable is called. */
+
+    /* By object, about a shortest path from a root. The first is NULL until hs_find_reachable is called, and
+     * the second until hs_find_root_paths is. */
+    uint32_t *path_lengths;    /* Objects on the path: 1 for a root, 0 if there is no path. */
+    uint32_t *path_references; /* The last reference on it. Meaningless unless the length is above 1. */
 
     /* By reference. */
     hs_u32_array targets; /* HS_NONE for null. */
@@ -178,7 +176,7 @@ static inline uint32_t hs_owner_of(const struct hs_graph *graph, uint32_t refere
 /* The object before a reachable one on its shortest path, or HS_NONE for a root. */
 static inline uint32_t hs_holder_on_path(const struct hs_graph *graph, uint32_t object)
 {
-    return graph->reach[object].length > 1 ? hs_owner_of(graph, graph->reach[object].via) : HS_NONE;
+    return graph->path_lengths[object] > 1 ? hs_owner_of(graph, graph->path_references[object]) : HS_NONE;
 }
 
 /* The object that a reference keeps alive. HS_NONE if it is null or weak. */

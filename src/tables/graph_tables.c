@@ -82,7 +82,7 @@ static bool find_object_by_set(const void *store, int64_t set, struct hs_range *
 
 static struct hs_cell object_reachable(const void *store, uint32_t object)
 {
-    return hs_integer(graph_of(store)->reach[object].length > 0);
+    return hs_integer(graph_of(store)->path_lengths[object] > 0);
 }
 
 static struct hs_cell object_heap_type(const void *store, uint32_t object)
@@ -104,7 +104,7 @@ static struct hs_cell object_root_type(const void *store, uint32_t object)
 
 static struct hs_cell object_root_distance(const void *store, uint32_t object)
 {
-    return hs_integer((int64_t)graph_of(store)->reach[object].length - 1);
+    return hs_integer((int64_t)graph_of(store)->path_lengths[object] - 1);
 }
 
 static struct hs_cell object_data(const void *store, uint32_t object)

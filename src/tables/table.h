@@ -40,7 +40,7 @@ struct hs_column {
     bool sorted;
     /* Some cells may be element names (element_names.h). */
     bool has_element_names;
-    /* It can be read only once graph.reach is filled. */
+    /* It can be read only once graph.path_lengths is filled. */
     bool needs_reach;
 };
 
