@@ -78,16 +78,18 @@ static HS_ALWAYS_INLINE bool hs_wire_varint(struct hs_wire *wire, uint64_t *valu
     if (HS_LIKELY(wire->readable_end - wire->at >= (ptrdiff_t)sizeof bytes))
         memcpy(&bytes, wire->at, sizeof bytes);
     bytes = le64toh(bytes);
-    uint64_t stops = ~bytes & 0x8080808080808080U;
+    const uint64_t continuations = 0x8080808080808080U;
+    uint64_t stops = ~bytes & continuations;
     if (!HS_LIKELY(stops))
         return hs_wire_short_varint(wire, value);
-    wire->at += __builtin_ctzll(stops) / 8 + 1;
+    wire->at += (size_t)(unsigned)__builtin_ctzll(stops) / 8 + 1;
     if (!HS_LIKELY(wire->at <= wire->end))
         return hs_wire_give_up(wire);
-    bytes &= stops ^ (stops - 1);
-    bytes = (bytes & 0x007f007f007f007fU) | (bytes & 0x7f007f007f007f00U) >> 1;
-    bytes = (bytes & 0x00003fff00003fffU) | (bytes & 0x3fff00003fff0000U) >> 2;
-    *value = (bytes & 0x000000000fffffffU) | (bytes & 0x0fffffff00000000U) >> 4;
+    /* Closes the gaps between the groups of 7 bits, then of 14, then of 28. */
+    bytes &= (stops - 1) & ~continuations;
+    bytes -= (bytes & 0x7f007f007f007f00U) >> 1;
+    bytes -= ((bytes & 0x3fff00003fff0000U) >> 2) * 3;
+    *value = (uint32_t)bytes | bytes >> 32 << 28;
     return true;
 }
 
@@ -116,6 +118,29 @@ static HS_ALWAYS_INLINE bool hs_wire_next(struct hs_wire *wire, struct hs_wire_f
     if (size > (uint64_t)(wire->end - wire->at))
         return hs_wire_give_up(wire);
     field->bytes = hs_bytes_at(wire->at, (size_t)size);
+    wire->at += size;
+    return true;
+}
+
+/* These two read the next field only if it has this tag, which must fit in a byte. Where the order of fields
+ * can be guessed, that is far less work than hs_wire_next. */
+static HS_ALWAYS_INLINE bool hs_wire_take_varint(struct hs_wire *wire, uint8_t tag, uint64_t *value)
+{
+    if (wire->at == wire->end || *wire->at != tag)
+        return false;
+    wire->at++;
+    return hs_wire_varint(wire, value) || hs_wire_give_up(wire);
+}
+
+static HS_ALWAYS_INLINE bool hs_wire_take_bytes(struct hs_wire *wire, uint8_t tag, struct hs_bytes *bytes)
+{
+    if (wire->at == wire->end || *wire->at != tag)
+        return false;
+    wire->at++;
+    uint64_t size;
+    if (!hs_wire_short_varint(wire, &size) || size > (uint64_t)(wire->end - wire->at))
+        return hs_wire_give_up(wire);
+    *bytes = hs_bytes_at(wire->at, (size_t)size);
     wire->at += size;
     return true;
 }

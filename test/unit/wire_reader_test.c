@@ -169,6 +169,61 @@ TEST(graphs_decode_as_in_protobuf_c)
     }
 }
 
+enum { TYPE_ID = 2, SELF_SIZE = 3, TARGETS = 5, TARGET_BASE = 6, ID_DELTA = 7 };
+
+/* Some of the usual fields, in the order that ART writes them. */
+static struct hs_bytes usual_object(void)
+{
+    static const uint32_t numbers[] = {ID_DELTA, TYPE_ID, SELF_SIZE, TARGET_BASE};
+    struct hs_buffer out = new_buffer();
+    for (size_t i = 0; i < HS_COUNT(numbers); i++)
+        if (!one_in(5))
+            put_number(&out, numbers[i], (uint64_t)random_integer());
+    if (!one_in(5)) {
+        uint32_t list = begin_message(&out, TARGETS);
+        for (uint32_t left = random_below(6); left > 0; left--)
+            put_varint(&out, (uint64_t)random_integer());
+        end_message(&out, list);
+    }
+    return bytes_of(&out);
+}
+
+TEST(objects_in_the_usual_order_decode_as_in_protobuf_c_even_when_cut)
+{
+    struct hs_graph_batch batch = {0};
+    for (uint64_t seed = 0; seed < ROUNDS; seed++) {
+        random_seed(seed);
+        struct hs_buffer out = new_buffer();
+        for (int i = 0; i < 4; i++) {
+            struct hs_bytes object = usual_object();
+            if (object.size && one_in(8))
+                object = hs_head(object, random_below(object.size));
+            put_bytes(&out, HS_GRAPH_OBJECTS, object);
+        }
+        struct hs_bytes message = isolated(bytes_of(&out));
+        Hs__HeapGraph *graph = hs__heap_graph__unpack(NULL, message.size, message.data);
+        assert_ok(hs_decode_graph(scratch(), message, &batch));
+        assert_int_equal(batch.damaged, graph == NULL);
+        if (graph)
+            check_objects(&batch, graph);
+        hs__heap_graph__free_unpacked(graph, NULL);
+    }
+}
+
+TEST(an_object_whose_last_target_is_cut_adds_nothing)
+{
+    struct hs_buffer message = new_buffer();
+    uint32_t object = begin_message(&message, HS_GRAPH_OBJECTS);
+    put_number(&message, ID_DELTA, 8);
+    put_text(&message, TARGETS, "\x10\x80");
+    end_message(&message, object);
+    struct hs_graph_batch batch = {0};
+    assert_ok(hs_decode_graph(scratch(), bytes_of(&message), &batch));
+    assert_int_equal(batch.objects.count, 1);
+    assert_true(batch.objects.at[0].is_malformed);
+    assert_int_equal(batch.list.records.count + batch.list.mentions.count + batch.list.targets.count, 0);
+}
+
 TEST(heap_samples_decode_as_in_protobuf_c)
 {
     for (uint64_t seed = 0; seed < ROUNDS; seed++) {
@@ -237,6 +292,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         CASE(graphs_decode_as_in_protobuf_c),
+        CASE(objects_in_the_usual_order_decode_as_in_protobuf_c_even_when_cut),
+        CASE(an_object_whose_last_target_is_cut_adds_nothing),
         CASE(heap_samples_decode_as_in_protobuf_c),
         CASE(callstacks_decode_as_in_protobuf_c),
         CASE(a_cut_message_is_damaged_where_protobuf_c_rejects_it),

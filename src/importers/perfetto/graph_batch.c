@@ -118,8 +118,8 @@ static inline hs_status add_record(struct hs_pool *pool, struct hs_graph_batch *
     return HS_PUSH(pool, &list->records, record);
 }
 
-static inline hs_status decode_object(struct hs_pool *pool, struct hs_wire message,
-                                      struct hs_graph_batch *batch)
+static __attribute__((noinline)) hs_status decode_any_object(struct hs_pool *pool, struct hs_wire message,
+                                                             struct hs_graph_batch *batch)
 {
     HS_TRY(HS_PUSH(pool, &batch->objects, (struct hs_batch_object){0}));
     struct hs_batch_object *object = &HS_LAST(&batch->objects);
@@ -161,6 +161,44 @@ static inline hs_status decode_object(struct hs_pool *pool, struct hs_wire messa
     return add_record(pool, batch, record, starts);
 }
 
+/* ART writes nearly every object with no more than these fields, in this order. */
+static inline hs_status decode_object(struct hs_pool *pool, struct hs_wire message,
+                                      struct hs_graph_batch *batch)
+{
+    struct hs_wire wire = message;
+    uint64_t delta = 0;
+    uint64_t type_id = 0;
+    uint64_t self_size = 0;
+    uint64_t base = 0;
+    struct hs_bytes targets = {wire.at, 0};
+    hs_wire_take_varint(&wire, HS_VARINT(OBJECT_ID_DELTA), &delta);
+    hs_wire_take_varint(&wire, HS_VARINT(OBJECT_TYPE_ID), &type_id);
+    hs_wire_take_varint(&wire, HS_VARINT(OBJECT_SELF_SIZE), &self_size);
+    hs_wire_take_varint(&wire, HS_VARINT(OBJECT_TARGET_BASE), &base);
+    hs_wire_take_bytes(&wire, HS_BYTES(OBJECT_TARGETS), &targets);
+    if (!HS_LIKELY(wire.at == wire.end && !wire.damaged && delta))
+        return decode_any_object(pool, message, batch);
+
+    struct hs_object_list *list = &batch->list;
+    const uint32_t mention = list->mentions.count;
+    const uint32_t first_target = list->targets.count;
+    struct hs_batch_object object = {.id = delta, .id_is_delta = true};
+    HS_TRY(HS_PUSH(pool, &list->mentions, 0));
+    if (targets.size)
+        HS_TRY(append_targets(pool, list, hs_wire_enter(&wire, targets), base, &object));
+    HS_TRY(HS_PUSH(pool, &batch->objects, object));
+    if (object.is_malformed) {
+        list->mentions.count = mention;
+        list->targets.count = first_target;
+        return HS_OK;
+    }
+    const struct hs_object_record record = {.type_id = type_id,
+                                            .self_size = (int64_t)self_size,
+                                            .mention = mention,
+                                            .target_count = list->targets.count - first_target};
+    return HS_PUSH(pool, &list->records, record);
+}
+
 hs_status hs_decode_graph(struct hs_pool *pool, struct hs_bytes message, struct hs_graph_batch *batch)
 {
     batch->pid = batch->index = 0;
@@ -171,9 +209,13 @@ hs_status hs_decode_graph(struct hs_pool *pool, struct hs_bytes message, struct 
     list->records.count = list->mentions.count = list->targets.count = list->field_ids.count = 0;
 
     struct hs_wire wire = hs_wire_open(message);
-    for (struct hs_wire_field field; hs_wire_next(&wire, &field);) {
+    for (struct hs_wire_field field;;) {
+        for (struct hs_bytes object; hs_wire_take_bytes(&wire, HS_BYTES(HS_GRAPH_OBJECTS), &object);)
+            HS_TRY(decode_object(pool, hs_wire_enter(&wire, object), batch));
+        if (!hs_wire_next(&wire, &field))
+            break;
         if (field.tag == HS_BYTES(HS_GRAPH_OBJECTS))
-            HS_TRY(decode_object(pool, hs_wire_enter(&wire, field.bytes), batch));
+            HS_TRY(decode_any_object(pool, hs_wire_enter(&wire, field.bytes), batch));
         else if (field.tag == HS_VARINT(HS_GRAPH_PID))
             batch->pid = field.value;
         else if (field.tag == HS_VARINT(HS_GRAPH_INDEX))
