@@ -39,8 +39,8 @@ hs_status hs_numbering_open(struct hs_pool *pool, struct hs_numbering *numbering
     return numbering->slots && numbering->pages ? HS_OK : HS_NOMEM;
 }
 
-static hs_status number_other(struct hs_pool *pool, struct hs_id_map *others, uint64_t id, uint32_t next,
-                              uint32_t *number)
+static __attribute__((noinline)) hs_status number_other(struct hs_pool *pool, struct hs_id_map *others,
+                                                        uint64_t id, uint32_t next, uint32_t *number)
 {
     *number = hs_id_map_get(others, id);
     if (*number != HS_NONE)
@@ -54,26 +54,26 @@ hs_status hs_number_ids(struct hs_pool *pool, struct hs_numbering *numbering, co
 {
     if ((uint64_t)*next + count > HS_NUMBERING_LIMIT)
         return hs_fail(pool->env, HS_LIMIT, "more than %u objects", HS_NUMBERING_LIMIT);
-    uint32_t *const slots = numbering->slots;
-    uint64_t *const pages = numbering->pages;
-    const size_t mask = numbering->slot_mask;
+    const struct hs_numbering table = *numbering; /* A copy stays in registers. */
     uint32_t unused = *next;
-    for (uint32_t i = 0; i < count; i++) {
-        prefetch_slot(numbering, ids[HS_MIN(i + LOOK_AHEAD, count - 1)]);
-        uint64_t id = ids[i];
-        size_t slot = slot_of(id) & mask;
-        uint64_t *page = &pages[slot / STRETCH_SLOTS];
-        if (!*page)
+    for (size_t i = 0; i < count; i++) {
+        if (i + LOOK_AHEAD < count)
+            prefetch_slot(&table, ids[i + LOOK_AHEAD]);
+        const uint64_t id = ids[i];
+        const size_t slot = slot_of(id) & table.slot_mask;
+        uint64_t *page = &table.pages[slot / STRETCH_SLOTS];
+        if (!HS_LIKELY(*page))
             *page = page_tag(id);
-        uint32_t entry = slots[slot];
-        entry |= ((unused + 1) * 2 + half_of(id)) & -(uint32_t)(entry == 0);
-        uint32_t number = entry / 2 - 1;
-        if (HS_LIKELY(*page == page_tag(id) && entry % 2 == half_of(id)))
-            slots[slot] = entry;
-        else
-            HS_TRY(number_other(pool, &numbering->others, id, unused, &number));
-        numbers[i] = number;
-        unused += number == unused;
+        const uint32_t is_new = table.slots[slot] == 0;
+        const uint32_t entry = table.slots[slot] | (((unused + 1) * 2 + half_of(id)) & -is_new);
+        if (HS_LIKELY(*page == page_tag(id)) && HS_LIKELY(entry % 2 == half_of(id))) {
+            table.slots[slot] = entry;
+            numbers[i] = entry / 2 - 1;
+            unused += is_new;
+        } else {
+            HS_TRY(number_other(pool, &numbering->others, id, unused, &numbers[i]));
+            unused += numbers[i] == unused;
+        }
     }
     *next = unused;
     return HS_OK;
