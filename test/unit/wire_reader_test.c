@@ -169,19 +169,22 @@ TEST(graphs_decode_as_in_protobuf_c)
     }
 }
 
-enum { TYPE_ID = 2, SELF_SIZE = 3, TARGETS = 5, TARGET_BASE = 6, ID_DELTA = 7 };
+enum { TYPE_ID = 2, SELF_SIZE = 3, FIELD_IDS = 4, TARGETS = 5, TARGET_BASE = 6, ID_DELTA = 7 };
 
 /* Some of the usual fields, in the order that ART writes them. */
 static struct hs_bytes usual_object(void)
 {
-    static const uint32_t numbers[] = {ID_DELTA, TYPE_ID, SELF_SIZE, TARGET_BASE};
+    static const uint32_t numbers[] = {ID_DELTA, TYPE_ID, SELF_SIZE, FIELD_IDS, TARGET_BASE, TARGETS};
     struct hs_buffer out = new_buffer();
-    for (size_t i = 0; i < HS_COUNT(numbers); i++)
-        if (!one_in(5))
+    for (size_t i = 0; i < HS_COUNT(numbers); i++) {
+        if (one_in(5))
+            continue;
+        if (numbers[i] != FIELD_IDS && numbers[i] != TARGETS) {
             put_number(&out, numbers[i], (uint64_t)random_integer());
-    if (!one_in(5)) {
-        uint32_t list = begin_message(&out, TARGETS);
-        for (uint32_t left = random_below(6); left > 0; left--)
+            continue;
+        }
+        uint32_t list = begin_message(&out, numbers[i]);
+        for (uint32_t left = numbers[i] == TARGETS || one_in(4) ? random_below(6) : 0; left > 0; left--)
             put_varint(&out, (uint64_t)random_integer());
         end_message(&out, list);
     }

@@ -161,7 +161,8 @@ static __attribute__((noinline)) hs_status decode_any_object(struct hs_pool *poo
     return add_record(pool, batch, record, starts);
 }
 
-/* ART writes nearly every object with no more than these fields, in this order. */
+/* ART writes nearly every object with no more than these fields, in this order. Its strings and primitive
+ * arrays have an empty list of field ids. */
 static inline hs_status decode_object(struct hs_pool *pool, struct hs_wire message,
                                       struct hs_graph_batch *batch)
 {
@@ -170,13 +171,15 @@ static inline hs_status decode_object(struct hs_pool *pool, struct hs_wire messa
     uint64_t type_id = 0;
     uint64_t self_size = 0;
     uint64_t base = 0;
+    struct hs_bytes field_ids = {wire.at, 0};
     struct hs_bytes targets = {wire.at, 0};
     hs_wire_take_varint(&wire, HS_VARINT(OBJECT_ID_DELTA), &delta);
     hs_wire_take_varint(&wire, HS_VARINT(OBJECT_TYPE_ID), &type_id);
     hs_wire_take_varint(&wire, HS_VARINT(OBJECT_SELF_SIZE), &self_size);
+    hs_wire_take_bytes(&wire, HS_BYTES(OBJECT_FIELD_IDS), &field_ids);
     hs_wire_take_varint(&wire, HS_VARINT(OBJECT_TARGET_BASE), &base);
     hs_wire_take_bytes(&wire, HS_BYTES(OBJECT_TARGETS), &targets);
-    if (!HS_LIKELY(wire.at == wire.end && !wire.damaged && delta))
+    if (!HS_LIKELY(wire.at == wire.end && !wire.damaged && delta && !field_ids.size))
         return decode_any_object(pool, message, batch);
 
     struct hs_object_list *list = &batch->list;
