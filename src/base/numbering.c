@@ -62,8 +62,11 @@ hs_status hs_number_ids(struct hs_pool *pool, struct hs_numbering *numbering, co
         const uint64_t id = ids[i];
         const size_t slot = slot_of(id) & table.slot_mask;
         uint64_t *page = &table.pages[slot / STRETCH_SLOTS];
-        if (!HS_LIKELY(*page))
+        if (!HS_LIKELY(*page)) {
             *page = page_tag(id);
+            /* Fresh memory that is read before it is written takes two page faults. */
+            *(volatile uint32_t *)&table.slots[slot] = 0;
+        }
         const uint32_t is_new = table.slots[slot] == 0;
         const uint32_t entry = table.slots[slot] | (((unused + 1) * 2 + half_of(id)) & -is_new);
         if (HS_LIKELY(*page == page_tag(id)) && HS_LIKELY(entry % 2 == half_of(id))) {
