@@ -30,8 +30,12 @@ static hs_status grow(struct hs_pool *pool, struct hs_strings *strings)
     strings->slots = slots;
     strings->mask = capacity - 1;
     strings->seed = pool->env->hash_seed;
-    for (hs_string id = 1; id <= strings->entries.count; id++)
-        *probe(strings, hs_strings_get(strings, id), strings->entries.at[id - 1].hash) = id;
+    for (hs_string id = 1; id <= strings->entries.count; id++) {
+        size_t slot = strings->entries.at[id - 1].hash;
+        while (slots[slot & strings->mask])
+            slot++;
+        slots[slot & strings->mask] = id;
+    }
     return HS_OK;
 }
 
