@@ -4,12 +4,13 @@
 
 #include "analysis/derived.h"
 
-enum { NEAR = 12, FAR = 32 };
+enum { NEAR = 12, FAR = 32, NARROW = 4, WORTH_REUSING = 1024 };
 
 struct search {
     uint32_t *words;
     hs_u32_array queue;
-    struct hs_bits seen; /* By one more than the object, which makes null the first. */
+    struct hs_bits seen;       /* By one more than the object, which makes null the first. */
+    struct hs_bits unfollowed; /* The graph's. A copy stays in registers. */
 };
 
 hs_status hs_list_roots(const struct hs_graph *graph, struct hs_pool *scratch, hs_u32_array *roots)
@@ -33,15 +34,37 @@ static HS_ALWAYS_INLINE void prefetch(const struct hs_graph *graph, const uint32
         __builtin_prefetch(&graph->unfollowed.words.at[first / 64]);
 }
 
-/* Whether a target is new is random, so nothing branches on it. */
+/* Queues the targets that are new, and gives the queue's new length. In a wide level, whether a target is new
+ * is random, so nothing branches on it. A narrow level is part of a list, whose nodes are alike. There each
+ * step waits for the one before, and only a predicted branch lets it start early. */
+static HS_ALWAYS_INLINE uint32_t queue_targets(const struct hs_graph *graph, const struct search *search,
+                                               struct hs_range set, uint32_t tail, bool is_narrow)
+{
+    for (uint32_t reference = set.begin; reference < set.end; reference++) {
+        const uint32_t position = graph->targets.at[reference] + 1;
+        const uint64_t word = search->seen.words.at[position / 64];
+        const uint32_t is_new = ~word >> position % 64 & 1;
+        if ((is_narrow && !is_new) || hs_bits_has(&search->unfollowed, reference))
+            continue;
+        search->seen.words.at[position / 64] = word | (uint64_t)1 << position % 64;
+        search->queue.at[tail] = position - 1;
+        tail += is_narrow || is_new;
+    }
+    return tail;
+}
+
 static hs_status spread(struct hs_env *env, const struct hs_graph *graph, struct search search)
 {
-    const struct hs_bits unfollowed = graph->unfollowed;
     uint32_t *queue = search.queue.at;
     uint32_t tail = search.queue.count;
-    for (uint32_t head = 0, level_end = tail, length = 1; head < tail; head++) {
-        HS_TRY(hs_check_cancelled_at(env, head));
+    for (uint32_t head = 0, level_end = tail, length = 1, visits = 0; head < tail; head++) {
+        HS_TRY(hs_check_cancelled_at(env, visits++));
         if (head == level_end) {
+            if (head >= WORTH_REUSING) { /* Then the queue touches only as much memory as two levels need. */
+                memmove(queue, queue + head, (tail - head) * sizeof *queue);
+                tail -= head;
+                head = 0;
+            }
             level_end = tail;
             length++;
         }
@@ -52,15 +75,8 @@ static hs_status spread(struct hs_env *env, const struct hs_graph *graph, struct
         if (first == HS_NONE)
             continue;
         const struct hs_range set = hs_set_at(graph, first);
-        for (uint32_t reference = set.begin; reference < set.end; reference++) {
-            if (hs_bits_has(&unfollowed, reference))
-                continue;
-            const uint32_t position = graph->targets.at[reference] + 1;
-            const uint64_t word = search.seen.words.at[position / 64];
-            search.seen.words.at[position / 64] = word | (uint64_t)1 << position % 64;
-            queue[tail] = position - 1;
-            tail += ~word >> position % 64 & 1;
-        }
+        tail = tail - head <= NARROW ? queue_targets(graph, &search, set, tail, true)
+                                     : queue_targets(graph, &search, set, tail, false);
     }
     return HS_OK;
 }
@@ -69,7 +85,7 @@ static hs_status compute(struct hs_derivation derivation, void *lengths)
 {
     const struct hs_graph *graph = &derivation.store->graph;
     const uint32_t objects = hs_object_count(graph);
-    struct search search = {0};
+    struct search search = {.unfollowed = graph->unfollowed};
     HS_ALLOC_OR_RETURN(derivation.kept, search.words, objects);
     if (objects)
         memcpy(search.words, graph->first_references.at, objects * sizeof *search.words);

@@ -132,6 +132,23 @@ TEST(reachability_and_distance_match_a_naive_search)
     check_random_dumps(check_distances);
 }
 
+/* Large enough for the search to reuse its queue. */
+TEST(distances_in_large_dumps_match_a_naive_search)
+{
+    for (uint64_t seed = 0; seed < 3; seed++) {
+        random_seed(seed);
+        struct test_trace trace = new_trace();
+        const struct model_dump *dump = add_random_graphs(
+            &trace,
+            (struct graph_shape){
+                .dumps = 1, .objects = 8000, .objects_per_packet = 4000, .roots = 200, .longest_array = 40});
+        heapsql *h = load_bytes(bytes_of(&trace.bytes));
+        assert_in_range(query_integer(h, "SELECT sum(reachable) FROM heap_graph_object"), 3000, 8000);
+        check_distances(h, dump);
+        heapsql_close(h);
+    }
+}
+
 static bool text_is(const heapsql_cursor *cursor, int column, const char *expected)
 {
     const char *text = heapsql_column_text(cursor, column, NULL);
@@ -219,6 +236,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         CASE(objects_and_references_are_as_dumped),
         CASE(reachability_and_distance_match_a_naive_search),
+        CASE(distances_in_large_dumps_match_a_naive_search),
         CASE(root_paths_are_shortest_chains_of_followed_references),
         CASE(root_path_reads_its_argument_as_an_id_column_would),
     };
