@@ -1,7 +1,7 @@
 # make            builds build/heapsql and the libraries, and installs nothing
 # make demo       installs missing packages, builds, and answers a few questions about a small trace
 # make test       installs missing packages, builds, and runs the tests
-# make sanitize   runs the tests under ASan and UBSan, and the test of threads under ThreadSanitizer
+# make sanitize   runs the tests under ASan and UBSan, and the tests of threads under ThreadSanitizer
 # make lint       runs the formatter's check, the linters and the type checker
 # make docs       rewrites docs/tables.md from the table declarations
 
@@ -106,8 +106,9 @@ sanitize: sanitize-threads
 sanitize-threads:
 	@scripts/packages install build test
 	@$(MAKE) -s -j$(JOBS) BUILD=$(BUILD)/threads CFLAGS='-O0 -g1 -fsanitize=thread' \
-		$(BUILD)/threads/test/unit/threads_test
+		$(BUILD)/threads/test/unit/threads_test $(BUILD)/threads/test/unit/pager_test
 	@$(BUILD)/threads/test/unit/threads_test
+	@$(BUILD)/threads/test/unit/pager_test
 
 lint:
 	@scripts/packages install build test lint

@@ -51,6 +51,10 @@ hs_status hs_array_append(struct hs_pool *pool, void *array, size_t item_size, c
 /* Appends zeroed items until there are at least `item_count`. */
 #define HS_EXTEND(pool, array, item_count) hs_array_extend(pool, array, sizeof *(array)->at, item_count)
 
+/* Says that about `extra` items will soon be appended. */
+#define HS_EXPECT(pool, array, extra)                                                                        \
+    hs_expect_writes(pool, (array)->at, (array)->count, extra, sizeof *(array)->at)
+
 #define HS_LAST(array) ((array)->at[(array)->count - 1])
 
 #endif

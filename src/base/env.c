@@ -12,6 +12,7 @@ void hs_env_init(struct hs_env *env, uint64_t memory_limit)
     clock_gettime(CLOCK_MONOTONIC, &now);
     *env = (struct hs_env){
         .memory_limit = memory_limit,
+        .pager = hs_pager_new(),
         .hash_seed = ((uint64_t)now.tv_nsec ^ (uintptr_t)env) * 0x9e3779b97f4a7c15U,
     };
 }

@@ -4,7 +4,7 @@
 
 #include <stdatomic.h>
 
-#include "base/common.h"
+#include "base/pager.h"
 
 /* Why the last allocation was refused. */
 enum hs_shortage { HS_SHORT_OF_MEMORY, HS_SHORT_OF_BUDGET, HS_SHORT_OF_ROWS };
@@ -16,6 +16,7 @@ struct hs_env {
     atomic_uint_least64_t memory_used;
     atomic_int shortage;
     atomic_bool cancelled;
+    struct hs_pager pager;
     uint64_t hash_seed; /* Unknown to the trace, so that no input can make its keys collide. */
     void (*progress)(void *context, enum hs_stage stage, uint64_t done, uint64_t total);
     void *progress_context;

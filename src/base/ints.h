@@ -53,6 +53,11 @@ static inline hs_status hs_ints_extend(struct hs_pool *pool, struct hs_ints *int
     return hs_array_extend(pool, &ints->cells, (size_t)2 << ints->width, count);
 }
 
+static inline void hs_ints_expect(struct hs_pool *pool, struct hs_ints *ints, size_t extra)
+{
+    hs_expect_writes(pool, ints->cells.at, ints->cells.count, extra, (size_t)2 << ints->width);
+}
+
 static inline hs_status hs_ints_push(struct hs_pool *pool, struct hs_ints *ints, int64_t value)
 {
     uint32_t index = ints->cells.count;

@@ -1,6 +1,6 @@
 #include "base/numbering.h"
 
-enum { STRETCH_SLOTS = 256, LOOK_AHEAD = 24 };
+enum { BYTES_PER_SLOT = 16, STRETCH_SLOTS = 256, LOOK_AHEAD = 24 };
 
 static uint64_t slot_of(uint64_t id)
 {
@@ -22,6 +22,14 @@ static HS_ALWAYS_INLINE void prefetch_slot(const struct hs_numbering *numbering,
     size_t slot = slot_of(id) & numbering->slot_mask;
     __builtin_prefetch(&numbering->slots[slot]);
     __builtin_prefetch(&numbering->pages[slot / STRETCH_SLOTS]);
+}
+
+/* Fresh memory that is read before it is written takes two page faults, and the second interrupts the other
+ * thread. The table is not aligned to pages of memory, so a stretch can lie on two. */
+static void touch_stretch(volatile uint32_t *slots)
+{
+    slots[0] = 0;
+    slots[STRETCH_SLOTS - 1] = 0;
 }
 
 hs_status hs_numbering_open(struct hs_pool *pool, struct hs_numbering *numbering, uint64_t input_size)
@@ -64,8 +72,7 @@ hs_status hs_number_ids(struct hs_pool *pool, struct hs_numbering *numbering, co
         uint64_t *page = &table.pages[slot / STRETCH_SLOTS];
         if (!HS_LIKELY(*page)) {
             *page = page_tag(id);
-            /* Fresh memory that is read before it is written takes two page faults. */
-            *(volatile uint32_t *)&table.slots[slot] = 0;
+            touch_stretch(&table.slots[slot - slot % STRETCH_SLOTS]);
         }
         const uint32_t is_new = table.slots[slot] == 0;
         const uint32_t entry = table.slots[slot] | (((unused + 1) * 2 + half_of(id)) & -is_new);
@@ -80,6 +87,12 @@ hs_status hs_number_ids(struct hs_pool *pool, struct hs_numbering *numbering, co
     }
     *next = unused;
     return HS_OK;
+}
+
+void hs_numbering_expect(struct hs_pool *pool, struct hs_numbering *numbering, uint64_t id, uint64_t span)
+{
+    hs_expect_writes(pool, numbering->slots, slot_of(id) & numbering->slot_mask, span / BYTES_PER_SLOT,
+                     sizeof *numbering->slots);
 }
 
 uint32_t hs_number_of(const struct hs_numbering *numbering, uint64_t id)

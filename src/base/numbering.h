@@ -27,6 +27,9 @@ hs_status hs_numbering_open(struct hs_pool *pool, struct hs_numbering *numbering
 hs_status hs_number_ids(struct hs_pool *pool, struct hs_numbering *numbering, const uint64_t *ids,
                         uint32_t count, uint32_t *next, uint32_t *numbers);
 
+/* Says that the addresses in the `span` bytes after `id` will soon be mentioned. */
+void hs_numbering_expect(struct hs_pool *pool, struct hs_numbering *numbering, uint64_t id, uint64_t span);
+
 /* HS_NONE if the id was never mentioned. */
 uint32_t hs_number_of(const struct hs_numbering *numbering, uint64_t id);
 

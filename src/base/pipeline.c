@@ -1,7 +1,5 @@
 #include "base/pipeline.h"
 
-#include <signal.h>
-
 /* Prepares the next item if its slot is free, or else waits for a change. The lock is held around it. */
 static void work_or_wait(struct hs_pipeline *pipeline)
 {
@@ -34,15 +32,7 @@ void hs_pipeline_start(struct hs_pipeline *pipeline, uint32_t count, uint32_t sl
     *pipeline = (struct hs_pipeline){
         prepare,       context, slots, .lock = PTHREAD_MUTEX_INITIALIZER, .changed = PTHREAD_COND_INITIALIZER,
         .count = count};
-    if (count < 2)
-        return;
-    /* The new thread inherits the mask, which keeps the host program's signal handlers off it. */
-    sigset_t all;
-    sigset_t before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
-    pipeline->has_thread = pthread_create(&pipeline->thread, NULL, prepare_all, pipeline) == 0;
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    pipeline->has_thread = count > 1 && hs_start_thread(&pipeline->thread, prepare_all, pipeline);
 }
 
 void hs_pipeline_take(struct hs_pipeline *pipeline, uint32_t item)

@@ -3,9 +3,7 @@
 #ifndef HS_BASE_PIPELINE_H
 #define HS_BASE_PIPELINE_H
 
-#include <pthread.h>
-
-#include "base/common.h"
+#include "base/threads.h"
 
 enum { HS_MOST_PIPELINE_SLOTS = 32 };
 

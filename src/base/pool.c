@@ -15,9 +15,10 @@ struct hs_block {
 
 enum { HUGE_PAGE = 2 << 20 };
 
-/* A smaller block gains nothing from huge pages and wastes part of its last one. They can also be slow to
- * come by: a virtual machine gives its free ones back to the host. */
-enum { WORTH_HUGE_PAGES = 16 << 20 };
+/* A small block gains nothing from huge pages and wastes part of its last one. A small job loses by them: a
+ * virtual machine gives its free ones back to the host, and getting one again takes milliseconds, while small
+ * pages are at hand in moderate numbers. */
+enum { SMALL_BLOCK = 16 << 20, SMALL_JOB = 128 << 20 };
 
 /* AddressSanitizer only watches blocks from malloc. */
 #if defined(MREMAP_MAYMOVE) && defined(MADV_HUGEPAGE) && !defined(__SANITIZE_ADDRESS__)
@@ -27,14 +28,14 @@ static bool is_mapped(size_t size)
     return size > HUGE_PAGE / 2;
 }
 
-static struct hs_block *map_block(struct hs_block *old, size_t size)
+static struct hs_block *map_block(struct hs_block *old, size_t size, bool wants_huge_pages)
 {
     bool remap = old && is_mapped(old->size);
     void *block = remap ? mremap(old, old->size, size, MREMAP_MAYMOVE)
                         : mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (block == MAP_FAILED)
         return NULL;
-    if (size > WORTH_HUGE_PAGES)
+    if (wants_huge_pages)
         madvise(block, size, MADV_HUGEPAGE);
     if (old && !remap) {
         memcpy(block, old, old->size);
@@ -51,8 +52,9 @@ static bool is_mapped(size_t size)
     return false;
 }
 
-static struct hs_block *map_block(struct hs_block *old, size_t size)
+static struct hs_block *map_block(struct hs_block *old, size_t size, bool wants_huge_pages)
 {
+    (void)wants_huge_pages;
     return realloc(old, size);
 }
 
@@ -104,7 +106,10 @@ void *hs_realloc(struct hs_pool *pool, void *data, size_t count, size_t item_siz
 
     if (old)
         unlink_block(pool, old);
-    struct hs_block *block = is_mapped(size) ? map_block(old, size) : realloc(old, size);
+    if (is_mapped(old_size))
+        hs_pager_forget(&env->pager, old);
+    bool wants_huge_pages = size > SMALL_BLOCK && used > SMALL_JOB;
+    struct hs_block *block = is_mapped(size) ? map_block(old, size, wants_huge_pages) : realloc(old, size);
     if (!block) {
         if (old)
             link_block(pool, old);
@@ -123,13 +128,25 @@ void *hs_alloc(struct hs_pool *pool, size_t count, size_t item_size)
     return data;
 }
 
+void hs_expect_writes(struct hs_pool *pool, void *data, size_t first, size_t count, size_t item_size)
+{
+    struct hs_block *block = data ? (struct hs_block *)data - 1 : NULL;
+    if (!block || !is_mapped(block->size))
+        return;
+    size_t from = sizeof *block + first * item_size;
+    size_t to = HS_MIN(from + count * item_size, block->size);
+    hs_pager_request(&pool->env->pager, (struct hs_pager_request){(char *)block, from, to});
+}
+
 static void release(struct hs_env *env, struct hs_block *block)
 {
     atomic_fetch_sub(&env->memory_used, block->size);
-    if (is_mapped(block->size))
+    if (is_mapped(block->size)) {
+        hs_pager_forget(&env->pager, block);
         munmap(block, block->size);
-    else
+    } else {
         free(block);
+    }
 }
 
 void hs_free(struct hs_pool *pool, void *data)

@@ -22,6 +22,9 @@ void *hs_alloc(struct hs_pool *pool, size_t count, size_t item_size);
 /* Like realloc: `data` may be NULL, new bytes are not zeroed, and a refusal leaves `data` as it was. */
 void *hs_realloc(struct hs_pool *pool, void *data, size_t count, size_t item_size);
 
+/* Says that these items of a block will soon be written, for the pager. They may reach past its end. */
+void hs_expect_writes(struct hs_pool *pool, void *data, size_t first, size_t count, size_t item_size);
+
 /* Frees one block early. NULL is allowed. */
 void hs_free(struct hs_pool *pool, void *data);
 

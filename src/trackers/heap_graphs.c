@@ -1,6 +1,8 @@
 #include "trackers/heap_graphs.h"
 
 enum { MOST_RECENT_TYPES = 1 << 16, INPUT_PER_RECENT_TYPE = 256, LOOK_AHEAD = 12 };
+enum { WORTH_EXPECTING = 1024, FEWEST_LISTS_AHEAD = 2, MOST_LISTS_AHEAD = 8, ROWS_PER_ROW_AHEAD = 32 };
+enum { WIDEST_MEAN_SPACING = 1024 };
 
 /* What an object needs of its type, in a cache by the low bits of the id. Type ids count up from 1. */
 struct hs_recent_type {
@@ -243,6 +245,29 @@ static HS_ALWAYS_INLINE void prefetch_object(const struct hs_dump *dump,
     __builtin_prefetch(hs_ints_address(&graph->self_sizes, object));
 }
 
+/* Tells the pager that the next lists will be about like this one. Long columns have huge pages, which take
+ * longer to get, so it is told earlier. */
+static void expect_more_objects(struct hs_dump *dump, const struct hs_object_list *list)
+{
+    struct hs_pool *pool = &dump->tracker->store->pool;
+    struct hs_graph *graph = &dump->tracker->store->graph;
+    const size_t count = list->records.count;
+    const size_t lists =
+        HS_MIN(FEWEST_LISTS_AHEAD + hs_object_count(graph) / ROWS_PER_ROW_AHEAD / count, MOST_LISTS_AHEAD);
+    HS_EXPECT(pool, &graph->targets, lists * list->targets.count);
+    HS_EXPECT(pool, &graph->set_owners, lists * count);
+    HS_EXPECT(pool, &graph->first_references, lists * count);
+    HS_EXPECT(pool, &graph->object_classes, lists * count);
+    HS_EXPECT(pool, &graph->object_labels, lists * count);
+    hs_ints_expect(pool, &graph->self_sizes, lists * count);
+
+    /* Objects that lie far apart are not being dumped in the order of their addresses. */
+    const uint64_t last_id = list->mentions.at[HS_LAST(&list->records).mention];
+    const uint64_t span = last_id - list->mentions.at[list->records.at[0].mention];
+    if (span / count <= WIDEST_MEAN_SPACING)
+        hs_numbering_expect(&dump->pool, &dump->objects, last_id, lists * span);
+}
+
 hs_status hs_dump_add_objects(struct hs_dump *dump, const struct hs_object_list *list)
 {
     struct hs_graph_tracker *tracker = dump->tracker;
@@ -259,7 +284,10 @@ hs_status hs_dump_add_objects(struct hs_dump *dump, const struct hs_object_list 
         graph->object_labels.at[object].heap_type = record->heap_type;
         HS_TRY(hs_ints_set(&tracker->store->pool, &graph->self_sizes, object, record->self_size));
     }
-    return add_references(dump, list, rows);
+    HS_TRY(add_references(dump, list, rows));
+    if (list->records.count >= WORTH_EXPECTING)
+        expect_more_objects(dump, list);
+    return HS_OK;
 }
 
 hs_status hs_dump_set_registry_size(struct hs_dump *dump, uint32_t object, int64_t size)

@@ -229,8 +229,10 @@ hs_status hs_perfetto_finish(struct hs_perfetto *importer)
     struct replay replay = {.importer = importer};
     for (size_t i = 0; i < HS_COUNT(replay.slots); i++)
         replay.slots[i].pool = hs_pool_new(importer->pool->env);
+    hs_pager_open(&importer->pool->env->pager);
     hs_status status = replay_all(&replay);
     hs_pipeline_stop(&replay.pipeline);
+    hs_pager_close(&importer->pool->env->pager);
     for (size_t i = 0; i < HS_COUNT(replay.slots); i++)
         hs_pool_clear(&replay.slots[i].pool);
     return status;
