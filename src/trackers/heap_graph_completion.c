@@ -3,6 +3,8 @@
 #include "trackers/heap_graphs.h"
 #include "trackers/java_names.h"
 
+enum { LOOK_AHEAD = 32 };
+
 struct completion {
     struct hs_dump *dump;
     struct hs_store *store;
@@ -140,6 +142,10 @@ static hs_status complete_objects(struct completion *completion, struct hs_range
     struct hs_graph *graph = completion->graph;
     for (uint32_t object = objects.begin; object < objects.end; object++) {
         HS_TRY(hs_check_cancelled_at(pool->env, object));
+        /* Classes come at random, and so do the few objects whose references are read. */
+        const uint32_t later = HS_MIN(object + LOOK_AHEAD, objects.end - 1);
+        __builtin_prefetch(hs_class_of(graph, later));
+        __builtin_prefetch(&graph->first_references.at[later]);
         const struct hs_class *class = hs_class_of(graph, object);
         if (!class)
             continue;
