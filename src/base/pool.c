@@ -13,7 +13,7 @@ struct hs_block {
     size_t size; /* With this header. */
 };
 
-enum { HUGE_PAGE = 2 << 20 };
+enum { HUGE_PAGE = 2 << 20, WORTH_MAPPING_EARLY = 128 << 10 };
 
 /* A small block gains nothing from huge pages and wastes part of its last one. A small job loses by them: a
  * virtual machine gives its free ones back to the host, and getting one again takes milliseconds, while small
@@ -92,6 +92,10 @@ void *hs_realloc(struct hs_pool *pool, void *data, size_t count, size_t item_siz
     if (item_size && count > SIZE_MAX / 2 / item_size)
         return refuse(env, 0, HS_SHORT_OF_MEMORY);
     size_t size = sizeof(struct hs_block) + count * item_size;
+    /* A block that has grown this far usually goes on, and each copy would touch fresh pages. The spare room
+     * is not worth running into a memory limit. */
+    if (data && size > WORTH_MAPPING_EARLY && !env->memory_limit && is_mapped(HUGE_PAGE))
+        size = HS_MAX(size, HUGE_PAGE);
     if (is_mapped(size))
         size = (size + HUGE_PAGE - 1) / HUGE_PAGE * HUGE_PAGE;
 
