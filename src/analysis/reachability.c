@@ -4,7 +4,7 @@
 
 #include "analysis/derived.h"
 
-enum { NEAR = 12, FAR = 32, NARROW = 4, WORTH_REUSING = 1024 };
+enum { NEAR = 24, FAR = 96, USUAL_SET = 7, NARROW = 4, WORTH_REUSING = 1024 };
 
 struct search {
     uint32_t *words;
@@ -29,6 +29,7 @@ static HS_ALWAYS_INLINE void prefetch(const struct hs_graph *graph, const uint32
     uint32_t first = words[waiting[NEAR]];
     first = first == HS_NONE ? 0 : first;
     __builtin_prefetch(&graph->targets.at[first]);
+    __builtin_prefetch(&graph->targets.at[HS_MIN(first + USUAL_SET, graph->targets.count - 1)]);
     __builtin_prefetch(&graph->set_starts.bits.words.at[first / 64]);
     if (first / 64 < graph->unfollowed.words.count)
         __builtin_prefetch(&graph->unfollowed.words.at[first / 64]);

@@ -1,6 +1,6 @@
 #include "base/numbering.h"
 
-enum { BYTES_PER_SLOT = 16, STRETCH_SLOTS = 256, LOOK_AHEAD = 24 };
+enum { BYTES_PER_SLOT = 16, STRETCH_SLOTS = 256, LOOK_AHEAD = 192 };
 
 static uint64_t slot_of(uint64_t id)
 {
@@ -22,6 +22,13 @@ static HS_ALWAYS_INLINE void prefetch_slot(const struct hs_numbering *numbering,
     size_t slot = slot_of(id) & numbering->slot_mask;
     __builtin_prefetch(&numbering->slots[slot]);
     __builtin_prefetch(&numbering->pages[slot / STRETCH_SLOTS]);
+}
+
+static HS_ALWAYS_INLINE void prefetch_first_slots(const struct hs_numbering *numbering, const uint64_t *ids,
+                                                  uint32_t count)
+{
+    for (uint32_t i = 0; i < HS_MIN(count, LOOK_AHEAD); i++)
+        prefetch_slot(numbering, ids[i]);
 }
 
 /* Fresh memory that is read before it is written takes two page faults, and the second interrupts the other
@@ -64,6 +71,7 @@ hs_status hs_number_ids(struct hs_pool *pool, struct hs_numbering *numbering, co
         return hs_fail(pool->env, HS_LIMIT, "more than %u objects", HS_NUMBERING_LIMIT);
     const struct hs_numbering table = *numbering; /* A copy stays in registers. */
     uint32_t unused = *next;
+    prefetch_first_slots(&table, ids, count);
     for (size_t i = 0; i < count; i++) {
         if (i + LOOK_AHEAD < count)
             prefetch_slot(&table, ids[i + LOOK_AHEAD]);
@@ -107,8 +115,10 @@ uint32_t hs_number_of(const struct hs_numbering *numbering, uint64_t id)
 void hs_numbers_of(const struct hs_numbering *numbering, const uint64_t *ids, uint32_t count,
                    uint32_t *numbers)
 {
+    prefetch_first_slots(numbering, ids, count);
     for (uint32_t i = 0; i < count; i++) {
-        prefetch_slot(numbering, ids[HS_MIN(i + LOOK_AHEAD, count - 1)]);
+        if (count - i > LOOK_AHEAD)
+            prefetch_slot(numbering, ids[i + LOOK_AHEAD]);
         numbers[i] = hs_number_of(numbering, ids[i]);
     }
 }
