@@ -35,7 +35,7 @@ static void *serve_requests(void *argument)
 {
     struct hs_pager *pager = argument;
     pthread_mutex_lock(&pager->lock);
-    for (unsigned turn = 0, idle_turns = 0; !pager->is_closing; turn++) {
+    for (unsigned turn = 0, idle_turns = 0; pager->is_open; turn++) {
         struct hs_pager_request *request = &pager->requests[turn % HS_MOST_PAGER_REQUESTS];
         if (request->from < request->to) {
             take_step(pager, request);
@@ -58,12 +58,12 @@ void hs_pager_close(struct hs_pager *pager)
 {
     pthread_mutex_lock(&pager->lock);
     memset(pager->requests, 0, sizeof pager->requests);
-    pager->is_closing = true;
+    pager->is_open = false;
     pthread_cond_broadcast(&pager->changed);
     pthread_mutex_unlock(&pager->lock);
     if (pager->has_thread)
         pthread_join(pager->thread, NULL);
-    pager->is_open = pager->has_thread = pager->is_closing = false;
+    pager->has_thread = false;
 }
 
 /* The mapping's request, or else one that is done. NULL if there is neither. */

@@ -15,14 +15,14 @@ struct hs_pager_request {
 
 struct hs_pager {
     /* Only the thread that opens the pager uses these. */
-    bool is_open, has_thread;
+    bool has_thread;
     pthread_t thread;
 
     pthread_mutex_t lock; /* Guards the rest. */
     pthread_cond_t changed;
     struct hs_pager_request requests[HS_MOST_PAGER_REQUESTS];
     const char *busy_mapping;
-    bool is_closing;
+    bool is_open; /* The thread that opens the pager needs the lock only to close it. */
 };
 
 static inline struct hs_pager hs_pager_new(void)
