@@ -63,6 +63,8 @@ struct hs_profile_dump {
     hs_string heap;      /* Never 0. */
     struct hs_cell requested_interval, interval;
     bool from_startup, at_max;
+    bool is_peak; /* The recorder added it, at the heap's highest point so far. */
+    bool lacks_frees, lacks_counts;
 };
 
 struct hs_allocation_run {

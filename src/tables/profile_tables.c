@@ -12,6 +12,16 @@ static struct hs_cell dump_duration(const void *store, uint32_t row)
     return hs_integer(hs_wrapping_subtract(dump->ts, dump->start_ts));
 }
 
+static struct hs_cell dump_has_frees(const void *store, uint32_t row)
+{
+    return hs_integer(!profiles_of(store)->dumps.at[row].lacks_frees);
+}
+
+static struct hs_cell dump_has_counts(const void *store, uint32_t row)
+{
+    return hs_integer(!profiles_of(store)->dumps.at[row].lacks_counts);
+}
+
 static const struct hs_column heap_profile_columns[] = {
     {"id", HS_ROW_NUMBER, .doc = "Identifies the dump."},
     {"ts", HS_INTEGER(struct hs_profile_dump, start_ts),
@@ -44,6 +54,12 @@ static const struct hs_column sampling_columns[] = {
      .doc = "1 if profiling began with the process. Otherwise its earlier allocations are not seen."},
     {"dump_at_max", HS_INTEGER(struct hs_profile_dump, at_max),
      .doc = "1 if the dump holds what was live when the heap peaked."},
+    {"is_peak", HS_INTEGER(struct hs_profile_dump, is_peak),
+     .doc = "1 for a dump that `heapsql record` added at the heap's highest point so far."},
+    {"has_frees", HS_DERIVED(HS_TYPE_INTEGER, dump_has_frees),
+     .doc = "0 if the profile says only what was allocated, and not what is still live."},
+    {"has_counts", HS_DERIVED(HS_TYPE_INTEGER, dump_has_counts),
+     .doc = "0 if the profile has only bytes, so that its counts are NULL."},
 };
 
 const struct hs_table hs_sampling_table = {
@@ -107,7 +123,8 @@ static struct hs_cell allocation_callsite(const void *store, uint32_t allocation
 
 static struct hs_cell allocation_count(const void *store, uint32_t allocation)
 {
-    return hs_integer(hs_ints_get(&profiles_of(store)->counts, allocation));
+    return hs_integer_if(!dump_of(store, allocation)->lacks_counts,
+                         hs_ints_get(&profiles_of(store)->counts, allocation));
 }
 
 static struct hs_cell allocation_size(const void *store, uint32_t allocation)
@@ -124,7 +141,7 @@ static const struct hs_column allocation_columns[] = {
     {"callsite_id", HS_DERIVED(HS_TYPE_INTEGER, allocation_callsite), .refers_to = &hs_callsite_table,
      .doc = "The stack_profile_callsite that allocated."},
     {"count", HS_DERIVED(HS_TYPE_INTEGER, allocation_count),
-     .doc = "Sampled allocations; negative for frees."},
+     .doc = "Sampled allocations; negative for frees. NULL if the profile has no counts."},
     {"size", HS_DERIVED(HS_TYPE_INTEGER, allocation_size), .doc = "Estimated bytes; negative for frees."},
 };
 

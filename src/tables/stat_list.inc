@@ -12,8 +12,14 @@ HS_STAT(TEXT_LINE_SKIPPED, "text_line_skipped",
         "data_loss", 0, "Lines of collapsed stacks or of a text heap profile could not be used.")
 HS_STAT(INVALID_COMPRESSED_PACKET, "invalid_compressed_packet",
         "error", 0, "Compressed packets were corrupt, or held further compressed packets.")
+HS_STAT(WRONG_CHECKSUM, "wrong_checksum",
+        "data_loss", GLOBAL, "Compressed streams or archive members whose bytes do not fit their checksum.")
+HS_STAT(ARCHIVE_MEMBER_SKIPPED, "archive_member_skipped",
+        "data_loss", GLOBAL, "Members of an archive that may hold heap data and could not be read.")
 
 /* Sequences and interning. */
+HS_STAT(MEMORY_PACKET_SKIPPED, "memory_packet_skipped",
+        "data_loss", ANALYSIS, "Packets of heap data dropped because the state they need was lost or never cleared.")
 HS_STAT(INCREMENTAL_STATE_CLEARED_MISSING_SEQUENCE_ID, "incremental_state_cleared_missing_sequence_id",
         "error", ANALYSIS, "Packets cleared the state of no sequence.")
 HS_STAT(PREVIOUS_PACKET_DROPPED_MISSING_SEQUENCE_ID, "previous_packet_dropped_missing_sequence_id",
@@ -70,6 +76,8 @@ HS_STAT(DEOBFUSCATION_MAPPING_UNUSED, "deobfuscation_mapping_unused",
         "notice", GLOBAL | ANALYSIS, "Deobfuscation mappings that matched no class, field or frame.")
 
 /* Heap profiles. */
+HS_STAT(RECORDING_INCOMPLETE, "recording_incomplete",
+        "data_loss", 0, "Processes or allocators that `heapsql record` could not follow; trace_warning names them.")
 HS_STAT(HEAPPROFD_MISSING_PACKET, "heapprofd_missing_packet",
         "error", 0, "Gaps in the numbering of heap profile packets.")
 HS_STAT(HEAPPROFD_NON_FINALIZED_PROFILE, "heapprofd_non_finalized_profile",

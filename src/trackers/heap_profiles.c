@@ -17,6 +17,8 @@ hs_status hs_track_profile_dump(struct hs_heap_profile_tracker *tracker, struct 
         dump.heap = dump.heap_name;
         if (!dump.heap)
             HS_TRY(hs_intern_text(store, "unknown", &dump.heap));
+        /* ART samples Java allocations and does not follow them to their collection. */
+        dump.lacks_frees |= hs_equal(hs_string_bytes(store, dump.heap), hs_text("com.android.art"));
         *known = store->heap_profiles.dumps.count;
         HS_TRY(HS_PUSH(&store->pool, &store->heap_profiles.dumps, dump));
     }
@@ -38,11 +40,9 @@ hs_status hs_heap_history(struct hs_heap_profile_tracker *tracker, uint32_t prof
     HS_TRY(hs_dict_slot(tracker->pool, &tracker->history_places, HS_KEY(profiler, row->upid, row->heap),
                         &place));
     if (*place == HS_NONE) {
-        /* ART samples Java allocations and does not follow them to their collection. */
-        bool never_frees = hs_equal(hs_string_bytes(tracker->store, row->heap), hs_text("com.android.art"));
         *place = tracker->histories.count;
         HS_TRY(HS_PUSH(tracker->pool, &tracker->histories,
-                       (struct hs_heap_history){.never_frees = never_frees}));
+                       (struct hs_heap_history){.never_frees = row->lacks_frees}));
     }
     *history = &tracker->histories.at[*place];
     return HS_OK;

@@ -42,6 +42,7 @@ enum hs_packet_field {
     HS_PACKET_ART_METADATA = 131,
     HS_PACKET_ZSTD_PACKETS = 133,
     HS_PACKET_HEAP_ERROR = 1853,
+    HS_PACKET_RECORDING_GAP = 1854,
 };
 
 #endif

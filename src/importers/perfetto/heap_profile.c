@@ -58,6 +58,7 @@ static hs_status add_dump(struct hs_perfetto *importer, const Hs__ProcessHeapSam
         .interval = HS_CELL_FIELD(header, sampling_interval_bytes),
         .requested_interval = HS_CELL_FIELD(header, orig_sampling_interval_bytes),
         .from_startup = header->from_startup,
+        .is_peak = header->is_peak,
     };
     bool has_time =
         hs_payload_time(importer, HS_CLOCK_MONOTONIC_COARSE, (int64_t)header->timestamp, &dump.ts);

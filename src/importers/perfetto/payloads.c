@@ -30,7 +30,11 @@ static const struct hs_payload_kind kinds[] = {
 const struct hs_payload_kind *hs_payload_kind(uint32_t field)
 {
     static const struct hs_payload_kind heap_error = {.replay = hs_replay_heap_error};
-    if (field == HS_PACKET_HEAP_ERROR) /* Its number lies far beyond the others. */
+    static const struct hs_payload_kind recording_gap = {.replay = hs_replay_recording_gap};
+    /* The numbers of our own recorder's packets lie far beyond the others. */
+    if (field == HS_PACKET_HEAP_ERROR)
         return &heap_error;
+    if (field == HS_PACKET_RECORDING_GAP)
+        return &recording_gap;
     return field < HS_COUNT(kinds) && (kinds[field].read || kinds[field].replay) ? &kinds[field] : NULL;
 }

@@ -38,8 +38,8 @@ hs_payload_fn hs_replay_process_stats, hs_replay_smaps, hs_replay_art_metadata;
 /* cpu_samples.c */
 hs_payload_fn hs_replay_perf_sample, hs_read_streaming_profile, hs_replay_streamed_sample;
 
-/* heap_profile.c, heap_error.c */
-hs_payload_fn hs_replay_heap_profile, hs_replay_heap_error;
+/* heap_profile.c, recorder_packets.c */
+hs_payload_fn hs_replay_heap_profile, hs_replay_heap_error, hs_replay_recording_gap;
 
 /* names.c */
 hs_payload_fn hs_replay_symbols, hs_replay_deobfuscation;

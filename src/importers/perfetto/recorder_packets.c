@@ -1,4 +1,4 @@
-/* HeapError: what the recorder's guard mode found. */
+/* The packets that only `heapsql record` writes: what guard mode found, and what could not be followed. */
 #include "importers/perfetto/callstacks.h"
 #include "importers/perfetto/payloads.h"
 #include "protos/heap_profile.pb-c.h"
@@ -31,4 +31,12 @@ hs_status hs_replay_heap_error(struct hs_perfetto *importer, const struct hs_pay
     HS_TRY(resolve(importer, stacks, message->free_callstack_iid, &error.freed_at));
     HS_TRY(resolve(importer, stacks, message->found_callstack_iid, &error.found_at));
     return HS_PUSH(&store->pool, &store->heap_profiles.errors, error);
+}
+
+hs_status hs_replay_recording_gap(struct hs_perfetto *importer, const struct hs_payload *payload)
+{
+    HS_DECODE_OR_RETURN(importer, Hs__RecordingGap, hs__recording_gap__descriptor, gap, payload->bytes);
+    hs_count(importer->store, HS_STAT_RECORDING_INCOMPLETE);
+    return hs_warn(importer->store, HS_STAT_RECORDING_INCOMPLETE, HS_NULL, "%.*s", (int)gap->description.len,
+                   gap->description.len ? (const char *)gap->description.data : "");
 }
