@@ -7,6 +7,9 @@ enum { MOST_HEAPS = 3 };
 
 #define GROUP_COLUMNS "size percent count retained_size library name"
 
+static const struct flag show_values_flag = {"show-values", "", NULL,
+                                             "Quote text from the heap, which may be secret"};
+
 static const struct section_kind contents = {
     "contents", LAYOUT_TABLE, "contents", "What the trace holds", "size dump_count heap process", 10};
 static const struct section_kind heap_errors = {
@@ -86,6 +89,8 @@ static void report_stacks(struct inquiry *inquiry, const struct choice *choice)
 
 static enum exit_code ask(struct inquiry *inquiry)
 {
+    variable_set(&inquiry->variables, "shows_values", "%d",
+                 flag_value(inquiry->arguments, &show_values_flag) != NULL);
     inquiry_show(inquiry, &contents);
     inquiry_show(inquiry, &heap_errors);
     struct choice choice = heaps_choose(inquiry, "1");
@@ -121,8 +126,8 @@ const struct question report_question = {
                 .operands = "TRACE",
                 .summary = "Say where the memory is, and what may leak",
                 .details = "It covers the last dump of the three largest heaps.\n",
-                .flags = {FLAG_LIST(&html_flag), choice_flags, question_flags, display_flags,
-                          FLAG_LIST(&strict_flag), load_flags},
+                .flags = {FLAG_LIST(&html_flag, &show_values_flag), choice_flags, question_flags,
+                          display_flags, FLAG_LIST(&strict_flag), load_flags},
                 .needs_trace = true,
                 .most_operands = 1,
                 .run = run},
