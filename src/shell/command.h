@@ -6,7 +6,7 @@
 
 enum exit_code { EXIT_OK = 0, EXIT_FAILED = 1, EXIT_PROBLEM_FOUND = 2, EXIT_DAMAGED_TRACE = 3 };
 
-enum { MOST_FLAG_LISTS = 12 };
+enum { MOST_FLAG_LISTS = 14 };
 
 struct command {
     const char *name;                 /* NULL for the form without a command. */

@@ -1,14 +1,15 @@
 #include "shell/job.h"
 
 #include "shell/metrics/printing.h"
+#include "shell/output_flags.h"
 #include "shell/packages.h"
 #include "shell/prompt/prompt.h"
 #include "shell/results.h"
 #include "shell/trace.h"
 #include "shell/util/clock.h"
 #include "shell/util/console.h"
+#include "shell/util/inputs.h"
 #include "shell/util/interrupt.h"
-#include "shell/util/output_file.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -70,11 +71,11 @@ static bool read_steps(struct job *job)
            (!steps->sql_path || script_read(&job->scripts[job->script_count++], steps->sql_path));
 }
 
-static bool write_perf_file(const char *path, int64_t load_nanoseconds, int64_t query_nanoseconds)
+static bool write_perf_file(struct output_place place, int64_t load_nanoseconds, int64_t query_nanoseconds)
 {
     struct buffer text = {0};
     buffer_printf(&text, "%" PRId64 ",%" PRId64, load_nanoseconds, query_nanoseconds);
-    bool is_saved = output_save(path, OUTPUT_TEXT, text.data, text.size);
+    bool is_saved = output_save(place, FILE_TEXT, text.data, text.size);
     buffer_free(&text);
     return is_saved;
 }
@@ -92,8 +93,8 @@ static bool run_on_trace(struct job *job, const struct trace *trace)
     if (!run_steps(job, trace->handle))
         return false;
     if (flag_value(job->arguments, &perf_file_flag))
-        return write_perf_file(flag_value(job->arguments, &perf_file_flag), trace->load_nanoseconds,
-                               clock_now() - start);
+        return write_perf_file(place_at(flag_value(job->arguments, &perf_file_flag), job->arguments),
+                               trace->load_nanoseconds, clock_now() - start);
     if (!job->prompt_input)
         return true;
     if (!flag_value(job->arguments, &format_flag))
@@ -112,6 +113,7 @@ enum exit_code job_run(const struct arguments *arguments, struct job_steps steps
                      packages_add(&job.packages, trace.handle);
     packages_free(&job.packages);
     if (succeeded) {
+        inputs_limit_umask();
         interrupt_watch(trace.handle);
         succeeded = run_on_trace(&job, &trace);
         interrupt_watch(NULL);

@@ -4,7 +4,7 @@
 #include "shell/script.h"
 #include "shell/source.h"
 #include "shell/util/console.h"
-#include "shell/util/output_file.h"
+#include "shell/util/inputs.h"
 #include "symbols/mapping.h"
 
 #include <errno.h>
@@ -74,7 +74,6 @@ static const char *read_mapping_text(const char *path, struct buffer *text)
     struct source source;
     if (!source_open(&source, path))
         return strerror(errno);
-    output_protect(path);
     const void *piece;
     for (ssize_t size; text->size <= LARGEST_MAPPING && (size = source_read(&source, &piece)) > 0;) {
         buffer_append(text, piece, (size_t)size);
@@ -182,6 +181,10 @@ bool names_find_symbols(struct names *names, heapsql *handle, const char *trace_
     if (!symbolize(handle, &names->search, symbols)) {
         console_report("%s: %s", trace_name, symbols->error);
         return false;
+    }
+    for (uint32_t i = 0; i < symbols->binaries.count; i++) {
+        if (symbols->binaries.at[i].file)
+            inputs_note(symbols->binaries.at[i].file);
     }
     tell(names, trace_name, detail, symbols);
     return true;

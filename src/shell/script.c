@@ -3,6 +3,7 @@
 #include "shell/script.h"
 
 #include "shell/util/console.h"
+#include "shell/util/inputs.h"
 #include "shell/util/text.h"
 
 #include <errno.h>
@@ -97,6 +98,7 @@ static bool read_text(FILE *file, struct buffer *text)
 bool script_read(struct script *script, const char *path)
 {
     *script = (struct script){.name = path_name(path)};
+    inputs_note(path);
     FILE *file = path_is_stdin(path) ? stdin : fopen(path, "re");
     bool is_read = file && read_text(file, &script->sql);
     if (!is_read)

@@ -1,6 +1,7 @@
 #include "shell/source.h"
 
 #include "shell/script.h"
+#include "shell/util/inputs.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -15,6 +16,7 @@ bool source_open(struct source *source, const char *path)
     *source = (struct source){.fd = path_is_stdin(path) ? STDIN_FILENO : open(path, O_RDONLY | O_CLOEXEC)};
     if (source->fd < 0)
         return false;
+    inputs_note(path);
     source->start = lseek(source->fd, 0, SEEK_CUR);
     source->has_all = source->start < 0;
     return true;

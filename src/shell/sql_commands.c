@@ -3,6 +3,7 @@
 #include "shell/batch/batch.h"
 #include "shell/export/commands.h"
 #include "shell/job.h"
+#include "shell/output_flags.h"
 #include "shell/packages.h"
 #include "shell/perfetto_flags.h"
 #include "shell/results.h"
@@ -65,7 +66,7 @@ static const struct command query_command = {
     .details = "The SQL comes from the argument, from -f FILE, or else from standard input.\n"
                "Results are CSV by default. TRACE may be - for standard input. To load a big trace\n"
                "once for many queries, see 'heapsql help server'.\n",
-    .flags = {FLAG_LIST(&query_file_flag, &remote_flag), job_flags, PROMPT_FLAGS},
+    .flags = {FLAG_LIST(&query_file_flag, &remote_flag), job_flags, FLAG_LIST(&force_flag), PROMPT_FLAGS},
     .needs_trace = true,
     .traceless_flags = FLAG_LIST(&remote_flag),
     .most_operands = 2,
@@ -112,7 +113,8 @@ static const struct command metrics_command = {
                "  java_heap_histogram    Objects and KiB by class\n"
                "  java_heap_class_stats  Objects and bytes by class, with what they dominate\n"
                "  unsymbolized_frames    The addresses that have no symbols yet\n",
-    .flags = {FLAG_LIST(&run_flag, &output_flag, &pre_flag, &post_flag), job_flags, PROMPT_FLAGS},
+    .flags = {FLAG_LIST(&run_flag, &output_flag, &pre_flag, &post_flag), job_flags, FLAG_LIST(&force_flag),
+              PROMPT_FLAGS},
     .needs_trace = true,
     .most_operands = 1,
     .run = run_metrics,
@@ -162,7 +164,8 @@ static enum exit_code run_classic(const struct arguments *arguments)
     if (flag_value(arguments, &httpd_flag) || flag_value(arguments, &stdiod_flag))
         return server_run_classic(arguments);
     if (flag_value(arguments, &export_flag))
-        return export_trace(arguments->operands[0], flag_value(arguments, &export_flag), arguments);
+        return export_trace(arguments->operands[0], place_at(flag_value(arguments, &export_flag), arguments),
+                            arguments);
     return job_run(arguments,
                    (struct job_steps){.preparation_path = flag_value(arguments, &pre_metrics_flag),
                                       .metric_names = flag_value(arguments, &run_metrics_flag),
@@ -181,7 +184,7 @@ const struct command classic_command = {
                "\n"
                "  heapsql report app.hprof\n"
                "  heapsql app.hprof -Q 'SELECT name, description FROM heapsql_table'\n",
-    .flags = {classic_sql_flags, job_flags, PROMPT_FLAGS, classic_metric_flags,
+    .flags = {classic_sql_flags, job_flags, FLAG_LIST(&force_flag), PROMPT_FLAGS, classic_metric_flags,
               FLAG_LIST(&export_flag, &stdiod_flag, &httpd_flag, &classic_remote_flag), classic_http_flags,
               unsupported_perfetto_flags},
     .needs_trace = true,

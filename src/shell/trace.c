@@ -7,7 +7,6 @@
 #include "shell/util/clock.h"
 #include "shell/util/console.h"
 #include "shell/util/lookup.h"
-#include "shell/util/output_file.h"
 #include "shell/util/units.h"
 
 #include <errno.h>
@@ -186,7 +185,6 @@ static bool load_path(struct trace *trace, const char *path, struct heapsql_opti
         console_report("%s: cannot open: %s", trace->name, strerror(errno));
         return false;
     }
-    output_protect(path);
     progress_start(&trace->progress, &options);
     bool is_loaded = load_source(trace, &source, &options);
     progress_erase(&trace->progress);

@@ -8,7 +8,7 @@ class Mistakes(ReportTest):
         self.trace(profile({"f": 1}), name="other")
         content = (self.folder / "other").read_bytes()
         for line in "diff --html other trace", "check trace --junit other", "convert collapsed trace other":
-            self.assertIn("other: may be a trace", self.refusal(*line.split()))
+            self.assertIn("other: is a trace", self.refusal(*line.split()))
         self.assertEqual((self.folder / "other").read_bytes(), content)
         for _ in range(2):
             self.assertEqual(self.output("diff", "trace", "--html", "page.html"), "")

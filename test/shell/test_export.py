@@ -242,7 +242,7 @@ class OutputFiles(ExportTest):
         os.link(self.folder / "app", self.folder / "alias")
         for writer in self.WRITERS:
             self.assert_refused([*writer, "alias"], "is an input")
-        self.assert_refused(["trace", "--attach", "old=app", "-e", "app"], "is an input")
+        self.assert_refused(["trace", "--attach", "old=app", "-e", "app", "--force"], "is an input")
         self.assertEqual((self.folder / "app").read_bytes(), self.app)
 
     def test_a_link_is_followed_and_permissions_are_kept(self):

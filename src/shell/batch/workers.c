@@ -5,6 +5,7 @@
 #include "shell/server/query.h"
 #include "shell/trace.h"
 #include "shell/util/console.h"
+#include "shell/util/inputs.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -67,6 +68,7 @@ static void process_trace(struct buffer *out, const struct batch_job *job, const
     if (trace_load_with(&trace, path, job->arguments, job->options, job->names) &&
         packages_add(&job->packages, trace.handle)) {
         append_report(out, trace.is_damaged ? OUTCOME_DAMAGED : OUTCOME_LOADED);
+        inputs_limit_umask();
         append_result(out, trace.handle, &job->script);
     } else {
         append_report(out, OUTCOME_NOT_LOADED);

@@ -4,13 +4,13 @@
 #include "shell/export/pprof.h"
 #include "shell/perfetto_flags.h"
 #include "shell/util/console.h"
+#include "shell/util/inputs.h"
 #include "shell/util/temporary.h"
 
 #include <ctype.h>
 #include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
-#include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -33,7 +33,7 @@ static bool open_folder(struct folder *folder, const char *path, enum dump_kind 
 {
     if (path) {
         buffer_append_string(&folder->path, path);
-        folder->is_ours = mkdir(path, ACCESSPERMS) == 0;
+        folder->is_ours = output_make_folder(path);
     } else {
         char stamp[sizeof "yyyymmddHHMMSS"] = "";
         struct tm now;
@@ -69,17 +69,20 @@ struct profile {
 };
 
 /* No file appears until all are written. */
-static bool write_profiles(struct folder *folder, heapsql *handle, const struct dumps *dumps, bool annotates)
+static bool write_profiles(struct folder *folder, heapsql *handle, const struct dumps *dumps,
+                           const struct arguments *arguments)
 {
+    bool annotates = !flag_value(arguments, &no_annotations_flag);
     struct profile *profiles = allocated(calloc(dumps->count, sizeof *profiles));
     bool succeeded = true;
     for (size_t i = 0; succeeded && i < dumps->count; i++) {
         struct profile *profile = &profiles[i];
         buffer_printf(&profile->path, "%s/", buffer_string(&folder->path));
         append_file_name(&profile->path, dumps->kind, &dumps->items[i], i + 1);
-        succeeded = output_open(&profile->file, buffer_string(&profile->path), OUTPUT_BINARY) &&
-                    pprof_write(&profile->file, handle, dumps->kind, &dumps->items[i], annotates) &&
-                    output_close(&profile->file);
+        succeeded =
+            output_open(&profile->file, place_named(buffer_string(&profile->path), arguments), FILE_PPROF) &&
+            pprof_write(&profile->file, handle, dumps->kind, &dumps->items[i], annotates) &&
+            output_close(&profile->file);
     }
     for (size_t i = dumps->count; i-- > 0;) {
         succeeded = output_finish(&profiles[i].file, succeeded);
@@ -97,9 +100,8 @@ static bool write_folder(const struct trace *trace, const struct dumps *dumps,
         return true;
     }
     struct folder folder = {0};
-    bool succeeded =
-        open_folder(&folder, flag_value(arguments, &output_dir_flag), dumps->kind) &&
-        write_profiles(&folder, trace->handle, dumps, !flag_value(arguments, &no_annotations_flag));
+    bool succeeded = open_folder(&folder, flag_value(arguments, &output_dir_flag), dumps->kind) &&
+                     write_profiles(&folder, trace->handle, dumps, arguments);
     if (succeeded)
         console_note("Wrote profiles to %s", buffer_string(&folder.path));
     else if (folder.is_ours)
@@ -117,10 +119,11 @@ static enum exit_code run_profile(const struct arguments *arguments)
     }
     struct dumps dumps = {0};
     struct trace trace = {0};
-    bool succeeded = refuse_flags(arguments, FLAG_LIST(&total_flag, &count_flag), "convert profile") &&
-                     dumps_read_flags(&dumps, arguments) &&
-                     trace_load(&trace, operand_or_stream(arguments, 1), arguments) &&
-                     dumps_find(&dumps, &trace) && write_folder(&trace, &dumps, arguments);
+    bool succeeded =
+        refuse_flags(arguments, FLAG_LIST(&total_flag, &count_flag, &output_file_flag), "convert profile") &&
+        dumps_read_flags(&dumps, arguments) &&
+        trace_load(&trace, operand_or_stream(arguments, 1), arguments) && dumps_find(&dumps, &trace) &&
+        write_folder(&trace, &dumps, arguments);
     dumps_free(&dumps);
     return trace_finish(&trace, succeeded, arguments);
 }
@@ -128,17 +131,17 @@ static enum exit_code run_profile(const struct arguments *arguments)
 static enum exit_code run_collapsed(const struct arguments *arguments)
 {
     const char *input = operand_or_stream(arguments, 1);
-    output_protect(input);
+    inputs_note(input);
     struct collapsed_measure measure = {.is_total = flag_value(arguments, &total_flag),
                                         .is_count = flag_value(arguments, &count_flag)};
     struct dumps dumps = {0};
     struct trace trace = {0};
+    struct output_place place;
     struct output_file file = {0};
     bool is_whole = refuse_flags(arguments, FLAG_LIST(&output_dir_flag), "convert collapsed") &&
-                    dumps_read_flags(&dumps, arguments) &&
-                    output_open(&file, operand_or_stream(arguments, 2), OUTPUT_TEXT) &&
-                    trace_load(&trace, input, arguments) && dumps_find(&dumps, &trace) &&
-                    collapsed_write(&file, &trace, &dumps, measure);
+                    dumps_read_flags(&dumps, arguments) && read_output_operand(&place, arguments, 2) &&
+                    output_open(&file, place, FILE_COLLAPSED) && trace_load(&trace, input, arguments) &&
+                    dumps_find(&dumps, &trace) && collapsed_write(&file, &trace, &dumps, measure);
     dumps_free(&dumps);
     return trace_finish(&trace, output_finish(&file, is_whole), arguments);
 }
@@ -157,8 +160,8 @@ const struct command convert_command = {
                "writes the live bytes of the last dump. TRACE and OUT default to standard input and\n"
                "output.\n",
     .flags = {dump_flags,
-              FLAG_LIST(&output_dir_flag, &no_annotations_flag, &total_flag, &count_flag, &strict_flag,
-                        &verbose_flag),
+              FLAG_LIST(&output_file_flag, &output_dir_flag, &force_flag, &no_annotations_flag, &total_flag,
+                        &count_flag, &strict_flag, &verbose_flag),
               load_flags, ignored_perfetto_flags},
     .most_operands = 3,
     .run = run_convert,

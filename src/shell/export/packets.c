@@ -6,6 +6,7 @@
 #include "shell/script.h"
 #include "shell/trace.h"
 #include "shell/util/console.h"
+#include "shell/util/inputs.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -43,15 +44,16 @@ static bool read_util_places(struct names *names, const struct arguments *argume
 static enum exit_code run_symbolize(const struct arguments *arguments)
 {
     const char *input = operand_or_stream(arguments, 1);
-    output_protect(input);
+    inputs_note(input);
     struct names names;
     names_open(&names);
+    struct output_place place;
     struct output_file file = {0};
     struct trace trace = {0};
     struct symbols symbols = {0};
     bool is_whole = refuse_flags(arguments, FLAG_LIST(&mapping_flag), "util symbolize") &&
-                    read_util_places(&names, arguments) &&
-                    output_open(&file, operand_or_stream(arguments, 2), OUTPUT_BINARY) &&
+                    read_util_places(&names, arguments) && read_output_operand(&place, arguments, 2) &&
+                    output_open(&file, place, FILE_NAME_PACKETS) &&
                     trace_load_bare(&trace, input, arguments) &&
                     find_symbols(&names, &trace, arguments, &symbols) &&
                     output_write(&file, symbols.packets.data, symbols.packets.size);
@@ -77,13 +79,14 @@ static enum exit_code run_deobfuscate(const struct arguments *arguments)
         console_report("%s: cannot open: %s", input, strerror(errno));
         return EXIT_FAILED;
     }
-    output_protect(input);
+    inputs_note(input);
     struct names names;
     names_open(&names);
-    bool succeeded = refuse_flags(arguments, FLAG_LIST(&symbols_flag), "util deobfuscate") &&
-                     read_util_mappings(&names, arguments) &&
-                     output_save(operand_or_stream(arguments, 2), OUTPUT_BINARY, names.mappings.bytes.at,
-                                 names.mappings.bytes.count);
+    struct output_place place;
+    bool succeeded =
+        refuse_flags(arguments, FLAG_LIST(&symbols_flag), "util deobfuscate") &&
+        read_util_mappings(&names, arguments) && read_output_operand(&place, arguments, 2) &&
+        output_save(place, FILE_NAME_PACKETS, names.mappings.bytes.at, names.mappings.bytes.count);
     names_close(&names);
     return succeeded ? EXIT_OK : EXIT_FAILED;
 }
@@ -125,7 +128,7 @@ static bool read_bundle_names(struct names *names, const struct arguments *argum
 
 static bool check_bundle_operands(const struct arguments *arguments)
 {
-    if (arguments->operand_count < 2) {
+    if (arguments->operand_count < (flag_value(arguments, &output_file_flag) ? 1 : 2)) {
         console_report("bundle needs a trace and a file to write; see 'heapsql help bundle'");
         return false;
     }
@@ -135,7 +138,7 @@ static bool check_bundle_operands(const struct arguments *arguments)
         console_report("%s: bundle reads its trace twice, so it must be a regular file", path_name(input));
         return false;
     }
-    output_protect(input);
+    inputs_note(input);
     return true;
 }
 
@@ -150,7 +153,7 @@ static bool write_bundle(struct output_file *file, const char *input, struct hs_
                          struct hs_bytes mappings)
 {
     const struct tar_member members[] = {
-        {"trace.perfetto", .path = input},
+        {BUNDLE_TRACE_NAME, .path = input},
         {"symbols.pb", .bytes = symbols},
         {"deobfuscation.pb", .bytes = mappings},
     };
@@ -162,15 +165,15 @@ static enum exit_code run_bundle(const struct arguments *arguments)
     if (!check_bundle_operands(arguments))
         return EXIT_FAILED;
     const char *input = arguments->operands[0];
-    const char *output = arguments->operands[1];
     struct names names;
     names_open(&names);
+    struct output_place place;
     struct output_file file = {0};
     struct trace trace = {0};
     struct symbols symbols = {0};
-    bool is_whole = read_bundle_names(&names, arguments) && output_open(&file, output, OUTPUT_BINARY) &&
-                    trace_load_bare(&trace, input, arguments) && check_not_nested(&trace) &&
-                    find_symbols(&names, &trace, arguments, &symbols) &&
+    bool is_whole = read_bundle_names(&names, arguments) && read_output_operand(&place, arguments, 1) &&
+                    output_open(&file, place, FILE_BUNDLE) && trace_load_bare(&trace, input, arguments) &&
+                    check_not_nested(&trace) && find_symbols(&names, &trace, arguments, &symbols) &&
                     write_bundle(&file, input, symbols.packets, hs_buffer_bytes(&names.mappings));
     symbols_free(&symbols);
     names_close(&names);
@@ -178,7 +181,7 @@ static enum exit_code run_bundle(const struct arguments *arguments)
     is_whole = output_finish(&file, is_whole);
     if (is_whole && is_named_file) {
         struct buffer line = {0};
-        buffer_printf(&line, "Wrote %s.\n", output);
+        buffer_printf(&line, "Wrote %s.\n", place.path);
         console_write(&line);
         buffer_free(&line);
     }
@@ -191,8 +194,8 @@ const struct command util_command = {
     .summary = "Write symbols or mappings as packets",
     .details = "Append OUT to a Perfetto trace, or put both in an archive. TRACE and OUT default to\n"
                "standard input and output.\n",
-    .flags = {FLAG_LIST(&symbols_flag, &mapping_flag, &verbose_flag), bare_load_flags,
-              ignored_perfetto_flags},
+    .flags = {FLAG_LIST(&output_file_flag, &force_flag, &symbols_flag, &mapping_flag, &verbose_flag),
+              bare_load_flags, ignored_perfetto_flags},
     .most_operands = 3,
     .run = run_util,
 };
@@ -203,8 +206,9 @@ const struct command bundle_command = {
     .summary = "Pack a trace with its symbols and mappings",
     .details = "OUT is a tar file that loads as a trace on any machine. Binaries are also looked for at\n"
                "their own paths, in /usr/lib/debug, ~/.debug and $ANDROID_PRODUCT_OUT/symbols.\n",
-    .flags = {FLAG_LIST(&symbols_flag, &symbol_paths_flag, &no_auto_symbols_flag, &mapping_flag,
-                        &proguard_map_flag, &no_auto_maps_flag, &verbose_flag, &strict_flag),
+    .flags = {FLAG_LIST(&output_file_flag, &force_flag, &symbols_flag, &symbol_paths_flag,
+                        &no_auto_symbols_flag, &mapping_flag, &proguard_map_flag, &no_auto_maps_flag,
+                        &verbose_flag, &strict_flag),
               bare_load_flags, ignored_perfetto_flags},
     .most_operands = 2,
     .run = run_bundle,

@@ -145,9 +145,9 @@ bool export_sqlite_into(heapsql *handle, struct output_file *file)
     return succeeded;
 }
 
-bool export_sqlite(heapsql *handle, const char *path)
+bool export_sqlite(heapsql *handle, struct output_place place)
 {
     struct output_file file;
-    bool is_whole = output_open(&file, path, OUTPUT_BINARY) && export_sqlite_into(handle, &file);
+    bool is_whole = output_open(&file, place, FILE_DATABASE) && export_sqlite_into(handle, &file);
     return output_finish(&file, is_whole);
 }

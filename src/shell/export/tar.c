@@ -56,8 +56,9 @@ static void begin_member(struct writer *writer, const char *name, int64_t size)
 {
     const struct libarchive *call = &writer->call;
     struct archive_entry *entry = allocated(call->archive_entry_new());
+    bool is_public = output_mode(writer->file) & S_IROTH; /* Unpacking must not make it so. */
     call->archive_entry_set_pathname(entry, name);
-    call->archive_entry_set_mode(entry, S_IFREG | S_IRUSR | S_IWUSR | S_IRGRP | S_IROTH);
+    call->archive_entry_set_mode(entry, S_IFREG | S_IRUSR | S_IWUSR | (is_public ? S_IRGRP | S_IROTH : 0));
     call->archive_entry_set_size(entry, size);
     check(writer, call->archive_write_header(writer->archive, entry));
     call->archive_entry_free(entry);

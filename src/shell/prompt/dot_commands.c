@@ -89,8 +89,13 @@ static bool read_file(struct session *session, const char *path)
 
 static bool dump_tables(struct session *session, const char *path)
 {
+    static const char force[] = "--force";
+    size_t first_size = strcspn(path, BLANKS);
+    bool is_forced = first_size == strlen(force) && strncmp(path, force, first_size) == 0;
+    if (is_forced)
+        path += first_size + strspn(path + first_size, BLANKS);
     if (*path)
-        export_sqlite(session->trace->handle, path);
+        export_sqlite(session->trace->handle, (struct output_place){path, .is_forced = is_forced});
     return *path;
 }
 
@@ -143,7 +148,7 @@ static const struct dot_command dot_commands[] = {
     {".width", "auto|off|N", "Cut text to fit the terminal, never, or at N cells", set_width, NULL},
     {".timer", "on|off", "Show how long each query takes", set_timer, NULL},
     {".read", "FILE", "Run the SQL in FILE", read_file, offer_files},
-    {".dump", "FILE", "Write the built-in tables to an SQLite database", dump_tables, offer_files},
+    {".dump", "[--force] FILE", "Write the built-in tables to an SQLite database", dump_tables, offer_files},
     {".reset", "", "Drop all that your SQL has made and included", reset, NULL},
     {".help", "", "Show this list", print_help, NULL},
     {".quit", "", "Leave; so do .q, .exit and Ctrl-D", quit, NULL},

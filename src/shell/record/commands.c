@@ -1,10 +1,12 @@
 /* The record command. */
 #include "shell/command.h"
+#include "shell/output_flags.h"
 #include "shell/record/findings.h"
 #include "shell/record/program.h"
 #include "shell/record/supervisor.h"
 #include "shell/util/clock.h"
 #include "shell/util/console.h"
+#include "shell/util/inputs.h"
 #include "shell/util/units.h"
 
 #include <limits.h>
@@ -32,7 +34,7 @@ struct options {
     struct settings settings;
     struct dump_schedule schedule;
     const char *output;
-    bool is_output_named;
+    bool is_output_named, is_forced;
 };
 
 static bool refuse(const struct flag *flag, const char *value, const char *wanted)
@@ -118,9 +120,10 @@ static int record(struct program *program, const struct options *options, struct
 /* Returns a wait status. */
 static int record_to_file(struct program *program, const struct options *options)
 {
-    output_protect(program->path.data);
+    inputs_note(program->path.data);
+    struct output_place place = {options->output, options->is_output_named, options->is_forced};
     struct trace_file file;
-    int status = trace_file_open(&file, options->output) ? record(program, options, &file) : 0;
+    int status = trace_file_open(&file, place) ? record(program, options, &file) : 0;
     if (!trace_file_close(&file))
         return status ? status : W_EXITCODE(EXIT_FAILED, 0);
     if (!options->is_output_named || isatty(STDERR_FILENO))
@@ -139,6 +142,7 @@ static enum exit_code run_record(const struct arguments *arguments)
         return EXIT_FAILED;
     struct buffer default_output = {0};
     buffer_printf(&default_output, "%s-%d.pftrace", basename(arguments->operands[0]), getpid());
+    options.is_forced = flag_value(arguments, &force_flag);
     options.is_output_named = options.output != NULL;
     options.output = options.output ? options.output : buffer_string(&default_output);
 
@@ -160,8 +164,8 @@ static const struct command record_command = {
         "The program and its children are dumped when they end, however they end. Input, output, signals "
         "and\n"
         "the exit status pass through, but if --guard finds an error in a program that succeeds, it is 2.\n",
-    .flags = {FLAG_LIST(&output_flag, &interval_flag, &every_flag, &signal_flag, &mmap_flag, &guard_flag,
-                        &quarantine_flag)},
+    .flags = {FLAG_LIST(&output_flag, &force_flag, &interval_flag, &every_flag, &signal_flag, &mmap_flag,
+                        &guard_flag, &quarantine_flag)},
     .runs_program = true,
     .most_operands = INT_MAX,
     .run = run_record,

@@ -49,12 +49,12 @@ static void name_recorder(struct trace_file *file)
     trace_file_add(file, NULL, ledger_now(), PAYLOAD_ATTRIBUTES, &list);
 }
 
-bool trace_file_open(struct trace_file *file, const char *path)
+bool trace_file_open(struct trace_file *file, struct output_place place)
 {
     *file = (struct trace_file){.pool = hs_pool_new(&file->env), .has_failed = true};
     hs_env_init(&file->env, 0);
     file->waiting = file->packet = hs_buffer_new(&file->pool);
-    if (!output_open(&file->output, path, OUTPUT_BINARY))
+    if (!output_open(&file->output, place, FILE_TRACE))
         return false;
     if (!file->output.temporary) {
         console_report("%s: a recording is read back to name its frames, so it needs a file of its own",

@@ -37,7 +37,7 @@ struct trace_file {
 
 /* A file that is already at `path` stays until trace_file_place. Returns false after reporting why it could
  * not. Either way, close it. */
-bool trace_file_open(struct trace_file *file, const char *path);
+bool trace_file_open(struct trace_file *file, struct output_place place);
 void trace_file_place(struct trace_file *file);
 
 /* Returns false if a failure has been reported. */

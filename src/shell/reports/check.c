@@ -1,5 +1,6 @@
 /* heapsql check: a gate for CI. Each check adds a row to report_result, from which the verdict follows. */
 #include "shell/formats/format.h"
+#include "shell/output_flags.h"
 #include "shell/reports/heaps.h"
 #include "shell/reports/question.h"
 #include "shell/results.h"
@@ -56,7 +57,6 @@ static void read_budgets(struct inquiry *inquiry)
 
 static bool read_input(struct inquiry *inquiry, struct script *file, const char *path)
 {
-    output_protect(path);
     inquiry->has_failed |= !script_read(file, path);
     return !inquiry->has_failed;
 }
@@ -203,7 +203,7 @@ const struct question check_question = {
                     "dump. Exits 0 within budget, 2 over it or on a heap error, 3 if the trace lost data\n"
                     "or has no heap data, and 1 if it could not run.\n",
                 .flags = {FLAG_LIST(&max_size_flag, &max_growth_flag, &baseline_flag, &baseline_dump_flag,
-                                    &assert_flag, &suppressions_flag, &junit_flag),
+                                    &assert_flag, &suppressions_flag, &junit_flag, &force_flag),
                           choice_flags, question_flags, display_flags, load_flags},
                 .needs_trace = true,
                 .most_operands = 1,

@@ -1,4 +1,5 @@
 /* heapsql diff: what grew between two traces, or two dumps of one. */
+#include "shell/output_flags.h"
 #include "shell/reports/heaps.h"
 #include "shell/reports/question.h"
 #include "shell/results.h"
@@ -77,8 +78,8 @@ const struct question diff_question = {
                 .operands = "[BEFORE] AFTER",
                 .summary = "Show what grew",
                 .details = "It compares the last dumps of two traces, or the first and last dump of one.\n",
-                .flags = {FLAG_LIST(&by_flag, &baseline_dump_flag, &html_flag), choice_flags, question_flags,
-                          display_flags, FLAG_LIST(&strict_flag), load_flags},
+                .flags = {FLAG_LIST(&by_flag, &baseline_dump_flag, &html_flag, &force_flag), choice_flags,
+                          question_flags, display_flags, FLAG_LIST(&strict_flag), load_flags},
                 .needs_trace = true,
                 .most_operands = 2,
                 .run = run},

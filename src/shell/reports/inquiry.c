@@ -1,5 +1,6 @@
 #include "shell/reports/inquiry.h"
 
+#include "shell/output_flags.h"
 #include "shell/util/console.h"
 
 #include <inttypes.h>
@@ -41,7 +42,7 @@ void inquiry_open_file(struct inquiry *inquiry, const char *path)
 {
     if (!path || inquiry->has_failed)
         return;
-    inquiry->has_failed = !output_open(&inquiry->file, path, OUTPUT_TEXT);
+    inquiry->has_failed = !output_open(&inquiry->file, place_at(path, inquiry->arguments), FILE_TEXT);
     inquiry->file_is_printed = strcmp(path, "-") == 0;
 }
 

@@ -5,6 +5,7 @@
 #include "shell/reports/output/output.h"
 #include "shell/results.h"
 #include "shell/util/console.h"
+#include "shell/util/inputs.h"
 #include "shell/util/interrupt.h"
 #include "shell/util/units.h"
 
@@ -74,6 +75,7 @@ enum exit_code question_run(const struct question *question, const struct argume
     bool trace_is_second = question->operand == OPERAND_BEFORE_TRACE && arguments->operand_count > 1;
     const char *path = arguments->operands[trace_is_second];
     inquiry.operand = arguments->operands[!trace_is_second];
+    inputs_note(path);
     struct display display = {0};
     inquiry.has_failed = !display_read(&display, arguments, &table_format);
     read_flags(question, &inquiry);

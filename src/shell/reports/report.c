@@ -1,4 +1,5 @@
 /* heapsql report: what a trace holds, where its memory is, and the leak suspects. */
+#include "shell/output_flags.h"
 #include "shell/reports/heaps.h"
 #include "shell/reports/question.h"
 #include "shell/results.h"
@@ -126,7 +127,7 @@ const struct question report_question = {
                 .operands = "TRACE",
                 .summary = "Say where the memory is, and what may leak",
                 .details = "It covers the last dump of the three largest heaps.\n",
-                .flags = {FLAG_LIST(&html_flag, &show_values_flag), choice_flags, question_flags,
+                .flags = {FLAG_LIST(&html_flag, &force_flag, &show_values_flag), choice_flags, question_flags,
                           display_flags, FLAG_LIST(&strict_flag), load_flags},
                 .needs_trace = true,
                 .most_operands = 1,

@@ -1,7 +1,7 @@
 #include "shell/util/output_file.h"
 
-#include "base/lines.h"
 #include "shell/util/console.h"
+#include "shell/util/inputs.h"
 #include "shell/util/interrupt.h"
 #include "shell/util/temporary.h"
 
@@ -9,45 +9,12 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <poll.h>
-#include <stdatomic.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { MOST_LINKS = 40, COPY_SIZE = 256 << 10, PEEK_SIZE = 1024 };
-
-struct input {
-    struct input *next;
-    struct stat status;
-};
-
-static struct input *_Atomic inputs;
-
-static bool is_same_file(const struct stat *a, const struct stat *b)
-{
-    return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
-}
-
-static bool is_input(const struct stat *status)
-{
-    for (const struct input *input = inputs; input; input = input->next) {
-        if (is_same_file(&input->status, status))
-            return true;
-    }
-    return false;
-}
-
-void output_protect(const char *input_path)
-{
-    struct stat status;
-    int result = strcmp(input_path, "-") == 0 ? fstat(STDIN_FILENO, &status) : stat(input_path, &status);
-    if (result != 0 || !S_ISREG(status.st_mode))
-        return;
-    struct input *input = allocated(malloc(sizeof *input));
-    *input = (struct input){inputs, status};
-    while (!atomic_compare_exchange_weak(&inputs, &input->next, input))
-        continue;
-}
+enum { MOST_LINKS = 40, COPY_SIZE = 256 << 10, PRIVATE = S_IRUSR | S_IWUSR };
 
 static bool fail(const struct output_file *file)
 {
@@ -57,25 +24,46 @@ static bool fail(const struct output_file *file)
 
 static bool spares_inputs(const struct output_file *file, const struct stat *status)
 {
-    if (!is_input(status))
+    if (!inputs_include(status))
         return true;
     console_report("%s: is an input of this command; name another file for the output", file->name);
     return false;
 }
 
-/* In `diff --html BEFORE AFTER`, the page's name was forgotten and a trace has taken its place. */
-static bool spares_binary(const struct output_file *file, const struct stat *status)
+static bool have_same_bytes(const char *path, const char *other_path)
 {
-    int fd = S_ISREG(status->st_mode) ? open(file->name, O_RDONLY | O_CLOEXEC) : -1;
-    if (fd < 0)
+    FILE *file = fopen(path, "re");
+    FILE *other = fopen(other_path, "re");
+    bool is_same = file && other;
+    for (size_t size = 1; is_same && size;) {
+        char piece[BUFSIZ];
+        char other_piece[BUFSIZ];
+        size = fread(piece, 1, sizeof piece, file);
+        is_same = fread(other_piece, 1, sizeof other_piece, other) == size &&
+                  memcmp(piece, other_piece, size) == 0 && !ferror(file) && !ferror(other);
+    }
+    if (file)
+        (void)fclose(file);
+    if (other)
+        (void)fclose(other);
+    return is_same;
+}
+
+/* In `bundle *.pftrace`, or `diff --html BEFORE AFTER`, a trace has taken the output's place. Whether the
+ * bytes are the same is known only once the output is written. */
+static bool may_replace(const struct output_file *file, const struct stat *status)
+{
+    if (!spares_inputs(file, status))
+        return false;
+    if (file->place.is_forced || !S_ISREG(status->st_mode))
         return true;
-    char start[PEEK_SIZE];
-    ssize_t size = read(fd, start, sizeof start);
-    close(fd);
-    if (size <= 0 || hs_is_text(hs_bytes_at(start, (size_t)size)))
+    enum file_kind old = file_kind_of(file->place.path);
+    if (old == FILE_TEXT ||
+        (old == file->kind && (file->place.is_named || old == FILE_DATABASE || !file->temporary ||
+                               have_same_bytes(file->temporary->path, file->place.path))))
         return true;
-    console_report("%s: may be a trace, so text will not replace it; name another file for the output",
-                   file->name);
+    console_report("%s: %s, so it is not replaced; name another file for the output, or %s", file->name,
+                   file_kind_words(old), old == file->kind ? "name this one with -o" : "give --force");
     return false;
 }
 
@@ -97,22 +85,74 @@ static void follow_links(struct buffer *path)
     }
 }
 
-/* `replaced` is NULL if there is no file yet. */
+static struct buffer folder_of(const char *path)
+{
+    struct buffer folder = {0};
+    buffer_append_string(&folder, *path == '/' ? "" : "./");
+    buffer_append(&folder, path, folder_size(path));
+    return folder;
+}
+
+/* What the umask and the folder's default permissions give a new file. The output cannot show it: whoever
+ * opened that while it was empty could read on. */
+static mode_t usual_mode(const char *folder)
+{
+    int fd;
+    struct temporary *probe = temporary_create(folder, DEFFILEMODE, &fd);
+    if (!probe)
+        return PRIVATE;
+    struct stat status;
+    mode_t mode = fstat(fd, &status) == 0 ? status.st_mode & ACCESSPERMS : PRIVATE;
+    close(fd);
+    temporary_finish(probe, NULL);
+    return mode;
+}
+
+/* The old file's permissions for its group must not pass to another group. */
+static mode_t inherited_mode(int fd, const struct stat *replaced)
+{
+    bool has_its_group = fchown(fd, (uid_t)-1, replaced->st_gid) == 0;
+    bool is_public = replaced->st_mode & S_IROTH;
+    return replaced->st_mode & (has_its_group || is_public ? ACCESSPERMS : S_IRWXU);
+}
+
+/* It is private until it is closed, when all inputs are known. `replaced` is NULL if there is no file yet. */
 static bool open_temporary(struct output_file *file, const char *path, const struct stat *replaced)
 {
     if (replaced && access(path, W_OK) != 0)
         return false;
     buffer_append_string(&file->target, path);
     follow_links(&file->target);
-    struct buffer folder = {0};
-    buffer_append_string(&folder, *buffer_string(&file->target) == '/' ? "" : "./");
-    buffer_append(&folder, file->target.data, folder_size(buffer_string(&file->target)));
-    mode_t mode = replaced ? replaced->st_mode & ACCESSPERMS : DEFFILEMODE;
-    file->temporary = temporary_create(buffer_string(&folder), mode, &file->fd);
+    struct buffer folder = folder_of(buffer_string(&file->target));
+    file->temporary = temporary_create(buffer_string(&folder), PRIVATE, &file->fd);
+    if (file->temporary)
+        file->mode = replaced ? inherited_mode(file->fd, replaced) : usual_mode(buffer_string(&folder));
     buffer_free(&folder);
-    if (file->temporary && replaced)
-        (void)fchmod(file->fd, mode); /* Some file systems have no permissions. */
     return file->temporary != NULL;
+}
+
+mode_t output_mode(const struct output_file *file)
+{
+    if (!file->temporary)
+        return PRIVATE;
+    struct buffer folder = folder_of(file->temporary->path);
+    mode_t mode = inputs_limit_mode(file->mode, file->fd, buffer_string(&folder));
+    buffer_free(&folder);
+    return mode;
+}
+
+bool output_make_folder(const char *path)
+{
+    if (mkdir(path, ACCESSPERMS) != 0)
+        return false;
+    int fd = open(path, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+    if (fd < 0)
+        return true;
+    struct stat status;
+    if (fstat(fd, &status) == 0)
+        (void)fchmod(fd, inputs_limit_mode(status.st_mode & ALLPERMS, fd, path));
+    close(fd);
+    return true;
 }
 
 /* /dev/stdout may lead to a regular file, which the shell has opened and may be appending to. */
@@ -135,10 +175,11 @@ static bool open_existing(struct output_file *file, const char *path, const stru
     return file->fd >= 0;
 }
 
-bool output_open(struct output_file *file, const char *path, enum output_kind kind)
+bool output_open(struct output_file *file, struct output_place place, enum file_kind kind)
 {
+    const char *path = place.path;
     bool is_stdout = strcmp(path, "-") == 0;
-    *file = (struct output_file){.name = is_stdout ? "standard output" : path};
+    *file = (struct output_file){.name = is_stdout ? "standard output" : path, .place = place, .kind = kind};
     if (!*path) {
         console_report("the name of the output file is empty");
         return false;
@@ -146,14 +187,13 @@ bool output_open(struct output_file *file, const char *path, enum output_kind ki
     struct stat status;
     if ((is_stdout ? fstat(STDOUT_FILENO, &status) : stat(path, &status)) != 0)
         file->is_open = errno == ENOENT && open_temporary(file, path, NULL);
-    else if (spares_inputs(file, &status) &&
-             (kind == OUTPUT_BINARY || standard_stream(&status) >= 0 || spares_binary(file, &status)))
+    else if (standard_stream(&status) >= 0 ? spares_inputs(file, &status) : may_replace(file, &status))
         file->is_open = open_existing(file, path, &status);
     else
         return false;
     if (!file->is_open)
         return fail(file);
-    if (kind == OUTPUT_BINARY && isatty(file->fd)) {
+    if (kind != FILE_TEXT && kind != FILE_COLLAPSED && isatty(file->fd)) {
         console_report("%s: is a terminal, and the output is binary; name a file or redirect it", file->name);
         return false;
     }
@@ -191,6 +231,8 @@ bool output_copy(struct output_file *file, int fd)
 /* A network file system may report a full disk only here. */
 bool output_close(struct output_file *file)
 {
+    if (file->temporary && file->fd >= 0)
+        (void)fchmod(file->fd, output_mode(file)); /* Some file systems have no permissions. */
     bool is_closed = file->fd < 0 || close(file->fd) == 0;
     file->fd = -1;
     return is_closed || fail(file);
@@ -202,8 +244,8 @@ bool output_finish(struct output_file *file, bool is_whole)
     if (file->temporary) {
         const char *target = buffer_string(&file->target);
         struct stat status;
-        /* The inputs may have been opened after this file. */
-        is_whole = is_whole && (stat(target, &status) != 0 || spares_inputs(file, &status));
+        /* The inputs may have been opened, or the old file made, after this one. */
+        is_whole = is_whole && (stat(target, &status) != 0 || may_replace(file, &status));
         if (!temporary_finish(file->temporary, is_whole ? target : NULL) && is_whole)
             is_whole = fail(file);
     }
@@ -212,9 +254,9 @@ bool output_finish(struct output_file *file, bool is_whole)
     return is_whole;
 }
 
-bool output_save(const char *path, enum output_kind kind, const void *data, size_t size)
+bool output_save(struct output_place place, enum file_kind kind, const void *data, size_t size)
 {
     struct output_file file;
-    bool is_whole = output_open(&file, path, kind) && output_write(&file, data, size);
+    bool is_whole = output_open(&file, place, kind) && output_write(&file, data, size);
     return output_finish(&file, is_whole);
 }
