@@ -1,15 +1,20 @@
 /* Samples are the points of a Poisson process over the bytes that a thread allocates. A block of s bytes
  * holds one with probability p = 1 - exp(-s / interval), and then stands for 1 / p blocks of its size, which
- * makes both bytes and counts unbiased. */
+ * makes both bytes and counts unbiased.
+ *
+ * The highest that a sum of samples ever gets is mostly its luckiest moment. So the moment of the peak is
+ * told by a second, independent process, whose samples have no stacks and go only into the heap's gauge. One
+ * countdown, at twice the rate, serves both. */
 #include "record/heap.h"
 
+#include "record/account.h"
 #include "record/ledger.h"
 #include "record/unwinder.h"
 
 #include <math.h>
 
 /* From this many intervals up, p is 1 to the precision of a double. */
-enum { CERTAIN_INTERVALS = 37, LONGEST_NAME = 255 };
+enum { CERTAIN_INTERVALS = 37 };
 
 struct heap malloc_heap;
 static struct heap *newest_heap;
@@ -41,36 +46,23 @@ void heap_forget_samples(void)
         table_clear(&heap->samples);
 }
 
-uint32_t account_of(uint32_t heap_record, uint32_t stack)
+struct draw {
+    uint64_t bytes;
+    uint32_t count;
+    bool is_reported, is_gauged;
+};
+
+static bool is_sample(struct sample sample)
 {
-    struct account_key key = {.heap = heap_record, .stack = stack};
-    struct hs_bytes tag = hs_head(hs_text(this_thread.tag), LONGEST_NAME);
-    if (tag.size)
-        key.tag = ledger_intern(RECORD_TAG, tag, tag.size);
-    if (!heap_record || !stack)
-        return 0;
-    return ledger_intern(RECORD_ACCOUNT, hs_bytes_at(&key, sizeof key), sizeof(struct account_record));
+    return sample.account || sample.is_gauged;
 }
 
-/* There is one writer at a time, so this needs no locked instruction. */
-static void raise_total(_Atomic uint64_t *total, uint64_t amount)
+static void count_as_freed(const struct heap *heap, struct sample sample)
 {
-    atomic_store_explicit(total, atomic_load_explicit(total, memory_order_relaxed) + amount,
-                          memory_order_release);
-}
-
-void account_allocated(struct sample sample)
-{
-    struct account_record *account = ledger_body(sample.account);
-    raise_total(&account->allocated_bytes, sample.bytes);
-    raise_total(&account->allocated_count, sample.count);
-}
-
-void account_freed(struct sample sample)
-{
-    struct account_record *account = ledger_body(sample.account);
-    raise_total(&account->freed_bytes, sample.bytes);
-    raise_total(&account->freed_count, sample.count);
+    if (sample.account)
+        account_freed(sample.account, sample.bytes, sample.count);
+    if (sample.is_gauged)
+        gauge_lower(heap->record, sample.bytes);
 }
 
 /* A count that reaches the top stays there. */
@@ -86,7 +78,7 @@ static bool keep(struct heap *heap, uintptr_t address, struct sample sample)
 {
     struct entry *entry = table_find(&heap->samples, address);
     if (entry) /* Its free was never reported. */
-        account_freed(entry->sample);
+        count_as_freed(heap, entry->sample);
     else if ((entry = table_add(&heap->samples, address)))
         count_in_filter(heap, address, 1);
     if (entry)
@@ -96,13 +88,22 @@ static bool keep(struct heap *heap, uintptr_t address, struct sample sample)
     return entry != NULL;
 }
 
-static void add_sample(struct heap *heap, uintptr_t address, struct sample sample, uintptr_t caller)
+static void add_sample(struct heap *heap, uintptr_t address, struct draw drawn, uintptr_t caller)
 {
-    uint32_t stack = unwinder_record_stack(caller);
+    uint32_t stack = drawn.is_reported ? unwinder_record_stack(caller) : 0;
     recorder_lock();
-    sample.account = account_of(heap->record, stack);
-    if (sample.account && (!address || keep(heap, address, sample)))
-        account_allocated(sample);
+    struct sample sample = {
+        .bytes = drawn.bytes,
+        .count = drawn.count,
+        .account = drawn.is_reported ? account_of(heap->record, stack) : 0,
+        .is_gauged = drawn.is_gauged && heap->record && ledger_is_writable(),
+    };
+    if (is_sample(sample) && (!address || keep(heap, address, sample))) {
+        if (sample.account)
+            account_allocated(sample.account, sample.bytes, sample.count);
+        if (sample.is_gauged)
+            gauge_raise(heap->record, sample.bytes);
+    }
     recorder_unlock();
 }
 
@@ -115,10 +116,10 @@ static double random_fraction(void)
     return ((double)((bits ^ bits >> 31) >> 12) + 0.5) * 0x1p-52;
 }
 
-/* The byte that holds the next point, counting from 1. */
+/* The byte that holds the next point of either process, counting from 1. */
 static size_t draw_countdown(void)
 {
-    return 1 + (size_t)(-log(random_fraction()) * (double)settings.interval);
+    return 1 + (size_t)(-log(random_fraction()) * (double)settings.interval / 2);
 }
 
 static uint64_t round_without_bias(double number)
@@ -127,9 +128,9 @@ static uint64_t round_without_bias(double number)
 }
 
 /* Returns whether the allocation is a sample, and moves the countdown past it. */
-static bool draw(size_t *countdown, size_t size, struct sample *sample)
+static bool draw(size_t *countdown, size_t size, struct draw *drawn)
 {
-    *sample = (struct sample){.bytes = size, .count = 1};
+    *drawn = (struct draw){size, 1, true, true};
     if (settings.interval == 1)
         return true;
     if (!this_thread.random)
@@ -140,9 +141,13 @@ static bool draw(size_t *countdown, size_t size, struct sample *sample)
         return false;
     *countdown = draw_countdown();
     if (size / CERTAIN_INTERVALS < settings.interval) {
-        double blocks = -1 / expm1(-(double)size / (double)settings.interval);
-        sample->bytes = round_without_bias(blocks * (double)size);
-        sample->count = (uint32_t)round_without_bias(blocks);
+        double p = -expm1(-(double)size / (double)settings.interval);
+        /* Given a point of either, the odds of only the first, both and only the second are 1-p : p : 1-p. */
+        double place = random_fraction() * (2 - p);
+        drawn->is_reported = place < 1;
+        drawn->is_gauged = place >= 1 - p;
+        drawn->bytes = round_without_bias((double)size / p);
+        drawn->count = drawn->is_reported ? (uint32_t)round_without_bias(1 / p) : 0;
     }
     return true;
 }
@@ -154,9 +159,9 @@ void heap_allocated(struct heap *heap, size_t *countdown, uintptr_t address, siz
             *countdown = SIZE_MAX;
         return;
     }
-    struct sample sample;
-    if (draw(countdown, size, &sample))
-        add_sample(heap, address, sample, caller);
+    struct draw drawn;
+    if (draw(countdown, size, &drawn))
+        add_sample(heap, address, drawn, caller);
     recorder_leave();
 }
 
@@ -164,7 +169,7 @@ void heap_sampled(struct heap *heap, uintptr_t address, uint64_t bytes, uintptr_
 {
     if (!recorder_enter())
         return;
-    add_sample(heap, address, (struct sample){.bytes = bytes, .count = 1}, caller);
+    add_sample(heap, address, (struct draw){bytes, 1, true, true}, caller);
     recorder_leave();
 }
 
@@ -181,7 +186,7 @@ static struct sample remove_sample(struct heap *heap, uintptr_t address, bool is
         table_remove(&heap->samples, entry);
         count_in_filter(heap, address, -1);
         if (is_freed)
-            account_freed(sample);
+            count_as_freed(heap, sample);
     }
     recorder_unlock();
     return sample;
@@ -199,10 +204,10 @@ struct sample heap_take(struct heap *heap, uintptr_t address)
 
 void heap_settle(struct heap *heap, uintptr_t address, struct sample taken, bool is_freed)
 {
-    if (!taken.account)
+    if (!is_sample(taken))
         return;
     recorder_lock();
     if (is_freed || !keep(heap, address, taken))
-        account_freed(taken);
+        count_as_freed(heap, taken);
     recorder_unlock();
 }

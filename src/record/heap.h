@@ -58,13 +58,8 @@ void heap_sampled(struct heap *heap, uintptr_t address, uint64_t bytes, uintptr_
 /* Call it before the address can be handed out again. */
 void heap_freed(struct heap *heap, uintptr_t address);
 
-/* heap_freed in two steps, for a realloc that may fail. The account is 0 if the block was no sample. */
+/* heap_freed in two steps, for a realloc that may fail. All zeros if the block was no sample. */
 struct sample heap_take(struct heap *heap, uintptr_t address);
 void heap_settle(struct heap *heap, uintptr_t address, struct sample taken, bool is_freed);
-
-/* The caller holds the lock for these. The account is of the thread's tag, or 0 if there is no room. */
-uint32_t account_of(uint32_t heap_record, uint32_t stack);
-void account_allocated(struct sample sample);
-void account_freed(struct sample sample);
 
 #endif

@@ -155,8 +155,11 @@ static bool copy_inherited(void)
     inherited.header = NULL;
     for (uint32_t at = sizeof *own.header; at < used; at += record_span(record_at(at)->size)) {
         struct account_record *account = ledger_body(at);
+        struct heap_record *heap = ledger_body(at);
         if (record_at(at)->type == RECORD_ACCOUNT)
             *account = (struct account_record){.key = account->key};
+        else if (record_at(at)->type == RECORD_HEAP)
+            *heap = (struct heap_record){.interval = heap->interval};
         else if (record_at(at)->type == RECORD_ERROR)
             record_at(at)->type = RECORD_VOID;
     }
@@ -164,7 +167,7 @@ static bool copy_inherited(void)
     return true;
 }
 
-static bool is_writable(void)
+bool ledger_is_writable(void)
 {
     return own.header && (!inherited.header || copy_inherited());
 }
@@ -172,7 +175,7 @@ static bool is_writable(void)
 uint32_t ledger_add(enum record_type type, struct hs_bytes head, struct hs_bytes tail)
 {
     size_t size = head.size + tail.size;
-    if (!is_writable() || !grow_to(used + record_span(size)))
+    if (!ledger_is_writable() || !grow_to(used + record_span(size)))
         return 0;
     uint32_t record = used;
     *record_at(record) = (struct record){type, (uint32_t)size};
@@ -188,7 +191,7 @@ uint32_t ledger_add(enum record_type type, struct hs_bytes head, struct hs_bytes
 static uint32_t find(enum record_type type, struct hs_bytes key, uint64_t *hash)
 {
     *hash = XXH3_64bits(key.data, key.size) | 1;
-    if (!is_writable())
+    if (!ledger_is_writable())
         return 0;
     for (const struct entry *entry; (entry = table_find(&interned, *hash)); *hash += 2) {
         const struct record *record = record_at(entry->record);

@@ -11,6 +11,9 @@ bool ledger_open(const char *folder);
 /* In a new child: leaves the parent's ledger for one with the same records, no totals and no errors. */
 void ledger_fork(void);
 
+/* False if there is no ledger. In a child, it makes the records of the parent valid for ledger_body. */
+bool ledger_is_writable(void);
+
 /* Needs no lock. */
 bool ledger_is_of(int pid);
 

@@ -4,6 +4,7 @@
 
 #include "record/mappings.h"
 
+#include "record/account.h"
 #include "record/heap.h"
 #include "record/ledger.h"
 #include "record/modules.h"
@@ -52,8 +53,9 @@ static void remove_pages(struct range gone)
         struct range old = *mapping;
         bool keeps_start = old.start < gone.start;
         bool keeps_end = old.end > gone.end;
-        account_freed((struct sample){HS_MIN(old.end, gone.end) - HS_MAX(old.start, gone.start),
-                                      !keeps_start && !keeps_end, old.account});
+        uint64_t bytes = HS_MIN(old.end, gone.end) - HS_MAX(old.start, gone.start);
+        account_freed(old.account, bytes, !keeps_start && !keeps_end);
+        gauge_lower(heap_record, bytes);
         if (keeps_start)
             mapping->end = gone.start;
         else if (keeps_end)
@@ -61,7 +63,7 @@ static void remove_pages(struct range gone)
         else
             ranges_remove(&mappings, old.start);
         if (keeps_start && keeps_end && insert((struct range){gone.end, old.end, old.account}))
-            account_allocated((struct sample){0, 1, old.account});
+            account_allocated(old.account, 0, 1);
     }
 }
 
@@ -70,8 +72,10 @@ static void add_pages(struct range pages, uint32_t stack)
 {
     remove_pages(pages);
     pages.account = account_of(heap_record, stack);
-    if (pages.account && insert(pages))
-        account_allocated((struct sample){pages.end - pages.start, 1, pages.account});
+    if (pages.account && insert(pages)) {
+        account_allocated(pages.account, pages.end - pages.start, 1);
+        gauge_raise(heap_record, pages.end - pages.start);
+    }
 }
 
 static bool is_recorded(uintptr_t address)

@@ -23,7 +23,13 @@
 #define MALLOC_HEAP_NAME "libc.malloc"
 #define MMAP_HEAP_NAME "mmap"
 
-enum { PROTOCOL_VERSION = 1, MOST_ERRORS = 1000, LONGEST_BUILD_ID = 64, STATUS_SIZE = 3072 };
+enum {
+    PROTOCOL_VERSION = 2,
+    MOST_ERRORS = 1000,
+    LONGEST_NAME = 255,
+    LONGEST_BUILD_ID = 64,
+    STATUS_SIZE = 3072
+};
 
 struct settings {
     uint64_t interval, quarantine;
@@ -76,9 +82,13 @@ struct module_record {
     uint8_t build_id[LONGEST_BUILD_ID];
 };
 
-/* Its name follows. */
+/* Its name follows. The gauge measures the live bytes apart from the accounts, only to tell when they peak.
+ */
 struct heap_record {
     uint64_t interval;
+    uint64_t gauge;
+    _Atomic uint64_t peak;          /* The highest that the gauge has been. */
+    _Atomic uint64_t peak_end_time; /* When it first fell from there; 0 if it has not. */
 };
 
 /* Return addresses follow, as uint64_t, innermost first. */
@@ -90,10 +100,17 @@ struct account_key {
     uint32_t heap, tag, stack, unused;
 };
 
-/* The totals only rise, and are scaled for sampling. */
+/* They only rise, and are scaled for sampling. */
+struct running_totals {
+    _Atomic uint64_t allocated_bytes, allocated_count, freed_bytes, freed_count;
+};
+
+/* A new peak copies nothing. Instead, an account saves its totals before its first change after one. So its
+ * totals at the peak are `saved` if `saved_peak` is the heap's peak, and otherwise `now`. */
 struct account_record {
     struct account_key key;
-    _Atomic uint64_t allocated_bytes, allocated_count, freed_bytes, freed_count;
+    struct running_totals now, saved;
+    _Atomic uint64_t saved_peak;
 };
 
 /* The values of HeapError.Kind. */

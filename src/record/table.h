@@ -10,7 +10,9 @@
 /* What one sampled allocation stands for. */
 struct sample {
     uint64_t bytes;
-    uint32_t count, account;
+    uint32_t count : 31;
+    uint32_t is_gauged : 1;
+    uint32_t account; /* 0 if it is only in its heap's gauge. */
 };
 
 struct guarded_block {

@@ -1,8 +1,10 @@
 /* Each heap has a sequence of its own, because Perfetto keeps one running total for a callsite in a sequence,
- * whatever the heap. A dump lists only the callstacks whose totals have changed. */
+ * whatever the heap. A dump lists only the callstacks whose totals have changed. A heap that has
+ * peaked since its last dump first gets one more, with the totals of that moment. */
 #include "shell/record/profile.h"
 
 #include "shell/record/callstacks.h"
+#include "shell/record/totals.h"
 
 #include <stdlib.h>
 
@@ -17,6 +19,7 @@ enum {
     DUMP_INTERVAL = 12,
     DUMP_REQUESTED_INTERVAL = 13,
     DUMP_START_TIME = 15,
+    DUMP_IS_PEAK = 1853,
 };
 enum { SAMPLE_STACK = 1, SAMPLE_ALLOCATED = 2, SAMPLE_FREED = 3, SAMPLE_ALLOCATIONS = 5, SAMPLE_FREES = 6 };
 enum {
@@ -31,26 +34,31 @@ enum {
 };
 enum { PACKET_SIZE = 256 << 10 };
 
-struct totals {
-    uint64_t allocated_bytes, allocated_count, freed_bytes, freed_count;
-};
-
 struct stack_totals {
     struct totals sum;
     bool is_due; /* To be listed in this dump. */
+};
+
+struct account {
+    uint32_t record, callstack;
+    struct totals counted;  /* In the dumps so far. */
+    struct reading reading; /* During a dump. */
 };
 
 struct heap {
     uint32_t record;
     struct sequence sequence;
     uint64_t packet_count;
+    uint64_t dump_time;  /* Of the newest. */
+    uint64_t known_peak; /* The gauge's, as of the newest dump. */
     struct callstacks callstacks;
+    HS_ARRAY(struct account) accounts;
     HS_ARRAY(struct stack_totals) stacks; /* By callstack id. */
 };
 
-struct account {
-    uint32_t record, heap, callstack;
-    struct totals counted;
+struct moment {
+    uint64_t time;
+    bool is_peak;
 };
 
 struct profile {
@@ -61,7 +69,6 @@ struct profile {
     hs_u32_array modules;
     HS_ARRAY(struct heap) heaps;
     struct hs_map heap_of_record;
-    HS_ARRAY(struct account) accounts;
     struct hs_buffer packet, dump, sample;
     struct hs_pool pool;
 };
@@ -116,8 +123,7 @@ static bool add_account(struct profile *profile, uint32_t record)
     uint32_t heap = body ? hs_map_get(&profile->heap_of_record, body->key.heap) : HS_NONE;
     if (heap == HS_NONE)
         return false;
-    struct account account = {record, heap};
-    must(HS_PUSH(&profile->pool, &profile->accounts, account));
+    must(HS_PUSH(&profile->pool, &profile->heaps.at[heap].accounts, (struct account){record}));
     return true;
 }
 
@@ -182,47 +188,26 @@ static bool take_new_records(struct profile *profile)
     return is_sound && profile->next_record == profile->ledger->size;
 }
 
-/* Frees are read first, so that a running process never shows more freed than allocated. */
-static struct totals read_totals(const struct account_record *body, bool is_replaced)
-{
-    struct totals totals;
-    totals.freed_bytes = body->freed_bytes;
-    totals.freed_count = body->freed_count;
-    totals.allocated_bytes = body->allocated_bytes;
-    totals.allocated_count = body->allocated_count;
-    if (is_replaced) {
-        totals.freed_bytes = totals.allocated_bytes;
-        totals.freed_count = totals.allocated_count;
-    }
-    return totals;
-}
-
 /* A child inherits its parent's accounts and uses few of them, so a stack waits for its first total. */
-static bool count_account(struct profile *profile, struct account *account, bool is_replaced)
+static bool count_account(struct profile *profile, struct heap *heap, struct account *account,
+                          struct totals totals)
 {
-    const struct account_record *body = body_of(profile, account->record, RECORD_ACCOUNT, sizeof *body);
-    if (!body)
-        return false;
-    struct totals now = read_totals(body, is_replaced);
-    if (memcmp(&now, &account->counted, sizeof now) == 0)
+    if (memcmp(&totals, &account->counted, sizeof totals) == 0)
         return true;
-    struct heap *heap = &profile->heaps.at[account->heap];
-    if (!account->callstack)
+    const struct account_record *body = body_of(profile, account->record, RECORD_ACCOUNT, sizeof *body);
+    if (body && !account->callstack)
         account->callstack = use_callstack(profile, heap, body->key.stack, body->key.tag);
     if (!account->callstack)
         return false;
     struct stack_totals *stack = &heap->stacks.at[account->callstack];
-    stack->sum.allocated_bytes += now.allocated_bytes - account->counted.allocated_bytes;
-    stack->sum.allocated_count += now.allocated_count - account->counted.allocated_count;
-    stack->sum.freed_bytes += now.freed_bytes - account->counted.freed_bytes;
-    stack->sum.freed_count += now.freed_count - account->counted.freed_count;
+    totals_add_rise(&stack->sum, account->counted, totals);
     stack->is_due = true;
-    account->counted = now;
+    account->counted = totals;
     return true;
 }
 
 /* Writes the samples that are in profile->dump. */
-static void write_packet(struct profile *profile, struct heap *heap, bool is_continued)
+static void write_packet(struct profile *profile, struct heap *heap, struct moment moment, bool is_continued)
 {
     const struct ledger_header *header = profile->ledger->header;
     struct hs_bytes body =
@@ -233,27 +218,35 @@ static void write_packet(struct profile *profile, struct heap *heap, bool is_con
     hs_wire_add_integer(dump, DUMP_FROM_STARTUP, !header->is_forked);
     if (header->troubles & TROUBLE_NO_ROOM)
         hs_wire_add_integer(dump, DUMP_BUFFER_OVERRAN, true);
-    hs_wire_add_integer(dump, DUMP_TIME, profile->time - profile->file->coarse_clock_lag);
+    hs_wire_add_integer(dump, DUMP_TIME, moment.time - profile->file->coarse_clock_lag);
     hs_wire_add_bytes(dump, DUMP_HEAP_NAME, hs_skip(body, sizeof(struct heap_record)));
     hs_wire_add_integer(dump, DUMP_INTERVAL, interval);
     hs_wire_add_integer(dump, DUMP_REQUESTED_INTERVAL, interval);
-    hs_wire_add_integer(dump, DUMP_START_TIME, profile->previous_time - profile->file->coarse_clock_lag);
+    hs_wire_add_integer(dump, DUMP_START_TIME, heap->dump_time - profile->file->coarse_clock_lag);
+    if (moment.is_peak)
+        hs_wire_add_integer(dump, DUMP_IS_PEAK, true);
     move_nested(&profile->packet, PROFILE_DUMPS, dump);
     hs_wire_add_integer(&profile->packet, PROFILE_CONTINUED, is_continued);
     hs_wire_add_integer(&profile->packet, PROFILE_INDEX, heap->packet_count++);
-    trace_file_add(profile->file, &heap->sequence, profile->time, PAYLOAD_PROFILE, &profile->packet);
+    trace_file_add(profile->file, &heap->sequence, moment.time, PAYLOAD_PROFILE, &profile->packet);
 }
 
-static void write_heap(struct profile *profile, struct heap *heap)
+static bool write_dump(struct profile *profile, struct heap *heap, struct moment moment)
 {
-    write_definitions(profile, heap, profile->time);
+    bool is_sound = true;
+    for (uint32_t i = 0; i < heap->accounts.count; i++) {
+        struct account *account = &heap->accounts.at[i];
+        is_sound &= count_account(profile, heap, account,
+                                  moment.is_peak ? account->reading.at_peak : account->reading.now);
+    }
+    write_definitions(profile, heap, moment.time);
     for (uint32_t id = 0; id < heap->stacks.count; id++) {
         struct stack_totals *stack = &heap->stacks.at[id];
         if (!stack->is_due)
             continue;
         stack->is_due = false;
         if (profile->dump.bytes.count > PACKET_SIZE)
-            write_packet(profile, heap, true);
+            write_packet(profile, heap, moment, true);
         hs_wire_add_integer(&profile->sample, SAMPLE_STACK, id);
         hs_wire_add_integer(&profile->sample, SAMPLE_ALLOCATED, stack->sum.allocated_bytes);
         hs_wire_add_integer(&profile->sample, SAMPLE_FREED, stack->sum.freed_bytes);
@@ -261,18 +254,65 @@ static void write_heap(struct profile *profile, struct heap *heap)
         hs_wire_add_integer(&profile->sample, SAMPLE_FREES, stack->sum.freed_count);
         move_nested(&profile->dump, DUMP_SAMPLES, &profile->sample);
     }
-    write_packet(profile, heap, false);
+    write_packet(profile, heap, moment, false);
+    heap->dump_time = moment.time;
+    return is_sound;
+}
+
+static bool read_accounts(const struct profile *profile, struct heap *heap, uint64_t peak)
+{
+    bool is_sound = true;
+    for (uint32_t i = 0; i < heap->accounts.count; i++) {
+        struct account *account = &heap->accounts.at[i];
+        const struct account_record *body = body_of(profile, account->record, RECORD_ACCOUNT, sizeof *body);
+        account->reading = body ? totals_read(body, peak, account->counted)
+                                : (struct reading){account->counted, account->counted};
+        is_sound &= body != NULL;
+    }
+    return is_sound;
+}
+
+static bool dump_heap(struct profile *profile, struct heap *heap, bool is_replaced)
+{
+    const struct heap_record *record = body_of(profile, heap->record, RECORD_HEAP, sizeof *record);
+    if (!record)
+        return false;
+    uint64_t peak = record->peak;
+    uint64_t peak_time = record->peak_end_time;
+    bool is_sound = read_accounts(profile, heap, peak);
+    /* Totals cannot fall from one dump to the next. So while the heap is climbing, this dump stops at the
+     * newest peak, and the next can still show the one on which the climb ends. */
+    bool may_lack_accounts = profile->ledger->header->used != profile->ledger->size;
+    bool is_fresh = peak != heap->known_peak && (!peak_time || peak_time >= profile->time);
+    bool is_climbing = record->peak != peak || (is_fresh && may_lack_accounts);
+    if (is_climbing)
+        is_sound &= read_accounts(profile, heap, record->peak);
+    int64_t fall = 0;
+    for (uint32_t i = 0; i < heap->accounts.count; i++) {
+        struct reading *reading = &heap->accounts.at[i].reading;
+        if (is_climbing)
+            reading->now = reading->at_peak;
+        if (is_replaced)
+            reading->now = totals_all_freed(reading->now);
+        fall = hs_wrapping_add(fall, totals_fall(*reading));
+    }
+    heap->dump_time = profile->previous_time;
+    if (peak != heap->known_peak && fall > 0) {
+        peak_time = peak_time && peak_time < profile->time ? peak_time : profile->time - 1;
+        is_sound &= write_dump(profile, heap, (struct moment){HS_MAX(peak_time, heap->dump_time + 1), true});
+    }
+    if (!is_climbing)
+        heap->known_peak = peak;
+    return write_dump(profile, heap, (struct moment){profile->time, false}) && is_sound;
 }
 
 bool profile_dump(struct profile *profile, const struct ledger_view *ledger, uint64_t time, bool is_replaced)
 {
     profile->ledger = ledger;
     profile->previous_time = profile->time ? profile->time : ledger->header->start_time;
-    profile->time = HS_MAX(time, profile->previous_time + 1);
+    profile->time = HS_MAX(time, profile->previous_time + 2); /* With room for a peak between them. */
     bool is_sound = take_new_records(profile);
-    for (uint32_t i = 0; i < profile->accounts.count; i++)
-        is_sound &= count_account(profile, &profile->accounts.at[i], is_replaced);
     for (uint32_t i = 0; i < profile->heaps.count; i++)
-        write_heap(profile, &profile->heaps.at[i]);
+        is_sound &= dump_heap(profile, &profile->heaps.at[i], is_replaced);
     return is_sound;
 }
