@@ -18,7 +18,8 @@
 
 static const flag_list job_flags = FLAG_LIST(&interactive_flag, &perf_file_flag);
 
-static const struct flag remote_flag = {"remote", "", "NAME", "Ask this server, and name no TRACE"};
+static const struct flag remote_flag = {"remote", "", "NAME|URL", "Ask this server, and name no TRACE"};
+static const struct flag token_flag = {"token-file", "", "FILE", "With --remote URL: send the token in FILE"};
 
 static bool query_server(const struct arguments *arguments, const char *sql, const char *sql_path)
 {
@@ -31,7 +32,8 @@ static bool query_server(const struct arguments *arguments, const char *sql, con
     struct script script = sql ? script_of_argument(sql) : (struct script){0};
     bool succeeded = display_read(&display, arguments, &csv_format) &&
                      (sql || script_read(&script, sql_path)) &&
-                     remote_print(flag_value(arguments, &remote_flag), &display, &script);
+                     remote_print(flag_value(arguments, &remote_flag), flag_value(arguments, &token_flag),
+                                  &display, &script);
     buffer_free(&script.sql);
     return succeeded;
 }
@@ -45,6 +47,8 @@ static enum exit_code run_query(const struct arguments *arguments)
         console_report("--remote takes the place of the trace; give only the SQL");
         return EXIT_FAILED;
     }
+    if (!is_remote && !refuse_flags(arguments, FLAG_LIST(&token_flag), "a query without --remote"))
+        return EXIT_FAILED;
     if (sql && sql_path) {
         console_report("give the SQL either as an argument or with --query-file, not both");
         return EXIT_FAILED;
@@ -66,7 +70,8 @@ static const struct command query_command = {
     .details = "The SQL comes from the argument, from -f FILE, or else from standard input.\n"
                "Results are CSV by default. TRACE may be - for standard input. To load a big trace\n"
                "once for many queries, see 'heapsql help server'.\n",
-    .flags = {FLAG_LIST(&query_file_flag, &remote_flag), job_flags, FLAG_LIST(&force_flag), PROMPT_FLAGS},
+    .flags = {FLAG_LIST(&query_file_flag, &remote_flag, &token_flag), job_flags, FLAG_LIST(&force_flag),
+              PROMPT_FLAGS},
     .needs_trace = true,
     .traceless_flags = FLAG_LIST(&remote_flag),
     .most_operands = 2,

@@ -144,7 +144,7 @@ class Starting(ServerTest):
             (["server", "kill"], "needs a server's name"),
             (["query", "--remote=a", "trace", BYTES], "give only the SQL"),
             (["query", "--remote=a", "--memory-limit=1G", BYTES], "does not apply to --remote"),
-            (["query", "--remote=localhost:1", BYTES], "server unix"),
+            (["query", "--remote=localhost:port", BYTES], "http://HOST:PORT"),
             (["--remote=a", "-Q", BYTES], "heapsql query --remote"), (["--stdiod", "-"], "cannot both"),
         ):
             with self.subTest(arguments):

@@ -1,6 +1,7 @@
 #include "shell/server/access.h"
 
 #include "shell/arguments.h"
+#include "shell/server/token.h"
 
 #include <arpa/inet.h>
 #include <strings.h>
@@ -56,8 +57,17 @@ static bool allows_origin(struct access *access, struct caller caller)
     return !caller.fetch_site || is_listed(caller.fetch_site, "none,same-origin");
 }
 
+bool access_lacks_token(const struct access *access, struct caller caller)
+{
+    return access->token.size && !token_is_in(&access->token, caller.authorization);
+}
+
 const char *access_refusal(struct access *access, struct caller caller)
 {
+    if (access_lacks_token(access, caller))
+        return "the token is missing or wrong; see --token-file in 'heapsql help query'";
+    if (!access->token.size && !caller.is_own_user)
+        return "this server answers only the user who started it";
     if (caller.host && !allows_host(access, caller.host))
         return "Host not allowed; see --additional-hosts in 'heapsql help server'";
     return allows_origin(access, caller) ? NULL : "Origin not allowed";
@@ -65,6 +75,7 @@ const char *access_refusal(struct access *access, struct caller caller)
 
 void access_free(struct access *access)
 {
+    buffer_free(&access->token);
     buffer_free(&access->origins);
     buffer_free(&access->hosts);
 }

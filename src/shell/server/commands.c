@@ -24,6 +24,8 @@
                                               when ": also serve pages of these origins", FLAG_REPEATABLE},  \
         [HTTP_HOSTS] = &(const struct flag){prefix "additional-hosts", "", "A,B",                            \
                                             when ": also answer to these host names", FLAG_REPEATABLE},      \
+        [HTTP_TOKEN] = &(const struct flag){prefix "token-file", "", "FILE",                                 \
+                                            when ": serve all who send the token in FILE, and no others"},   \
         NULL                                                                                                 \
     }
 
@@ -122,7 +124,9 @@ static const struct command server_command = {
                "  server http [TRACE]   For Perfetto's Python client, which can also send a trace.\n"
                "  server stdio [TRACE]  Perfetto's RPC stream on standard input and output.\n"
                "\n"
-               "Clients share the tables that they create. Their SQL cannot touch files.\n"
+               "Clients share the tables that they create. Their SQL cannot touch files. Only your\n"
+               "own user is served, unless there is a --token-file, which an address beyond\n"
+               "loopback needs.\n"
                "\n"
                "  heapsql server unix --name big --daemonize big.hprof\n"
                "  heapsql query --remote big 'SELECT count(*) FROM heap_graph_object'\n"

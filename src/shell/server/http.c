@@ -4,13 +4,14 @@
 #include "shell/server/http_request.h"
 #include "shell/server/listeners.h"
 #include "shell/server/signals.h"
+#include "shell/server/token.h"
 #include "shell/util/console.h"
 
 #include <sys/select.h>
 #include <unistd.h>
 
 /* Half of a connection's memory is its read buffer. */
-enum { DEFAULT_PORT = 9001, MOST_CONNECTIONS = 256, CONNECTION_MEMORY = 256 << 10 };
+enum { MOST_CONNECTIONS = 256, CONNECTION_MEMORY = 256 << 10 };
 
 struct daemons {
     struct MHD_Daemon *at[MOST_LISTENERS];
@@ -36,8 +37,9 @@ static bool start_daemons(struct daemons *daemons, struct http_server *server,
         struct MHD_Daemon *daemon = server->call.MHD_start_daemon(
             MHD_NO_FLAG, 0, NULL, NULL, http_request_advance, server, MHD_OPTION_LISTEN_SOCKET,
             listeners->fds[daemons->count], MHD_OPTION_NOTIFY_COMPLETED, http_request_end, server,
-            MHD_OPTION_CONNECTION_MEMORY_LIMIT, (size_t)CONNECTION_MEMORY, MHD_OPTION_CONNECTION_LIMIT,
-            (unsigned)MOST_CONNECTIONS, MHD_OPTION_END);
+            MHD_OPTION_NOTIFY_CONNECTION, http_connection_note, server, MHD_OPTION_CONNECTION_MEMORY_LIMIT,
+            (size_t)CONNECTION_MEMORY, MHD_OPTION_CONNECTION_LIMIT, (unsigned)MOST_CONNECTIONS,
+            MHD_OPTION_END);
         if (daemon)
             daemons->at[daemons->count++] = daemon;
         else
@@ -78,8 +80,7 @@ static void announce(struct listeners *listeners)
 {
     console_report("listening on %s", buffer_string(&listeners->urls));
     if (listeners->is_exposed)
-        console_report(
-            "warning: there is no authentication, so all who can reach this address can read the trace");
+        console_report("warning: HTTP is not encrypted, so whoever can watch the network sees the token");
 }
 
 /* It listens before all else. A port in use is then found before a long load, and Perfetto's client, which
@@ -87,14 +88,16 @@ static void announce(struct listeners *listeners)
 bool http_serve(const struct arguments *arguments, flag_list flags, const char *trace_path,
                 int64_t idle_limit)
 {
-    long port = DEFAULT_PORT;
+    long port = DEFAULT_HTTP_PORT;
     if (!flag_number(arguments, flags[HTTP_PORT], 0, UINT16_MAX, &port))
         return false;
     signals_start(NULL);
-    struct listeners listeners;
+    struct listeners listeners = {0};
     struct daemons daemons = {0};
     struct http_server server = {0};
-    bool is_ready = listeners_open(&listeners, flag_value(arguments, flags[HTTP_ADDRESS]), (uint16_t)port) &&
+    bool is_ready = token_read(&server.access.token, flag_value(arguments, flags[HTTP_TOKEN])) &&
+                    listeners_open(&listeners, flag_value(arguments, flags[HTTP_ADDRESS]), (uint16_t)port,
+                                   server.access.token.size > 0) &&
                     start_daemons(&daemons, &server, &listeners) &&
                     service_open(&server.service, arguments, trace_path);
     if (is_ready) {

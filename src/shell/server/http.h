@@ -5,7 +5,7 @@
 #include "shell/arguments.h"
 
 /* The flags have one set of names under `server http`, and another beside -D. */
-enum { HTTP_PORT, HTTP_ADDRESS, HTTP_ORIGINS, HTTP_HOSTS };
+enum { HTTP_PORT, HTTP_ADDRESS, HTTP_ORIGINS, HTTP_HOSTS, HTTP_TOKEN };
 
 /* `flags` is in the order above. `trace_path` may be NULL. Returns false after reporting why it could not
  * serve. */

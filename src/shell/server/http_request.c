@@ -1,6 +1,7 @@
 #include "shell/server/http_request.h"
 
 #include "shell/server/exchange.h"
+#include "shell/server/peer.h"
 #include "shell/server/signals.h"
 
 #include <poll.h>
@@ -19,6 +20,21 @@ struct request {
     size_t sent;         /* Of the piece. */
     bool has_more;
 };
+
+static int socket_of(const struct libmicrohttpd *call, struct MHD_Connection *connection)
+{
+    return call->MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd;
+}
+
+/* Finding the owner reads the list of all sockets, so it is done once for a connection. */
+void http_connection_note(void *server, struct MHD_Connection *connection, void **own_user_mark,
+                          enum MHD_ConnectionNotificationCode event)
+{
+    const struct http_server *http = server;
+    if (event == MHD_CONNECTION_NOTIFY_STARTED && !http->access.token.size &&
+        peer_is_own_user(socket_of(&http->call, connection)))
+        *own_user_mark = server;
+}
 
 static const char *header(const struct request *request, const char *name)
 {
@@ -57,6 +73,8 @@ static enum MHD_Result refuse(struct request *request, unsigned status, const ch
 {
     buffer_printf(&request->piece, "%s\n", cause);
     struct MHD_Response *response = response_of(request, &request->piece);
+    if (status == MHD_HTTP_UNAUTHORIZED)
+        with_header(request, response, MHD_HTTP_HEADER_WWW_AUTHENTICATE, "Bearer");
     if (status == MHD_HTTP_METHOD_NOT_ALLOWED)
         with_header(request, response, MHD_HTTP_HEADER_ALLOW, "POST, OPTIONS");
     return send_response(request, status, TEXT_TYPE, response);
@@ -76,15 +94,21 @@ static enum MHD_Result check_headers(struct request *request, struct http_server
                                      const char *method)
 {
     bool has_endpoint = exchange_open(&request->exchange, &server->service, path);
-    struct caller caller = {header(request, "Host"), header(request, "Origin"),
-                            header(request, "Sec-Fetch-Site")};
+    struct caller caller = {
+        header(request, "Host"), header(request, "Origin"), header(request, "Sec-Fetch-Site"),
+        header(request, MHD_HTTP_HEADER_AUTHORIZATION),
+        .is_own_user =
+            request->call->MHD_get_connection_info(request->connection, MHD_CONNECTION_INFO_SOCKET_CONTEXT)
+                ->socket_context != NULL};
     const char *refusal = access_refusal(&server->access, caller);
     request->allowed_origin = refusal ? NULL : caller.origin;
     const char *length = header(request, MHD_HTTP_HEADER_CONTENT_LENGTH);
     if (strcmp(method, MHD_HTTP_METHOD_OPTIONS) == 0)
         return answer_preflight(request);
     if (refusal)
-        return refuse(request, MHD_HTTP_FORBIDDEN, refusal);
+        return refuse(
+            request, access_lacks_token(&server->access, caller) ? MHD_HTTP_UNAUTHORIZED : MHD_HTTP_FORBIDDEN,
+            refusal);
     if (!has_endpoint)
         return refuse(request, MHD_HTTP_NOT_FOUND, "there is no such endpoint");
     if (request->exchange.endpoint->takes_body && strcmp(method, MHD_HTTP_METHOD_POST) != 0)
@@ -99,10 +123,7 @@ static enum MHD_Result check_headers(struct request *request, struct http_server
 static void make_piece(struct request *request)
 {
     request->sent = request->piece.size = 0;
-    signals_watch_client(
-        request->call->MHD_get_connection_info(request->connection, MHD_CONNECTION_INFO_CONNECTION_FD)
-            ->connect_fd,
-        POLLRDHUP);
+    signals_watch_client(socket_of(request->call, request->connection), POLLRDHUP);
     do
         request->has_more = exchange_reply(&request->exchange, &request->piece);
     while (request->has_more && request->piece.size == 0);

@@ -12,7 +12,9 @@ struct http_server {
     struct service service;
 };
 
-/* The first argument of both is the struct http_server. */
+/* The first argument of each is the struct http_server. */
+void http_connection_note(void *server, struct MHD_Connection *connection, void **own_user_mark,
+                          enum MHD_ConnectionNotificationCode event);
 enum MHD_Result http_request_advance(void *server, struct MHD_Connection *connection, const char *path,
                                      const char *method, const char *version, const char *data, size_t *size,
                                      void **state);

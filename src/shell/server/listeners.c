@@ -4,14 +4,7 @@
 
 #include <errno.h>
 #include <netdb.h>
-#include <netinet/in.h>
 #include <unistd.h>
-
-union address {
-    struct sockaddr any;
-    struct sockaddr_in v4;
-    struct sockaddr_in6 v6;
-};
 
 static bool is_v6(const union address *address)
 {
@@ -53,7 +46,6 @@ static int listen_on(struct listeners *listeners, union address *address)
         return error;
     }
     listeners->fds[listeners->count++] = fd;
-    listeners->is_exposed |= !is_loopback(address);
     append_url(&listeners->urls, address);
     return 0;
 }
@@ -91,7 +83,17 @@ static bool listen_on_all(struct listeners *listeners, const struct addrinfo *fi
     return false;
 }
 
-bool listeners_open(struct listeners *listeners, const char *host, uint16_t port)
+static bool are_all_loopback(const struct addrinfo *entry)
+{
+    union address address;
+    for (; entry; entry = entry->ai_next) {
+        if (!is_loopback(memcpy(&address, entry->ai_addr, entry->ai_addrlen)))
+            return false;
+    }
+    return true;
+}
+
+bool listeners_open(struct listeners *listeners, const char *host, uint16_t port, bool has_token)
 {
     *listeners = (struct listeners){0};
     struct addrinfo *found;
@@ -100,7 +102,11 @@ bool listeners_open(struct listeners *listeners, const char *host, uint16_t port
         console_report("cannot listen on '%s': %s", host ? host : "loopback", gai_strerror(error));
         return false;
     }
-    bool is_open = listen_on_all(listeners, found, htons(port));
+    listeners->is_exposed = !are_all_loopback(found);
+    bool may_listen = has_token || !listeners->is_exposed;
+    if (!may_listen)
+        console_report("%s is beyond loopback, so the server needs a token; see 'heapsql help server'", host);
+    bool is_open = may_listen && listen_on_all(listeners, found, htons(port));
     freeaddrinfo(found);
     return is_open;
 }

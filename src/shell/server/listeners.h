@@ -4,9 +4,16 @@
 
 #include "shell/util/buffer.h"
 
+#include <netinet/in.h>
 #include <stdbool.h>
 
-enum { MOST_LISTENERS = 8 };
+enum { MOST_LISTENERS = 8, DEFAULT_HTTP_PORT = 9001 };
+
+union address {
+    struct sockaddr any;
+    struct sockaddr_in v4;
+    struct sockaddr_in6 v6;
+};
 
 struct listeners {
     int fds[MOST_LISTENERS]; /* They do not block. The caller closes them. */
@@ -15,8 +22,8 @@ struct listeners {
     struct buffer urls; /* For people to read. The caller frees it. */
 };
 
-/* Listens on every address of `host`, or on loopback for NULL. Port 0 is any that is free. Returns false
- * after reporting why it could not. */
-bool listeners_open(struct listeners *listeners, const char *host, uint16_t port);
+/* Listens on every address of `host`, or on loopback for NULL. Port 0 is any that is free. Without a token,
+ * only loopback will do. Returns false after reporting why it could not. */
+bool listeners_open(struct listeners *listeners, const char *host, uint16_t port, bool has_token);
 
 #endif

@@ -2,15 +2,19 @@
 
 #include "shell/results.h"
 #include "shell/server/frames.h"
+#include "shell/server/http_client.h"
 #include "shell/server/service.h"
 #include "shell/server/socket.h"
+#include "shell/server/token.h"
 #include "shell/util/console.h"
 
 #include <unistd.h>
 
 struct remote_rows {
     struct rows rows;
-    int fd;
+    const char *server;
+    struct buffer token;
+    int fd; /* -1 until the first request. */
     Hs__StatementRequest request;
     bool server_goes_on; /* Perfetto's needs a request for each statement. */
     struct frames frames;
@@ -26,6 +30,22 @@ static heapsql_status fail(const char *message)
     return HEAPSQL_IO;
 }
 
+/* Over HTTP, each request has a connection of its own. */
+static heapsql_status deliver(struct remote_rows *remote, struct hs_bytes request)
+{
+    if (is_http_server(remote->server)) {
+        if (remote->fd >= 0)
+            close(remote->fd);
+        remote->fd = http_post_rpc(remote->server, buffer_string(&remote->token), request);
+        return remote->fd >= 0 ? HEAPSQL_OK : HEAPSQL_IO;
+    }
+    if (remote->fd < 0)
+        remote->fd = socket_connect(remote->server);
+    if (remote->fd < 0)
+        return HEAPSQL_IO;
+    return frames_send(remote->fd, request) ? HEAPSQL_OK : fail("the server has stopped");
+}
+
 static heapsql_status send_request(struct remote_rows *remote)
 {
     Hs__Rpc request = HS__RPC__INIT;
@@ -36,9 +56,9 @@ static heapsql_status send_request(struct remote_rows *remote)
         return fail("the SQL is too long: " TOO_BIG_MESSAGE);
     struct buffer bytes = {0};
     frame_append(&bytes, &request.base);
-    bool is_sent = frames_send(remote->fd, hs_bytes_at(bytes.data, bytes.size));
+    heapsql_status status = deliver(remote, hs_bytes_at(bytes.data, bytes.size));
     buffer_free(&bytes);
-    return is_sent ? HEAPSQL_OK : fail("the server has stopped");
+    return status;
 }
 
 static void drop_reply(struct remote_rows *remote)
@@ -102,24 +122,26 @@ static heapsql_status step(struct rows *rows)
     return status;
 }
 
-bool remote_print(const char *server, const struct display *display, struct script *script)
+bool remote_print(const char *server, const char *token_path, const struct display *display,
+                  struct script *script)
 {
     if (script_is_blank(buffer_string(&script->sql))) {
         console_note("No valid SQL to run");
         return false;
     }
     struct remote_rows remote = {.rows = {.next_result = next_result, .step = step},
-                                 .fd = socket_connect(server),
+                                 .server = server,
+                                 .fd = -1,
                                  .request = HS__STATEMENT_REQUEST__INIT};
-    if (remote.fd < 0)
-        return false;
     Hs__StatementRequest *request = &remote.request;
     request->sql = (ProtobufCBinaryData){script->sql.size, (uint8_t *)script->sql.data};
     request->name = (char *)script->name;
     request->has_sql = request->has_start = request->has_keeps_nuls = request->has_goes_on = true;
     request->keeps_nuls = request->goes_on = true;
-    bool is_printed = results_print_rows(display, &remote.rows);
-    close(remote.fd);
+    bool is_printed = token_read(&remote.token, token_path) && results_print_rows(display, &remote.rows);
+    if (remote.fd >= 0)
+        close(remote.fd);
+    buffer_free(&remote.token);
     drop_reply(&remote);
     buffer_free(&remote.frames.bytes);
     buffer_free(&remote.names);

@@ -1,6 +1,7 @@
 #include "shell/server/socket.h"
 
 #include "base/bytes.h"
+#include "shell/server/http_client.h"
 #include "shell/util/console.h"
 #include "shell/util/temporary.h"
 
@@ -121,7 +122,7 @@ int socket_accept(int listener)
 
 static bool find_server(struct sockaddr_un *address, const char *server)
 {
-    if (strstr(server, "://") || (strchr(server, ':') && !strchr(server, '/'))) {
+    if (is_http_server(server)) {
         console_report("%s: only a server started with 'heapsql server unix' can be reached this way",
                        server);
         return false;
