@@ -31,4 +31,6 @@ extern const struct hs_table_function hs_root_path_function, hs_class_paths_func
     hs_ancestor_callsites_function, hs_annotated_callstack_function, hs_object_path_function,
     hs_accumulations_function, hs_heap_stack_tree_function, hs_aggregate_stack_tree_function;
 
+extern const struct hs_table_function hs_holder_tree_function;
+
 #endif

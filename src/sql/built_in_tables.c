@@ -22,6 +22,7 @@ static const struct hs_table_function *const table_functions[] = {
     &hs_root_path_function,          &hs_class_paths_function,         &hs_flamegraph_function,
     &hs_ancestor_callsites_function, &hs_annotated_callstack_function, &hs_object_path_function,
     &hs_accumulations_function,      &hs_heap_stack_tree_function,     &hs_aggregate_stack_tree_function,
+    &hs_holder_tree_function,
 };
 
 static hs_status register_tables(struct hs_database *database, const struct hs_table *const *tables,
