@@ -33,8 +33,9 @@ def process(pid, name):
     return f"packet {{ process_tree {{ processes {{ pid: {pid} ppid: 1 cmdline: {quoted(name)} }} }} }}"
 
 
-def profile(*dumps, pid=7, heap="libc.malloc", sequence=2, facts="sampling_interval_bytes: 1"):
-    """Each dump maps stacks to their live bytes. A stack is `outer;inner`, and a frame `[library!]name`."""
+def profile(*dumps, pid=7, heap="libc.malloc", sequence=2, facts="sampling_interval_bytes: 1", peaks=()):
+    """Each dump maps stacks to their live bytes. A stack is `outer;inner`, and a frame `[library!]name`.
+    `peaks` are the indexes of the dumps that a recorder added."""
     stacks = list(dict.fromkeys(stack for dump in dumps for stack in dump))
     frames = list(dict.fromkeys(frame for stack in stacks for frame in stack.split(";")))
     parts = []
@@ -62,7 +63,8 @@ def profile(*dumps, pid=7, heap="libc.malloc", sequence=2, facts="sampling_inter
                         f"self_freed: {freed[stack]} alloc_count: {count[stack]} }}")
         time = f"timestamp: {(index + 1) * 10 ** 9}"
         packets.append(f"""{start} {time} profile_packet {{ index: {index} process_dumps {{ pid: {pid} {time}
-            heap_name: "{heap}" from_startup: true {facts} {samples} }} }} }}""")
+            heap_name: "{heap}" from_startup: true is_peak: {int(index in peaks)}
+            {facts} {samples} }} }} }}""")
     return "\n".join(packets)
 
 

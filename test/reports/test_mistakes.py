@@ -14,7 +14,7 @@ class Mistakes(ReportTest):
             self.assertEqual(self.output("diff", "trace", "--html", "page.html"), "")
 
     def test_a_profile_with_no_samples_is_told_from_no_profile(self):
-        notes = self.json("check", self.trace(profile({})), "--max-size", "1G", exit_code=3)["notes"]
+        notes = self.json("check", self.trace(profile({})), "--max-size", "1G")["notes"]
         self.assertIn("no allocation was sampled", notes[0]["summary"])
 
     def test_a_dump_without_roots_is_not_passed_off_as_garbage(self):

@@ -67,3 +67,25 @@ class Native(RealTest):
         self.assertEqual(self.heap("diff", "base", "leak", "--skip", "new_buffer")["rows"][0]["name"],
                          "open_session")
         self.assert_gate("base", "fixed", "leak")
+
+
+class Growth(RealTest):
+    commands = [["java", PROJECT / "test/reports/Growing.java"]]
+
+    def test_each_leak_is_one_finding_with_all_that_it_holds(self):
+        heap = self.heap("diff", "before.hprof", "after.hprof", "-n", "4")
+        self.assertEqual(pick(heap["grown"][:3], "held_by"),
+                         ["Growing$Service.byId", "static Growing.PLAIN", "Growing$Session.log"])
+        self.assertIn("2,000 new Growing$Shared, with no single owner", heap["grown"][3]["summary"])
+        for finding, each in zip(heap["grown"], (4 * 416 + 32 + 32 + 16 + 8, 1016 + 5, 616 + 5, 320 + 16)):
+            self.assertAlmostEqual(finding["growth"] / 2000, each, delta=5)
+        self.assertGreater(sum(pick(heap["grown"], "growth")), 0.98 * heap["growth"])
+        self.assertIn(("Growing$Order", 2000 * (4 * 416 + 32)),
+                      pick(heap["rows"], "name", "added_retained_size")[:2])
+
+    def test_check_lists_the_findings_that_are_not_suppressed(self):
+        gate = "check", "after.hprof", "--baseline", "before.hprof", "--max-growth", "1M"
+        first, second, *_ = self.json(*gate, exit_code=2)["heaps"][0]["grown"]
+        rules = self.write("rules", first["fingerprint"].encode())
+        heap = self.json(*gate, "--suppressions", rules, exit_code=2)["heaps"][0]
+        self.assertEqual(heap["grown"][0], second)

@@ -1,6 +1,7 @@
 """heapsql report, and the flags and formats that all five commands share."""
 import csv
 import json
+import re
 
 from reporting import (BOOLEAN, BYTE, HOSTILE, HOSTILE_SHOWN, JAVA_FRAME, MIB, OBJECT, THREAD_OBJECT, Dump,
                        ReportTest, cut_trace, gallery, graph, pick, process, profile, sample)
@@ -117,8 +118,9 @@ class Explanations(ReportTest):
         self.assertIn("ERROR 2", self.notes(self.trace(profile({"ERROR 2;f": 5})))["unwinding"])
 
     def test_a_heap_that_was_freed_at_exit(self):
-        self.assertIn("--dump 2",
-                      self.notes(self.trace(profile({"a": 5}, {"a": 900}, {"a": 1})))["earlier_peak"])
+        self.trace(profile({"a": 5}, {"a": 900}, {"a": 1}))
+        self.assertIn("--dump peak", self.notes("trace", "--dump", "-1")["earlier_peak"])
+        self.assertNotIn("earlier_peak", self.notes("trace"))
 
     def test_damage_and_emptiness(self):
         self.assertEqual(pick(self.json("report", self.write("trace", cut_trace()))["notes"], "kind"),
@@ -165,7 +167,8 @@ class Output(ReportTest):
                 self.write("own.sql", self.output(command, "trace", *rest, "--show-sql").encode())
                 expected = self.heapsql(command, "trace", *rest, "--format",
                                         "ndjson").stdout.decode().splitlines()
-                rows = self.output("trace", "-q", "own.sql", "--format", "ndjson").splitlines()
+                text = self.output("trace", "-q", "own.sql", "--format", "ndjson")
+                rows = re.sub(r',"_all_\w+":[^,}]*', "", text).splitlines()
                 self.assertTrue(expected)
                 self.assertEqual([row for row in expected if row not in rows], [])
 

@@ -183,3 +183,17 @@ class Diff(ReportTest):
         self.assert_refused(["diff", "missing", "trace"], "missing: cannot open")
         self.write("stacks", b"a;b 1\n")
         self.assert_refused(["diff", "stacks", "stacks", "--html", "stacks"], "is an input")
+
+
+class CutLists(ReportTest):
+    def test_they_say_how_much_is_left(self):
+        self.trace(profile(*({f"f{size}": times * size for size in (1, 2, 3, 4)} for times in (1, 10))))
+        for command, key, rest in ((["top"], "rows", {"rows": 3, "size": 60}),
+                                   (["top", "--by", "stack"], "rows", {"rows": 3, "size": 60}),
+                                   (["report"], "suspects", {"rows": 3, "size": 60}),
+                                   (["diff"], "rows", {"rows": 3, "growth": 54}),
+                                   (["diff"], "grown", {"rows": 3, "growth": 54})):
+            self.assertEqual(self.heap(*command, "trace", "-n", "1")[f"{key}_not_shown"], rest)
+            self.assertNotIn(f"{key}_not_shown", self.heap(*command, "trace", "-n", "4"))
+        for form in "table", "markdown":
+            self.assertIn("and 3 more, 60 B in all", self.output("top", "trace", "-n", "1", "--format", form))

@@ -23,7 +23,7 @@ static const struct flag junit_flag = {"junit", "", "FILE", "Also write the resu
 
 static const struct section_kind largest = {
     "check_size", LAYOUT_LIST, "largest", "The largest ${steps}s", "size count fingerprint path stack", 3};
-static const struct section_kind grown = {"check_growth",
+static const struct section_kind grown = {"check_grown",
                                           LAYOUT_LIST,
                                           "grown",
                                           "The ${steps}s that grew most",
@@ -144,26 +144,144 @@ static void check_assertion(struct inquiry *inquiry, struct script *assertion)
     buffer_free(&violations.quoted);
 }
 
-/* Returns whether it had a dump to compare with. */
-static bool check_heap(struct inquiry *inquiry, const struct choice *choice)
+/* Opens a dump to judge, or with `before` one to compare it with, and returns its bytes after suppressions.
+ */
+static int64_t open_checked(struct inquiry *inquiry, const struct choice *choice, const struct choice *before)
 {
-    heaps_open(inquiry, choice);
-    heaps_announce(inquiry);
+    if (before)
+        heaps_open_before(inquiry, choice, before);
+    else
+        heaps_open(inquiry, choice);
+    variable_set(&inquiry->variables, "side", before ? "report_before" : "report");
     inquiry_run(inquiry, "suppress");
+    return inquiry_number(inquiry, "check_size_left");
+}
+
+/* The dump of `heap` that has the most bytes after suppressions, of those later than `since` if that is
+ * given. `after` is NULL, unless `heap` is one to compare it with. */
+static struct choice find_peak(struct inquiry *inquiry, const struct choice *heap, const struct choice *since,
+                               const struct choice *after)
+{
+    struct variables *variables = &inquiry->variables;
+    variable_set(variables, "from", "%s", after ? heaps_baseline_prefix(inquiry) : "");
+    variable_set(variables, "heap_id", "%" PRId64, choice_number(heap, "heap_id"));
+    variable_set_value(variables, "since", since ? result_value(&since->dumps, 0, "ts") : (struct value){0});
+    struct choice peak = {inquiry_query(inquiry, "check_peaks")};
+    if (peak.dumps.row_count < 2 || !flag_value(inquiry->arguments, &suppressions_flag))
+        return peak;
+    int64_t most = INT64_MIN;
+    for (struct choice next = peak;
+         next.current < peak.dumps.row_count && choice_number(&next, "size") > most; next.current++) {
+        int64_t size = after ? open_checked(inquiry, after, &next) : open_checked(inquiry, &next, NULL);
+        if (size > most) {
+            most = size;
+            peak.current = next.current;
+        }
+    }
+    return peak;
+}
+
+/* Makes later sections belong to the open dump. */
+static void announce(struct inquiry *inquiry, const struct choice *choice, int64_t *announced)
+{
+    if (*announced == choice_number(choice, "id"))
+        return;
+    *announced = choice_number(choice, "id");
+    heaps_announce(inquiry);
     inquiry_show(inquiry, &suppressed);
+}
+
+static bool judges_peak(const struct inquiry *inquiry, const struct choice *heap)
+{
+    return !flag_value(inquiry->arguments, &dump_flag) || choice_number(heap, "as_peak");
+}
+
+/* The peak is never below the end, so it answers for both. */
+static void check_size(struct inquiry *inquiry, const struct choice *heap, int64_t *announced)
+{
+    struct choice peak =
+        judges_peak(inquiry, heap) ? find_peak(inquiry, heap, NULL, NULL) : (struct choice){0};
+    const struct choice *judged = peak.dumps.row_count ? &peak : heap;
+    open_checked(inquiry, judged, NULL);
+    announce(inquiry, judged, announced);
     if (flag_value(inquiry->arguments, &max_size_flag))
         inquiry_show(inquiry, &largest);
-    if (!flag_value(inquiry->arguments, &max_growth_flag))
-        return false;
-    bool has_baseline = heaps_open_baseline(inquiry, choice);
-    if (!has_baseline && !flag_value(inquiry->arguments, &baseline_flag)) {
+    result_free(&peak.dumps);
+}
+
+struct comparison {
+    const struct choice *after;
+    struct choice before;
+};
+
+static struct comparison pair_up(struct inquiry *inquiry, const struct choice *after)
+{
+    heaps_open(inquiry, after);
+    struct choice before = heaps_choose_before(inquiry);
+    if (!choice_number(&before, "as_peak"))
+        return (struct comparison){after, before};
+    struct choice peak = find_peak(inquiry, &before, NULL, after);
+    result_free(&before.dumps);
+    return (struct comparison){after, peak};
+}
+
+/* Opens both dumps, and returns by how much the growth is over its budget. */
+static int64_t open_comparison(struct inquiry *inquiry, const struct comparison *pair)
+{
+    open_checked(inquiry, pair->after, NULL);
+    open_checked(inquiry, pair->after, &pair->before);
+    return inquiry_number(inquiry, "check_excess");
+}
+
+static bool is_same(const struct comparison *a, const struct comparison *b)
+{
+    return choice_number(a->after, "id") == choice_number(b->after, "id") &&
+           choice_number(&a->before, "id") == choice_number(&b->before, "id");
+}
+
+/* Judges the end and the peak, and shows the worse. Returns whether there was a dump to compare with. */
+static bool check_growth(struct inquiry *inquiry, const struct choice *heap, int64_t *announced)
+{
+    bool has_other_trace = flag_value(inquiry->arguments, &baseline_flag);
+    struct comparison chosen = pair_up(inquiry, heap);
+    bool has_baseline = chosen.before.dumps.row_count > 0;
+    if (!has_baseline && !has_other_trace) {
         inquiry_run(inquiry, "check_no_growth");
+        result_free(&chosen.before.dumps);
         return false;
     }
-    variable_set(&inquiry->variables, "side", "report_before");
-    inquiry_run(inquiry, "suppress");
-    inquiry_show(inquiry, &grown);
+    struct choice peak = {0};
+    if (judges_peak(inquiry, heap))
+        peak = find_peak(inquiry, heap, has_other_trace ? NULL : &chosen.before, NULL);
+    struct comparison at_peak = peak.dumps.row_count ? pair_up(inquiry, &peak) : (struct comparison){heap};
+    const struct comparison *worse = peak.dumps.row_count ? &at_peak : &chosen;
+    if (worse != &chosen && !choice_number(heap, "as_peak") && !is_same(&chosen, &at_peak) &&
+        open_comparison(inquiry, &chosen) >= open_comparison(inquiry, &at_peak))
+        worse = &chosen;
+    bool is_over = open_comparison(inquiry, worse) > 0;
+    announce(inquiry, worse->after, announced);
+    inquiry_run(inquiry, "check_growth");
+    if (is_over && choice_is(heap, "graph")) {
+        heaps_find_growth(inquiry);
+        inquiry_run(inquiry, "check_findings");
+        inquiry_show(inquiry, &findings_section);
+    } else {
+        inquiry_show(inquiry, &grown);
+    }
+    result_free(&chosen.before.dumps);
+    result_free(&at_peak.before.dumps);
+    result_free(&peak.dumps);
     return has_baseline;
+}
+
+/* Returns whether it had a dump to compare with. */
+static bool check_heap(struct inquiry *inquiry, const struct choice *heap)
+{
+    int64_t announced = 0;
+    bool wants_growth = flag_value(inquiry->arguments, &max_growth_flag);
+    if (!wants_growth || flag_value(inquiry->arguments, &max_size_flag))
+        check_size(inquiry, heap, &announced);
+    return wants_growth && check_growth(inquiry, heap, &announced);
 }
 
 static enum exit_code ask(struct inquiry *inquiry)
@@ -171,8 +289,8 @@ static enum exit_code ask(struct inquiry *inquiry)
     const char *baseline = flag_value(inquiry->arguments, &baseline_flag);
     if (baseline)
         heaps_load_baseline(inquiry, baseline);
-    struct choice choice = heaps_choose(
-        inquiry, flag_value(inquiry->arguments, &heap_flag) ? "1" : "unit = 'bytes' AND NOT is_churn");
+    struct choice choice =
+        heaps_choose_each(inquiry, flag_value(inquiry->arguments, &heap_flag) ? "1" : "is_live");
     variable_set(&inquiry->variables, "has_heaps", "%d", choice.dumps.row_count > 0);
     inquiry_run(inquiry, "check_start");
     int compared = 0;
@@ -199,8 +317,9 @@ const struct question check_question = {
                 .operands = "TRACE",
                 .summary = "Fail a build that is over its memory budget",
                 .details =
-                    "A budget holds for each heap. Without --baseline, growth is since the trace's first\n"
-                    "dump. Exits 0 within budget, 2 over it or on a heap error, 3 if the trace lost data\n"
+                    "A budget holds for each heap, at its peak and at its end, unless --dump picks one.\n"
+                    "Without --baseline, growth is since the trace's first dump.\n"
+                    "Exits 0 within budget, 2 over it or on a heap error, 3 if the trace lost data\n"
                     "or has no heap data, and 1 if it could not run.\n",
                 .flags = {FLAG_LIST(&max_size_flag, &max_growth_flag, &baseline_flag, &baseline_dump_flag,
                                     &assert_flag, &suppressions_flag, &junit_flag, &force_flag),

@@ -4,8 +4,6 @@
 #include "shell/reports/question.h"
 #include "shell/results.h"
 
-enum { MOST_HEAPS = 3 };
-
 #define SITE_COLUMNS "growth count_growth status fingerprint path stack"
 
 static const struct section_kind totals = {"diff_heaps", LAYOUT_FACTS, .shown = "trend"};
@@ -35,10 +33,19 @@ static void compare(struct inquiry *inquiry, const struct choice *choice)
     if (grouping->shape == GROUPS_BY_SITE) {
         inquiry_show(inquiry, &only_sites);
     } else {
+        variable_set(&inquiry->variables, "added_size", "%s",
+                     choice_is(choice, "graph")
+                         ? "(SELECT added_size FROM report_added WHERE name = paired.name)"
+                         : "NULL");
+        if (choice_is(choice, "graph")) {
+            heaps_find_growth(inquiry);
+            inquiry_show(inquiry, &findings_section);
+        }
         heaps_group(inquiry, choice, grouping->name, "report");
         heaps_group(inquiry, choice, grouping->name, "report_before");
         inquiry_show(inquiry, &groups);
-        inquiry_show(inquiry, &sites);
+        if (!choice_is(choice, "graph"))
+            inquiry_show(inquiry, &sites);
     }
     if (choice_is(choice, "graph"))
         inquiry_show(inquiry, &new_paths);
@@ -48,20 +55,24 @@ static enum exit_code ask(struct inquiry *inquiry)
 {
     if (inquiry->operand)
         heaps_load_baseline(inquiry, inquiry->operand);
-    struct choice choice = heaps_choose(inquiry, heaps_grouping(inquiry, NULL)->condition);
-    size_t most = choice_is(&choice, "samples") ? 1 : MOST_HEAPS;
-    size_t compared = 0;
-    for (; choice.current < choice.dumps.row_count && compared < most; choice.current++) {
+    struct choice choice = heaps_choose_peaks(inquiry, heaps_grouping(inquiry, NULL)->condition);
+    struct shown_heaps shown = {0};
+    for (; choice.current < choice.dumps.row_count; choice.current++) {
+        if (!choice_deserves_showing(&choice, &shown))
+            continue;
         heaps_open(inquiry, &choice);
-        if (heaps_open_baseline(inquiry, &choice)) {
+        struct choice before = heaps_choose_before(inquiry);
+        if (before.dumps.row_count) {
+            heaps_open_before(inquiry, &choice, &before);
             compare(inquiry, &choice);
-            compared++;
+            choice_was_shown(&choice, &shown);
         }
+        result_free(&before.dumps);
     }
-    if (!compared && flag_value(inquiry->arguments, &baseline_dump_flag))
+    if (!shown.count && flag_value(inquiry->arguments, &baseline_dump_flag))
         inquiry_fail(inquiry, "no heap has a dump %s to compare with; 'heapsql report' counts the dumps",
                      flag_value(inquiry->arguments, &baseline_dump_flag));
-    else if (!compared)
+    else if (!shown.count)
         heaps_fail(inquiry, inquiry->operand ? "heap in common with the earlier trace"
                                              : "heap with two dumps to compare (or name two traces)");
     heaps_close(inquiry, &choice);
@@ -77,7 +88,8 @@ const struct question diff_question = {
     .command = {.name = "diff",
                 .operands = "[BEFORE] AFTER",
                 .summary = "Show what grew",
-                .details = "It compares the last dumps of two traces, or the first and last dump of one.\n",
+                .details = "It compares the last dumps of two traces, or the first and last dump of one.\n"
+                           "A profile that ends at less than half its peak is first compared at that peak.\n",
                 .flags = {FLAG_LIST(&by_flag, &baseline_dump_flag, &html_flag, &force_flag), choice_flags,
                           question_flags, display_flags, FLAG_LIST(&strict_flag), load_flags},
                 .needs_trace = true,

@@ -25,12 +25,20 @@ struct section_kind {
     bool is_main;        /* What CSV and NDJSON give. */
 };
 
+/* What a list leaves out. Its SQL gives the whole in the last columns, _all_rows and maybe _all_size. */
+struct rest {
+    int64_t count;
+    const char *column; /* "size" or "growth"; NULL if the rows do not add up. */
+    int64_t amount;
+};
+
 struct section {
     struct section *next;
     const struct section_kind *kind;
     char *heading;
     const struct section *heap; /* The facts of the heap that it is about, maybe itself; or NULL. */
     struct result rows;
+    struct rest rest;
 };
 
 #endif

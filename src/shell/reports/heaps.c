@@ -6,16 +6,18 @@
 
 #include <inttypes.h>
 
+enum { MOST_HEAPS = 3 };
+
 static const struct flag process_flag = {"process", "", "NAME|PID", "Choose the process; * is any text"};
 const struct flag heap_flag = {"heap", "", "NAME", "Choose the heap: java, or a profile's, as libc.malloc"};
-static const struct flag dump_flag = {"dump", "", "N", "Choose the dump: 1 is the first, -1 the last"};
+const struct flag dump_flag = {"dump", "", "N|peak", "Choose the dump: 1 is the first, -1 the last"};
 static const struct flag skip_flag = {"skip", "", "PATTERN", "Count this function or library as an allocator",
                                       FLAG_REPEATABLE};
 static const struct flag keep_allocators_flag = {"keep-allocators", "", NULL,
                                                  "Leave bytes with malloc and its like"};
 const struct flag *const choice_flags[] = {&process_flag,         &heap_flag, &dump_flag, &skip_flag,
                                            &keep_allocators_flag, NULL};
-const struct flag baseline_dump_flag = {"baseline-dump", "", "N", "Choose the dump to compare with"};
+const struct flag baseline_dump_flag = {"baseline-dump", "", "N|peak", "Choose the dump to compare with"};
 const struct flag by_flag = {"by", "", "WHAT", "function, library, class, package, stack or tag"};
 const struct flag total_flag = {"total", "", NULL, "Count all bytes, not only the live ones"};
 
@@ -23,17 +25,17 @@ static const struct section_kind heap_section = {"heap", LAYOUT_FACTS, .shown = 
 static const struct section_kind trace_notes_section = {"trace_notes", LAYOUT_NOTES, "notes",
                                                         "About the trace", "summary"};
 
-static void read_dump_number(struct inquiry *inquiry, const struct flag *flag, const char *name,
-                             const char *by_default)
+static void read_dump_number(struct inquiry *inquiry, const struct flag *flag, const char *name)
 {
     const char *text = flag_value(inquiry->arguments, flag);
     int64_t number;
-    if (!text)
-        variable_set(&inquiry->variables, name, "%s", by_default);
+    if (!text || strcmp(text, "peak") == 0)
+        variable_set_text(&inquiry->variables, name, text);
     else if (units_parse_integer(text, &number) && number)
         variable_set(&inquiry->variables, name, "%" PRId64, number);
     else
-        inquiry_fail(inquiry, "--%s needs a number, 1 for the first dump or -1 for the last, not '%s'",
+        inquiry_fail(inquiry,
+                     "--%s needs a number, 1 for the first dump or -1 for the last, or peak, not '%s'",
                      flag->name, text);
 }
 
@@ -43,8 +45,9 @@ void heaps_read_flags(struct inquiry *inquiry)
     struct variables *variables = &inquiry->variables;
     variable_set_text(variables, "process", flag_value(arguments, &process_flag));
     variable_set_text(variables, "wanted_heap", flag_value(arguments, &heap_flag));
-    read_dump_number(inquiry, &dump_flag, "wanted_dump", "-1");
-    read_dump_number(inquiry, &baseline_dump_flag, "baseline_dump", "NULL");
+    read_dump_number(inquiry, &dump_flag, "wanted_dump");
+    read_dump_number(inquiry, &baseline_dump_flag, "baseline_dump");
+    variable_set(variables, "shows_peak_and_end", "0");
     variable_set(variables, "measure", "%s", flag_value(arguments, &total_flag) ? "total" : "unreleased");
     variable_set(variables, "skips_allocators", "%d", !flag_value(arguments, &keep_allocators_flag));
     for (size_t i = 0; i < arguments->given_count; i++) {
@@ -64,14 +67,49 @@ void heaps_list(struct inquiry *inquiry)
     variable_set(&inquiry->variables, "shown_dumps", "0");
     inquiry_run(inquiry, "common");
     inquiry_run(inquiry, "allocators");
+    inquiry_run(inquiry, "graph_holders");
+    inquiry_run(inquiry, "damage");
     inquiry_run(inquiry, "dumps");
     inquiry_run(inquiry, "functions");
 }
 
 struct choice heaps_choose(struct inquiry *inquiry, const char *condition)
 {
+    variable_set(&inquiry->variables, "condition", "has_bytes AND (%s)", condition);
+    return (struct choice){inquiry_query(inquiry, "choose")};
+}
+
+struct choice heaps_choose_peaks(struct inquiry *inquiry, const char *condition)
+{
+    variable_set(&inquiry->variables, "shows_peak_and_end", "1");
+    return heaps_choose(inquiry, condition);
+}
+
+struct choice heaps_choose_each(struct inquiry *inquiry, const char *condition)
+{
+    if (!flag_value(inquiry->arguments, &dump_flag))
+        variable_set(&inquiry->variables, "wanted_dump", "-1");
     variable_set(&inquiry->variables, "condition", "%s", condition);
     return (struct choice){inquiry_query(inquiry, "choose")};
+}
+
+int64_t choice_number(const struct choice *choice, const char *column)
+{
+    return result_integer(&choice->dumps, choice->current, column);
+}
+
+bool choice_deserves_showing(const struct choice *choice, const struct shown_heaps *shown)
+{
+    if (shown->count && shown->last == choice_number(choice, "heap_id"))
+        return !choice_number(choice, "is_remnant");
+    /* The measures of one profile have the same stacks, so one of them is enough. */
+    return shown->count < (choice_is(choice, "samples") ? 1 : MOST_HEAPS);
+}
+
+void choice_was_shown(const struct choice *choice, struct shown_heaps *shown)
+{
+    shown->count += !shown->count || shown->last != choice_number(choice, "heap_id");
+    shown->last = choice_number(choice, "heap_id");
 }
 
 bool heaps_are_narrowed(const struct inquiry *inquiry)
@@ -102,7 +140,8 @@ bool choice_is(const struct choice *choice, const char *kind)
 /* `from` is the prefix of the tables that hold the dump, and `side` that of the tables to make. */
 static void point_at(struct inquiry *inquiry, const struct choice *choice, const char *side, const char *from)
 {
-    static const char *const names[] = {"id", "upid", "heap", "ts", "profile_id", "dump"};
+    static const char *const names[] = {"id", "heap_id",    "upid",         "heap",
+                                        "ts", "profile_id", "dumps_before", "as_peak"};
     for (size_t i = 0; i < HS_COUNT(names); i++)
         variable_set_value(&inquiry->variables, names[i],
                            result_value(&choice->dumps, choice->current, names[i]));
@@ -191,17 +230,38 @@ void heaps_load_baseline(struct inquiry *inquiry, const char *name)
     variable_set(variables, "from", "%s", "");
 }
 
-bool heaps_open_baseline(struct inquiry *inquiry, const struct choice *choice)
+struct choice heaps_choose_before(struct inquiry *inquiry)
 {
-    struct choice before = {inquiry_query(inquiry, "choose_before")};
-    bool exists = before.dumps.row_count > 0;
-    point_at(inquiry, &before, "report_before", buffer_string(variable(&inquiry->variables, "baseline")));
+    return (struct choice){inquiry_query(inquiry, "choose_before")};
+}
+
+const char *heaps_baseline_prefix(struct inquiry *inquiry)
+{
+    return buffer_string(variable(&inquiry->variables, "baseline"));
+}
+
+void heaps_open_before(struct inquiry *inquiry, const struct choice *choice, const struct choice *before)
+{
+    point_at(inquiry, before, "report_before", heaps_baseline_prefix(inquiry));
     make_tables(inquiry, choice);
-    result_free(&before.dumps);
+    variable_set_value(&inquiry->variables, "before_upid",
+                       result_value(&before->dumps, before->current, "upid"));
+    variable_set_value(&inquiry->variables, "before_ts", result_value(&before->dumps, before->current, "ts"));
     point_at(inquiry, choice, "report", "");
     variable_set(&inquiry->variables, "other", "report_before");
     inquiry_run(inquiry, "site_changes");
-    return exists;
+}
+
+const struct section_kind findings_section = {"diff_findings",
+                                              LAYOUT_LIST,
+                                              "grown",
+                                              "What grew most",
+                                              "growth count_growth status fingerprint summary path",
+                                              5};
+
+void heaps_find_growth(struct inquiry *inquiry)
+{
+    inquiry_run(inquiry, "growth_findings");
 }
 
 static const struct grouping groupings[] = {

@@ -6,7 +6,7 @@
 
 #include "shell/reports/inquiry.h"
 
-extern const struct flag heap_flag, baseline_dump_flag, by_flag, total_flag;
+extern const struct flag heap_flag, dump_flag, baseline_dump_flag, by_flag, total_flag;
 extern const struct flag *const choice_flags[];
 
 /* Checks those flags and turns them into variables. */
@@ -20,8 +20,27 @@ struct choice {
     size_t current;
 };
 
-/* The dumps that the flags allow and that meet `condition`, which is SQL about a row of report_dumps. */
+/* The dumps that the flags allow and that meet `condition`, which is SQL about a row of report_dumps. A heap
+ * may come twice in a row: at its peak, and at its end. */
 struct choice heaps_choose(struct inquiry *inquiry, const char *condition);
+
+/* The same, for a command that shows both: it gets more of the peaks. */
+struct choice heaps_choose_peaks(struct inquiry *inquiry, const char *condition);
+
+/* The same, but each heap comes once, and also if it is empty. */
+struct choice heaps_choose_each(struct inquiry *inquiry, const char *condition);
+
+/* A column of the current dump's row in sql/choose.sql. */
+int64_t choice_number(const struct choice *choice, const char *column);
+
+/* Keeps an answer to a few heaps. All zeros before the first. */
+struct shown_heaps {
+    size_t count;
+    int64_t last;
+};
+
+bool choice_deserves_showing(const struct choice *choice, const struct shown_heaps *shown);
+void choice_was_shown(const struct choice *choice, struct shown_heaps *shown);
 
 /* Whether a flag narrows the choice. */
 bool heaps_are_narrowed(const struct inquiry *inquiry);
@@ -45,9 +64,18 @@ void heaps_close(struct inquiry *inquiry, struct choice *choice);
  * call it is the inquiry's own. */
 void heaps_load_baseline(struct inquiry *inquiry, const char *name);
 
-/* Makes the tables of the dump to compare the current one with, and report_change. If there is none, they
- * are those of an empty heap and it returns false. */
-bool heaps_open_baseline(struct inquiry *inquiry, const struct choice *choice);
+/* What the names of that trace's tables start with. */
+const char *heaps_baseline_prefix(struct inquiry *inquiry);
+
+/* The dump to compare the open one with, if there is one. */
+struct choice heaps_choose_before(struct inquiry *inquiry);
+
+/* Makes its tables, which are those of an empty heap if there is none, and report_change. */
+void heaps_open_before(struct inquiry *inquiry, const struct choice *choice, const struct choice *before);
+
+/* Makes report_finding for two open heap dumps. The section lists it. */
+void heaps_find_growth(struct inquiry *inquiry);
+extern const struct section_kind findings_section;
 
 /* A way to add up bytes, as --by names it. */
 struct grouping {

@@ -4,6 +4,7 @@
 #include "shell/util/console.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <stdlib.h>
 
 enum { PAGE_TABLE_ROWS = 100 };
@@ -67,6 +68,40 @@ void inquiry_run(struct inquiry *inquiry, const char *file)
     result_free(&rows);
 }
 
+int64_t inquiry_number(struct inquiry *inquiry, const char *file)
+{
+    struct result rows = inquiry_query(inquiry, file);
+    int64_t number = rows.row_count ? result_integer(&rows, 0, rows.names[0]) : 0;
+    result_free(&rows);
+    return number;
+}
+
+static double number_of(struct value value)
+{
+    return value.type == HEAPSQL_REAL      ? value.real
+           : value.type == HEAPSQL_INTEGER ? (double)value.integer
+                                           : 0;
+}
+
+/* Only the top level of a tree counts. */
+static struct rest find_rest(const struct section *section)
+{
+    const struct result *rows = &section->rows;
+    struct rest rest = {result_integer(rows, 0, "_all_rows")};
+    struct value whole = result_value(rows, 0, "_all_size");
+    if (whole.type != HEAPSQL_NULL)
+        rest.column = strstr(section->kind->shown, "growth") ? "growth" : "size";
+    double amount = number_of(whole);
+    for (size_t row = 0; row < rows->row_count; row++) {
+        if (result_integer(rows, row, "level"))
+            continue;
+        rest.count--;
+        amount -= rest.column ? number_of(result_value(rows, row, rest.column)) : 0;
+    }
+    rest.amount = llround(fmax(fmin(amount, 0x1p62), -0x1p62));
+    return rest.count > 0 ? rest : (struct rest){0};
+}
+
 static struct section *add_section(struct inquiry *inquiry, const struct section_kind *kind)
 {
     int64_t limit =
@@ -82,6 +117,8 @@ static struct section *add_section(struct inquiry *inquiry, const struct section
                              .heading = buffer_string(&heading),
                              .heap = inquiry->heap,
                              .rows = inquiry_query(inquiry, kind->file)};
+    (*end)->rest = find_rest(*end);
+    result_drop_hidden(&(*end)->rows);
     return *end;
 }
 

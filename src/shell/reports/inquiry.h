@@ -36,6 +36,9 @@ void inquiry_open_file(struct inquiry *inquiry, const char *path);
 void inquiry_run(struct inquiry *inquiry, const char *file);
 struct result inquiry_query(struct inquiry *inquiry, const char *file);
 
+/* The first value of its last statement, or 0. */
+int64_t inquiry_number(struct inquiry *inquiry, const char *file);
+
 /* Adds a section, whose rows it lends. */
 const struct result *inquiry_show(struct inquiry *inquiry, const struct section_kind *kind);
 

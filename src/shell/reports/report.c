@@ -4,15 +4,14 @@
 #include "shell/reports/question.h"
 #include "shell/results.h"
 
-enum { MOST_HEAPS = 3 };
-
 #define GROUP_COLUMNS "size percent count retained_size library name"
 
 static const struct flag show_values_flag = {"show-values", "", NULL,
                                              "Quote text from the heap, which may be secret"};
 
 static const struct section_kind contents = {
-    "contents", LAYOUT_TABLE, "contents", "What the trace holds", "size dump_count heap process", 10};
+    "contents", LAYOUT_TABLE, "contents", "What the trace holds", "size peak_size dump_count heap process",
+    10};
 static const struct section_kind heap_errors = {
     "heap_errors",
     LAYOUT_LIST,
@@ -67,7 +66,6 @@ static const struct section_kind profile_notes = {"profile_notes", LAYOUT_NOTES,
 
 static void report_graph(struct inquiry *inquiry, const struct choice *choice)
 {
-    inquiry_run(inquiry, "graph_holders");
     inquiry_show(inquiry, &destroyed);
     inquiry_show(inquiry, &graph_suspects);
     heaps_group(inquiry, choice, "class", "report");
@@ -78,8 +76,7 @@ static void report_graph(struct inquiry *inquiry, const struct choice *choice)
 
 static void report_stacks(struct inquiry *inquiry, const struct choice *choice)
 {
-    bool has_frees = result_integer(&choice->dumps, choice->current, "shows_leaks");
-    inquiry_show(inquiry, has_frees ? &profile_suspects : &stacks);
+    inquiry_show(inquiry, choice_number(choice, "is_live") ? &profile_suspects : &stacks);
     heaps_group(inquiry, choice, "function", "report");
     inquiry_show(inquiry, &functions);
     if (choice_is(choice, "profile")) {
@@ -94,12 +91,13 @@ static enum exit_code ask(struct inquiry *inquiry)
                  flag_value(inquiry->arguments, &show_values_flag) != NULL);
     inquiry_show(inquiry, &contents);
     inquiry_show(inquiry, &heap_errors);
-    struct choice choice = heaps_choose(inquiry, "1");
+    struct choice choice = heaps_choose_peaks(inquiry, "1");
     if (!choice.dumps.row_count && heaps_are_narrowed(inquiry))
         heaps_fail(inquiry, "heap");
-    /* The measures of one profile have the same stacks, so one of them is enough. */
-    size_t most = choice_is(&choice, "samples") ? 1 : MOST_HEAPS;
-    for (; choice.current < choice.dumps.row_count && choice.current < most; choice.current++) {
+    for (struct shown_heaps shown = {0}; choice.current < choice.dumps.row_count; choice.current++) {
+        if (!choice_deserves_showing(&choice, &shown))
+            continue;
+        choice_was_shown(&choice, &shown);
         heaps_open(inquiry, &choice);
         heaps_announce(inquiry);
         inquiry_show(inquiry, &trend);
@@ -126,7 +124,9 @@ const struct question report_question = {
     .command = {.name = "report",
                 .operands = "TRACE",
                 .summary = "Say where the memory is, and what may leak",
-                .details = "It covers the last dump of the three largest heaps.\n",
+                .details =
+                    "It covers the three largest heaps: their last dump, after their peak if that was\n"
+                    "over twice as high.\n",
                 .flags = {FLAG_LIST(&html_flag, &force_flag, &show_values_flag), choice_flags, question_flags,
                           display_flags, FLAG_LIST(&strict_flag), load_flags},
                 .needs_trace = true,

@@ -45,6 +45,18 @@ void result_free(struct result *result)
     *result = (struct result){0};
 }
 
+void result_drop_hidden(struct result *result)
+{
+    size_t old_count = (size_t)result->column_count;
+    while (result->column_count && result->names[result->column_count - 1][0] == '_')
+        free(result->names[--result->column_count]);
+    size_t row_size = (size_t)result->column_count * sizeof(struct value);
+    for (size_t row = 0; row < result->row_count; row++)
+        memmove(result->values.data + row * row_size,
+                result->values.data + row * old_count * sizeof(struct value), row_size);
+    result->values.size = result->row_count * row_size;
+}
+
 const struct value *result_row(const struct result *result, size_t row)
 {
     return (const struct value *)result->values.data + row * (size_t)result->column_count;

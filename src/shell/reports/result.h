@@ -16,6 +16,9 @@ struct result {
 bool result_collect(struct result *result, heapsql *handle, struct script *script);
 void result_free(struct result *result);
 
+/* Drops the columns whose names start with an underscore, which must be the last and hold no text. */
+void result_drop_hidden(struct result *result);
+
 const struct value *result_row(const struct result *result, size_t row);
 
 /* A missing row or column reads as NULL, which is 0 or "". */

@@ -13,6 +13,7 @@ enum { STACK_STEPS = 8, PATH_FIRST_STEPS = 4, PATH_LAST_STEPS = 8, BRANCH_STEPS 
 static const struct column_look looks[] = {
     {"size", "Size", CELL_AMOUNT, "", ""},
     {"before_size", "Before", CELL_AMOUNT},
+    {"peak_size", "Peak", CELL_AMOUNT},
     {"average_size", "Average", CELL_AMOUNT},
     {"retained_size", "Retained", CELL_AMOUNT},
     {"rss_size", "RSS", CELL_AMOUNT},
@@ -151,6 +152,24 @@ const char *view_headline(struct view *view, size_t row)
         buffer_append_string(&view->cell, look->after ? look->after : items);
         bool is_count = look->style == CELL_COUNT || look->style == CELL_COUNT_CHANGE;
         view->cell.size -= is_count && (value.integer == 1 || value.integer == -1); /* The plural's s. */
+    }
+    return buffer_string(&view->cell);
+}
+
+const char *view_rest(struct view *view)
+{
+    const struct rest *rest = &view->section->rest;
+    view->cell.size = 0;
+    if (!rest->count)
+        return "";
+    buffer_append_string(&view->cell, ELLIPSIS " and ");
+    append_count(&view->cell, rest->count);
+    buffer_append_string(&view->cell, " more");
+    if (rest->column) {
+        buffer_append_string(&view->cell,
+                             strcmp(rest->column, "growth") == 0 && rest->amount > 0 ? ", +" : ", ");
+        append_amount(&view->cell, rest->amount, heap_fact(view, "unit"));
+        buffer_append_string(&view->cell, rest->count > 1 ? " in all" : "");
     }
     return buffer_string(&view->cell);
 }

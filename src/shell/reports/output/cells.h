@@ -44,6 +44,9 @@ const char *view_cell(struct view *view, size_t row, size_t column);
 const char *view_headline(struct view *view, size_t row); /* All of a list's entry that fits one line. */
 const char *view_note(struct view *view, size_t row);     /* The same, and then its sentence. */
 
+/* A sentence on what the list leaves out; "" if it is whole. */
+const char *view_rest(struct view *view);
+
 /* A path's or stack's steps, each ending in a newline. Unless it is `whole`, some of a long one are left out.
  */
 const char *view_steps(struct view *view, size_t row, size_t column, bool whole);

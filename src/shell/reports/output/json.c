@@ -1,6 +1,8 @@
 /* One JSON object. The sections about a heap are in an element of its array "heaps". */
 #include "shell/reports/output/output.h"
 
+#include <inttypes.h>
+
 static void append_key(struct buffer *out, const char *key, const char *indent)
 {
     buffer_printf(out, "%s%s\"%s\":", out->data[out->size - 1] == '{' ? "" : ",", indent, key);
@@ -25,6 +27,17 @@ void append_json_rows(struct buffer *out, const struct result *rows, const char 
     buffer_append_char(out, ']');
 }
 
+static void append_rest(struct buffer *out, const struct section *section, const char *indent)
+{
+    const struct rest *rest = &section->rest;
+    if (!rest->count)
+        return;
+    buffer_printf(out, ",%s\"%s_not_shown\":{\"rows\":%" PRId64, indent, section->kind->key, rest->count);
+    if (rest->column)
+        buffer_printf(out, ",\"%s\":%" PRId64, rest->column, rest->amount);
+    buffer_append_char(out, '}');
+}
+
 static void append_sections(struct buffer *out, const struct section *sections, const struct section *heap)
 {
     const char *indent = heap ? "\n    " : "\n  ";
@@ -34,6 +47,7 @@ static void append_sections(struct buffer *out, const struct section *sections, 
         } else if (section->heap == heap && section->kind->key) {
             append_key(out, section->kind->key, indent);
             append_json_rows(out, &section->rows, heap ? "\n      " : "\n    ");
+            append_rest(out, section, indent);
         }
     }
 }

@@ -76,6 +76,8 @@ static void append_section(struct buffer *out, struct view *view, bool wide)
     default:
         append_table(out, view, wide);
     }
+    if (section->rest.count)
+        append_wrapped(out, "", view_rest(view), "\n\n");
 }
 
 void append_markdown(struct buffer *out, const struct section *sections, bool wide)

@@ -125,6 +125,8 @@ static void append_view(struct buffer *out, struct view *view)
     default:
         append_table(out, view);
     }
+    if (section->rest.count)
+        append_element(out, "p", view_rest(view));
 }
 
 static void append_section(struct buffer *out, const struct section *section)

@@ -148,6 +148,9 @@ void append_text(struct buffer *out, const struct section *sections, size_t widt
         }
         if (view.column_count)
             appenders[section->kind->layout](&sheet, &view);
+        if (section->rest.count)
+            buffer_printf(out, "%s%*s%s\n", section->kind->layout == LAYOUT_LIST ? "\n" : "", INDENT, "",
+                          view_rest(&view));
         buffer_free(&view.cell);
     }
 }

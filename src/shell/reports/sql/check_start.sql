@@ -10,6 +10,18 @@ FROM (
 )
 WHERE line NOT NULL;
 
+-- Names that stay the same from run to run, so with no pid and no folder. Namesakes are numbered by size.
+CREATE OR REPLACE PERFETTO TABLE report_case AS
+SELECT heap_id, iif(place > 1, ifnull(program, 'process') || ' #' || place, program) AS program
+FROM (
+  SELECT heap_id, iif(process_name IS NULL, NULL, report_library(process_name)) AS program,
+    row_number() OVER (PARTITION BY kind, heap, report_library(process_name) ORDER BY size DESC, id) AS place
+  FROM report_dumps WHERE is_peak
+);
+
+CREATE OR REPLACE PERFETTO FUNCTION report_case_name(heap_id LONG, subject STRING) RETURNS STRING AS
+SELECT concat_ws(' of ', $subject, program) FROM report_case WHERE heap_id = $heap_id;
+
 INSERT INTO report_result(name, status, summary)
 SELECT 'trace', iif(${is_damaged} OR NOT ${has_heaps}, 'error', 'pass'),
   CASE
@@ -17,7 +29,8 @@ SELECT 'trace', iif(${is_damaged} OR NOT ${has_heaps}, 'error', 'pass'),
       'No heap in the trace matches --process, --heap and --dump. A profile that does not measure live bytes is'
       || ' checked only if --heap names it.'
     WHEN NOT ${has_heaps} THEN 'The trace has no heap data.'
-    WHEN ${is_damaged} THEN 'The trace is damaged or lost data.'
+    WHEN ${is_damaged} THEN
+      'The trace is damaged or lost data' || ifnull(' (' || (SELECT group_concat(cause, '; ') FROM report_damage) || ')', '') || '.'
     ELSE 'The trace is whole.'
   END;
 

@@ -1,4 +1,6 @@
 -- What the trace holds: each heap at its last dump.
 SELECT process_name, pid, upid, kind, heap, dump_count, unit, size, count,
-  report_process(process_name, pid) AS process
-FROM report_dumps WHERE dump = dump_count ORDER BY unit = 'bytes' DESC, size DESC, id LIMIT ${limit};
+  iif(peak_size > size, peak_size, NULL) AS peak_size, report_process(process_name, pid) AS process,
+  count(*) OVER () AS _all_rows
+FROM report_dumps AS d WHERE dump = dump_count AND has_bytes
+ORDER BY unit = 'bytes' DESC, d.peak_size DESC, id LIMIT ${limit};

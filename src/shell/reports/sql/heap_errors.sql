@@ -12,7 +12,7 @@ SELECT kind, count(*) AS occurrences, pid, printf('0x%x', address) AS address, s
     ' a block' || iif(size NOT NULL, ' of ' || report_counted(size, 'byte'), ''))
   || ifnull(', at offset ' || offset, '') || ifnull(', in ' || report_process(name, pid), '') || '.' AS summary,
   report_stack(allocation_callsite_id) AS allocation_stack, report_stack(free_callsite_id) AS free_stack,
-  report_stack(found_callsite_id) AS found_stack
+  report_stack(found_callsite_id) AS found_stack, count(*) OVER () AS _all_rows
 FROM heap_error JOIN process USING (upid)
 GROUP BY upid, kind, allocation_callsite_id, free_callsite_id, found_callsite_id
 ORDER BY min(heap_error.id) LIMIT ${limit};

@@ -11,5 +11,5 @@ WHERE upid = ${upid} AND heap_name = ${heap} AND ts = ${ts} AND +name IN ('', 'u
 GROUP BY mapping_name, build_id;
 
 SELECT report_library(mapping_name) AS name, mapping_name, nullif(build_id, '') AS build_id, size,
-  report_percent(size, (SELECT size FROM report_dump)) AS percent
+  report_percent(size, (SELECT size FROM report_dump)) AS percent, count(*) OVER () AS _all_rows
 FROM report_unnamed ORDER BY size DESC, name LIMIT ${limit};

@@ -17,9 +17,8 @@ WITH
     ORDER BY name DESC, abs(counter.ts - ${ts} * 1.0) LIMIT 1
   ),
   profiled AS (
-    SELECT total(size) AS size FROM (
-      SELECT size, min(abs(ts - ${ts} * 1.0)) FROM report_dumps
-      WHERE upid = ${upid} AND heap <> 'com.android.art' GROUP BY heap_id)
+    -- Memory that was freed often stays resident, so it is the peaks that should explain the RSS.
+    SELECT total(size) AS size FROM report_dumps WHERE upid = ${upid} AND is_live AND is_peak
   ),
   engine AS (
     SELECT column1 AS name, report_plain!(label) AS function
@@ -43,12 +42,17 @@ SELECT 'churn' AS kind,
   AS summary
 WHERE ${heap} = 'com.android.art'
 UNION ALL
+SELECT 'churn',
+  'The profile has only what was allocated, so it shows churn and not leaks. To find a leak, take one of the memory'
+  || ' in use, such as inuse_space.'
+FROM report_dump WHERE NOT is_live AND heap <> 'com.android.art'
+UNION ALL
 SELECT 'custom_allocator',
-  printf('The profile shows %s, but the process has %s resident%s. That points to a custom allocator or mmap%s. %s',
+  printf('The profile shows at most %s, but the process has %s resident%s. That points to a custom allocator or mmap%s. %s',
     report_bytes(profiled.size), report_bytes(resident.size), iif(name = 'mem.rss', '', ' and not backed by files'),
     iif(from_startup, '', ', or to memory from before the profile began'), text)
 FROM resident, profiled, sampling, advice
-WHERE resident.size > 4 * profiled.size + (16 << 20) AND ${heap} <> 'com.android.art'
+WHERE resident.size > 4 * profiled.size + (16 << 20) AND (SELECT is_live FROM report_dump)
 UNION ALL
 SELECT 'possible_custom_allocator',
   printf('The top frames are %s''s allocator (%s). The engine may take most of its memory from mmap, so the %s'
@@ -57,8 +61,11 @@ SELECT 'possible_custom_allocator',
 FROM engine, advice WHERE NOT EXISTS (SELECT 1 FROM resident)
 UNION ALL
 SELECT 'single_dump',
-  iif(dump_at_max, 'This one snapshot is the heap at its peak, as dump_at_max asks.',
-    'There is a single snapshot, which is normal: it shows what is large, but not what grows.')
+  CASE
+    WHEN dump_at_max THEN 'This one snapshot is the heap at its peak, as dump_at_max asks.'
+    WHEN peak_size > last_size THEN 'There are only the peak and the end, which show what is large, but not what grows.'
+    ELSE 'There is a single snapshot, which is normal: it shows what is large, but not what grows.'
+  END
   || CASE recorder
     WHEN 'heapsql' THEN ' For more, record with --every 5s, or use `heapsql diff` on two traces.'
     WHEN 'heapprofd' THEN
@@ -68,11 +75,10 @@ SELECT 'single_dump',
 FROM report_dump, sampling WHERE dump_count = 1
 UNION ALL
 SELECT 'earlier_peak',
-  printf('The heap was much larger at dump %d, with %s. Memory that is freed at exit shows there: pass --dump %d.',
-    dump, report_bytes(size), dump)
-FROM (SELECT t.dump, max(t.size) AS size, d.size AS last_size FROM report_dump AS d JOIN report_dumps AS t USING (heap_id)
-  WHERE t.dump < d.dump)
-WHERE size > 2.0 * last_size
+  printf('The heap was much larger at its peak, with %s. Memory that is freed at exit shows there: pass --dump peak.',
+    report_bytes(peak.size))
+FROM report_dump AS d JOIN report_dumps AS peak USING (heap_id)
+WHERE peak.is_peak AND peak.ts < d.ts AND peak.size > 2.0 * d.size AND peak.id NOT IN (${shown_dumps})
 UNION ALL
 SELECT 'sampling',
   CASE
@@ -92,7 +98,7 @@ WHERE 4 * (
   WHERE report_plain!(name) GLOB 'std::*') > (SELECT max(size, 0) FROM report_dump)
 UNION ALL
 SELECT 'late_start', 'Profiling began after the process did, so memory from before then is not seen.'
-FROM sampling, report_dump WHERE NOT from_startup AND pid > 0 AND heap <> 'com.android.art'
+FROM sampling, report_dump WHERE NOT from_startup AND pid > 0 AND is_live
 UNION ALL
 SELECT 'unwinding',
   'Some stacks end in ' || label || ', where the profiler could unwind no further. Their inner frames are right.'

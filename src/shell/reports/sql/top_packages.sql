@@ -31,5 +31,6 @@ WITH
   )
 SELECT level, package, name, size, report_percent(size, (SELECT measured_size FROM report_dump)) AS percent,
   count, size / count AS average_size, iif(level = 2, printf('%016x', hash), NULL) AS fingerprint,
-  report_steps(id) AS ${steps}
+  report_steps(id) AS ${steps}, (SELECT count(DISTINCT package) FROM report_member) AS _all_rows,
+  (SELECT total(size) FROM report_member) AS _all_size
 FROM tree ORDER BY first, second, third;

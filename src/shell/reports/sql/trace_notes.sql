@@ -1,13 +1,13 @@
 SELECT 'data_loss' AS kind,
-  'The trace is damaged or lost data' || ifnull(' (' || group_concat(DISTINCT name) || ')', '')
+  'The trace is damaged or lost data' || ifnull(' (' || group_concat(cause, '; ') || ')', '')
   || ', so sizes may be wrong'
   || iif(EXISTS (SELECT 1 FROM report_dumps WHERE kind = 'graph'), ', and live objects may seem to be garbage', '')
   || iif(EXISTS (SELECT 1 FROM report_dumps WHERE kind = 'profile'), ', and freed memory may seem to leak', '') || '.'
   || iif(max(name GLOB '*buf*' OR name GLOB '*packet_loss*'),
     ' A buffer overflowed: record again with a larger size_kb or shmem_size_bytes, or with block_client: true.', '')
   AS summary
-FROM stats WHERE value > 0 AND severity IN ('error', 'data_loss') AND name NOT GLOB 'perf_*'
-HAVING count(*) OR ${is_damaged} AND NOT EXISTS (SELECT 1 FROM stats WHERE value > 0 AND name GLOB 'perf_*')
+FROM report_damage WHERE name NOT GLOB 'perf_*'
+HAVING count(*) OR ${is_damaged} AND NOT EXISTS (SELECT 1 FROM report_damage)
 UNION ALL
 SELECT 'no_roots',
   'The heap dump has no roots, as when its end is cut off, so every object counts as garbage and has no path.'
@@ -22,7 +22,7 @@ SELECT 'no_heap_data',
     || iif(EXISTS (SELECT 1 FROM perf_sample), ', only CPU samples (the table perf_sample)', '')
     || '. On Android, add the data source android.heapprofd or android.java_hprof, and make the app profileable'
     || ' or debuggable. On Linux, use `heapsql record`.')
-WHERE NOT EXISTS (SELECT 1 FROM report_dumps)
+WHERE NOT EXISTS (SELECT 1 FROM report_dumps WHERE has_bytes) AND NOT EXISTS (SELECT 1 FROM report_damage WHERE name = 'memory_packet_skipped')
 UNION ALL
 SELECT 'other_heaps',
   'Not shown: ' || group_concat(name, '; ') FILTER (WHERE place <= 3)
@@ -30,6 +30,7 @@ SELECT 'other_heaps',
 FROM (
   SELECT concat_ws(' of ', heap, report_process(process_name, pid)) AS name,
     row_number() OVER (ORDER BY size DESC) AS place
-  FROM report_dumps WHERE dump = dump_count AND heap_id NOT IN (SELECT heap_id FROM report_dumps WHERE id IN (${shown_dumps}))
+  FROM report_dumps
+  WHERE is_peak AND has_bytes AND heap_id NOT IN (SELECT heap_id FROM report_dumps WHERE id IN (${shown_dumps}))
 )
 HAVING count(*);

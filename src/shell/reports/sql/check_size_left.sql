@@ -1,0 +1,1 @@
+SELECT checked_size FROM ${side}_checked;
