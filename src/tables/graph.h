@@ -83,6 +83,7 @@ struct hs_java_thread {
     int64_t ts;
     uint32_t upid, object;
     hs_string name;
+    bool is_out_of_memory;
 };
 
 struct hs_thread_frame {

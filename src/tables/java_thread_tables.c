@@ -8,6 +8,8 @@ static const struct hs_column thread_columns[] = {
     {"name", HS_TEXT(struct hs_java_thread, name), .doc = "Its name, if the dump has it."},
     {"object_id", HS_ROW_OR_NULL(struct hs_java_thread, object),
      .doc = "Its java.lang.Thread, in heap_graph_object."},
+    {"is_out_of_memory", HS_INTEGER(struct hs_java_thread, is_out_of_memory),
+     .doc = "1 if the dump was taken at an OutOfMemoryError in this thread."},
 };
 
 const struct hs_table hs_java_thread_table = {

@@ -168,6 +168,8 @@ static hs_status add_dump_row(const struct hs_dump *dump)
     if (row == HS_NONE)
         HS_TRY(hs_add_graph_dump(tracker, (struct hs_graph_dump){.upid = dump->upid, .ts = dump->ts}, &row));
     tracker->store->graph.dumps.at[row].is_incomplete |= dump->is_incomplete;
+    if (dump->reason)
+        tracker->store->graph.dumps.at[row].reason = dump->reason;
     if (dump->heap_size.present)
         tracker->store->graph.dumps.at[row].heap_size = dump->heap_size;
     return HS_OK;

@@ -59,6 +59,7 @@ struct hs_dump {
     uint32_t upid;
     int64_t ts;
     struct hs_cell heap_size;
+    hs_string reason;
     bool is_incomplete;
     hs_u32_array runs; /* Its rows of graph.runs. */
     struct hs_numbering objects;

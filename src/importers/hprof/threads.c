@@ -3,7 +3,7 @@
 
 struct threads {
     struct hs_hprof_dump *dump;
-    hs_string name_field;
+    hs_string name_field, error_class;
     uint32_t first_row;
     struct hs_map places; /* By serial. */
     HS_ARRAY(struct hs_range) stacks;
@@ -64,6 +64,20 @@ static hs_status add_frames(struct hs_hprof_dump *dump, uint32_t thread, uint32_
     return HS_OK;
 }
 
+static hs_status note_out_of_memory(const struct hs_hprof_dump *dump, struct hs_java_thread *thread)
+{
+    thread->is_out_of_memory = true;
+    return hs_intern_text(dump->store, "OOME", &dump->tracked->reason);
+}
+
+/* HotSpot dumps before it throws, and marks the thread with a made-up frame in the error's constructor. The
+ * error objects say nothing, since every JVM makes some ahead of time. */
+static bool is_marked_out_of_memory(const struct threads *threads, const struct hs_thread_frame *innermost)
+{
+    return innermost->class_name == threads->error_class &&
+           hs_equal(hs_string_bytes(threads->dump->store, innermost->method_name), hs_text("<init>"));
+}
+
 /* Adds the thread that a root names, unless it has been. A root that is not the thread itself knows only that
  * it exists. */
 static hs_status add_thread(struct threads *threads, const struct hs_thread_root *root)
@@ -78,6 +92,9 @@ static hs_status add_thread(struct threads *threads, const struct hs_thread_root
         thread.object = hs_number_of(&dump->tracked->objects, root->object_id);
         HS_TRY(read_name(threads, thread.object, &thread.name));
         HS_TRY(add_frames(dump, graph->threads.count, root->number));
+        if (graph->thread_frames.count > first_frame &&
+            is_marked_out_of_memory(threads, &graph->thread_frames.at[first_frame]))
+            HS_TRY(note_out_of_memory(dump, &thread));
     }
     HS_TRY(hs_map_put(dump->pool, &threads->places, root->thread_serial, threads->stacks.count));
     HS_TRY(HS_PUSH(dump->pool, &threads->stacks, (struct hs_range){first_frame, graph->thread_frames.count}));
@@ -92,6 +109,10 @@ static hs_status add_held_object(struct threads *threads, const struct hs_thread
         return HS_OK;
     HS_TRY(add_thread(threads, root));
     uint32_t place = hs_map_get(&threads->places, root->thread_serial);
+    /* An app dumps itself while it handles the error. ART's spare errors belong to no thread. */
+    if (threads->dump->section->is_android &&
+        hs_class_of(&store->graph, object)->name == threads->error_class)
+        HS_TRY(note_out_of_memory(threads->dump, &store->graph.threads.at[threads->first_row + place]));
     struct hs_range stack = threads->stacks.at[place];
     uint32_t frame = root->number < stack.end - stack.begin ? stack.begin + root->number : HS_NONE;
     return HS_PUSH(&store->pool, &store->graph.frame_objects,
@@ -102,6 +123,7 @@ hs_status hs_import_threads(struct hs_hprof_dump *dump)
 {
     struct threads threads = {dump, .first_row = dump->store->graph.threads.count};
     HS_TRY(hs_intern_text(dump->store, "java.lang.Thread.name", &threads.name_field));
+    HS_TRY(hs_intern_text(dump->store, "java.lang.OutOfMemoryError", &threads.error_class));
     for (uint32_t i = 0; i < dump->thread_roots.count; i++)
         if (dump->thread_roots.at[i].is_thread)
             HS_TRY(add_thread(&threads, &dump->thread_roots.at[i]));

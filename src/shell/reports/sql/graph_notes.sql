@@ -4,6 +4,15 @@ SELECT 'out_of_memory' AS kind,
 FROM heap_graph AS graph JOIN android_heap_graph_java_oome_details ON heap_graph_id = graph.id
 WHERE upid = ${upid} AND ts = ${ts}
 UNION ALL
+SELECT 'out_of_memory',
+  'The dump was taken at an OutOfMemoryError in ' || iif(name <> '', 'the thread "' || name || '"', 'an unnamed thread')
+  || ifnull((
+    SELECT ', at ' || class_name || '.' || method_name || ifnull(' (' || source_file || ':' || line_number || ')', '')
+    FROM heap_graph_thread_frame WHERE thread_id = thread.id AND depth > 0
+    ORDER BY class_name REGEXP '^(java|jdk|sun)\.', depth LIMIT 1), '')
+  || '. That thread asked last, and need not be the one that holds the memory.'
+FROM heap_graph_thread AS thread WHERE is_out_of_memory AND upid = ${upid} AND graph_sample_ts = ${ts}
+UNION ALL
 SELECT 'single_dump',
   'There is a single snapshot, which is normal: it shows what is large, but not what grows. To see growth, take'
   || ' another later and use `heapsql diff`' || iif(pid > 0, ', or record with continuous_dump_config.', '.')
