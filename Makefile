@@ -20,9 +20,10 @@ PROJECT_FLAGS := -std=c11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -Iinclude -Isrc -
 COMPILE = $(CC) $(PROJECT_FLAGS) $(CPPFLAGS) -pthread -fPIC -fvisibility=hidden $(MACHINE_FLAGS) $(WARNINGS) \
 	$(CFLAGS) -MMD -MP -c -o $@ $<
 # libsupc++ has the C++ demangler and is static. Loading all of libstdc++ would add half to the start-up time.
+# libiberty, which is static too, has the Rust demangler.
 # The program holds its own copy of SQLite, which scans a quarter faster than the shared one.
 PROGRAM_SQLITE ?= -l:libsqlite3.a
-LIBRARY_LIBS := -lsqlite3 -lprotobuf-c -lz -lzstd -lpcre2-8 -lsupc++ -lm -pthread
+LIBRARY_LIBS := -lsqlite3 -lprotobuf-c -lz -lzstd -lpcre2-8 -lsupc++ -liberty -lm -pthread
 PROGRAM_LIBS := -ledit -ldl
 
 PROTOS := $(wildcard protos/*.proto)

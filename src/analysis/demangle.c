@@ -2,6 +2,8 @@
 
 #include <setjmp.h>
 
+#include "analysis/rust_names.h"
+
 /* The demangler inside the C++ runtime's __cxa_demangle, which has no C header. Back references let a short
  * name stand for terabytes; this entry point can be stopped, since it writes in pieces and holds no memory.
  * It returns 0 for success. */
@@ -10,7 +12,7 @@ int __gcclibcxx_demangle_callback(const char *name, void (*write)(const char *, 
                                   void *context);
 
 /* The demangler itself refuses longer names, to protect the stack. */
-enum { LONGEST_NAME = 1024, LONGEST_RESULT = 64 * 1024 };
+enum { LONGEST_NAME = 1024 };
 
 struct output {
     struct hs_buffer *buffer;
@@ -32,7 +34,7 @@ static bool write_readable(struct hs_bytes symbol, struct hs_buffer *out)
     char terminated[LONGEST_NAME + 1];
     memcpy(terminated, symbol.data, symbol.size);
     terminated[symbol.size] = '\0';
-    struct output output = {.buffer = out, .room = LONGEST_RESULT};
+    struct output output = {.buffer = out, .room = HS_LONGEST_DEMANGLED};
     if (setjmp(output.too_long))
         return false;
     return __gcclibcxx_demangle_callback(terminated, write_piece, &output) == 0;
@@ -41,8 +43,11 @@ static bool write_readable(struct hs_bytes symbol, struct hs_buffer *out)
 hs_status hs_demangle(struct hs_bytes name, struct hs_buffer *out, bool *demangled)
 {
     *demangled = false;
-    if (hs_starts_with(name, "__Z")) /* Mach-O adds an underscore. */
+    if (hs_starts_with(name, "__Z") || hs_starts_with(name, "__R")) /* Mach-O adds an underscore. */
         name = hs_skip(name, 1);
+    HS_TRY(hs_demangle_rust(name, out, demangled)); /* Its older scheme is valid C++ too. */
+    if (*demangled)
+        return HS_OK;
     /* Without the prefix the demangler reads a type, and a function called f would become "float". */
     if (!hs_starts_with(name, "_Z") || memchr(name.data, 0, name.size))
         return HS_OK;
@@ -63,4 +68,10 @@ hs_status hs_demangle(struct hs_bytes name, struct hs_buffer *out, bool *demangl
     }
     *demangled = true;
     return out->status;
+}
+
+hs_status hs_readable_name(struct hs_bytes name, struct hs_buffer *out, bool *changed)
+{
+    HS_TRY(hs_demangle(name, out, changed));
+    return *changed ? HS_OK : hs_drop_rust_hashes(name, out, changed);
 }

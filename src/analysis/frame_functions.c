@@ -17,7 +17,7 @@ static hs_status readable_name(struct namer *namer, hs_string raw, hs_string *na
     bool demangled;
     *name = raw;
     HS_TRY(hs_check_cancelled(store->pool.env));
-    HS_TRY(hs_demangle(hs_string_bytes(store, raw), hs_buffer_reset(&namer->text), &demangled));
+    HS_TRY(hs_readable_name(hs_string_bytes(store, raw), hs_buffer_reset(&namer->text), &demangled));
     if (demangled)
         HS_TRY(hs_intern_buffer(store, &namer->text, name));
     if (!raw)

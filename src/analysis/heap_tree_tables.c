@@ -130,6 +130,18 @@ KEY_READER(read_heap_name, hs_string_cell(dump->heap_name))
 KEY_READER(read_ts, hs_integer(dump->ts))
 KEY_READER(read_is_last, hs_integer(dump->is_last))
 
+#define COUNT_READER(name, member)                                                                           \
+    static struct hs_cell name(const void *source, uint32_t row)                                             \
+    {                                                                                                        \
+        const struct part *part = source;                                                                    \
+        return hs_integer_if(!part->dump.lacks_counts, part->rows.at[row].member);                           \
+    }
+
+COUNT_READER(self_unreleased_count, self.unreleased_count)
+COUNT_READER(cumulative_unreleased_count, cumulative.unreleased_count)
+COUNT_READER(self_total_count, self.total_count)
+COUNT_READER(cumulative_total_count, cumulative.total_count)
+
 #define KEY_COLUMNS                                                                                          \
     {"upid", HS_DERIVED(HS_TYPE_INTEGER, read_upid), .doc = "The process."},                                 \
         {"heap_name", HS_DERIVED(HS_TYPE_TEXT, read_heap_name),                                              \
@@ -155,19 +167,21 @@ KEY_READER(read_is_last, hs_integer(dump->is_last))
     {                                                                                                        \
         name, HS_INTEGER(struct row, member), .doc = (meaning)                                               \
     }
+#define COUNT_COLUMN(name, meaning)                                                                          \
+    {                                                                                                        \
+#name, HS_DERIVED(HS_TYPE_INTEGER, name), .doc = (meaning)                                           \
+    }
 #define VALUE_COLUMNS                                                                                        \
     VALUE_COLUMN("self_unreleased_size", self.unreleased_size,                                               \
                  "Bytes that it allocated itself and that are not freed."),                                  \
         VALUE_COLUMN("cumulative_unreleased_size", cumulative.unreleased_size,                               \
                      "The same, with all that it calls."),                                                   \
-        VALUE_COLUMN("self_unreleased_count", self.unreleased_count,                                         \
-                     "Its own sampled allocations that are not freed."),                                     \
-        VALUE_COLUMN("cumulative_unreleased_count", cumulative.unreleased_count,                             \
-                     "The same, with all that it calls."),                                                   \
+        COUNT_COLUMN(self_unreleased_count, "Its own sampled allocations that are not freed."),              \
+        COUNT_COLUMN(cumulative_unreleased_count, "The same, with all that it calls."),                      \
         VALUE_COLUMN("self_total_size", self.total_size, "Bytes that it allocated itself, freed or not."),   \
         VALUE_COLUMN("cumulative_total_size", cumulative.total_size, "The same, with all that it calls."),   \
-        VALUE_COLUMN("self_total_count", self.total_count, "Its own sampled allocations, freed or not."),    \
-        VALUE_COLUMN("cumulative_total_count", cumulative.total_count, "The same, with all that it calls.")
+        COUNT_COLUMN(self_total_count, "Its own sampled allocations, freed or not."),                        \
+        COUNT_COLUMN(cumulative_total_count, "The same, with all that it calls.")
 
 static const struct hs_column function_columns[] = {KEY_COLUMNS, NAME_COLUMN, MAPPING_COLUMN, VALUE_COLUMNS};
 static const struct hs_column library_columns[] = {KEY_COLUMNS, MAPPING_COLUMN, VALUE_COLUMNS};

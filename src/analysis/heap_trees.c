@@ -25,15 +25,16 @@ static hs_status start_dump(struct hs_pool *pool, struct hs_heap_dumps *all,
                      HS_LAST(&all->dumps).heap_name == dump->heap;
     if (same_heap && HS_LAST(&all->dumps).ts == dump->ts)
         return HS_OK; /* An unnamed heap, and one named "unknown". */
+    bool lacks_counts = dump->lacks_counts || (same_heap && HS_LAST(&all->dumps).lacks_counts);
     if (same_heap)
         HS_LAST(&all->dumps).is_last = false;
     else
         HS_TRY(HS_PUSH(pool, &all->heaps, (struct hs_heap){.dumps.begin = all->dumps.count}));
     HS_LAST(&all->heaps).dumps.end = all->dumps.count + 1;
     struct hs_range no_rows = {all->allocation_ranges.count, all->allocation_ranges.count};
-    return HS_PUSH(
-        pool, &all->dumps,
-        (struct hs_heap_dump){dump->upid, dump->heap, dump->ts, true, all->heaps.count - 1, no_rows});
+    return HS_PUSH(pool, &all->dumps,
+                   (struct hs_heap_dump){dump->upid, dump->heap, dump->ts, true, lacks_counts,
+                                         all->heaps.count - 1, no_rows});
 }
 
 static hs_status compute_dumps(struct hs_derivation derivation, void *result)

@@ -45,6 +45,7 @@ struct hs_heap_dump {
     hs_string heap_name;
     int64_t ts;
     bool is_last;
+    bool lacks_counts; /* It does, or an earlier dump of its heap. */
     uint32_t heap;
     struct hs_range rows; /* In `allocation_ranges`. */
 };

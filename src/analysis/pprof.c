@@ -106,7 +106,7 @@ static hs_status add_line(struct hs_pprof *pprof, struct line line)
 {
     struct hs_buffer *name = hs_buffer_reset(&pprof->name);
     bool demangled;
-    HS_TRY(hs_demangle(line.name, name, &demangled));
+    HS_TRY(hs_readable_name(line.name, name, &demangled));
     if (!demangled)
         hs_buffer_add(name, line.name);
     if (line.annotation)

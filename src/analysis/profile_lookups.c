@@ -92,15 +92,27 @@ static hs_status list_totals(struct hs_derivation derivation, void *result)
 
 static const struct hs_derived_kind totals_kind = {sizeof(struct totals), list_totals};
 
+static struct hs_cell unreleased_count(const void *source, uint32_t row)
+{
+    const struct total *total = &((const struct totals *)source)->rows.at[row];
+    return hs_integer_if(!total->dump.lacks_counts, total->values.unreleased_count);
+}
+
+static struct hs_cell total_count(const void *source, uint32_t row)
+{
+    const struct total *total = &((const struct totals *)source)->rows.at[row];
+    return hs_integer_if(!total->dump.lacks_counts, total->values.total_count);
+}
+
 static const struct hs_column total_columns[] = {
     {"upid", HS_INTEGER(struct total, dump.upid), .doc = "The process."},
     {"heap_name", HS_TEXT(struct total, dump.heap_name), .doc = "The heap, as in heap_profile_allocation."},
     {"ts", HS_INTEGER(struct total, dump.ts), .doc = "When the dump was taken."},
     {"unreleased_size", HS_INTEGER(struct total, values.unreleased_size), .doc = "The bytes live then."},
-    {"unreleased_count", HS_INTEGER(struct total, values.unreleased_count),
+    {"unreleased_count", HS_DERIVED(HS_TYPE_INTEGER, unreleased_count),
      .doc = "The sampled allocations live then."},
     {"total_size", HS_INTEGER(struct total, values.total_size), .doc = "The bytes so far, freed or not."},
-    {"total_count", HS_INTEGER(struct total, values.total_count),
+    {"total_count", HS_DERIVED(HS_TYPE_INTEGER, total_count),
      .doc = "The sampled allocations so far, freed or not."},
 };
 

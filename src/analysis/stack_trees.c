@@ -190,7 +190,8 @@ static void finish(struct builder *builder)
     }
 }
 
-static hs_status add_allocations(struct builder *builder, struct hs_range rows, bool counts_frees)
+static hs_status add_allocations(struct builder *builder, struct hs_range rows, bool counts_frees,
+                                 bool has_counts)
 {
     const struct hs_heap_profiles *profiles = &builder->call.store->heap_profiles;
     int64_t least = counts_frees ? INT64_MIN : 0;
@@ -198,7 +199,7 @@ static hs_status add_allocations(struct builder *builder, struct hs_range rows, 
         int64_t size = hs_ints_get(&profiles->sizes, row);
         int64_t count = hs_ints_get(&profiles->counts, row);
         HS_TRY(add_sample(builder, profiles->callsites.at[row], HS_MAX(size, least),
-                          hs_integer(HS_MAX(count, least))));
+                          hs_integer_if(has_counts, HS_MAX(count, least))));
     }
     return HS_OK;
 }
@@ -221,7 +222,8 @@ static hs_status build_heap_tree(struct hs_derivation call, const struct hs_argu
             !hs_equal(hs_string_bytes(call.store, dump->heap_name), arguments[HEAP_NAME].text))
             continue;
         for (uint32_t range = dump->rows.begin; range < dump->rows.end; range++)
-            HS_TRY(add_allocations(&builder, all->allocation_ranges.at[range], counts_frees));
+            HS_TRY(add_allocations(&builder, all->allocation_ranges.at[range], counts_frees,
+                                   !dump->lacks_counts));
         end_dump(&builder, i == all->heaps.at[dump->heap].dumps.begin);
     }
     finish(&builder);

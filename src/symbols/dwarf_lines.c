@@ -119,10 +119,10 @@ static struct hs_bytes function_name(const struct libdw *call, Dwarf_Die *die, s
     struct hs_bytes name = text_attribute(call, die, DW_AT_linkage_name);
     if (!name.size)
         name = text_attribute(call, die, DW_AT_MIPS_linkage_name);
-    if (hs_starts_with(name, "_Z")) /* Other linkage names are aliases, such as glibc's __GI___libc_malloc. */
+    if (is_mangled(name)) /* Other linkage names are aliases, such as glibc's __GI___libc_malloc. */
         return name;
-    if (hs_starts_with(symbol, "_Z")) /* GCC gives a static C++ function only its bare name. */
-        return hs_before(symbol, ".");
+    if (is_mangled(symbol)) /* GCC gives a static C++ function only its bare name. Rust's names hold dots. */
+        return hs_contains(symbol, "..") ? symbol : hs_before(symbol, ".");
     name = text_attribute(call, die, DW_AT_name);
     return name.size ? name : symbol;
 }

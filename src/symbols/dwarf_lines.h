@@ -7,4 +7,11 @@
 /* Sets the `lines` of the session's addresses that the file describes. Their `symbol` should be set first. */
 hs_status dwarf_lines_add(struct file_index *index, const char *path);
 
+/* Whether it starts as the symbols of C++ and Rust do. */
+static inline bool is_mangled(struct hs_bytes name)
+{
+    return hs_starts_with(name, "_Z") ||
+           (hs_starts_with(name, "_R") && name.size > 2 && strchr("CINMXY", name.data[2]));
+}
+
 #endif

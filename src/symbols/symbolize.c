@@ -17,7 +17,8 @@ static const char frames_sql[] =
     "SELECT m.name, m.build_id, rel_pc, m.id, min(ifnull(f.name, '') NOT IN ('', '[unknown]')) "
     "FROM stack_profile_frame AS f JOIN stack_profile_mapping AS m ON m.id = f.mapping "
     "WHERE symbol_set_id IS NULL AND instr(m.name, char(0)) = 0 "
-    "  AND (m.build_id <> '' OR (substr(m.name, 1, 1) NOT IN ('', '[') AND m.\"end\" <> -1)) "
+    "  AND (m.build_id <> '' OR (substr(m.name, 1, 1) NOT IN ('', '[') AND "
+    "    (m.\"end\" <> -1 OR m.name GLOB '/*' AND EXISTS (SELECT 1 FROM aggregate_profile)))) "
     "GROUP BY 1, 2, 3 ORDER BY 1, 2, 3";
 
 /* An archive may hold traces and profiles, and only the stacks tell whose a mapping is. */
@@ -29,13 +30,15 @@ static const char mappings_sql[] =
     "  CASE WHEN NOT EXISTS (SELECT 1 FROM aggregate_profile) THEN 0"
     "    WHEN NOT EXISTS (SELECT 1 FROM metadata WHERE name = 'trace_type' AND str_value = 'proto') THEN 1"
     "    ELSE id IN (SELECT f.mapping FROM sampled JOIN stack_profile_callsite AS c USING (id)"
-    "                JOIN stack_profile_frame AS f ON f.id = c.frame_id) END "
+    "                JOIN stack_profile_frame AS f ON f.id = c.frame_id) END, "
+    "  start = 0 AND exact_offset = 0 AND \"end\" IN (0, -1) "
     "FROM stack_profile_mapping ORDER BY id";
 
 struct mapping {
     uint64_t offset; /* In the ELF file, of its first byte. */
     uint64_t load_bias;
     bool is_from_profile; /* Then rel_pc counts from its start, and not as the ELF file does. */
+    bool is_everywhere;   /* It has no bounds, and then a profile's addresses are the ELF file's own. */
 };
 
 struct job {
@@ -79,7 +82,7 @@ static struct hs_bytes column_bytes(const heapsql_cursor *row, int column)
 static hs_status demangle(struct job *job, hs_string *name)
 {
     struct hs_bytes mangled = hs_strings_get(&job->session.strings, *name);
-    if (!hs_starts_with(mangled, "_Z"))
+    if (!is_mangled(mangled))
         return HS_OK;
     hs_string readable = hs_map_get(&job->readable_names, *name);
     if (readable == HS_NONE) {
@@ -159,7 +162,7 @@ static uint64_t address_in_file(const struct elf_facts *file, const struct mappi
 {
     uint64_t bias = load_bias(file, mapping);
     if (mapping->is_from_profile)
-        return rel_pc + mapping->offset + bias;
+        return mapping->is_everywhere ? rel_pc : rel_pc + mapping->offset + bias;
     /* Android 10 records too small a bias for binaries that lld has linked. */
     return (int64_t)bias > (int64_t)mapping->load_bias ? rel_pc + bias - mapping->load_bias : rel_pc;
 }
@@ -206,6 +209,7 @@ static hs_status take_mapping(struct job *job, heapsql_cursor *row)
         .offset = (uint64_t)heapsql_column_integer(row, 0) - (uint64_t)heapsql_column_integer(row, 1),
         .load_bias = (uint64_t)heapsql_column_integer(row, 2),
         .is_from_profile = heapsql_column_integer(row, 3),
+        .is_everywhere = heapsql_column_integer(row, 4),
     };
     return HS_PUSH(job->session.pool, &job->mappings, mapping);
 }

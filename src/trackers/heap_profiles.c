@@ -5,6 +5,8 @@
 struct hs_last_totals {
     struct hs_totals totals;
     uint32_t callsite, epoch;
+    uint32_t dump_count; /* The history's, when the stack was last listed. */
+    bool is_at_peak;
 };
 
 hs_status hs_track_profile_dump(struct hs_heap_profile_tracker *tracker, struct hs_profile_dump dump,
@@ -42,9 +44,11 @@ hs_status hs_heap_history(struct hs_heap_profile_tracker *tracker, uint32_t prof
     if (*place == HS_NONE) {
         *place = tracker->histories.count;
         HS_TRY(HS_PUSH(tracker->pool, &tracker->histories,
-                       (struct hs_heap_history){.never_frees = row->lacks_frees}));
+                       (struct hs_heap_history){.dump = HS_NONE, .never_frees = row->lacks_frees}));
     }
     *history = &tracker->histories.at[*place];
+    (*history)->dump_count += (*history)->dump != dump;
+    (*history)->dump = dump;
     return HS_OK;
 }
 
@@ -73,26 +77,49 @@ static bool rise(const struct hs_totals *from, const struct hs_totals *to, struc
            0;
 }
 
+static hs_status find_last(struct hs_heap_profile_tracker *tracker, struct hs_heap_history *history,
+                           const struct hs_heap_sample *sample, struct hs_last_totals **last)
+{
+    uint32_t place = hs_id_map_get(&history->places, sample->stack_id);
+    if (place == HS_NONE) {
+        place = history->last.count;
+        HS_TRY(HS_PUSH(tracker->pool, &history->last,
+                       (struct hs_last_totals){.callsite = sample->callsite, .epoch = sample->epoch}));
+        HS_TRY(hs_id_map_put(tracker->pool, &history->places, sample->stack_id, place));
+    }
+    *last = &history->last.at[place];
+    return HS_OK;
+}
+
+/* heapprofd forgets the totals of a stack that has freed everything and then stays idle for a dump. The id
+ * lives on if another stack, heap or process needs it, and may come back with totals that count from 0. */
+static bool has_begun_again(const struct hs_heap_history *history, const struct hs_last_totals *last,
+                            const struct hs_totals *totals)
+{
+    struct hs_totals change;
+    if (last->totals.allocated_bytes != last->totals.freed_bytes)
+        return false;
+    return (history->lists_all_stacks && history->dump_count - last->dump_count > 1) ||
+           (!rise(&last->totals, totals, &change) && rise(&(struct hs_totals){0}, totals, &change));
+}
+
 hs_status hs_track_heap_sample(struct hs_heap_profile_tracker *tracker, struct hs_heap_history *history,
                                uint32_t dump, const struct hs_heap_sample *sample)
 {
     struct hs_store *store = tracker->store;
-    struct hs_last_totals fresh = {.callsite = sample->callsite, .epoch = sample->epoch};
-    uint32_t place = hs_id_map_get(&history->places, sample->stack_id);
-    if (place == HS_NONE) {
-        place = history->last.count;
-        HS_TRY(HS_PUSH(tracker->pool, &history->last, fresh));
-        HS_TRY(hs_id_map_put(tracker->pool, &history->places, sample->stack_id, place));
-    }
-
-    struct hs_last_totals *last = &history->last.at[place];
+    struct hs_last_totals *last;
     struct hs_totals change;
+    HS_TRY(find_last(tracker, history, sample, &last));
+    if (has_begun_again(history, last, &sample->totals))
+        last->totals = (struct hs_totals){0};
+    last->dump_count = history->dump_count;
     if (last->epoch != sample->epoch || last->callsite != sample->callsite) {
         /* The id was defined again. The same stack with totals no lower goes on; anything else is new. */
-        if (rise(&last->totals, &sample->totals, &change) &&
-            hs_same_stack(&store->stacks, last->callsite, sample->callsite))
-            fresh.totals = last->totals;
-        *last = fresh;
+        if (!rise(&last->totals, &sample->totals, &change) ||
+            !hs_same_stack(&store->stacks, last->callsite, sample->callsite))
+            last->totals = (struct hs_totals){0};
+        last->callsite = sample->callsite;
+        last->epoch = sample->epoch;
     }
     if (!rise(&last->totals, &sample->totals, &change))
         return hs_stat_add_at(store, HS_STAT_HEAPPROFD_MALFORMED_PACKET,
@@ -103,4 +130,47 @@ hs_status hs_track_heap_sample(struct hs_heap_profile_tracker *tracker, struct h
     if (history->never_frees)
         return HS_OK;
     return hs_add_allocation(store, dump, sample->callsite, -change.freed_count, -change.freed_bytes);
+}
+
+static hs_status set_peak(struct hs_store *store, uint32_t dump, struct hs_last_totals *last,
+                          struct hs_totals totals)
+{
+    struct hs_totals change;
+    rise(&last->totals, &totals, &change);
+    last->totals = totals;
+    return hs_add_allocation(store, dump, last->callsite, change.allocated_count, change.allocated_bytes);
+}
+
+hs_status hs_track_peak_sample(struct hs_heap_profile_tracker *tracker, struct hs_heap_history *history,
+                               uint32_t dump, const struct hs_heap_sample *sample)
+{
+    struct hs_store *store = tracker->store;
+    struct hs_last_totals *last;
+    HS_TRY(find_last(tracker, history, sample, &last));
+    if (!hs_same_stack(&store->stacks, last->callsite, sample->callsite)) {
+        HS_TRY(set_peak(store, dump, last, (struct hs_totals){0}));
+        last->callsite = sample->callsite;
+    }
+    if (!last->is_at_peak)
+        HS_TRY(HS_PUSH(tracker->pool, &history->at_peak, (uint32_t)(last - history->last.at)));
+    last->is_at_peak = true;
+    last->dump_count = history->dump_count;
+    return set_peak(store, dump, last, sample->totals);
+}
+
+/* A dump has the time of its peak. So where heapprofd lists one peak again, without the stacks that it has
+ * forgotten since, that is the same dump and they keep their bytes. */
+hs_status hs_end_peak(struct hs_heap_profile_tracker *tracker, struct hs_heap_history *history, uint32_t dump)
+{
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < history->at_peak.count; i++) {
+        struct hs_last_totals *last = &history->last.at[history->at_peak.at[i]];
+        last->is_at_peak = last->dump_count == history->dump_count;
+        if (last->is_at_peak)
+            history->at_peak.at[kept++] = history->at_peak.at[i];
+        else
+            HS_TRY(set_peak(tracker->store, dump, last, (struct hs_totals){0}));
+    }
+    history->at_peak.count = kept;
+    return HS_OK;
 }

@@ -22,7 +22,10 @@ struct hs_heap_sample {
 struct hs_heap_history {
     struct hs_id_map places; /* By stack id. */
     HS_ARRAY(struct hs_last_totals) last;
+    hs_u32_array at_peak;      /* The places of the stacks that were listed for the last peak. */
+    uint32_t dump, dump_count; /* The row of the last dump, and how many there have been. */
     bool never_frees;
+    bool lists_all_stacks; /* In every dump, and not only those that changed. */
 };
 
 struct hs_heap_profile_tracker {
@@ -45,8 +48,17 @@ hs_status hs_heap_history(struct hs_heap_profile_tracker *tracker, uint32_t prof
 hs_status hs_add_allocation(struct hs_store *store, uint32_t dump, uint32_t callsite, int64_t count,
                             int64_t size);
 
-/* Adds the rows for what changed. A total that falls within an epoch is counted as damage. */
+/* Adds the rows for what changed. A total that falls within an epoch, while its stack still holds bytes, is
+ * counted as damage. */
 hs_status hs_track_heap_sample(struct hs_heap_profile_tracker *tracker, struct hs_heap_history *history,
                                uint32_t dump, const struct hs_heap_sample *sample);
+
+/* The same for dump_at_max, where the allocated totals are what the stack held at the heap's latest peak. */
+hs_status hs_track_peak_sample(struct hs_heap_profile_tracker *tracker, struct hs_heap_history *history,
+                               uint32_t dump, const struct hs_heap_sample *sample);
+
+/* To be called after a peak's samples: the stacks that it does not list held nothing. */
+hs_status hs_end_peak(struct hs_heap_profile_tracker *tracker, struct hs_heap_history *history,
+                      uint32_t dump);
 
 #endif

@@ -10,6 +10,8 @@ enum { PACKET_CONTINUED = 6, PACKET_INDEX = 7 };
 struct sample_group {
     uint32_t dump;
     uint32_t end; /* In `samples`. */
+    bool at_max;
+    bool is_from_heapprofd; /* Only it writes statistics of unwinding. */
 };
 
 struct hs_profile_reader {
@@ -96,19 +98,22 @@ static hs_status read_process_dump(struct hs_perfetto *importer, struct hs_profi
     uint32_t dump;
     HS_TRY(add_dump(importer, header, payload->ts, &dump));
     importer->store->heap_profiles.dumps.at[dump].at_max |= decoded.at_max;
-    return HS_PUSH(importer->pool, &reader->groups, (struct sample_group){dump, reader->samples.count});
+    struct sample_group group = {dump, reader->samples.count, decoded.at_max, header->stats != NULL};
+    return HS_PUSH(importer->pool, &reader->groups, group);
 }
 
-static hs_status track_group(struct hs_perfetto *importer, struct hs_epoch *epoch, uint32_t dump,
-                             struct hs_range samples)
+static hs_status track_group(struct hs_perfetto *importer, struct hs_epoch *epoch, uint32_t place)
 {
     struct hs_profile_reader *reader = epoch->profile;
+    const struct sample_group *group = &reader->groups.at[place];
+    uint32_t dump = group->dump;
     struct hs_heap_profile_tracker *tracker = &importer->trackers->heap_profiles;
     struct hs_process_stacks *stacks;
     struct hs_heap_history *history;
     HS_TRY(hs_process_stacks(importer, epoch, importer->store->heap_profiles.dumps.at[dump].upid, &stacks));
     HS_TRY(hs_heap_history(tracker, epoch->sequence->place, dump, &history));
-    for (uint32_t i = samples.begin; i < samples.end; i++) {
+    history->lists_all_stacks = group->is_from_heapprofd;
+    for (uint32_t i = place ? group[-1].end : 0; i < group->end; i++) {
         const struct hs_batch_sample *waiting = &reader->samples.at[i];
         struct hs_heap_sample sample = {
             .stack_id = waiting->stack_id, .epoch = epoch->number, .totals = waiting->totals};
@@ -116,19 +121,19 @@ static hs_status track_group(struct hs_perfetto *importer, struct hs_epoch *epoc
         if (sample.callsite == HS_NONE)
             HS_TRY(hs_resolve_callstack(importer, stacks, sample.stack_id, &sample.callsite));
         if (sample.callsite != HS_NONE)
-            HS_TRY(hs_track_heap_sample(tracker, history, dump, &sample));
+            HS_TRY(group->at_max ? hs_track_peak_sample(tracker, history, dump, &sample)
+                                 : hs_track_heap_sample(tracker, history, dump, &sample));
     }
-    return HS_OK;
+    bool goes_on = place + 1 < reader->groups.count && group[1].dump == dump;
+    bool ends_peak = !goes_on && importer->store->heap_profiles.dumps.at[dump].at_max;
+    return ends_peak ? hs_end_peak(tracker, history, dump) : HS_OK;
 }
 
 static hs_status end_dump(struct hs_perfetto *importer, struct hs_epoch *epoch)
 {
     struct hs_profile_reader *reader = epoch->profile;
-    struct hs_range samples = {0, 0};
-    for (uint32_t i = 0; i < reader->groups.count; i++) {
-        samples = (struct hs_range){samples.end, reader->groups.at[i].end};
-        HS_TRY(track_group(importer, epoch, reader->groups.at[i].dump, samples));
-    }
+    for (uint32_t i = 0; i < reader->groups.count; i++)
+        HS_TRY(track_group(importer, epoch, i));
     reader->samples.count = reader->groups.count = 0;
     hs_forget_listed_stacks(importer, &reader->listed);
     return HS_OK;

@@ -80,12 +80,12 @@ bool hs_looks_like_collapsed_stacks(struct hs_bytes start)
     return others ? nested >= others : single || nested || goes_on;
 }
 
-/* Splits off the outermost frame, which may be empty. */
+/* Splits off the outermost frame, which may be empty. A name that is only blanks is still a name. */
 static struct hs_bytes take_frame(struct hs_bytes *stack)
 {
     struct hs_bytes name = hs_before(*stack, ";");
     *stack = hs_skip(*stack, name.size + 1);
-    return hs_trim(name);
+    return hs_trim(name).size ? hs_trim(name) : name;
 }
 
 /* difffolded.pl writes two counts on each line. Some profilers end every name with a line number, which
@@ -135,8 +135,10 @@ static hs_status read_line(struct collapsed *collapsed, struct hs_bytes line)
     memcpy(digits, count.data, count.size);
     struct hs_aggregate_sample sample = {.profile = store->aggregates.profiles.count - 1,
                                          .value = strtod_l(digits, NULL, collapsed->c_locale)};
-    if (sample.value <= 0 || isinf(sample.value))
-        return hs_skip_line(store, &collapsed->lines, "a count must be above 0 and finite, unlike", count);
+    if (sample.value < 0 || isinf(sample.value))
+        return hs_skip_line(store, &collapsed->lines, "a count must be 0 or more, and finite, unlike", count);
+    if (sample.value == 0) /* heaptrack lists the stacks that leaked nothing too. */
+        return HS_OK;
     HS_TRY(track_stack(collapsed, stack, &sample.callsite));
     if (sample.callsite == HS_NONE)
         return hs_skip_line(store, &collapsed->lines, "there is no frame in", line);

@@ -5,6 +5,8 @@
  *   1: 64 [3: 192] @ 0x4a2f31 0x4a2e10               a sample, with return addresses, innermost first
  *   #  0x4a2f30  main.load+0x50  /src/main.go:12     Go only: the frames of the sample above
  *   MAPPED_LIBRARIES:                                gperftools only: the memory map follows
+ *
+ * A section of symbols may come first. A file may hold one profile after another.
  */
 #include <inttypes.h>
 #include <math.h>
@@ -12,23 +14,27 @@
 #include "importers/profiles/memory_map.h"
 #include "importers/profiles/profiles.h"
 #include "importers/profiles/samples.h"
+#include "importers/profiles/symbol_section.h"
 
 #define HEADER_START "heap profile:"
 
-static const struct {
+static const struct kind {
     const char *name;
     int64_t stated_per_interval; /* Go states twice its interval. 0 if nothing is sampled. */
+    const char *heap;            /* If its bytes are not those in use. */
 } kinds[] = {
-    {"heap", 2},   {"heap_v2", 1}, {"heapz_v2", 1},      {"heapprofile", 0},
-    {"growth", 0}, {"growthz", 0}, {"fragmentation", 0}, {"fragmentationz", 0},
-};
-
-struct amount {
-    int64_t count, bytes;
+    {"heap", 2},
+    {"heap_v2", 1},
+    {"heapz_v2", 1},
+    {"heapprofile", 0},
+    {"growth", 0, "growth"},
+    {"growthz", 0, "growth"},
+    {"fragmentation", 0, "fragmentation"},
+    {"fragmentationz", 0, "fragmentation"},
 };
 
 struct amounts {
-    struct amount in_use, allocated;
+    struct hs_amount in_use, allocated;
 };
 
 struct heap_text {
@@ -36,10 +42,13 @@ struct heap_text {
     struct hs_store *store;
     struct hs_pool *pool;
     struct hs_lines lines;
+    const struct kind *kind;
     int64_t interval; /* 0 if the file does not say. */
     bool has_allocated;
     int64_t in_use_to_come, allocated_to_come; /* What is left of the header's bytes. */
     struct hs_memory_map map;
+    struct hs_symbol_section symbols;
+    hs_location_lines functions;
     uint32_t unknown_mapping;
     hs_string unknown_name, size_label;
     struct hs_sample_writer writer;
@@ -51,10 +60,11 @@ bool hs_looks_like_heap_text(struct hs_bytes start)
     struct hs_sniffed_text room;
     struct hs_lines lines = hs_sniff_lines(start, &room);
     struct hs_bytes line;
-    return hs_next_content(&lines, &line) && hs_starts_with(line, HEADER_START);
+    return hs_next_content(&lines, &line) &&
+           (hs_starts_with(line, HEADER_START) || hs_starts_symbol_section(line));
 }
 
-static bool take_amount(struct hs_bytes *line, struct amount *amount)
+static bool take_amount(struct hs_bytes *line, struct hs_amount *amount)
 {
     return hs_take_decimal(line, &amount->count) && hs_take_literal(line, ":") &&
            hs_take_decimal(line, &amount->bytes);
@@ -83,6 +93,7 @@ static bool parse_header(struct heap_text *heap, struct hs_bytes line)
         return false;
     for (size_t i = 0; i < HS_COUNT(kinds); i++) {
         if (hs_equal(hs_before(kind, "/"), hs_text(kinds[i].name))) {
+            heap->kind = &kinds[i];
             heap->interval = kinds[i].stated_per_interval ? stated / kinds[i].stated_per_interval : 1;
             return true;
         }
@@ -92,8 +103,16 @@ static bool parse_header(struct heap_text *heap, struct hs_bytes line)
 
 static hs_status read_header(struct heap_text *heap)
 {
-    struct hs_bytes line;
-    if (!hs_next_content(&heap->lines, &line) || !parse_header(heap, line))
+    struct hs_bytes line = HS_ABSENT;
+    hs_next_content(&heap->lines, &line);
+    if (hs_starts_symbol_section(line)) {
+        HS_TRY(hs_read_symbol_section(heap->pool, &heap->lines, &heap->symbols, &line));
+        if (!hs_starts_with(line, HEADER_START))
+            return hs_fail(heap->pool->env, HS_FORMAT,
+                           "no text heap profile follows the `--- symbol` section; if a binary or jemalloc "
+                           "profile does, convert the file with `--collapsed` in google-pprof or jeprof");
+    }
+    if (!parse_header(heap, line))
         return hs_fail(heap->pool->env, HS_FORMAT,
                        "line %zu is not a heap profile's header as gperftools or Go write it, such as "
                        "`heap profile: 1: 64 [3: 192] @ heap_v2/524288`",
@@ -104,21 +123,31 @@ static hs_status read_header(struct heap_text *heap)
     }
     HS_TRY(hs_add_sample_type(&heap->writer, hs_text("inuse_objects"), hs_text("count")));
     HS_TRY(hs_add_sample_type(&heap->writer, hs_text("inuse_space"), hs_text("bytes")));
-    struct hs_cell interval = hs_integer_if(heap->interval > 0, heap->interval);
-    return hs_begin_samples(&heap->writer,
-                            (struct hs_profile_dump){.interval = interval, .requested_interval = interval});
+    HS_TRY(hs_begin_samples(&heap->writer, HS_ABSENT));
+    if (heap->kind->heap) {
+        struct hs_measured_heap *measured = &heap->writer.heaps.at[0];
+        *measured = (struct hs_measured_heap){heap->kind->heap, measured->live, {HS_NONE, HS_NONE}};
+    }
+    return HS_OK;
+}
+
+static hs_status find_mapping(struct heap_text *heap, uint64_t address, uint32_t *mapping)
+{
+    *mapping = hs_find_mapping(&heap->map, &heap->store->stacks, address);
+    if (*mapping != HS_NONE)
+        return HS_OK;
+    if (heap->unknown_mapping == HS_NONE)
+        HS_TRY(hs_add_synthetic_mapping(heap->store, HS_UNKNOWN_NAME, &heap->unknown_mapping));
+    *mapping = heap->unknown_mapping;
+    return HS_OK;
 }
 
 static hs_status push_frame(struct heap_text *heap, uint64_t address, hs_string name,
                             struct hs_source_place place)
 {
     struct hs_stacks *stacks = &heap->store->stacks;
-    uint32_t mapping = hs_find_mapping(&heap->map, stacks, address);
-    if (mapping == HS_NONE) {
-        if (heap->unknown_mapping == HS_NONE)
-            HS_TRY(hs_add_synthetic_mapping(heap->store, HS_UNKNOWN_NAME, &heap->unknown_mapping));
-        mapping = heap->unknown_mapping;
-    }
+    uint32_t mapping;
+    HS_TRY(find_mapping(heap, address, &mapping));
     int64_t rel_pc = hs_wrapping_subtract((int64_t)address, stacks->mappings.at[mapping].start);
     uint32_t frame;
     HS_TRY(hs_track_frame(&heap->trackers->stacks, mapping, rel_pc, name, place, &frame));
@@ -160,6 +189,20 @@ static hs_status read_symbols(struct heap_text *heap)
     return HS_OK;
 }
 
+/* The byte before a return address is in the call. */
+static hs_status push_return_address(struct heap_text *heap, uint64_t address)
+{
+    HS_TRY(hs_look_up_symbol(heap->store, heap->pool, &heap->symbols, address, !heap->stack.count,
+                             &heap->functions));
+    if (!heap->functions.count)
+        return push_frame(heap, address - 1, heap->unknown_name, (struct hs_source_place){0});
+    uint32_t mapping;
+    uint32_t frame;
+    HS_TRY(find_mapping(heap, address - 1, &mapping));
+    HS_TRY(hs_track_location(&heap->writer, mapping, address - 1, &heap->functions, &frame));
+    return HS_PUSH(heap->pool, &heap->stack, frame);
+}
+
 static bool is_address_list(struct hs_bytes text)
 {
     for (uint64_t address; hs_take_hex(&text, &address);)
@@ -172,16 +215,16 @@ static hs_status read_stack(struct heap_text *heap, struct hs_bytes addresses, u
 {
     heap->stack.count = 0;
     HS_TRY(read_symbols(heap));
-    if (!heap->stack.count) /* The byte before a return address is in the call. */
+    if (!heap->stack.count)
         for (uint64_t address; hs_take_hex(&addresses, &address);)
-            HS_TRY(push_frame(heap, address - 1, heap->unknown_name, (struct hs_source_place){0}));
+            HS_TRY(push_return_address(heap, address));
     return heap->stack.count ? hs_track_stack(&heap->trackers->stacks, &heap->stack, callsite)
                              : hs_unknown_stack(&heap->writer, callsite);
 }
 
 /* Sampling is a Poisson process over bytes, so a block is seen with probability 1 - exp(-size / interval).
  * The steps and the rounding are pprof's, to give its numbers. False if they make no sense. */
-static bool unsample(struct amount *amount, int64_t interval)
+static bool unsample(struct hs_amount *amount, int64_t interval)
 {
     if (!amount->count)
         return !amount->bytes;
@@ -193,7 +236,7 @@ static bool unsample(struct amount *amount, int64_t interval)
     double bytes = (double)amount->bytes * scale;
     if (!(fabs(count) < 0x1p63 && fabs(bytes) < 0x1p63))
         return false;
-    *amount = (struct amount){(int64_t)count, (int64_t)bytes};
+    *amount = (struct hs_amount){(int64_t)count, (int64_t)bytes};
     return true;
 }
 
@@ -211,7 +254,7 @@ static hs_status read_sample(struct heap_text *heap, struct hs_bytes line)
         (heap->has_allocated && !unsample(&all.allocated, heap->interval)))
         return hs_skip_line(heap->store, &heap->lines, "objects and bytes do not go together in", line);
 
-    struct amount blocks = seen.in_use.count ? seen.in_use : seen.allocated;
+    struct hs_amount blocks = seen.in_use.count ? seen.in_use : seen.allocated;
     struct hs_sample_label size = {.key = heap->size_label,
                                    .number = hs_integer(blocks.count ? blocks.bytes / blocks.count : 0)};
     int64_t values[] = {all.allocated.count, all.allocated.bytes, all.in_use.count, all.in_use.bytes};
@@ -224,12 +267,9 @@ static hs_status read_sample(struct heap_text *heap, struct hs_bytes line)
     return hs_write_sample(&heap->writer, &sample);
 }
 
-static hs_status import(struct heap_text *heap, struct hs_bytes file)
+/* Reads all of heap->lines. */
+static hs_status read_samples(struct heap_text *heap)
 {
-    HS_TRY(hs_open_lines(heap->store, heap->pool, file, &heap->lines));
-    HS_TRY(read_header(heap));
-    HS_TRY(hs_intern_text(heap->store, HS_UNKNOWN_NAME, &heap->unknown_name));
-    HS_TRY(hs_intern_text(heap->store, "bytes", &heap->size_label));
     HS_TRY(hs_read_memory_map(&heap->trackers->stacks, heap->pool, heap->lines, &heap->map));
     for (struct hs_bytes line; hs_next_content(&heap->lines, &line);) {
         HS_TRY(hs_check_cancelled(heap->pool->env));
@@ -242,8 +282,44 @@ static hs_status import(struct heap_text *heap, struct hs_bytes file)
         return HS_OK;
     *hs_stat(heap->store, HS_STAT_TRUNCATED_INPUT) = 1;
     return hs_warn(
-        heap->store, HS_STAT_TRUNCATED_INPUT, hs_integer((int64_t)file.size),
+        heap->store, HS_STAT_TRUNCATED_INPUT, hs_integer((int64_t)heap->lines.text.size),
         "the heap profile ends with its samples %" PRId64 " bytes short of the total in its header", missing);
+}
+
+/* Takes the lines up to the start of the next profile. */
+static struct hs_lines take_profile(struct hs_lines *rest)
+{
+    struct hs_lines profile = *rest;
+    struct hs_lines ahead = *rest;
+    bool has_header = false;
+    for (struct hs_bytes line; hs_next_line(&ahead, &line); *rest = ahead) {
+        bool is_header = hs_starts_with(line, HEADER_START);
+        if (has_header && (is_header || hs_starts_symbol_section(line))) {
+            profile.text.size = ahead.offset;
+            return profile;
+        }
+        has_header |= is_header;
+    }
+    *rest = (struct hs_lines){0};
+    return profile;
+}
+
+static hs_status import(struct heap_text *heap, struct hs_bytes file)
+{
+    struct hs_lines rest;
+    HS_TRY(hs_open_lines(heap->store, heap->pool, file, &rest));
+    HS_TRY(hs_intern_text(heap->store, HS_UNKNOWN_NAME, &heap->unknown_name));
+    HS_TRY(hs_intern_text(heap->store, "bytes", &heap->size_label));
+    do {
+        heap->lines = take_profile(&rest);
+        heap->map.starts.count = heap->map.rows.count = 0;
+        HS_TRY(read_header(heap));
+        HS_TRY(read_samples(heap));
+        struct hs_cell interval = hs_integer_if(heap->interval > 0, heap->interval);
+        HS_TRY(hs_end_samples(
+            &heap->writer, (struct hs_profile_dump){.interval = interval, .requested_interval = interval}));
+    } while (rest.text.size);
+    return HS_OK;
 }
 
 hs_status hs_import_heap_text(struct hs_trackers *trackers, struct hs_bytes file)
@@ -253,7 +329,7 @@ hs_status hs_import_heap_text(struct hs_trackers *trackers, struct hs_bytes file
                              .store = trackers->store,
                              .pool = &pool,
                              .unknown_mapping = HS_NONE,
-                             .writer = hs_sample_writer_new(trackers)};
+                             .writer = hs_sample_writer_new(trackers, &pool)};
     hs_status status = import(&heap, file);
     hs_pool_clear(&pool);
     return status;

@@ -1,22 +1,11 @@
-/* pprof: one protobuf Profile. Its records come in any order and refer to each other by id, so the file is
+/* pprof: protobuf Profiles. The records of one come in any order and refer to each other by id, so it is
  * walked once for each kind. Nearly all their fields are plain numbers, which the wire reader gives without
  * decoding a message whole. That also lets a cut file keep its whole records. */
 #include "base/wire.h"
+#include "importers/profiles/joined_pprof.h"
 #include "importers/profiles/profiles.h"
 #include "importers/profiles/samples.h"
 
-enum {
-    SAMPLE_TYPE = 1,
-    SAMPLE,
-    MAPPING,
-    LOCATION,
-    FUNCTION,
-    STRING,
-    TIME_NANOS = 9,
-    DURATION_NANOS,
-    PERIOD_TYPE,
-    PERIOD
-};
 enum { ID = 1 }; /* Of a mapping, a location or a function. */
 enum { TYPE_NAME = 1, TYPE_UNIT };
 enum { SAMPLE_LOCATIONS = 1, SAMPLE_VALUES, SAMPLE_LABEL };
@@ -24,11 +13,11 @@ enum { LABEL_KEY = 1, LABEL_TEXT, LABEL_NUMBER, LABEL_UNIT };
 enum { MAPPING_START = 2, MAPPING_LIMIT, MAPPING_OFFSET, MAPPING_FILE, MAPPING_BUILD_ID };
 enum { LOCATION_MAPPING = 2, LOCATION_ADDRESS, LOCATION_LINE };
 enum { LINE_FUNCTION = 1, LINE_NUMBER };
-enum { FUNCTION_NAME = 2, FUNCTION_FILE = 4, FUNCTION_START_LINE };
+enum { FUNCTION_NAME = 2, FUNCTION_SYSTEM_NAME, FUNCTION_FILE, FUNCTION_START_LINE };
 
 /* The varint fields of a message, by number. An absent one is 0. */
 struct numbers {
-    uint64_t of[PERIOD + 1];
+    uint64_t of[HS_PPROF_DEFAULT_TYPE + 1];
 };
 
 struct function {
@@ -40,7 +29,8 @@ struct pprof {
     struct hs_trackers *trackers;
     struct hs_store *store;
     struct hs_pool *pool;
-    struct hs_bytes records; /* The file up to its first broken record. */
+    struct hs_bytes file;
+    struct hs_bytes records; /* Of the current profile. */
     bool ends_with_string, lacks_strings, record_is_damaged;
     hs_string unknown, empty;
     hs_u32_array strings;
@@ -49,6 +39,7 @@ struct pprof {
     struct hs_sample_writer writer;
     uint32_t sample_count;
     hs_u32_array stack;
+    hs_location_lines lines;
     HS_ARRAY(struct hs_sample_label) labels;
 };
 
@@ -73,11 +64,11 @@ enum sign { AGAINST = -1, NEUTRAL, IN_FAVOUR };
 static enum sign judge_record(const struct hs_wire_field *record, bool is_whole, bool *saw_string)
 {
     uint32_t number = record->tag >> 3;
-    if (number > STRING && number != PERIOD_TYPE)
+    if (number > HS_PPROF_STRING && number != HS_PPROF_PERIOD_TYPE)
         return NEUTRAL;
     if (record->tag != HS_BYTES(number))
         return AGAINST;
-    if (number == STRING) {
+    if (number == HS_PPROF_STRING) {
         bool is_first = !*saw_string;
         *saw_string = true;
         return !is_first ? NEUTRAL : record->bytes.size ? AGAINST : is_whole ? IN_FAVOUR : NEUTRAL;
@@ -86,9 +77,10 @@ static enum sign judge_record(const struct hs_wire_field *record, bool is_whole,
         return NEUTRAL;
     uint8_t first = record->bytes.data[0];
     if (first == HS_VARINT(1) || first == HS_VARINT(2) ||
-        (number == SAMPLE && (first == HS_BYTES(SAMPLE_LOCATIONS) || first == HS_BYTES(SAMPLE_VALUES))))
+        (number == HS_PPROF_SAMPLE &&
+         (first == HS_BYTES(SAMPLE_LOCATIONS) || first == HS_BYTES(SAMPLE_VALUES))))
         return IN_FAVOUR;
-    return number == SAMPLE_TYPE ? AGAINST : NEUTRAL;
+    return number == HS_PPROF_SAMPLE_TYPE ? AGAINST : NEUTRAL;
 }
 
 bool hs_looks_like_pprof(struct hs_bytes start)
@@ -147,13 +139,21 @@ static uint32_t look_up(struct pprof *pprof, const struct hs_id_map *map, uint64
     return found;
 }
 
+static hs_status define(struct pprof *pprof, struct hs_id_map *map, uint64_t id, uint32_t row)
+{
+    pprof->record_is_damaged |= id && hs_id_map_get(map, id) != HS_NONE;
+    return hs_id_map_put(pprof->pool, map, id, row);
+}
+
 static hs_status read_function(struct pprof *pprof, struct hs_bytes message)
 {
     struct numbers fields = read_numbers(pprof, message);
-    struct function function = {string_or(pprof, fields.of[FUNCTION_NAME], pprof->unknown),
-                                string_or(pprof, fields.of[FUNCTION_FILE], 0),
+    hs_string name = string_or(pprof, fields.of[FUNCTION_NAME], 0);
+    if (!name || name == pprof->empty)
+        name = string_or(pprof, fields.of[FUNCTION_SYSTEM_NAME], pprof->unknown);
+    struct function function = {name, string_or(pprof, fields.of[FUNCTION_FILE], 0),
                                 (int64_t)fields.of[FUNCTION_START_LINE]};
-    HS_TRY(hs_id_map_put(pprof->pool, &pprof->function_places, fields.of[ID], pprof->functions.count));
+    HS_TRY(define(pprof, &pprof->function_places, fields.of[ID], pprof->functions.count));
     return HS_PUSH(pprof->pool, &pprof->functions, function);
 }
 
@@ -171,14 +171,12 @@ static hs_status read_mapping(struct pprof *pprof, struct hs_bytes message)
     };
     uint32_t row;
     HS_TRY(hs_share_mapping(&pprof->trackers->stacks, 0, &mapping, &row));
-    return hs_id_map_put(pprof->pool, &pprof->mapping_rows, fields.of[ID], row);
+    return define(pprof, &pprof->mapping_rows, fields.of[ID], row);
 }
 
-/* Adds a location's lines as a symbol set. *set is HS_NONE if it has none. */
-static hs_status read_lines(struct pprof *pprof, struct hs_bytes location, uint32_t *set)
+static hs_status read_lines(struct pprof *pprof, struct hs_bytes location)
 {
-    struct hs_stacks *stacks = &pprof->store->stacks;
-    uint32_t first = stacks->symbols.count;
+    pprof->lines.count = 0;
     struct hs_wire wire = hs_wire_open(location);
     for (struct hs_wire_field field; hs_wire_seek(&wire, HS_BYTES(LOCATION_LINE), &field);) {
         struct numbers fields = read_numbers(pprof, field.bytes);
@@ -189,37 +187,23 @@ static hs_status read_lines(struct pprof *pprof, struct hs_bytes location, uint3
         const struct function *function = &pprof->functions.at[place];
         int64_t line = (int64_t)fields.of[LINE_NUMBER];
         line = line > 0 ? line : function->start_line;
-        struct hs_symbol symbol = {first, function->name, function->file, hs_integer_if(line > 0, line),
-                                   hs_integer(1)};
-        HS_TRY(HS_PUSH(&pprof->store->pool, &stacks->symbols, symbol));
+        struct hs_location_line entry = {function->name, {function->file, hs_integer_if(line > 0, line)}};
+        HS_TRY(HS_PUSH(pprof->pool, &pprof->lines, entry));
     }
-    *set = first < stacks->symbols.count ? first : HS_NONE;
-    if (*set != HS_NONE)
-        HS_LAST(&stacks->symbols).inlined = hs_integer(0);
     return HS_OK;
 }
 
 static hs_status read_location(struct pprof *pprof, struct hs_bytes message)
 {
-    struct hs_stacks *stacks = &pprof->store->stacks;
     struct numbers fields = read_numbers(pprof, message);
     if (!fields.of[ID])
         return HS_OK;
     uint32_t mapping = look_up(pprof, &pprof->mapping_rows, fields.of[LOCATION_MAPPING],
                                HS_STAT_STACKPROFILE_INVALID_MAPPING_ID);
-    if (mapping == HS_NONE)
-        HS_TRY(hs_add_synthetic_mapping(pprof->store, HS_UNKNOWN_NAME, &mapping));
-    uint64_t address = fields.of[LOCATION_ADDRESS];
-    uint64_t start = (uint64_t)stacks->mappings.at[mapping].start;
-    uint32_t set;
     uint32_t frame;
-    HS_TRY(read_lines(pprof, message, &set));
-    HS_TRY(hs_track_frame(
-        &pprof->trackers->stacks, mapping, (int64_t)(address >= start ? address - start : address),
-        set == HS_NONE ? pprof->unknown : stacks->symbols.at[set].name, (struct hs_source_place){0}, &frame));
-    if (set != HS_NONE)
-        stacks->frames.at[frame].symbol_set = set;
-    return hs_id_map_put(pprof->pool, &pprof->frame_rows, fields.of[ID], frame);
+    HS_TRY(read_lines(pprof, message));
+    HS_TRY(hs_track_location(&pprof->writer, mapping, fields.of[LOCATION_ADDRESS], &pprof->lines, &frame));
+    return define(pprof, &pprof->frame_rows, fields.of[ID], frame);
 }
 
 static hs_status read_sample_type(struct pprof *pprof, struct hs_bytes message)
@@ -250,13 +234,16 @@ static hs_status read_labels(struct pprof *pprof, struct hs_bytes sample)
 static hs_status read_stack(struct pprof *pprof, struct hs_bytes sample, uint32_t *callsite)
 {
     pprof->stack.count = 0;
+    bool has_ids = false;
     struct hs_varints ids = hs_wire_varints(sample, SAMPLE_LOCATIONS);
-    for (uint64_t id; hs_varints_next(&ids, &id);) {
+    for (uint64_t id; hs_varints_next(&ids, &id); has_ids = true) {
         uint32_t frame = look_up(pprof, &pprof->frame_rows, id, HS_STAT_STACKPROFILE_INVALID_FRAME_ID);
         if (frame != HS_NONE)
             HS_TRY(HS_PUSH(pprof->pool, &pprof->stack, frame));
     }
     pprof->record_is_damaged |= hs_varints_damaged(&ids);
+    if (!has_ids) /* A profiler that cannot walk a stack still reports the sample. */
+        return hs_unknown_stack(&pprof->writer, callsite);
     if (!pprof->stack.count)
         hs_count(pprof->store, HS_STAT_STACKPROFILE_EMPTY_CALLSTACK);
     return hs_track_stack(&pprof->trackers->stacks, &pprof->stack, callsite);
@@ -293,22 +280,19 @@ static hs_status read_all(struct pprof *pprof, uint32_t number, const char *name
             continue;
         hs_count(pprof->store, HS_STAT_MALFORMED_MESSAGE);
         HS_TRY(hs_warn(pprof->store, HS_STAT_MALFORMED_MESSAGE,
-                       hs_integer(record.bytes.data - pprof->records.data), "the profile holds a damaged %s",
+                       hs_integer(record.bytes.data - pprof->file.data), "the profile holds a damaged %s",
                        name));
     }
     return HS_OK;
 }
 
-/* The first walk, which also finds where the whole records end. */
-static hs_status read_strings(struct pprof *pprof, struct hs_bytes file)
+static hs_status read_strings(struct pprof *pprof)
 {
-    pprof->records = hs_head(file, 0);
-    struct hs_wire wire = hs_wire_open(file);
+    struct hs_wire wire = hs_wire_open(pprof->records);
     for (struct hs_wire_field record; hs_wire_next(&wire, &record);) {
         HS_TRY(hs_check_cancelled(pprof->pool->env));
-        pprof->records.size = (size_t)(wire.at - file.data);
-        pprof->ends_with_string = record.tag == HS_BYTES(STRING);
-        if (record.tag != HS_BYTES(STRING))
+        pprof->ends_with_string = record.tag == HS_BYTES(HS_PPROF_STRING);
+        if (!pprof->ends_with_string)
             continue;
         hs_string string;
         HS_TRY(hs_intern(pprof->store, record.bytes, &string));
@@ -318,15 +302,14 @@ static hs_status read_strings(struct pprof *pprof, struct hs_bytes file)
 }
 
 /* Go dates a delta profile by its end. */
-static struct hs_profile_dump describe_dump(struct pprof *pprof)
+static struct hs_profile_dump describe_dump(struct pprof *pprof, struct numbers fields)
 {
-    struct numbers fields = read_numbers(pprof, pprof->records);
-    int64_t ts = HS_MAX((int64_t)fields.of[TIME_NANOS], 0);
-    int64_t duration = HS_MAX((int64_t)fields.of[DURATION_NANOS], 0);
-    int64_t period = (int64_t)fields.of[PERIOD];
+    int64_t ts = HS_MAX((int64_t)fields.of[HS_PPROF_TIME_NANOS], 0);
+    int64_t duration = HS_MAX((int64_t)fields.of[HS_PPROF_DURATION_NANOS], 0);
+    int64_t period = (int64_t)fields.of[HS_PPROF_PERIOD];
     bool is_in_bytes = true;
     struct hs_wire wire = hs_wire_open(pprof->records);
-    for (struct hs_wire_field type; hs_wire_seek(&wire, HS_BYTES(PERIOD_TYPE), &type);)
+    for (struct hs_wire_field type; hs_wire_seek(&wire, HS_BYTES(HS_PPROF_PERIOD_TYPE), &type);)
         is_in_bytes = hs_equal(text_or(pprof, read_numbers(pprof, type.bytes).of[TYPE_UNIT], "bytes"),
                                hs_text("bytes"));
     struct hs_cell interval = hs_integer_if(is_in_bytes && period > 0, period);
@@ -334,27 +317,41 @@ static struct hs_profile_dump describe_dump(struct pprof *pprof)
         .start_ts = HS_MAX(ts - duration, 0), .ts = ts, .interval = interval, .requested_interval = interval};
 }
 
-static hs_status read_records(struct pprof *pprof)
+static hs_status read_profile(struct pprof *pprof, struct hs_bytes records)
 {
-    HS_TRY(hs_intern_text(pprof->store, HS_UNKNOWN_NAME, &pprof->unknown));
-    HS_TRY(hs_intern_text(pprof->store, "", &pprof->empty));
-    HS_TRY(read_all(pprof, FUNCTION, "function", read_function));
-    HS_TRY(read_all(pprof, MAPPING, "mapping", read_mapping));
-    HS_TRY(read_all(pprof, LOCATION, "location", read_location));
-    HS_TRY(read_all(pprof, SAMPLE_TYPE, "sample type", read_sample_type));
-    HS_TRY(hs_begin_samples(&pprof->writer, describe_dump(pprof)));
-    return read_all(pprof, SAMPLE, "sample", read_sample);
+    pprof->records = records;
+    pprof->strings.count = pprof->functions.count = 0;
+    pprof->lacks_strings = false;
+    hs_id_map_clear(pprof->pool, &pprof->function_places);
+    hs_id_map_clear(pprof->pool, &pprof->mapping_rows);
+    hs_id_map_clear(pprof->pool, &pprof->frame_rows);
+    HS_TRY(read_strings(pprof));
+    if (!pprof->strings.count)
+        return HS_OK;
+    HS_TRY(read_all(pprof, HS_PPROF_FUNCTION, "function", read_function));
+    HS_TRY(read_all(pprof, HS_PPROF_MAPPING, "mapping", read_mapping));
+    HS_TRY(read_all(pprof, HS_PPROF_LOCATION, "location", read_location));
+    HS_TRY(read_all(pprof, HS_PPROF_SAMPLE_TYPE, "sample type", read_sample_type));
+    struct numbers fields = read_numbers(pprof, records);
+    HS_TRY(hs_begin_samples(&pprof->writer, text_or(pprof, fields.of[HS_PPROF_DEFAULT_TYPE], "")));
+    HS_TRY(read_all(pprof, HS_PPROF_SAMPLE, "sample", read_sample));
+    return hs_end_samples(&pprof->writer, describe_dump(pprof, fields));
 }
 
 static hs_status import(struct pprof *pprof, struct hs_bytes file)
 {
-    HS_TRY(read_strings(pprof, file));
-    if (pprof->strings.count)
-        HS_TRY(read_records(pprof));
-
-    /* A cut between two strings breaks no record, but leaves names missing. */
-    size_t end = pprof->records.size;
-    if (end == file.size && pprof->strings.count && !(pprof->ends_with_string && pprof->lacks_strings))
+    struct hs_pprof_parts parts = {0};
+    HS_TRY(hs_split_pprof(pprof->pool, file, &parts));
+    HS_TRY(hs_intern_text(pprof->store, HS_UNKNOWN_NAME, &pprof->unknown));
+    HS_TRY(hs_intern_text(pprof->store, "", &pprof->empty));
+    bool has_all_names = true;
+    for (uint32_t i = 0; i < parts.list.count; i++) {
+        HS_TRY(read_profile(pprof, parts.list.at[i].records));
+        /* A cut between two strings breaks no record, but leaves names missing. */
+        has_all_names &= pprof->strings.count && !(pprof->ends_with_string && pprof->lacks_strings);
+    }
+    size_t end = parts.end;
+    if (end == file.size && has_all_names)
         return HS_OK;
     struct hs_wire_field unused;
     bool is_cut = end == file.size || is_cut_field(hs_skip(file, end), &unused);
@@ -375,7 +372,8 @@ hs_status hs_import_pprof(struct hs_trackers *trackers, struct hs_bytes file)
     struct pprof pprof = {.trackers = trackers,
                           .store = trackers->store,
                           .pool = &pool,
-                          .writer = hs_sample_writer_new(trackers)};
+                          .file = file,
+                          .writer = hs_sample_writer_new(trackers, &pool)};
     hs_status status = import(&pprof, file);
     hs_pool_clear(&pool);
     return status;

@@ -1,26 +1,13 @@
 #include "importers/profiles/samples.h"
 
-static const struct {
-    const char *type, *unit;
-    enum hs_heap_measure measure;
-} heap_types[] = {
-    {"alloc_objects", "count", HS_ALLOCATED_COUNT},
-    {"alloc_space", "bytes", HS_ALLOCATED_BYTES},
-    {"inuse_objects", "count", HS_IN_USE_COUNT},
-    {"inuse_space", "bytes", HS_IN_USE_BYTES},
-    /* TCMalloc's names, and pprof's for a text profile that it has converted. */
-    {"objects", "count", HS_IN_USE_COUNT},
-    {"space", "bytes", HS_IN_USE_BYTES},
-};
-
-struct hs_sample_writer hs_sample_writer_new(struct hs_trackers *trackers)
+struct hs_sample_writer hs_sample_writer_new(struct hs_trackers *trackers, struct hs_pool *pool)
 {
     return (struct hs_sample_writer){
         .trackers = trackers,
-        .first_profile = trackers->store->aggregates.profiles.count,
-        .heap_types = {HS_NONE, HS_NONE, HS_NONE, HS_NONE},
-        .dump = HS_NONE,
+        .pool = pool,
+        .upid = HS_NONE,
         .unknown_stack = HS_NONE,
+        .first_profile = trackers->store->aggregates.profiles.count,
     };
 }
 
@@ -46,34 +33,92 @@ hs_status hs_add_sample_type(struct hs_sample_writer *writer, struct hs_bytes ty
     if (writer->type_count == HS_MAX_SAMPLE_TYPES)
         return hs_fail(store->pool.env, HS_LIMIT, "the profile has more than %d sample types",
                        HS_MAX_SAMPLE_TYPES);
-    for (size_t i = 0; i < HS_COUNT(heap_types); i++) {
-        uint32_t *place = &writer->heap_types[heap_types[i].measure];
-        if (hs_equal(type, hs_text(heap_types[i].type)) && hs_equal(unit, hs_text(heap_types[i].unit)))
-            *place = HS_MIN(*place, writer->type_count);
-    }
     writer->type_count++;
     return hs_add_aggregate_profile(store, "pprof", type, unit);
 }
 
-/* Where a profile has only one of the two, the other is the same: no frees are known. */
-static void pair_up(uint32_t *allocated, uint32_t *in_use)
-{
-    if (*allocated == HS_NONE)
-        *allocated = *in_use;
-    if (*in_use == HS_NONE)
-        *in_use = *allocated;
-}
-
-hs_status hs_begin_samples(struct hs_sample_writer *writer, struct hs_profile_dump dump)
+hs_status hs_begin_samples(struct hs_sample_writer *writer, struct hs_bytes default_type)
 {
     struct hs_trackers *trackers = writer->trackers;
-    uint32_t *places = writer->heap_types;
-    pair_up(&places[HS_ALLOCATED_COUNT], &places[HS_IN_USE_COUNT]);
-    pair_up(&places[HS_ALLOCATED_BYTES], &places[HS_IN_USE_BYTES]);
-    if (places[HS_IN_USE_BYTES] == HS_NONE)
-        return hs_add_unnamed_idle_task(&trackers->processes);
-    HS_TRY(hs_add_unknown_process(&trackers->processes, &dump.upid));
-    return hs_track_profile_dump(&trackers->heap_profiles, dump, &writer->dump);
+    struct hs_range types = {writer->first_profile, writer->first_profile + writer->type_count};
+    HS_TRY(hs_find_measured_heaps(trackers->store, writer->pool, types, default_type, &writer->heaps));
+    if (writer->heaps.count && writer->upid == HS_NONE)
+        HS_TRY(hs_add_unknown_process(&trackers->processes, &writer->upid));
+    return hs_add_unnamed_idle_task(&trackers->processes);
+}
+
+static hs_status find_series(struct hs_sample_writer *writer, const char *name,
+                             struct hs_heap_series **series)
+{
+    uint32_t place = 0;
+    while (place < writer->series.count && strcmp(writer->series.at[place].name, name) != 0)
+        place++;
+    if (place == writer->series.count)
+        HS_TRY(HS_PUSH(writer->pool, &writer->series, (struct hs_heap_series){.name = name}));
+    *series = &writer->series.at[place];
+    return HS_OK;
+}
+
+hs_status hs_end_samples(struct hs_sample_writer *writer, struct hs_profile_dump dump)
+{
+    for (uint32_t i = 0; i < writer->heaps.count; i++) {
+        const struct hs_measured_heap *heap = &writer->heaps.at[i];
+        struct hs_heap_series *series;
+        dump.upid = writer->upid;
+        dump.lacks_frees = heap->live.bytes == HS_NONE;
+        dump.lacks_counts = heap->lacks_counts;
+        HS_TRY(find_series(writer, heap->name, &series));
+        HS_TRY(hs_end_series_dump(writer->trackers, writer->pool, series, dump));
+    }
+    writer->first_profile += writer->type_count;
+    writer->type_count = 0;
+    return HS_OK;
+}
+
+static hs_status add_frame(struct hs_store *store, uint32_t mapping, uint64_t address,
+                           const hs_location_lines *lines)
+{
+    struct hs_stacks *stacks = &store->stacks;
+    if (mapping == HS_NONE)
+        HS_TRY(hs_add_synthetic_mapping(store, HS_UNKNOWN_NAME, &mapping));
+    uint64_t start = (uint64_t)stacks->mappings.at[mapping].start;
+    struct hs_frame frame = {.rel_pc = (int64_t)(address >= start ? address - start : address),
+                             .mapping = mapping,
+                             .symbol_set = lines->count ? stacks->symbols.count : HS_NONE};
+    if (lines->count)
+        frame.name = lines->at[0].name;
+    else
+        HS_TRY(hs_intern_text(store, HS_UNKNOWN_NAME, &frame.name));
+    for (uint32_t i = 0; i < lines->count; i++) {
+        const struct hs_location_line *line = &lines->at[i];
+        struct hs_symbol symbol = {frame.symbol_set, line->name, line->place.file, line->place.line,
+                                   hs_integer(i + 1 < lines->count)};
+        HS_TRY(HS_PUSH(&store->pool, &stacks->symbols, symbol));
+    }
+    return HS_PUSH(&store->pool, &stacks->frames, frame);
+}
+
+hs_status hs_track_location(struct hs_sample_writer *writer, uint32_t mapping, uint64_t address,
+                            const hs_location_lines *lines, uint32_t *frame)
+{
+    struct hs_store *store = writer->trackers->store;
+    hs_u64_array *key = &writer->key;
+    key->count = 0;
+    HS_TRY(HS_PUSH(writer->pool, key, mapping));
+    HS_TRY(HS_PUSH(writer->pool, key, address));
+    for (uint32_t i = 0; i < lines->count; i++) {
+        HS_TRY(HS_PUSH(writer->pool, key, hs_pair(lines->at[i].name, lines->at[i].place.file)));
+        HS_TRY(HS_PUSH(writer->pool, key, (uint64_t)lines->at[i].place.line.value));
+    }
+    uint32_t *known;
+    HS_TRY(hs_dict_slot(writer->pool, &writer->frames, hs_bytes_at(key->at, key->count * sizeof *key->at),
+                        &known));
+    if (*known == HS_NONE) {
+        *known = store->stacks.frames.count;
+        HS_TRY(add_frame(store, mapping, address, lines));
+    }
+    *frame = *known;
+    return HS_OK;
 }
 
 hs_status hs_unknown_stack(struct hs_sample_writer *writer, uint32_t *callsite)
@@ -92,20 +137,22 @@ hs_status hs_unknown_stack(struct hs_sample_writer *writer, uint32_t *callsite)
     return HS_OK;
 }
 
-static hs_status write_allocations(struct hs_sample_writer *writer, const struct hs_profile_sample *sample)
+static struct hs_amount amount_at(const struct hs_profile_sample *sample, struct hs_amount_places places)
 {
-    struct hs_store *store = writer->trackers->store;
-    int64_t totals[HS_HEAP_MEASURES];
-    for (size_t i = 0; i < HS_HEAP_MEASURES; i++)
-        totals[i] = writer->heap_types[i] < sample->value_count ? sample->values[writer->heap_types[i]] : 0;
-    uint32_t callsite = sample->callsite;
-    if (callsite == HS_NONE)
-        HS_TRY(hs_unknown_stack(writer, &callsite));
-    HS_TRY(hs_add_allocation(store, writer->dump, callsite, totals[HS_ALLOCATED_COUNT],
-                             totals[HS_ALLOCATED_BYTES]));
-    return hs_add_allocation(store, writer->dump, callsite,
-                             hs_wrapping_subtract(totals[HS_IN_USE_COUNT], totals[HS_ALLOCATED_COUNT]),
-                             hs_wrapping_subtract(totals[HS_IN_USE_BYTES], totals[HS_ALLOCATED_BYTES]));
+    return (struct hs_amount){places.count < sample->value_count ? sample->values[places.count] : 0,
+                              places.bytes < sample->value_count ? sample->values[places.bytes] : 0};
+}
+
+static hs_status add_to_heap(struct hs_sample_writer *writer, const struct hs_measured_heap *heap,
+                             const struct hs_profile_sample *sample)
+{
+    struct hs_stack_amounts amounts = {sample->callsite, amount_at(sample, heap->allocated),
+                                       amount_at(sample, heap->live)};
+    if (amounts.callsite == HS_NONE)
+        HS_TRY(hs_unknown_stack(writer, &amounts.callsite));
+    struct hs_heap_series *series;
+    HS_TRY(find_series(writer, heap->name, &series));
+    return HS_PUSH(writer->pool, &series->next, amounts);
 }
 
 hs_status hs_write_sample(struct hs_sample_writer *writer, const struct hs_profile_sample *sample)
@@ -121,7 +168,9 @@ hs_status hs_write_sample(struct hs_sample_writer *writer, const struct hs_profi
             HS_LAST(&aggregates->labels).sample = aggregates->samples.count - 1;
         }
     }
-    return writer->dump == HS_NONE ? HS_OK : write_allocations(writer, sample);
+    for (uint32_t i = 0; i < writer->heaps.count; i++)
+        HS_TRY(add_to_heap(writer, &writer->heaps.at[i], sample));
+    return HS_OK;
 }
 
 hs_status hs_track_stack(struct hs_stack_tracker *tracker, const hs_u32_array *frames, uint32_t *callsite)

@@ -3,28 +3,36 @@
 #ifndef HS_IMPORTERS_PROFILES_SAMPLES_H
 #define HS_IMPORTERS_PROFILES_SAMPLES_H
 
-#include "trackers/trackers.h"
+#include "importers/profiles/heap_series.h"
+#include "importers/profiles/heap_types.h"
 
 #define HS_UNKNOWN_NAME "[unknown]"
 
 /* Labels are repeated for each type, so without a limit a small file could ask for very many rows. */
 enum { HS_MAX_SAMPLE_TYPES = 64 };
 
-enum hs_heap_measure {
-    HS_ALLOCATED_COUNT,
-    HS_ALLOCATED_BYTES,
-    HS_IN_USE_COUNT,
-    HS_IN_USE_BYTES,
-    HS_HEAP_MEASURES
-};
-
+/* Serves all profiles of a file. */
 struct hs_sample_writer {
     struct hs_trackers *trackers;
-    uint32_t first_profile, type_count;
-    uint32_t heap_types[HS_HEAP_MEASURES]; /* Which value holds each measure, or HS_NONE. */
-    uint32_t dump;                         /* HS_NONE unless this is a heap profile. */
+    struct hs_pool *pool;
+    uint32_t upid; /* HS_NONE until there is a heap. */
     uint32_t unknown_stack;
+    struct hs_dict frames; /* By all that a location says. */
+    hs_u64_array key;
+    HS_ARRAY(struct hs_heap_series) series;
+
+    /* Of the current profile. */
+    uint32_t first_profile, type_count;
+    hs_measured_heap_array heaps;
 };
+
+/* One function of a location. */
+struct hs_location_line {
+    hs_string name;
+    struct hs_source_place place;
+};
+
+typedef HS_ARRAY(struct hs_location_line) hs_location_lines;
 
 struct hs_profile_sample {
     uint32_t callsite; /* With HS_NONE only the heap's totals count the sample. */
@@ -34,7 +42,7 @@ struct hs_profile_sample {
     uint32_t label_count;
 };
 
-struct hs_sample_writer hs_sample_writer_new(struct hs_trackers *trackers);
+struct hs_sample_writer hs_sample_writer_new(struct hs_trackers *trackers, struct hs_pool *pool);
 
 /* Adds a row to aggregate_profile. `format` is pprof or collapsed_stack. */
 hs_status hs_add_aggregate_profile(struct hs_store *store, const char *format, struct hs_bytes type,
@@ -42,8 +50,16 @@ hs_status hs_add_aggregate_profile(struct hs_store *store, const char *format, s
 
 hs_status hs_add_sample_type(struct hs_sample_writer *writer, struct hs_bytes type, struct hs_bytes unit);
 
-/* Call it between the types and the samples. `dump` has the times and intervals that a heap profile gets. */
-hs_status hs_begin_samples(struct hs_sample_writer *writer, struct hs_profile_dump dump);
+/* Call it between the types and the samples. `default_type` may be empty. */
+hs_status hs_begin_samples(struct hs_sample_writer *writer, struct hs_bytes default_type);
+
+/* Ends a profile; the types of another may follow. `dump` has the times and intervals that its heaps get. */
+hs_status hs_end_samples(struct hs_sample_writer *writer, struct hs_profile_dump dump);
+
+/* The frame of a location, whose lines are innermost first. Locations share a frame only if they agree in
+ * everything. With HS_NONE for its mapping, a new frame gets a synthetic one. */
+hs_status hs_track_location(struct hs_sample_writer *writer, uint32_t mapping, uint64_t address,
+                            const hs_location_lines *lines, uint32_t *frame);
 
 /* The stack of one frame that stands in where a sample has none. */
 hs_status hs_unknown_stack(struct hs_sample_writer *writer, uint32_t *callsite);

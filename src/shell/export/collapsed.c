@@ -118,6 +118,12 @@ bool collapsed_write(struct output_file *file, const struct trace *trace, const 
         console_report("%s: no dump matches", trace->name);
         return false;
     }
+    for (size_t i = 0; measure.is_count && i < dumps->count; i++) {
+        if (dumps->items[i].lacks_counts) {
+            console_report("%s: the profile has only bytes, so --count has nothing to write", trace->name);
+            return false;
+        }
+    }
     struct name_tree tree;
     name_tree_open(&tree);
     bool succeeded = add_dumps(&tree, trace->handle, dumps, measure.is_total) &&

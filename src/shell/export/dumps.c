@@ -128,8 +128,12 @@ bool dumps_find(struct dumps *dumps, const struct trace *trace)
     buffer_printf(
         &sql,
         "WITH dump(upid, ts, heap, place) AS (%s) "
-        "SELECT dump.upid, pid, ts, lag(ts, 1, ts) OVER series, lead(0, 1, 1) OVER series, heap, name "
-        "FROM dump LEFT JOIN process ON process.upid = dump.upid AND %d WHERE heap = ifnull(?1, heap)",
+        "SELECT dump.upid, pid, ts, lag(ts, 1, ts) OVER series, lead(0, 1, 1) OVER series, heap, name, "
+        "  NOT has_frees, NOT has_counts "
+        "FROM dump LEFT JOIN process ON process.upid = dump.upid AND %d "
+        "LEFT JOIN (SELECT upid, heap_name, min(has_frees) AS has_frees, min(has_counts) AS has_counts"
+        "  FROM heap_profile_sampling GROUP BY 1, 2) AS facts ON facts.upid = dump.upid AND heap_name = heap "
+        "WHERE heap = ifnull(?1, heap)",
         kinds[dumps->kind].dumps, dumps->kind != DUMP_AGGREGATE);
     if (dumps->pid)
         buffer_printf(&sql, " AND pid = %s", dumps->pid);
@@ -146,6 +150,8 @@ bool dumps_find(struct dumps *dumps, const struct trace *trace)
             .ts = heapsql_column_integer(rows.cursor, 2),
             .previous_ts = heapsql_column_integer(rows.cursor, 3),
             .is_last = heapsql_column_integer(rows.cursor, 4),
+            .lacks_frees = heapsql_column_integer(rows.cursor, 7),
+            .lacks_counts = heapsql_column_integer(rows.cursor, 8),
             .heap = allocated(strdup(lookup_text(&rows, 5))),
             .process = allocated(strdup(lookup_text(&rows, 6))),
         };

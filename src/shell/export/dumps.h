@@ -18,8 +18,9 @@ struct dump {
     int64_t pid, ts;
     int64_t previous_ts; /* Of the last chosen dump of the same process and heap; ts itself for the first. */
     bool is_last;        /* Among those. */
-    char *heap;          /* "" if the kind has none. */
-    char *process;       /* "" if it has no name. */
+    bool lacks_frees, lacks_counts;
+    char *heap;    /* "" if the kind has none. */
+    char *process; /* "" if it has no name. */
 };
 
 struct dumps {

@@ -119,11 +119,17 @@ static bool add_to_sums(heapsql *handle, const struct dump *dump)
     "'Total " word "count', 'count', total_count, 'Total " word "size', 'bytes', total_size, "               \
     "'Unreleased " word "count', 'count', count, 'Unreleased " word "size', 'bytes', size"
 
-static const char *allocation_types(const char *heap)
+/* No type claims what the profile does not know. */
+static const char *allocation_types(const struct dump *dump)
 {
-    if (strcmp(heap, "com.android.art") == 0)
+    if (strcmp(dump->heap, "com.android.art") == 0)
         return "'Total allocation count', 'count', count, 'Total allocation size', 'bytes', size";
-    return strcmp(heap, "libc.malloc") == 0 ? FOUR_TYPES("malloc ") : FOUR_TYPES("");
+    if (dump->lacks_frees)
+        return dump->lacks_counts ? "'alloc_space', 'bytes', size"
+                                  : "'alloc_objects', 'count', count, 'alloc_space', 'bytes', size";
+    if (dump->lacks_counts)
+        return "'Total size', 'bytes', total_size, 'Unreleased size', 'bytes', size";
+    return strcmp(dump->heap, "libc.malloc") == 0 ? FOUR_TYPES("malloc ") : FOUR_TYPES("");
 }
 
 bool pprof_write(struct output_file *file, heapsql *handle, enum dump_kind kind, const struct dump *dump,
@@ -138,7 +144,7 @@ bool pprof_write(struct output_file *file, heapsql *handle, enum dump_kind kind,
                   annotates);
     if (kind == DUMP_ALLOCATIONS)
         buffer_printf(&sql, ", %s) FROM sums WHERE upid = " DUMP_UPID " AND heap = " DUMP_HEAP,
-                      allocation_types(dump->heap));
+                      allocation_types(dump));
     else if (kind == DUMP_CPU_SAMPLES)
         buffer_append_string(&sql, ") FROM (" CPU_SAMPLES_SQL ")");
     else

@@ -38,13 +38,17 @@ SELECT ifnull(nullif(regexp_replace_simple($path, '^.*/(?=.)|[][]', ''), ''), 'u
 
 -- The rest are macros, so that their patterns are compiled once for a query and not for each name.
 
+-- Rust's `<shop::Cache<T> as Fill>::fill` as `shop::Cache::fill`. No arrow is left to look like a bracket.
+CREATE OR REPLACE PERFETTO MACRO report_unqualified(name Expr) RETURNS Expr AS regexp_replace_simple(
+  replace($name, ' -> ', ' '), '^<(?:&(?:mut )?|dyn )?([\w:]++)(?:[^<>]++|(<(?:[^<>]++|(?2))*+>))*+>(?=::)', '\1');
+
 -- A function's name without its parameters, template arguments and return type.
 CREATE OR REPLACE PERFETTO MACRO report_plain(name Expr) RETURNS Expr AS regexp_replace_simple(
-  regexp_replace_simple(replace(substr($name, 1, 2000), '(anonymous namespace)::', ''), '(?x)
-      (?<!operator|operator<|\.) (<(?:[^<>]++|(?1))*+>)
+  regexp_replace_simple(replace(report_unqualified!(substr($name, 1, 2000)), '(anonymous namespace)::', ''), '(?x)
+      (?<!operator|operator<|\.) (?:::)? (<(?:[^<>]++|(?1))*+>)
     | (?<!\boperator|\.) (?: (\((?:[^()]++|(?2))*+\)) (?:\ const)? (?=::|\#)  # Around a local class or lambda
                            | \(.* )', ''),
-  '^.* (?=\S+::)', '');
+  '^.* (?=\S+::)|^::', '');
 
 -- Whether a name fits a report_glob, with or without its namespace or package. Parameters are not searched.
 CREATE OR REPLACE PERFETTO MACRO report_matches(name Expr, pattern Expr) RETURNS Expr AS (
@@ -52,12 +56,14 @@ CREATE OR REPLACE PERFETTO MACRO report_matches(name Expr, pattern Expr) RETURNS
 );
 
 CREATE OR REPLACE PERFETTO MACRO report_class(name Expr) RETURNS Expr AS
-regexp_extract(report_plain!($name), '^([^[].*)(?:::|\.)[^.:/]+$');
+regexp_extract(report_plain!($name), '^([^[].*?)(?:::|\.)[^.:/[]+(?:\[.*\])?$');
 
 CREATE OR REPLACE PERFETTO MACRO report_package(name Expr, library Expr) RETURNS Expr AS coalesce(
   regexp_extract(report_plain!($name), '(?x) ^(?|
       (\w+)::                          # C++ and Rust
     | ([\w/]+)/[A-Z]                   # The internal form of the JVM
     | ([\w./-]+/[^./]+)\.              # Go
+    | (main|runtime)\.\w+\.\w+$        # Its methods and closures, where they look like Java
+    | (\w+)\.[\w.]+\.func[\d.]+$
     | ([a-z_]\w*(?:\.[a-z_]\w*)*)\. )  # Java'),
   '[' || $library || ']', '(no package)');

@@ -9,12 +9,15 @@ WITH
     FROM ${from}stack_profile_frame_function AS function CROSS JOIN mapping ON mapping.id = mapping_id
   ),
   allocator AS (
-    SELECT name, library FROM (SELECT DISTINCT name, library FROM function WHERE NOT is_tag)
-    WHERE ${skips_allocators} AND report_is_allocator!(name) OR report_is_skipped!(name, library)
+    SELECT name, library FROM (SELECT DISTINCT name, library FROM function WHERE NOT is_tag),
+      (SELECT EXISTS (SELECT 1 FROM function WHERE name GLOB '_rjem_*') AS has_rust_jemalloc)
+    WHERE ${skips_allocators} AND (report_is_allocator!(name) OR has_rust_jemalloc AND report_is_jemalloc!(name))
+      OR report_is_skipped!(name, library)
   )
 SELECT id, frame_id, mapping_id, iif(is_unnamed, '[' || library || ']', name) AS label, is_unnamed, is_tag,
   iif(is_tag OR library IN ('collapsed_stack', 'unknown'), NULL, library) AS library, source_file, line_number,
-  (name, library) IN allocator AS is_allocator
+  (name, library) IN allocator OR ${skips_allocators} AND report_is_rust_source!(ifnull(source_file, ''))
+    AS is_allocator
 FROM function;
 
 -- A callsite as frames joined by ' <- ', innermost first and without the allocator's. A frame that repeats at

@@ -1,0 +1,31 @@
+/* The heaps of a file of profiles. A profile lists each stack's totals, and the tables hold what changed, so
+ * the later profiles of a file are written as their differences from the one before. */
+#ifndef HS_IMPORTERS_PROFILES_HEAP_SERIES_H
+#define HS_IMPORTERS_PROFILES_HEAP_SERIES_H
+
+#include "trackers/trackers.h"
+
+struct hs_amount {
+    int64_t count, bytes;
+};
+
+struct hs_stack_amounts {
+    uint32_t callsite;
+    struct hs_amount allocated, live; /* 0 where the profile does not measure it. */
+};
+
+typedef HS_ARRAY(struct hs_stack_amounts) hs_stack_amounts_array;
+
+/* One heap, from profile to profile. */
+struct hs_heap_series {
+    const char *name;
+    uint32_t dump_count;
+    int64_t last_ts;
+    hs_stack_amounts_array last, next;
+};
+
+/* Adds the dump that series->next holds, and empties that. `dump` lacks only its heap. */
+hs_status hs_end_series_dump(struct hs_trackers *trackers, struct hs_pool *pool,
+                             struct hs_heap_series *series, struct hs_profile_dump dump);
+
+#endif
