@@ -1,32 +1,22 @@
 /* Gives classes, fields and Java frames their names in the source. It is opened once all rows exist. A later
- * mapping overwrites an earlier one. */
+ * mapping overwrites an earlier one, except in frames whose obfuscated line the earlier one has replaced. */
 #ifndef HS_TRACKERS_DEOBFUSCATION_H
 #define HS_TRACKERS_DEOBFUSCATION_H
 
-#include "base/multimap.h"
+#include "trackers/merged_classes.h"
 #include "trackers/processes.h"
-
-struct hs_member_mapping {
-    struct hs_bytes obfuscated, deobfuscated;
-    struct hs_cell first_line, last_line; /* Of the obfuscated method; a missing bound is open. */
-    struct hs_cell source_line;
-};
-
-struct hs_class_mapping {
-    struct hs_bytes package; /* Empty for every package. */
-    struct hs_bytes obfuscated, deobfuscated;
-    const struct hs_member_mapping *fields, *methods;
-    uint32_t field_count, method_count;
-};
+#include "trackers/retraced_profiles.h"
+#include "trackers/retraced_threads.h"
 
 struct hs_deobfuscator {
     struct hs_store *store;
     struct hs_pool *pool;
-    struct hs_multimap classes, fields, frames; /* By obfuscated name. */
-    struct hs_java_frame *java_frames;          /* By frame. */
+    struct hs_multimap classes, fields; /* By obfuscated name. */
+    hs_java_frames java_frames;
+    hs_u32_array thread_frames;
+    struct hs_retracer retracer;
+    struct hs_merges merges;
     struct hs_buffer text;
-    HS_ARRAY(struct hs_matched_method) methods;
-    hs_u32_array names;
     uint64_t matches; /* Rows named so far. */
 };
 
@@ -38,6 +28,10 @@ hs_status hs_deobfuscator_open(struct hs_deobfuscator *deobfuscator, struct hs_s
 hs_status hs_deobfuscator_prepare(struct hs_deobfuscator *deobfuscator,
                                   const struct hs_process_tracker *processes);
 
+/* Takes one class of a mapping. */
 hs_status hs_deobfuscate(struct hs_deobfuscator *deobfuscator, const struct hs_class_mapping *mapping);
+
+/* Does what needs all of the mapping's classes. */
+hs_status hs_end_mapping(struct hs_deobfuscator *deobfuscator, struct hs_bytes package);
 
 #endif

@@ -8,7 +8,6 @@ app.Écran -> com.example.gallery.DetailActivity:
     android.graphics.Bitmap picture -> photo
     1:3:void app.Log.note(java.lang.String):40:42 -> a
     1:3:void show(int[],long):7 -> a
-      # {"id":"com.android.tools.r8.synthesized"}
     boolean is empty() -> b
 app.Loader -> com.example.gallery.ImageLoader:
     java.util.List watchers -> listeners
@@ -33,10 +32,10 @@ class Mappings(ShellTest):
     def test_classes_and_fields(self):
         self.assertEqual(self.output("trace", "--mapping", "map", "-Q", NAMES), RENAMED)
 
-    def test_methods_and_what_was_inlined_into_them(self):
+    def test_a_frame_without_a_line_is_the_outermost_method(self):
         self.write("stacks", b"com.example.gallery.DetailActivity.b;com.example.gallery.DetailActivity.a 5\n")
         self.assertEqual(self.output("convert", "collapsed", "stacks", "--mapping", "map"),
-                         "app.Écran.is empty;app.Log.note | app.Écran.show 5\n")
+                         "app.Écran.is empty;app.Écran.show 5\n")
 
     def test_a_package_limits_a_mapping(self):
         self.write("stacks", b"com.example.gallery.DetailActivity.b 5\n")

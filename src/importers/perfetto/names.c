@@ -4,7 +4,7 @@
 #include "trackers/deobfuscation.h"
 #include "trackers/symbols.h"
 
-enum { MAPPING_PACKAGE_NAME = 1, MAPPING_CLASSES = 3 };
+enum { MAPPING_PACKAGE_NAME = 1, MAPPING_CLASSES = 3, MAPPING_MERGED_CLASSES = 1000 };
 
 struct hs_name_readers {
     struct hs_symbol_tracker symbols;
@@ -63,25 +63,51 @@ hs_status hs_replay_symbols(struct hs_perfetto *importer, const struct hs_payloa
     return HS_OK;
 }
 
+static void *allocate_items(struct hs_perfetto *importer, size_t count, size_t item_size)
+{
+    return hs_arena_alloc(importer->pool, &importer->messages, count * item_size);
+}
+
 static const struct hs_member_mapping *convert_members(struct hs_perfetto *importer,
                                                        Hs__ObfuscatedMember *const *members, size_t count)
 {
-    struct hs_member_mapping *converted =
-        hs_arena_alloc(importer->pool, &importer->messages, count * sizeof *converted);
+    struct hs_member_mapping *converted = allocate_items(importer, count, sizeof *converted);
     for (size_t i = 0; converted && i < count; i++) {
+        const Hs__ObfuscatedMember *member = members[i];
+        struct hs_outline_call *calls = allocate_items(importer, member->n_outline_calls, sizeof *calls);
+        if (!calls)
+            return NULL;
+        for (size_t call = 0; call < member->n_outline_calls; call++)
+            calls[call] = (struct hs_outline_call){member->outline_calls[call]->outline_line,
+                                                   member->outline_calls[call]->line};
         converted[i] = (struct hs_member_mapping){
-            .obfuscated = HS_TEXT_FIELD(members[i], obfuscated_name),
-            .deobfuscated = HS_TEXT_FIELD(members[i], deobfuscated_name),
-            .first_line = HS_CELL_FIELD(members[i], obfuscated_line_start),
-            .last_line = HS_CELL_FIELD(members[i], obfuscated_line_end),
-            .source_line = HS_CELL_FIELD(members[i], source_line_start),
+            .obfuscated = HS_TEXT_FIELD(member, obfuscated_name),
+            .deobfuscated = HS_TEXT_FIELD(member, deobfuscated_name),
+            .code = {.first_line = HS_CELL_FIELD(member, obfuscated_line_start),
+                     .last_line = HS_CELL_FIELD(member, obfuscated_line_end),
+                     .first_source_line = HS_CELL_FIELD(member, source_line_start),
+                     .last_source_line = HS_CELL_FIELD(member, source_line_end),
+                     .is_inlined = member->is_inlined,
+                     .is_synthesized = member->is_synthesized,
+                     .is_outline = member->is_outline},
+            .outline_calls = calls,
+            .outline_call_count = (uint32_t)member->n_outline_calls,
         };
     }
     return converted;
 }
 
+static const struct hs_class_id *convert_ids(struct hs_perfetto *importer, const Hs__ObfuscatedClass *class)
+{
+    struct hs_class_id *ids = allocate_items(importer, class->n_class_ids, sizeof *ids);
+    for (size_t i = 0; ids && i < class->n_class_ids; i++)
+        ids[i] = (struct hs_class_id){HS_TEXT_FIELD(class->class_ids[i], field_name),
+                                      HS_CELL_FIELD(class->class_ids[i], value)};
+    return ids;
+}
+
 static hs_status deobfuscate_class(struct hs_perfetto *importer, struct hs_bytes package,
-                                   struct hs_bytes bytes)
+                                   struct hs_bytes bytes, bool is_merged)
 {
     hs_arena_reset(importer->pool, &importer->messages);
     HS_DECODE_OR_RETURN(importer, Hs__ObfuscatedClass, hs__obfuscated_class__descriptor, class, bytes);
@@ -89,13 +115,18 @@ static hs_status deobfuscate_class(struct hs_perfetto *importer, struct hs_bytes
         .package = package,
         .obfuscated = HS_TEXT_FIELD(class, obfuscated_name),
         .deobfuscated = HS_TEXT_FIELD(class, deobfuscated_name),
+        .source_file = HS_TEXT_FIELD(class, source_file),
         .fields = convert_members(importer, class->obfuscated_members, class->n_obfuscated_members),
         .methods = convert_members(importer, class->obfuscated_methods, class->n_obfuscated_methods),
+        .ids = convert_ids(importer, class),
         .field_count = (uint32_t) class->n_obfuscated_members,
         .method_count = (uint32_t) class->n_obfuscated_methods,
+        .id_count = (uint32_t) class->n_class_ids,
+        .is_merged = is_merged,
     };
-    return mapping.fields && mapping.methods ? hs_deobfuscate(&importer->names->deobfuscator, &mapping)
-                                             : HS_NOMEM;
+    return mapping.fields && mapping.methods && mapping.ids
+               ? hs_deobfuscate(&importer->names->deobfuscator, &mapping)
+               : HS_NOMEM;
 }
 
 /* An app's whole mapping is one message of many megabytes, so it is decoded a class at a time. */
@@ -114,8 +145,10 @@ hs_status hs_replay_deobfuscation(struct hs_perfetto *importer, const struct hs_
     HS_TRY(hs_check_wire(importer, &wire, "DeobfuscationMapping"));
 
     uint64_t matches_before = deobfuscator->matches;
-    for (wire = hs_wire_open(payload->bytes); hs_wire_seek(&wire, HS_BYTES(MAPPING_CLASSES), &field);)
-        HS_TRY(deobfuscate_class(importer, package, field.bytes));
+    for (wire = hs_wire_open(payload->bytes); hs_wire_next(&wire, &field);)
+        if (field.tag == HS_BYTES(MAPPING_CLASSES) || field.tag == HS_BYTES(MAPPING_MERGED_CLASSES))
+            HS_TRY(deobfuscate_class(importer, package, field.bytes, field.tag != HS_BYTES(MAPPING_CLASSES)));
+    HS_TRY(hs_end_mapping(deobfuscator, package));
     if (deobfuscator->matches != matches_before)
         return HS_OK;
     hs_count(importer->store, HS_STAT_DEOBFUSCATION_MAPPING_UNUSED);
