@@ -3,41 +3,43 @@
  * The search goes down the dominator tree. What an object dominates is grouped by class, with a list or tree
  * of one class counting as one flat group. The search moves on into the few members that stand out from their
  * group, and what it leaves behind at an object has accumulated there. So no byte is in two rows, a
- * collection is one row however it is built, and two leaks under one owner are two rows. */
+ * collection is one row however it is built, and two leaks under one owner are two rows.
+ *
+ * It runs twice: for the bytes that are strongly held, and for those that only soft references hold. */
 #include <stdlib.h>
 
 #include "analysis/analysis_tables.h"
+#include "analysis/origins.h"
 #include "analysis/path_shapes.h"
 #include "analysis/retained.h"
-#include "analysis/shortest_paths.h"
 
 enum {
     LEAST_SHARE = 50, /* Less than this part of the dump is not worth a row. */
     STANDS_OUT = 4,   /* Times the mean of the rest of its group. */
     CHAIN_STEPS = 32, /* A class that comes back CHAIN_REPEATS times in so many steps links a list. */
     CHAIN_REPEATS = 8,
-    SAMPLED_MEMBERS = 64 /* To find the root path that is typical of a group. */
-};
-
-struct totals {
-    int64_t count, size, native_size;
+    PROGRAM_SHARE = 10, /* Bytes are the program's if its objects retain this part of them. */
+    LARGEST_ARCHIVE = 4 << 20,
+    MOST_RUNTIME_BYTES = 64 << 20, /* More in one place is a leak, whoever holds it. */
+    SAMPLED_MEMBERS = 64           /* To find the root path that is typical of a group. */
 };
 
 struct row {
-    struct totals retained, members;
+    struct hs_totals retained, members;
     uint32_t holder, example;
     hs_string class_name;
+    bool is_soft, is_runtime;
 };
 
 typedef HS_ARRAY(struct row) row_array;
 
 struct member {
-    struct totals own; /* What it retains, less the members below it. */
+    struct hs_totals own; /* What it retains, less the members below it. */
     uint32_t place;
 };
 
 struct group {
-    struct totals retained;
+    struct hs_totals retained;
     uint32_t count;
 };
 
@@ -47,11 +49,13 @@ struct search {
     struct hs_derivation call;
     const struct hs_graph *graph;
     const struct hs_retained *retained;
+    struct hs_path_shapes *shapes;
     row_array *rows;
+    bool is_soft; /* Which bytes count. */
     uint32_t top;
     uint32_t *first_children, *next_siblings; /* The heaviest child is first. */
-    uint32_t *kinds;                          /* By class: the first class of the same name. */
-    double least_weight;
+    struct hs_bits program_kinds;
+    double least_weight, dump_weight;
     hs_u32_array holders; /* Still to be examined. */
 
     /* Of the holder being examined. */
@@ -61,23 +65,26 @@ struct search {
 };
 
 /* A double, so that no dump can overflow a comparison. */
-static double weight(struct totals totals)
+static double weight(struct hs_totals totals)
 {
     return (double)totals.size + (double)totals.native_size;
 }
 
-static void add(struct totals *sum, struct totals totals, int sign)
+static void add(struct hs_totals *sum, struct hs_totals totals, int sign)
 {
     sum->count += totals.count * sign;
     hs_accumulate(&sum->size, hs_wrapping_multiply(totals.size, sign));
     hs_accumulate(&sum->native_size, hs_wrapping_multiply(totals.native_size, sign));
 }
 
-static struct totals retained_at(const struct search *search, uint32_t place)
+static struct hs_totals retained_at(const struct search *search, uint32_t place)
 {
-    const struct hs_retained *retained = search->retained;
-    return (struct totals){retained->counts[place], hs_ints_get(&retained->sizes, place),
-                           hs_ints_get(&retained->native_sizes, place)};
+    struct hs_totals soft = hs_softly_retained_at(search->retained, place);
+    if (search->is_soft)
+        return soft;
+    struct hs_totals strong = hs_retained_at(search->retained, place);
+    add(&strong, soft, -1);
+    return strong;
 }
 
 static uint32_t object_at(const struct search *search, uint32_t place)
@@ -85,20 +92,21 @@ static uint32_t object_at(const struct search *search, uint32_t place)
     return place == search->top ? HS_NONE : search->retained->tree.nodes[place];
 }
 
+/* The first class that has the name of the object's. */
 static uint32_t kind_at(const struct search *search, uint32_t place)
 {
     uint32_t class =
         place == search->top ? HS_NONE : search->graph->object_classes.at[object_at(search, place)];
-    return class == HS_NONE ? HS_NONE : search->kinds[class];
+    return class == HS_NONE ? HS_NONE : search->retained->names->namesakes[class];
 }
 
 #define EACH_CHILD(search, child, parent)                                                                    \
     for (uint32_t child = (search)->first_children[parent]; (child) != HS_NONE;                              \
          (child) = (search)->next_siblings[child])
 
-static struct totals own_totals(const struct search *search, uint32_t place)
+static struct hs_totals own_totals(const struct search *search, uint32_t place)
 {
-    struct totals own = retained_at(search, place);
+    struct hs_totals own = retained_at(search, place);
     EACH_CHILD(search, child, place)
     {
         if (kind_at(search, child) == kind_at(search, place))
@@ -107,31 +115,29 @@ static struct totals own_totals(const struct search *search, uint32_t place)
     return own;
 }
 
-static hs_status name_kinds(struct search *search)
+static hs_status prepare(struct search *search)
 {
-    struct hs_map by_name = {0};
-    uint32_t count = search->graph->classes.count;
-    HS_ALLOC_OR_RETURN(search->call.scratch, search->kinds, count);
-    HS_ALLOC_OR_RETURN(search->call.scratch, search->groups, count);
-    for (uint32_t row = 0; row < count; row++) {
-        hs_string name = hs_class_display_name(&search->graph->classes.at[row]);
-        if (hs_map_get(&by_name, name) == HS_NONE)
-            HS_TRY(hs_map_put(search->call.scratch, &by_name, name, row));
-        search->kinds[row] = hs_map_get(&by_name, name);
-    }
+    struct hs_pool *scratch = search->call.scratch;
+    search->top = search->retained->tree.count;
+    HS_ALLOC_OR_RETURN(scratch, search->first_children, (size_t)search->top + 1);
+    HS_ALLOC_OR_RETURN(scratch, search->next_siblings, search->top);
+    HS_ALLOC_OR_RETURN(scratch, search->groups, search->graph->classes.count);
+    for (uint32_t row = 0; row < search->graph->classes.count; row++)
+        if (!hs_is_runtime_name(hs_string_bytes(search->call.store, search->retained->names->names[row])))
+            HS_TRY(hs_bits_add(scratch, &search->program_kinds, row));
     return HS_OK;
 }
 
 static hs_status link_children(struct search *search, int64_t upid, int64_t ts)
 {
     const struct hs_dominator_tree *tree = &search->retained->tree;
-    struct totals dump = {0};
-    HS_ALLOC_OR_RETURN(search->call.scratch, search->first_children, (size_t)tree->count + 1);
-    HS_ALLOC_OR_RETURN(search->call.scratch, search->next_siblings, tree->count);
+    struct hs_totals dump = {0};
     memset(search->first_children, 0xff, ((size_t)tree->count + 1) * sizeof(uint32_t));
     for (uint32_t place = 0; place < tree->count; place++) {
         HS_TRY(hs_check_cancelled_at(search->call.scratch->env, place));
         uint32_t parent = tree->dominators[place];
+        if (!retained_at(search, place).count)
+            continue;
         if (parent == HS_NONE) {
             const struct hs_object_run *run = HS_RUN_OF(&search->graph->runs, tree->nodes[place]);
             if (run->upid != upid || run->ts != ts)
@@ -145,7 +151,9 @@ static hs_status link_children(struct search *search, int64_t upid, int64_t ts)
         search->next_siblings[place] = *link;
         *link = place;
     }
-    search->least_weight = HS_MAX(weight(dump) / LEAST_SHARE, 1);
+    /* The strong bytes are first, so that a large cache hides no leak. */
+    search->dump_weight += weight(dump);
+    search->least_weight = HS_MAX(search->dump_weight / LEAST_SHARE, 1);
     return HS_OK;
 }
 
@@ -206,10 +214,10 @@ static bool is_in_named_field(const struct search *search, uint32_t holder, stru
 {
     uint32_t object = object_at(search, member.place);
     uint32_t owner = object_at(search, holder);
-    if (owner == HS_NONE || hs_holder_on_path(search->graph, object) != owner ||
+    if (owner == HS_NONE || hs_holder_in(search->shapes->paths, object) != owner ||
         member.own.count != retained_at(search, member.place).count)
         return false;
-    return hs_declared_field_name(search->graph, owner, search->graph->path_references[object]) != 0;
+    return hs_declared_field_name(search->graph, owner, search->shapes->paths->references[object]) != 0;
 }
 
 /* The weight above which members of this kind stand out. Inside a collection they must also make up most of
@@ -278,8 +286,6 @@ static bool is_followed(const struct search *search, uint32_t place)
 /* A vote by weight among some members, which finds the path of the majority if there is one. */
 static hs_status find_example(struct search *search, uint32_t kind, uint32_t *example)
 {
-    struct hs_path_shapes *shapes;
-    HS_TRY(hs_derive(search->call.store, &hs_path_shapes_kind, &shapes));
     uint32_t stride = search->groups[kind].count / SAMPLED_MEMBERS + 1;
     uint32_t leader = HS_NONE;
     double lead = -1;
@@ -288,7 +294,7 @@ static hs_status find_example(struct search *search, uint32_t kind, uint32_t *ex
         if (kind_at(search, place) != kind || is_followed(search, place) || seen++ % stride)
             continue;
         uint32_t shape;
-        HS_TRY(hs_shape_of(search->call.store, shapes, object_at(search, place), &shape));
+        HS_TRY(hs_shape_of(search->call.store, search->shapes, object_at(search, place), &shape));
         double vote = weight(own_totals(search, place));
         lead += shape == leader ? vote : -vote;
         if (lead < 0 || leader == HS_NONE) {
@@ -316,12 +322,101 @@ static hs_status count_links(struct search *search, uint32_t first, int64_t *cou
     return HS_OK;
 }
 
-/* `kind` is the group to name, or HS_NONE. */
-static hs_status add_row(struct search *search, uint32_t holder, struct totals retained, uint32_t kind)
+/* A local variable is the runtime's if every method that has it is. */
+static bool is_runtime_root(const struct search *search, uint32_t object, hs_string root_type)
 {
-    struct row row = {.retained = retained, .holder = object_at(search, holder), .example = HS_NONE};
+    const struct hs_store *store = search->call.store;
+    struct hs_bytes type = hs_string_bytes(store, root_type);
+    if (!hs_contains(type, "FRAME") && !hs_contains(type, "LOCAL"))
+        return !hs_contains(type, "THREAD");
+    while (hs_holder_in(search->shapes->paths, object) != HS_NONE)
+        object = hs_holder_in(search->shapes->paths, object);
+    bool is_known = false;
+    for (uint32_t i = 0; i < search->graph->frame_objects.count; i++) {
+        const struct hs_frame_object *local = &search->graph->frame_objects.at[i];
+        if (local->object != object || local->frame == HS_NONE)
+            continue;
+        if (!hs_is_runtime_name(
+                hs_string_bytes(store, search->graph->thread_frames.at[local->frame].class_name)))
+            return false;
+        is_known = true;
+    }
+    return is_known;
+}
+
+/* A JVM keeps the objects of its class archive in plain arrays, which a dump lists as JNI global roots. */
+static bool is_archive_root(const struct hs_store *store, const struct hs_shape *root)
+{
+    return hs_ends_with(hs_string_bytes(store, root->root_type), "JNI_GLOBAL") &&
+           hs_equal(hs_string_bytes(store, root->class_name), hs_text("java.lang.Object[]")) &&
+           hs_strings_find(&store->strings, hs_text("jdk.internal.misc.CDS"));
+}
+
+/* Whether the runtime holds the object for its own ends, by a path with nothing of the program's on it. */
+static hs_status has_runtime_path(struct search *search, uint32_t object, double size, bool *is_runtime)
+{
+    uint32_t shape;
+    HS_TRY(hs_shape_of(search->call.store, search->shapes, object, &shape));
+    const struct hs_shape *shapes = search->shapes->shapes.at;
+    bool is_internal = false;
+    *is_runtime = false;
+    for (uint32_t step = shape; step != HS_NONE; step = shapes[step].parent) {
+        struct hs_bytes name = hs_string_bytes(search->call.store, shapes[step].class_name);
+        if (!hs_is_runtime_name(name) || hs_is_deposit_name(name))
+            return HS_OK;
+        is_internal |= hs_is_internal_name(name) || (!shapes[step].depth && size <= LARGEST_ARCHIVE &&
+                                                     is_archive_root(search->call.store, &shapes[step]));
+    }
+    *is_runtime =
+        is_internal && size <= MOST_RUNTIME_BYTES && is_runtime_root(search, object, shapes[shape].root_type);
+    return HS_OK;
+}
+
+/* Adds what the program's objects retain of a member's own bytes. */
+static hs_status weigh_program(struct search *search, uint32_t member, hs_u32_array *waiting, double *sum)
+{
+    if (hs_bits_has(&search->program_kinds, kind_at(search, member))) {
+        *sum += weight(own_totals(search, member));
+        return HS_OK;
+    }
+    HS_TRY(HS_PUSH(search->call.scratch, waiting, member));
+    while (waiting->count) {
+        uint32_t place = waiting->at[--waiting->count];
+        EACH_CHILD(search, child, place)
+        {
+            if (hs_bits_has(&search->program_kinds, kind_at(search, child)))
+                *sum += weight(retained_at(search, child));
+            else if (place != member || kind_at(search, child) != kind_at(search, member))
+                HS_TRY(HS_PUSH(search->call.scratch, waiting, child));
+        }
+    }
+    return HS_OK;
+}
+
+static hs_status judge_owner(struct search *search, uint32_t kind, struct row *row)
+{
+    HS_TRY(has_runtime_path(search, row->holder == HS_NONE ? row->example : row->holder,
+                            weight(row->retained), &row->is_runtime));
+    hs_u32_array waiting = {0};
+    double program = 0;
+    for (uint32_t i = 0; row->is_runtime && i < search->members.count; i++) {
+        uint32_t place = search->members.at[i];
+        if (!is_followed(search, place) && (row->holder != HS_NONE || kind_at(search, place) == kind))
+            HS_TRY(weigh_program(search, place, &waiting, &program));
+        row->is_runtime = program * PROGRAM_SHARE < weight(row->retained);
+    }
+    return HS_OK;
+}
+
+/* `kind` is the group to name, or HS_NONE. */
+static hs_status add_row(struct search *search, uint32_t holder, struct hs_totals retained, uint32_t kind)
+{
+    struct row row = {.retained = retained,
+                      .holder = object_at(search, holder),
+                      .example = HS_NONE,
+                      .is_soft = search->is_soft};
     if (kind != HS_NONE) {
-        row.class_name = hs_class_display_name(&search->graph->classes.at[kind]);
+        row.class_name = search->retained->names->names[kind];
         row.members = search->groups[kind].retained;
         row.members.count = search->groups[kind].count;
         HS_TRY(find_example(search, kind, &row.example));
@@ -329,6 +424,7 @@ static hs_status add_row(struct search *search, uint32_t holder, struct totals r
         if (row.members.count == 1 && starts_chain(search, place))
             HS_TRY(count_links(search, place, &row.members.count));
     }
+    HS_TRY(judge_owner(search, kind, &row));
     return HS_PUSH(search->call.kept, search->rows, row);
 }
 
@@ -339,7 +435,7 @@ static hs_status examine(struct search *search, uint32_t holder)
     uint32_t largest = HS_NONE;
     for (uint32_t i = 0; i < search->present_kinds.count; i++) {
         uint32_t kind = search->present_kinds.at[i];
-        struct totals retained = search->groups[kind].retained;
+        struct hs_totals retained = search->groups[kind].retained;
         if (!search->groups[kind].count)
             continue;
         if (holder == search->top && weight(retained) >= search->least_weight)
@@ -349,7 +445,7 @@ static hs_status examine(struct search *search, uint32_t holder)
     }
     if (holder == search->top)
         return HS_OK;
-    struct totals left = own_totals(search, holder);
+    struct hs_totals left = own_totals(search, holder);
     for (uint32_t i = 0; i < search->heavy.count; i++)
         add(&left, search->heavy.at[i].own, -1);
     return weight(left) < search->least_weight ? HS_OK : add_row(search, holder, left, largest);
@@ -359,24 +455,34 @@ static int largest_first(const void *left, const void *right)
 {
     const struct row *a = left;
     const struct row *b = right;
+    if (weight(a->retained) == weight(b->retained) && a->is_soft != b->is_soft)
+        return a->is_soft - b->is_soft;
     return heaviest_first(&(struct member){a->retained, HS_MIN(a->holder, a->example)},
                           &(struct member){b->retained, HS_MIN(b->holder, b->example)});
+}
+
+static hs_status search_dump(struct search *search, const struct hs_argument *arguments)
+{
+    HS_TRY(link_children(search, arguments[0].integer.value, arguments[1].integer.value));
+    HS_TRY(HS_PUSH(search->call.scratch, &search->holders, search->top));
+    while (search->holders.count)
+        HS_TRY(examine(search, search->holders.at[--search->holders.count]));
+    return HS_OK;
 }
 
 static hs_status find_accumulations(struct hs_derivation call, const struct hs_argument *arguments,
                                     void *rows)
 {
-    HS_TRY(hs_find_root_paths(call.store));
     if (!arguments[0].integer.present || !arguments[1].integer.present)
         return HS_OK;
     struct search search = {.call = call, .graph = &call.store->graph, .rows = rows};
-    HS_TRY(hs_derive(call.store, &hs_retained_kind, &search.retained));
-    search.top = search.retained->tree.count;
-    HS_TRY(name_kinds(&search));
-    HS_TRY(link_children(&search, arguments[0].integer.value, arguments[1].integer.value));
-    HS_TRY(HS_PUSH(call.scratch, &search.holders, search.top));
-    while (search.holders.count)
-        HS_TRY(examine(&search, search.holders.at[--search.holders.count]));
+    HS_TRY(hs_derive(call.store, &hs_strong_retained_kind, &search.retained));
+    HS_TRY(hs_derive(call.store, &hs_path_shapes_kind, &search.shapes));
+    HS_TRY(prepare(&search));
+    HS_TRY(search_dump(&search, arguments));
+    search.is_soft = true;
+    if (search.retained->softness->objects.words.count)
+        HS_TRY(search_dump(&search, arguments));
     if (search.rows->count)
         qsort(search.rows->at, search.rows->count, sizeof *search.rows->at, largest_first);
     return HS_OK;
@@ -396,6 +502,12 @@ static const struct hs_column columns[] = {
     {"member_size", HS_INTEGER(struct row, members.size), .doc = "The bytes that they retain."},
     {"member_native_size", HS_INTEGER(struct row, members.native_size), .doc = "The same for native bytes."},
     {"member_id", HS_ROW_OR_NULL(struct row, example), .doc = "One of them, with a typical root path."},
+    {"is_soft", HS_INTEGER(struct row, is_soft),
+     .doc = "The row counts only objects that soft references alone keep alive. Other rows count none of "
+            "those."},
+    {"is_runtime", HS_INTEGER(struct row, is_runtime),
+     .doc = "The runtime holds the bytes for its own ends: the program's classes are not on their path, and "
+            "retain less than a tenth of them."},
     {"in_upid", HS_ALWAYS_NULL(HS_TYPE_INTEGER), .doc = "The process."},
     {"in_graph_sample_ts", HS_ALWAYS_NULL(HS_TYPE_INTEGER), .doc = "When the dump was taken."},
 };
@@ -404,7 +516,7 @@ const struct hs_table_function hs_accumulations_function = {
     {"heap_graph_accumulations",
      "Where 2% or more of a dump's bytes, native ones included, pile up in the dominator tree; largest "
      "first. "
-     "No byte is in two rows.",
+     "Strongly held bytes are measured against their own total. No byte is in two rows.",
      HS_RESULT_ROWS(struct row), HS_COLUMNS(columns)},
     .argument_count = 2,
     .run = find_accumulations,

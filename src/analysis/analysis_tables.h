@@ -19,17 +19,18 @@ struct hs_parted_table {
 extern const struct hs_table hs_retained_object_table, hs_retained_class_table, hs_path_class_tree_table,
     hs_dominator_class_tree_table, hs_path_tree_object_table, hs_dominator_tree_object_table,
     hs_unfollowed_table, hs_call_forest_table, hs_allocation_forest_table, hs_frame_function_table,
-    hs_profile_total_table;
+    hs_profile_total_table, hs_plain_retained_object_table, hs_plain_retained_class_table;
 
 extern const struct hs_table hs_object_data_table, hs_primitive_table, hs_duplicate_string_table,
-    hs_duplicate_array_table, hs_sparse_array_table;
+    hs_duplicate_array_table, hs_sparse_array_table, hs_field_waste_table;
 
 extern const struct hs_parted_table hs_function_table, hs_library_table, hs_flame_tree_table,
-    hs_path_tree_table;
+    hs_path_tree_table, hs_plain_path_table;
 
 extern const struct hs_table_function hs_root_path_function, hs_class_paths_function, hs_flamegraph_function,
     hs_ancestor_callsites_function, hs_annotated_callstack_function, hs_object_path_function,
-    hs_accumulations_function, hs_heap_stack_tree_function, hs_aggregate_stack_tree_function;
+    hs_accumulations_function, hs_heap_stack_tree_function, hs_aggregate_stack_tree_function,
+    hs_retained_set_function;
 
 extern const struct hs_table_function hs_holder_tree_function;
 

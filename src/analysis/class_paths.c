@@ -4,78 +4,34 @@
 #include <stdlib.h>
 
 #include "analysis/analysis_tables.h"
+#include "analysis/class_instances.h"
 #include "analysis/path_shapes.h"
-#include "analysis/retained.h"
-#include "analysis/shortest_paths.h"
-#include "analysis/tree.h"
-#include "base/multimap.h"
-#include "base/sort.h"
-#include "tables/index.h"
-
-struct lookups {
-    const struct hs_retained *retained;
-    struct hs_range *spans; /* By place in the dominator tree. */
-    struct hs_index places_by_class;
-    struct hs_multimap by_name, by_raw_name; /* Classes. The second has only deobfuscated ones. */
-};
 
 struct group {
-    int64_t ts, count, self_size, retained_size, retained_native_size;
-    int64_t example_size;
+    struct hs_retained_set set;
+    int64_t ts, count, self_size, example_size;
     uint32_t upid, shape, depth, example;
-    uint32_t covered_until; /* In the dominator tree's preorder, by an instance that is already counted. */
     hs_string fingerprint, root_type, path;
+    bool is_soft;
 };
 
 typedef HS_ARRAY(struct group) group_array;
 
-static struct hs_cell class_at_place(const void *source, uint32_t place)
+static hs_status find_instances(struct hs_pool *pool, const struct hs_class_instances *instances,
+                                hs_string name, hs_u32_array *places)
 {
-    const struct hs_retained *retained = source;
-    return hs_row_or_null(retained->store->graph.object_classes.at[retained->tree.nodes[place]]);
-}
-
-static hs_status compute_lookups(struct hs_derivation derivation, void *result)
-{
-    struct lookups *lookups = result;
-    const struct hs_graph *graph = &derivation.store->graph;
-    HS_TRY(hs_derive(derivation.store, &hs_retained_kind, &lookups->retained));
-    const struct hs_dominator_tree *tree = &lookups->retained->tree;
-    HS_TRY(hs_tree_spans(derivation.kept, tree->dominators, tree->count, &lookups->spans));
-    for (uint32_t row = 0; row < graph->classes.count; row++) {
-        const struct hs_class *class = &graph->classes.at[row];
-        if (class->name)
-            HS_TRY(hs_multimap_add(derivation.kept, &lookups->by_name, hs_class_display_name(class), row));
-        if (class->name != hs_class_display_name(class))
-            HS_TRY(hs_multimap_add(derivation.kept, &lookups->by_raw_name, class->name, row));
-    }
-    struct hs_reader classes = {.read = class_at_place, .source = lookups->retained};
-    return hs_index_build(derivation.kept, classes, tree->count, NULL, &lookups->places_by_class);
-}
-
-static const struct hs_derived_kind lookups_kind = {sizeof(struct lookups), compute_lookups};
-
-/* The places of the reachable instances, in the dominator tree's preorder: outer ones before inner ones. */
-static hs_status find_instances(struct hs_pool *pool, const struct lookups *lookups, hs_string name,
-                                hs_u32_array *places)
-{
-    const struct hs_multimap *classes =
-        hs_multimap_first(&lookups->by_name, name) != HS_NONE ? &lookups->by_name : &lookups->by_raw_name;
+    const struct hs_multimap *classes = hs_multimap_first(&instances->by_name, name) != HS_NONE
+                                            ? &instances->by_name
+                                            : &instances->by_raw_name;
     for (uint32_t class = hs_multimap_first(classes, name); class != HS_NONE;
-         class = hs_multimap_next(classes, class)) {
-        struct hs_range found = hs_index_between(&lookups->places_by_class, class, class);
-        HS_TRY(HS_APPEND(pool, places, lookups->places_by_class.rows + found.begin, found.end - found.begin));
-    }
-    uint64_t *positions;
-    HS_ALLOC_OR_RETURN(pool, positions, places->count);
-    for (uint32_t i = 0; i < places->count; i++)
-        positions[i] = lookups->spans[places->at[i]].begin;
-    return hs_sort_by_key(pool->env, positions, places->at, places->count);
+         class = hs_multimap_next(classes, class))
+        HS_TRY(hs_append_instances(pool, instances, class, places));
+    return hs_sort_outer_first(pool, instances, places);
 }
 
-static void add_instance(const struct lookups *lookups, uint32_t place, struct group *group)
+static void add_instance(const struct hs_class_instances *instances, uint32_t place, struct group *group)
 {
-    const struct hs_retained *retained = lookups->retained;
+    const struct hs_retained *retained = instances->retained;
     uint32_t object = retained->tree.nodes[place];
     int64_t size = hs_ints_get(&retained->sizes, place);
     if (!group->count++ || size > group->example_size ||
@@ -84,11 +40,7 @@ static void add_instance(const struct lookups *lookups, uint32_t place, struct g
         group->example_size = size;
     }
     hs_accumulate(&group->self_size, hs_ints_get(&retained->store->graph.self_sizes, object));
-    if (lookups->spans[place].begin < group->covered_until)
-        return;
-    group->covered_until = lookups->spans[place].end;
-    hs_accumulate(&group->retained_size, size);
-    hs_accumulate(&group->retained_native_size, hs_ints_get(&retained->native_sizes, place));
+    hs_add_to_set(instances, &group->set, place);
 }
 
 static hs_status describe(struct hs_store *store, const struct hs_path_shapes *shapes, struct hs_buffer *text,
@@ -97,6 +49,7 @@ static hs_status describe(struct hs_store *store, const struct hs_path_shapes *s
     const struct hs_shape *shape = &shapes->shapes.at[group->shape];
     group->root_type = shape->root_type;
     group->depth = shape->depth;
+    group->is_soft = shape->is_soft;
     hs_buffer_format(hs_buffer_reset(text), "%016" PRIx64, shape->fingerprint);
     HS_TRY(hs_intern_buffer(store, text, &group->fingerprint));
     hs_write_shape(store, shapes, group->shape, hs_buffer_reset(text));
@@ -107,33 +60,34 @@ static int largest_first(const void *left, const void *right)
 {
     const struct group *a = left;
     const struct group *b = right;
-    if (a->retained_size != b->retained_size)
-        return a->retained_size > b->retained_size ? -1 : 1;
+    if (a->set.retained.size != b->set.retained.size)
+        return a->set.retained.size > b->set.retained.size ? -1 : 1;
     return (a->example > b->example) - (a->example < b->example);
 }
 
 static hs_status find_class_paths(struct hs_derivation call, const struct hs_argument *arguments,
                                   void *result)
 {
-    HS_TRY(hs_find_root_paths(call.store));
     struct hs_store *store = call.store;
     group_array *groups = result;
     if (arguments[0].type != HS_ARGUMENT_TEXT && arguments[0].type != HS_ARGUMENT_NULL)
         return hs_fail(call.kept->env, HS_SQL, "heap_graph_class_paths() takes the name of a class");
+    const struct hs_stable_names *names; /* They may not be interned yet. */
+    HS_TRY(hs_derive(store, &hs_stable_names_kind, &names));
     hs_string name = hs_strings_find(&store->strings, arguments[0].text);
     if (!name)
         return HS_OK;
-    const struct lookups *lookups;
+    const struct hs_class_instances *instances;
     struct hs_path_shapes *shapes;
     hs_u32_array places = {0};
-    HS_TRY(hs_derive(store, &lookups_kind, &lookups));
+    HS_TRY(hs_derive(store, &hs_class_instances_kind, &instances));
     HS_TRY(hs_derive(store, &hs_path_shapes_kind, &shapes));
-    HS_TRY(find_instances(call.scratch, lookups, name, &places));
+    HS_TRY(find_instances(call.scratch, instances, name, &places));
 
     struct hs_dict rows = {0};
     struct hs_buffer text = hs_buffer_new(call.scratch);
     for (uint32_t i = 0; i < places.count; i++) {
-        uint32_t object = lookups->retained->tree.nodes[places.at[i]];
+        uint32_t object = instances->retained->tree.nodes[places.at[i]];
         const struct hs_object_run *run = HS_RUN_OF(&store->graph.runs, object);
         struct group fresh = {.ts = run->ts, .upid = run->upid};
         uint32_t *row;
@@ -144,7 +98,7 @@ static hs_status find_class_paths(struct hs_derivation call, const struct hs_arg
             HS_TRY(describe(store, shapes, &text, &fresh));
             HS_TRY(HS_PUSH(call.kept, groups, fresh));
         }
-        add_instance(lookups, places.at[i], &groups->at[*row]);
+        add_instance(instances, places.at[i], &groups->at[*row]);
     }
     if (groups->count)
         qsort(groups->at, groups->count, sizeof *groups->at, largest_first);
@@ -163,20 +117,22 @@ static const struct hs_column columns[] = {
     {"depth", HS_INTEGER(struct group, depth), .doc = "The number of steps; 0 if the instances are roots."},
     {"instance_count", HS_INTEGER(struct group, count), .doc = "The instances held this way."},
     {"self_size", HS_INTEGER(struct group, self_size), .doc = "Their own bytes."},
-    {"retained_size", HS_INTEGER(struct group, retained_size),
+    {"retained_size", HS_INTEGER(struct group, set.retained.size),
      .doc = "The bytes that they retain, each counted once."},
-    {"retained_native_size", HS_INTEGER(struct group, retained_native_size),
+    {"retained_native_size", HS_INTEGER(struct group, set.retained.native_size),
      .doc = "The same for native bytes."},
     {"example_object_id", HS_INTEGER(struct group, example),
      .doc = "The instance that retains most. heap_graph_root_path gives its path in full."},
+    {"is_soft", HS_INTEGER(struct group, is_soft), .doc = "Only soft references keep the instances alive."},
     {"in_class_name", HS_ALWAYS_NULL(HS_TYPE_TEXT),
-     .doc = "The class's exact name, deobfuscated or as dumped."},
+     .doc = "The class's exact name, as in heap_graph_retained_class or as dumped."},
 };
 
 const struct hs_table_function hs_class_paths_function = {
     {"heap_graph_class_paths",
-     "The reachable instances of a class, grouped by shortest root path, largest first. Array indexes, steps "
-     "within one class and repeats of up to four steps are ignored, so a list's length does not matter.",
+     "The reachable instances of a class, grouped by heap_graph_root_path, largest first. Array indexes, "
+     "steps within one list or tree and repeats of up to four steps are ignored, and both ends of a doubly "
+     "linked list count as one.",
      HS_RESULT_ROWS(struct group), HS_COLUMNS(columns)},
     .argument_count = 1,
     .run = find_class_paths,

@@ -10,7 +10,7 @@ struct search {
     uint32_t *words;
     hs_u32_array queue;
     struct hs_bits seen;       /* By one more than the object, which makes null the first. */
-    struct hs_bits unfollowed; /* The graph's. A copy stays in registers. */
+    struct hs_bits unfollowed; /* A copy, which stays in registers. */
 };
 
 hs_status hs_list_roots(const struct hs_graph *graph, struct hs_pool *scratch, hs_u32_array *roots)
@@ -22,17 +22,18 @@ hs_status hs_list_roots(const struct hs_graph *graph, struct hs_pool *scratch, h
 }
 
 /* Each step needs loads that depend on each other and miss the cache, so they start well ahead. */
-static HS_ALWAYS_INLINE void prefetch(const struct hs_graph *graph, const uint32_t *words,
+static HS_ALWAYS_INLINE void prefetch(const struct hs_graph *graph, const struct search *search,
                                       const uint32_t *waiting)
 {
+    const uint32_t *words = search->words;
     __builtin_prefetch(&words[waiting[FAR]]);
     uint32_t first = words[waiting[NEAR]];
     first = first == HS_NONE ? 0 : first;
     __builtin_prefetch(&graph->targets.at[first]);
     __builtin_prefetch(&graph->targets.at[HS_MIN(first + USUAL_SET, graph->targets.count - 1)]);
     __builtin_prefetch(&graph->set_starts.bits.words.at[first / 64]);
-    if (first / 64 < graph->unfollowed.words.count)
-        __builtin_prefetch(&graph->unfollowed.words.at[first / 64]);
+    if (first / 64 < search->unfollowed.words.count)
+        __builtin_prefetch(&search->unfollowed.words.at[first / 64]);
 }
 
 /* Queues the targets that are new, and gives the queue's new length. In a wide level, whether a target is new
@@ -70,7 +71,7 @@ static hs_status spread(struct hs_env *env, const struct hs_graph *graph, struct
             length++;
         }
         if (tail - head > FAR && graph->targets.count)
-            prefetch(graph, search.words, queue + head);
+            prefetch(graph, &search, queue + head);
         const uint32_t first = search.words[queue[head]];
         search.words[queue[head]] = length;
         if (first == HS_NONE)
@@ -82,25 +83,31 @@ static hs_status spread(struct hs_env *env, const struct hs_graph *graph, struct
     return HS_OK;
 }
 
-static hs_status compute(struct hs_derivation derivation, void *lengths)
+hs_status hs_measure_paths(const struct hs_graph *graph, struct hs_bits unfollowed, struct hs_pool *kept,
+                           struct hs_pool *scratch, uint32_t **lengths)
 {
-    const struct hs_graph *graph = &derivation.store->graph;
     const uint32_t objects = hs_object_count(graph);
-    struct search search = {.unfollowed = graph->unfollowed};
-    HS_ALLOC_OR_RETURN(derivation.kept, search.words, objects);
+    struct search search = {.unfollowed = unfollowed};
+    HS_ALLOC_OR_RETURN(kept, search.words, objects);
     if (objects)
         memcpy(search.words, graph->first_references.at, objects * sizeof *search.words);
-    HS_TRY(HS_RESERVE(derivation.scratch, &search.queue, objects + 1));
-    HS_TRY(hs_list_roots(graph, derivation.scratch, &search.queue));
-    HS_TRY(hs_bits_cover(derivation.scratch, &search.seen, (uint64_t)objects + 1));
+    HS_TRY(HS_RESERVE(scratch, &search.queue, objects + 1));
+    HS_TRY(hs_list_roots(graph, scratch, &search.queue));
+    HS_TRY(hs_bits_cover(scratch, &search.seen, (uint64_t)objects + 1));
     hs_bits_set(&search.seen, 0);
     for (uint32_t i = 0; i < search.queue.count; i++)
         hs_bits_set(&search.seen, search.queue.at[i] + 1);
-    HS_TRY(spread(derivation.scratch->env, graph, search));
+    HS_TRY(spread(scratch->env, graph, search));
     for (uint32_t object = 0; object < objects; object++)
         search.words[object] &= -(uint32_t)hs_bits_has(&search.seen, object + 1);
-    *(uint32_t **)lengths = search.words;
+    *lengths = search.words;
     return HS_OK;
+}
+
+static hs_status compute(struct hs_derivation derivation, void *lengths)
+{
+    const struct hs_graph *graph = &derivation.store->graph;
+    return hs_measure_paths(graph, graph->unfollowed, derivation.kept, derivation.scratch, lengths);
 }
 
 hs_status hs_find_reachable(struct hs_store *store)

@@ -1,6 +1,7 @@
 #include "analysis/retained.h"
 
 #include "analysis/analysis_tables.h"
+#include "analysis/reachability.h"
 
 enum { LOOK_AHEAD = 8 };
 
@@ -59,21 +60,19 @@ static hs_status sum_subtrees(struct hs_derivation derivation, struct hs_retaine
     return HS_OK;
 }
 
-static hs_status compute(struct hs_derivation derivation, void *result)
+static hs_status find_retained(struct hs_derivation derivation, struct hs_bits unfollowed,
+                               struct hs_retained *retained)
 {
-    struct hs_retained *retained = result;
     const struct hs_graph *graph = &derivation.store->graph;
     hs_u32_array roots = {0};
-    for (uint32_t object = 0; object < hs_object_count(graph); object++)
-        if (graph->object_labels.at[object].root_type)
-            HS_TRY(HS_PUSH(derivation.scratch, &roots, object));
+    HS_TRY(hs_list_roots(graph, derivation.scratch, &roots));
     struct hs_digraph heap = {
         .node_count = hs_object_count(graph),
         .edge_count = graph->targets.count,
         .first_edges = graph->first_references.at,
         .targets = graph->targets.at,
         .list_starts = graph->set_starts.bits,
-        .unfollowed = graph->unfollowed,
+        .unfollowed = unfollowed,
     };
     HS_TRY(hs_find_dominators(derivation.kept, &heap, roots.at, roots.count, &retained->tree));
     hs_pool_clear(derivation.scratch);
@@ -82,7 +81,63 @@ static hs_status compute(struct hs_derivation derivation, void *result)
     return sum_subtrees(derivation, retained);
 }
 
-const struct hs_derived_kind hs_retained_kind = {sizeof(struct hs_retained), compute};
+static hs_status compute_plain(struct hs_derivation derivation, void *retained)
+{
+    return find_retained(derivation, derivation.store->graph.unfollowed, retained);
+}
+
+const struct hs_derived_kind hs_retained_kind = {sizeof(struct hs_retained), compute_plain};
+
+/* Whether the place is a soft object's that a strongly held one dominates directly. */
+static bool starts_soft_part(const struct hs_retained *retained, uint32_t place)
+{
+    const struct hs_bits *soft = &retained->softness->objects;
+    uint32_t dominator = retained->tree.dominators[place];
+    return hs_bits_has(soft, retained->tree.nodes[place]) && dominator != HS_NONE &&
+           !hs_bits_has(soft, retained->tree.nodes[dominator]);
+}
+
+static hs_status sum_soft_parts(struct hs_derivation derivation, struct hs_retained *retained)
+{
+    const struct hs_dominator_tree *tree = &retained->tree;
+    struct hs_bits below = {0}; /* Places that give to their dominator. */
+    struct hs_bits above = {0};
+    for (uint32_t place = tree->count; place-- > 0;) {
+        if (hs_bits_has(&above, place) ? tree->dominators[place] == HS_NONE
+                                       : !starts_soft_part(retained, place))
+            continue;
+        HS_TRY(hs_bits_add(derivation.scratch, &below, place));
+        HS_TRY(hs_bits_add(derivation.scratch, &above, tree->dominators[place]));
+    }
+    for (uint32_t place = 0; (place = hs_bits_next(&above, place, HS_NONE)) != HS_NONE; place++)
+        HS_TRY(hs_marks_add(derivation.kept, &retained->holds_soft, place));
+    HS_ALLOC_OR_RETURN(derivation.kept, retained->soft_totals, retained->holds_soft.count);
+    for (uint32_t place = tree->count; place-- > 0;)
+        if (hs_bits_has(&below, place))
+            hs_add_totals(
+                &retained->soft_totals[hs_marks_below(&retained->holds_soft, tree->dominators[place])],
+                hs_softly_retained_at(retained, place));
+    return hs_check_cancelled(derivation.kept->env);
+}
+
+static hs_status compute_strong(struct hs_derivation derivation, void *result)
+{
+    struct hs_retained *retained = result;
+    const struct hs_softness *softness;
+    HS_TRY(hs_derive(derivation.store, &hs_softness_kind, &softness));
+    if (softness->ignores_more) {
+        HS_TRY(find_retained(derivation, softness->ignored, retained));
+    } else {
+        const struct hs_retained *plain;
+        HS_TRY(hs_derive(derivation.store, &hs_retained_kind, &plain));
+        *retained = *plain;
+    }
+    retained->softness = softness;
+    HS_TRY(hs_derive(derivation.store, &hs_stable_names_kind, &retained->names));
+    return softness->objects.words.count ? sum_soft_parts(derivation, retained) : HS_OK;
+}
+
+const struct hs_derived_kind hs_strong_retained_kind = {sizeof(struct hs_retained), compute_strong};
 
 static const struct hs_graph *graph_of(const void *retained)
 {
@@ -104,9 +159,10 @@ static struct hs_cell read_class(const void *retained, uint32_t object)
     return hs_row_or_null(graph_of(retained)->object_classes.at[object]);
 }
 
-static struct hs_cell read_class_name(const void *retained, uint32_t object)
+static struct hs_cell read_class_name(const void *source, uint32_t object)
 {
-    return hs_string_cell(hs_class_display_name(hs_class_of(graph_of(retained), object)));
+    const struct hs_retained *retained = source;
+    return hs_string_cell(hs_stable_class_name(graph_of(retained), retained->names, object));
 }
 
 static struct hs_cell read_self_size(const void *retained, uint32_t object)
@@ -161,6 +217,21 @@ READER(read_count, read_u32, retained->counts)
 READER(read_size, read_ints, &retained->sizes)
 READER(read_native_size, read_ints, &retained->native_sizes)
 
+static struct hs_cell read_is_soft(const void *source, uint32_t object)
+{
+    const struct hs_retained *retained = source;
+    return hs_integer_if(retained->places.at[object] != HS_NONE,
+                         hs_bits_has(&retained->softness->objects, object));
+}
+
+static struct hs_cell read_soft_size(const void *source, uint32_t object)
+{
+    const struct hs_retained *retained = source;
+    if (retained->places.at[object] == HS_NONE)
+        return HS_NULL;
+    return hs_integer(hs_total_size(hs_softly_retained_at(retained, retained->places.at[object])));
+}
+
 static const struct hs_column columns[] = {
     {"id", HS_ROW_NUMBER, .doc = "The heap_graph_object."},
     {"upid", HS_DERIVED(HS_TYPE_INTEGER, read_upid), .doc = "The process."},
@@ -168,7 +239,7 @@ static const struct hs_column columns[] = {
     {"type_id", HS_DERIVED(HS_TYPE_INTEGER, read_class), .refers_to = &hs_class_table,
      .doc = "Its heap_graph_class."},
     {"class_name", HS_DERIVED(HS_TYPE_TEXT, read_class_name), .refers_to = &hs_class_table,
-     .doc = "That class's name, deobfuscated if possible."},
+     .doc = "That class's name, as in heap_graph_retained_class."},
     {"self_size", HS_DERIVED(HS_TYPE_INTEGER, read_self_size), .doc = "Its own bytes."},
     {"dominator_id", HS_DERIVED(HS_TYPE_INTEGER, read_dominator), .refers_to = &hs_object_table,
      .doc = "The nearest object that every path from a root passes. NULL if no one object holds it."},
@@ -179,13 +250,34 @@ static const struct hs_column columns[] = {
      .doc = "Objects that would die with it, itself included."},
     {"retained_size", HS_DERIVED(HS_TYPE_INTEGER, read_size), .doc = "Their self_size."},
     {"retained_native_size", HS_DERIVED(HS_TYPE_INTEGER, read_native_size), .doc = "Their native_size."},
+    {"is_soft", HS_DERIVED(HS_TYPE_INTEGER, read_is_soft), .doc = "Only soft references keep it alive."},
+    {"retained_soft_size", HS_DERIVED(HS_TYPE_INTEGER, read_soft_size),
+     .doc = "The retained bytes, native ones included, that only soft references keep alive."},
 };
 
 const struct hs_table hs_retained_object_table = {
     "heap_graph_retained_object",
-    "For each object, what it alone keeps alive: the dominator tree. Computed on first use.",
+    "For each object, what it alone keeps alive: the dominator tree, in which only strong paths count for a "
+    "strongly held object. Computed on first use.",
     HS_ROWS(struct hs_retained, places),
     HS_COLUMNS(columns),
+    .derived = &hs_strong_retained_kind,
+    .sized_like = &hs_object_table,
+};
+
+static const struct hs_column plain_columns[] = {
+    {"id", HS_ROW_NUMBER},
+    {"dominator_id", HS_DERIVED(HS_TYPE_INTEGER, read_dominator), .refers_to = &hs_object_table},
+    {"depth", HS_DERIVED(HS_TYPE_INTEGER, read_depth)},
+    {"retained_count", HS_DERIVED(HS_TYPE_INTEGER, read_count)},
+    {"retained_size", HS_DERIVED(HS_TYPE_INTEGER, read_size)},
+    {"retained_native_size", HS_DERIVED(HS_TYPE_INTEGER, read_native_size)},
+};
+
+const struct hs_table hs_plain_retained_object_table = {
+    .name = "__heapsql_retained_object",
+    HS_ROWS(struct hs_retained, places),
+    HS_COLUMNS(plain_columns),
     .derived = &hs_retained_kind,
     .sized_like = &hs_object_table,
 };

@@ -1,33 +1,23 @@
 /* heap_graph_retained_class: totals by class. Instances inside other instances are retained only once. */
 #include "analysis/analysis_tables.h"
-#include "analysis/reachability.h"
 #include "analysis/retained.h"
 #include "analysis/tree.h"
-
-struct totals {
-    int64_t count, size, native_size;
-};
 
 struct class_row {
     int64_t ts;
     uint32_t class, upid;
     hs_string name;
-    struct totals all, reachable, retained;
+    struct hs_totals all, reachable, retained;
+    int64_t name_size;
 };
 
 struct class_rows {
     HS_ARRAY(struct class_row) rows;
 };
 
-static void add(struct totals *totals, int64_t count, int64_t size, int64_t native_size)
+static hs_status add_objects(const struct hs_retained *retained, struct class_row *by_class)
 {
-    totals->count += count;
-    hs_accumulate(&totals->size, size);
-    hs_accumulate(&totals->native_size, native_size);
-}
-
-static hs_status add_objects(const struct hs_store *store, struct class_row *by_class)
-{
+    const struct hs_store *store = retained->store;
     const struct hs_graph *graph = &store->graph;
     for (uint32_t object = 0; object < hs_object_count(graph); object++) {
         HS_TRY(hs_check_cancelled_at(store->pool.env, object));
@@ -38,54 +28,82 @@ static hs_status add_objects(const struct hs_store *store, struct class_row *by_
             row->upid = HS_RUN_OF(&graph->runs, object)->upid;
             row->ts = HS_RUN_OF(&graph->runs, object)->ts;
         }
-        int64_t size = hs_ints_get(&graph->self_sizes, object);
-        int64_t native_size = hs_sparse_get(&graph->native_sizes, object);
-        add(&row->all, 1, size, native_size);
-        if (graph->path_lengths[object])
-            add(&row->reachable, 1, size, native_size);
+        struct hs_totals self = hs_self_totals(graph, object);
+        hs_add_totals(&row->all, self);
+        if (retained->places.at[object] != HS_NONE)
+            hs_add_totals(&row->reachable, self);
     }
     return HS_OK;
 }
 
-static hs_status add_retained(struct hs_derivation derivation, const struct hs_retained *retained,
-                              struct class_row *by_class)
+/* Marks the places that no instance of their own class dominates. `keys` may make several classes one. */
+static hs_status find_outermost(struct hs_pool *pool, const struct hs_retained *retained,
+                                const uint32_t *keys, struct hs_bits *outermost)
 {
-    const struct hs_graph *graph = &derivation.store->graph;
+    const struct hs_graph *graph = &retained->store->graph;
     const struct hs_dominator_tree *tree = &retained->tree;
     uint32_t *classes;
-    HS_ALLOC_OR_RETURN(derivation.scratch, classes, tree->count);
-    for (uint32_t place = 0; place < tree->count; place++)
-        classes[place] = graph->object_classes.at[tree->nodes[place]];
-    struct hs_bits outermost = {0};
-    HS_TRY(hs_tree_outermost(derivation.scratch, tree->dominators, classes, tree->count, graph->classes.count,
-                             &outermost));
-    for (uint32_t place = 0; place < tree->count; place++)
-        if (hs_bits_has(&outermost, place))
-            add(&by_class[classes[place]].retained, retained->counts[place],
-                hs_ints_get(&retained->sizes, place), hs_ints_get(&retained->native_sizes, place));
+    HS_ALLOC_OR_RETURN(pool, classes, tree->count);
+    for (uint32_t place = 0; place < tree->count; place++) {
+        uint32_t class = graph->object_classes.at[tree->nodes[place]];
+        classes[place] = keys && class != HS_NONE ? keys[class] : class;
+    }
+    HS_TRY(hs_tree_outermost(pool, tree->dominators, classes, tree->count, graph->classes.count, outermost));
+    hs_free(pool, classes);
     return HS_OK;
 }
 
-static hs_status compute(struct hs_derivation derivation, void *result)
+static hs_status add_retained(struct hs_pool *pool, const struct hs_retained *retained,
+                              struct class_row *by_class)
 {
-    HS_TRY(hs_find_reachable(derivation.store));
+    struct hs_bits of_class = {0};
+    struct hs_bits of_name = {0};
+    HS_TRY(find_outermost(pool, retained, NULL, &of_class));
+    if (retained->names)
+        HS_TRY(find_outermost(pool, retained, retained->names->namesakes, &of_name));
+    for (uint32_t place = 0; (place = hs_bits_next(&of_class, place, HS_NONE)) != HS_NONE; place++) {
+        struct class_row *row =
+            &by_class[retained->store->graph.object_classes.at[retained->tree.nodes[place]]];
+        struct hs_totals totals = hs_retained_at(retained, place);
+        hs_add_totals(&row->retained, totals);
+        if (hs_bits_has(&of_name, place))
+            hs_accumulate(&row->name_size, hs_total_size(totals));
+    }
+    return HS_OK;
+}
+
+static hs_status sum_classes(struct hs_derivation derivation, const struct hs_derived_kind *tree_kind,
+                             struct class_rows *result)
+{
     const struct hs_graph *graph = &derivation.store->graph;
     const struct hs_retained *retained;
     struct class_row *by_class;
-    HS_TRY(hs_derive(derivation.store, &hs_retained_kind, &retained));
+    HS_TRY(hs_derive(derivation.store, tree_kind, &retained));
     HS_ALLOC_OR_RETURN(derivation.scratch, by_class, graph->classes.count);
-    HS_TRY(add_objects(derivation.store, by_class));
-    HS_TRY(add_retained(derivation, retained, by_class));
-    for (uint32_t class = 0; class < graph->classes.count; class ++) {
-        by_class[class].class = class;
-        by_class[class].name = hs_class_display_name(&graph->classes.at[class]);
-        if (by_class[class].all.count)
-            HS_TRY(HS_PUSH(derivation.kept, &((struct class_rows *)result)->rows, by_class[class]));
+    HS_TRY(add_objects(retained, by_class));
+    HS_TRY(add_retained(derivation.scratch, retained, by_class));
+    for (uint32_t row = 0; row < graph->classes.count; row++) {
+        by_class[row].class = row;
+        by_class[row].name =
+            retained->names ? retained->names->names[row] : hs_class_display_name(&graph->classes.at[row]);
+        if (by_class[row].all.count)
+            HS_TRY(HS_PUSH(derivation.kept, &result->rows, by_class[row]));
     }
     return HS_OK;
 }
 
-static const struct hs_derived_kind kind = {sizeof(struct class_rows), compute};
+static hs_status compute_strong(struct hs_derivation derivation, void *result)
+{
+    return sum_classes(derivation, &hs_strong_retained_kind, result);
+}
+
+static hs_status compute_plain(struct hs_derivation derivation, void *result)
+{
+    return sum_classes(derivation, &hs_retained_kind, result);
+}
+
+static const struct hs_derived_kind strong_kind = {sizeof(struct class_rows), compute_strong};
+static const struct hs_derived_kind plain_kind = {sizeof(struct class_rows), compute_plain};
 
 #define NUMBER(name, member, meaning)                                                                        \
     {                                                                                                        \
@@ -98,7 +116,8 @@ static const struct hs_column columns[] = {
     NUMBER("upid", upid, "The process."),
     NUMBER("graph_sample_ts", ts, "When the dump was taken."),
     {"class_name", HS_TEXT(struct class_row, name), .refers_to = &hs_class_table,
-     .doc = "Deobfuscated if possible."},
+     .doc = "Deobfuscated if possible, and without the address and serial number of a lambda or other hidden "
+            "class."},
     NUMBER("object_count", all.count, "Its instances."),
     NUMBER("self_size", all.size, "Their own bytes."),
     NUMBER("native_size", all.native_size, "Their native bytes."),
@@ -109,6 +128,9 @@ static const struct hs_column columns[] = {
            "Objects that some one instance keeps alive, each counted once."),
     NUMBER("retained_size", retained.size, "Their own bytes."),
     NUMBER("retained_native_size", retained.native_size, "Their native bytes."),
+    NUMBER("name_retained_size", name_size,
+           "Its share of the bytes, native ones included, that the classes of this name retain. Their sum "
+           "counts no byte twice."),
 };
 
 const struct hs_table hs_retained_class_table = {
@@ -116,6 +138,14 @@ const struct hs_table hs_retained_class_table = {
     "For each class that has objects, their sizes and what they keep alive. Computed on first use.",
     HS_ROWS(struct class_rows, rows),
     HS_COLUMNS(columns),
-    .derived = &kind,
+    .derived = &strong_kind,
+    .sized_like = &hs_class_table,
+};
+
+const struct hs_table hs_plain_retained_class_table = {
+    .name = "__heapsql_retained_class",
+    HS_ROWS(struct class_rows, rows),
+    HS_COLUMNS(columns),
+    .derived = &plain_kind,
     .sized_like = &hs_class_table,
 };

@@ -7,7 +7,8 @@
 
 struct search {
     const struct hs_store *store;
-    uint32_t *lengths, *references; /* For the graph. */
+    struct hs_bits unfollowed;
+    uint32_t *lengths, *references; /* The result. */
     hs_u32_array queue;
     struct hs_bits seen; /* Says which have a length, and stays in the cache. */
 };
@@ -52,8 +53,8 @@ static HS_ALWAYS_INLINE void prefetch(const struct search *search, const uint32_
     first = first == HS_NONE ? 0 : first;
     __builtin_prefetch(&graph->targets.at[first]);
     __builtin_prefetch(&graph->set_starts.bits.words.at[first / 64]);
-    if (first / 64 < graph->unfollowed.words.count)
-        __builtin_prefetch(&graph->unfollowed.words.at[first / 64]);
+    if (first / 64 < search->unfollowed.words.count)
+        __builtin_prefetch(&search->unfollowed.words.at[first / 64]);
     __builtin_prefetch(&search->seen.words.at[waiting[NEAR] / 64]);
 }
 
@@ -76,7 +77,7 @@ static hs_status spread(struct hs_env *env, struct search *search)
         for (uint32_t reference = set.begin; reference < set.end; reference++) {
             uint32_t target = graph->targets.at[reference];
             if (hs_bits_has(&search->seen, target) || target == HS_NONE ||
-                hs_bits_has(&graph->unfollowed, reference))
+                hs_bits_has(&search->unfollowed, reference))
                 continue;
             hs_bits_set(&search->seen, target);
             search->lengths[target] = length;
@@ -111,9 +112,34 @@ hs_status hs_find_root_paths(struct hs_store *store)
 {
     if (store->graph.path_references)
         return HS_OK;
-    struct search search = {.store = store, .lengths = store->graph.path_lengths};
+    struct search search = {store, store->graph.unfollowed, .lengths = store->graph.path_lengths};
     HS_TRY(hs_compute(store, &store->pool, compute, &search));
     store->graph.path_lengths = search.lengths;
     store->graph.path_references = search.references;
     return HS_OK;
 }
+
+static hs_status find_plain_paths(struct hs_derivation derivation, void *result)
+{
+    struct hs_root_paths *paths = result;
+    const struct hs_graph *graph = &derivation.store->graph;
+    HS_TRY(hs_find_root_paths(derivation.store));
+    *paths = (struct hs_root_paths){graph, graph->path_lengths, graph->path_references};
+    return hs_derive(derivation.store, &hs_softness_kind, &paths->softness);
+}
+
+static hs_status find_strong_paths(struct hs_derivation derivation, void *result)
+{
+    const struct hs_softness *softness;
+    HS_TRY(hs_derive(derivation.store, &hs_softness_kind, &softness));
+    if (!softness->ignores_more)
+        return find_plain_paths(derivation, result);
+    struct search search = {derivation.store, softness->ignored};
+    HS_TRY(compute(derivation, &search));
+    *(struct hs_root_paths *)result =
+        (struct hs_root_paths){&derivation.store->graph, search.lengths, search.references, softness};
+    return HS_OK;
+}
+
+const struct hs_derived_kind hs_plain_paths_kind = {sizeof(struct hs_root_paths), find_plain_paths};
+const struct hs_derived_kind hs_strong_paths_kind = {sizeof(struct hs_root_paths), find_strong_paths};

@@ -38,7 +38,7 @@ TEST(loading_and_including_compute_nothing)
     heapsql *h = load_random_trace();
     query_rows(h, "INCLUDE PERFETTO MODULE *");
     assert_int_equal(h->store.derived.count, 0);
-    query_rows(h, "SELECT * FROM heap_graph_dominator_tree; SELECT * FROM heap_graph_retained_object");
+    query_rows(h, "SELECT * FROM heap_graph_dominator_tree; SELECT * FROM _raw_heap_graph_dominator_tree");
     assert_int_equal(h->store.derived.count, 1);
     heapsql_close(h);
 }

@@ -201,6 +201,7 @@ static void check_path(heapsql *h, const struct model_dump *dump, const struct m
 
 static void check_paths(heapsql *h, const struct model_dump *dump)
 {
+    dump = strong_view(dump);
     const int *distances = naive_distances(dump);
     int64_t steps = 0;
     for (uint32_t place = 0; place < dump->objects.count; place++) {

@@ -89,6 +89,7 @@ static void make_references(struct writer *writer, uint32_t owner)
         struct model_reference reference = {.target = random_target(owner, writer->shape.objects)};
         reference.field_name = field ? writer->field_names.at[field - 1] : NULL;
         reference.is_followed = reference.target != HS_NONE && !(is_weak && field == REFERENT);
+        reference.is_soft = type->kind == KIND(SOFT_REFERENCE) && field == REFERENT;
         assert_ok(HS_PUSH(scratch(), &dump->references, reference));
     }
 }
@@ -270,4 +271,41 @@ const struct model_dump *add_random_graphs(struct test_trace *trace, struct grap
         unfinished -= writer->is_done;
     }
     return dumps;
+}
+
+static const bool *find_strongly_held(const struct model_dump *dump)
+{
+    bool *is_strong = scratch_array(dump->objects.count, sizeof *is_strong);
+    for (bool has_grown = true; has_grown;) {
+        has_grown = false;
+        for (uint32_t place = 0; place < dump->objects.count; place++) {
+            const struct model_object *object = &dump->objects.at[place];
+            is_strong[place] |= object->root_type != NULL;
+            for (uint32_t i = object->references.begin; is_strong[place] && i < object->references.end; i++) {
+                struct model_reference reference = dump->references.at[i];
+                if (reference.is_followed && !reference.is_soft && !is_strong[reference.target])
+                    has_grown = is_strong[reference.target] = true;
+            }
+        }
+    }
+    return is_strong;
+}
+
+const struct model_dump *strong_view(const struct model_dump *dump)
+{
+    const bool *is_strong = find_strongly_held(dump);
+    struct model_dump *view = scratch_array(1, sizeof *view);
+    *view = (struct model_dump){dump->pid, dump->ts};
+    assert_ok(HS_APPEND(scratch(), &view->objects, dump->objects.at, dump->objects.count));
+    assert_ok(HS_APPEND(scratch(), &view->references, dump->references.at, dump->references.count));
+    for (uint32_t place = 0; place < view->objects.count; place++) {
+        struct model_object *object = &view->objects.at[place];
+        object->is_soft = !is_strong[place];
+        for (uint32_t i = object->references.begin; i < object->references.end; i++) {
+            struct model_reference *reference = &view->references.at[i];
+            if (reference->is_followed && is_strong[reference->target])
+                reference->is_followed = !object->is_soft && !reference->is_soft;
+        }
+    }
+    return view;
 }

@@ -22,6 +22,7 @@ struct model_reference {
     uint32_t target;        /* In the dump's `objects`; HS_NONE for null. */
     const char *field_name; /* NULL for an array element. */
     bool is_followed;       /* It is neither null nor weak. */
+    bool is_soft;
 };
 
 struct model_object {
@@ -29,6 +30,7 @@ struct model_object {
     uint32_t row; /* In heap_graph_object. HS_NONE if the dump never mentions it. */
     uint32_t type;
     bool is_missing; /* Then it has no class, size, references or root type. */
+    bool is_soft;    /* Only in a strong_view. */
     const char *class_name, *root_type;
     int64_t self_size, native_size;
     struct hs_range references; /* In the dump's `references`. */
@@ -43,5 +45,8 @@ struct model_dump {
 
 /* Adds dumps at a time after all that the trace holds, and returns the `shape.dumps` models. */
 const struct model_dump *add_random_graphs(struct test_trace *trace, struct graph_shape shape);
+
+/* A copy in which only strong paths lead to an object that has one. */
+const struct model_dump *strong_view(const struct model_dump *dump);
 
 #endif

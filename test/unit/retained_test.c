@@ -139,16 +139,77 @@ static void expect_objects(const struct losses *losses, struct hs_buffer *rows)
     }
 }
 
+static void expect_strong_objects(const struct losses *losses, struct hs_buffer *rows)
+{
+    expect_objects(find_losses(strong_view(losses->dump)), rows);
+}
+
 TEST(an_object_retains_what_is_lost_without_it)
 {
     check_random_traces("SELECT id, dominator_id, depth, retained_count, retained_size, retained_native_size "
                         "FROM heap_graph_retained_object "
                         "WHERE coalesce(dominator_id, depth, retained_count, retained_size) IS NOT NULL",
-                        expect_objects);
+                        expect_strong_objects);
     check_random_traces(MODULE
                         "dominator_tree; SELECT id, idom_id, depth, dominated_obj_count, "
                         "dominated_size_bytes, dominated_native_size_bytes FROM heap_graph_dominator_tree",
                         expect_objects);
+}
+
+static int64_t soft_size(const struct model_dump *dump, const bool *set)
+{
+    int64_t size = 0;
+    for (uint32_t place = 0; place < dump->objects.count; place++) {
+        const struct model_object *object = &dump->objects.at[place];
+        if (set[place] && object->is_soft)
+            hs_accumulate(&size, hs_wrapping_add(object->self_size, object->native_size));
+    }
+    return size;
+}
+
+static void expect_softness(const struct losses *plain, struct hs_buffer *rows)
+{
+    const struct model_dump *dump = strong_view(plain->dump);
+    const struct losses *losses = find_losses(dump);
+    for (uint32_t place = 0; place < dump->objects.count; place++)
+        if (plain->reachable[place])
+            hs_buffer_format(rows, "%u|%d|%d|%" PRId64 "\n", dump->objects.at[place].row,
+                             dump->objects.at[place].is_soft, dump->objects.at[place].is_soft,
+                             soft_size(dump, losses->lost_without[place]));
+}
+
+TEST(an_object_is_soft_if_no_strong_path_leads_to_it)
+{
+    check_random_traces("SELECT id, o.is_soft, path.is_soft, retained_soft_size "
+                        "FROM heap_graph_retained_object o, heap_graph_object_path(id) path",
+                        expect_softness);
+}
+
+/* Each set has the objects whose row is a multiple of one number. */
+static void expect_sets(const struct losses *plain, struct hs_buffer *rows)
+{
+    const struct model_dump *dump = strong_view(plain->dump);
+    const struct losses *losses = find_losses(dump);
+    for (uint32_t factor = 1; factor <= 4; factor++) {
+        bool retained[MOST_OBJECTS] = {0};
+        for (uint32_t place = 0; place < dump->objects.count; place++)
+            for (uint32_t other = 0; other < dump->objects.count; other++)
+                retained[other] |=
+                    dump->objects.at[place].row % factor == 0 && losses->lost_without[place][other];
+        hs_buffer_format(rows, "%u|%" PRId64 "|%u", dump->pid, dump->ts, factor);
+        add_totals(rows, dump, retained);
+        hs_buffer_format(rows, "|%" PRId64 "\n", soft_size(dump, retained));
+    }
+}
+
+TEST(a_set_of_objects_retains_each_byte_once)
+{
+    check_random_traces("SELECT pid, graph_sample_ts, factor, s.* FROM ("
+                        "  SELECT upid, graph_sample_ts, column1 AS factor, "
+                        "    group_concat(iif(id % column1, NULL, id)) AS ids "
+                        "  FROM heap_graph_object, (VALUES (1), (2), (3), (4)) GROUP BY 1, 2, 3) "
+                        "JOIN process USING (upid), heap_graph_retained_set(ids, NULL) s",
+                        expect_sets);
 }
 
 static bool is_instance(const struct model_object *object, uint32_t type)
@@ -192,15 +253,26 @@ static void expect_classes(const struct losses *losses, struct hs_buffer *rows)
     }
 }
 
-TEST(a_class_retains_what_any_one_instance_does_and_counts_it_once)
+static void expect_strong_classes(const struct losses *losses, struct hs_buffer *rows)
 {
-    check_random_traces(
+    expect_classes(find_losses(strong_view(losses->dump)), rows);
+}
+
+static const char *select_classes(const char *table)
+{
+    return format_text(
         "SELECT (SELECT min(id) FROM heap_graph_object WHERE type_id = c.type_id), pid, graph_sample_ts, "
         "  object_count, self_size, native_size, reachable_count, reachable_size, reachable_native_size, "
         "  retained_count, retained_size, retained_native_size "
-        "FROM heap_graph_retained_class c JOIN process USING (upid) "
+        "FROM %s c JOIN process USING (upid) "
         "WHERE class_name != 'sun.misc.Cleaner' AND class_name NOT GLOB 'libcore.*'",
-        expect_classes);
+        table);
+}
+
+TEST(a_class_retains_what_any_one_instance_does_and_counts_it_once)
+{
+    check_random_traces(select_classes("heap_graph_retained_class"), expect_strong_classes);
+    check_random_traces(select_classes("__heapsql_retained_class"), expect_classes);
 }
 
 static bool is_queued_before(const struct model_object *a, const struct model_object *b)
@@ -377,6 +449,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         CASE(an_object_retains_what_is_lost_without_it),
+        CASE(an_object_is_soft_if_no_strong_path_leads_to_it),
+        CASE(a_set_of_objects_retains_each_byte_once),
         CASE(a_class_retains_what_any_one_instance_does_and_counts_it_once),
         CASE(class_trees_merge_objects_by_the_names_above_them),
         CASE(dominators_of_dense_graphs_match_the_definition),

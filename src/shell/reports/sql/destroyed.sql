@@ -31,10 +31,14 @@ WITH RECURSIVE
     WHERE class.name IN ('leakcanary.KeyedWeakReference', 'com.squareup.leakcanary.KeyedWeakReference')
       AND +field_name = 'java.lang.ref.Reference.referent'
       AND +object.upid = ${upid} AND +object.graph_sample_ts = ${ts} AND depth NOT NULL
+  ),
+  alike AS MATERIALIZED (
+    SELECT class_name, count(*) AS instance_count, group_concat(id) AS ids, min(id) AS object_id, path.is_soft,
+      holding_field AS held_by, fingerprint
+    FROM destroyed, heap_graph_object_path(id) AS path GROUP BY fingerprint
   )
-SELECT class_name, count(*) AS instance_count, report_sum!(retained_size + retained_native_size) AS size,
-  min(id) AS object_id, report_holding_field(min(id)) AS held_by,
-  class_name || ' is destroyed, but still held' || ifnull(' through ' || report_holding_field(min(id)), '') || '.'
-  AS summary,
-  fingerprint, report_path(min(id)) AS path
-FROM destroyed, heap_graph_object_path(id) GROUP BY fingerprint ORDER BY size DESC, fingerprint LIMIT ${limit};
+SELECT class_name, instance_count, retained_size + retained_native_size AS size, object_id, held_by, is_soft,
+  class_name || ' is destroyed, but still held' || ifnull(' through ' || held_by, '') || '.'
+  || iif(is_soft, ' Only soft references hold it.', '') AS summary,
+  fingerprint, report_path(object_id) AS path, (SELECT count(*) FROM alike) AS _all_rows
+FROM alike CROSS JOIN heap_graph_retained_set(ids, NULL) ORDER BY is_soft, size DESC, fingerprint LIMIT ${limit};

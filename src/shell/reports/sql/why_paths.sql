@@ -1,9 +1,6 @@
--- Their instances, grouped by shortest root path.
+-- Their instances, grouped by root path. Those that only soft references hold come last.
 SELECT class_name, instance_count, size, report_percent(size, (SELECT size FROM report_dump)) AS percent, object_id,
-  fingerprint, report_path(object_id) AS path
-FROM (
-  SELECT name AS class_name, instance_count, path.retained_size + retained_native_size AS size,
-    example_object_id AS object_id, fingerprint
-  FROM report_wanted, heap_graph_class_paths(name) AS path
-  WHERE upid = ${upid} AND graph_sample_ts = ${ts} ORDER BY size DESC, object_id LIMIT ${limit}
-);
+  is_soft, fingerprint, report_path(object_id) AS path, (SELECT count(*) FROM report_wanted_path) AS _all_rows,
+  -- Rows do not add up if the instances of one hold those of another.
+  (SELECT size FROM report_wanted_set WHERE size = (SELECT total(size) FROM report_wanted_path)) AS _all_size
+FROM (SELECT * FROM report_wanted_path ORDER BY is_soft, size DESC, object_id LIMIT ${limit});
