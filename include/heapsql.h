@@ -105,6 +105,18 @@ HEAPSQL_API heapsql_status heapsql_load_path(heapsql *h, const char *path);
 /* Like heapsql_load_path, from the descriptor's position to its end. The caller still owns `fd`. */
 HEAPSQL_API heapsql_status heapsql_load_fd(heapsql *h, int fd);
 
+/* For a caller that unpacks an archive: says that the file `name` is left out. `start` is its first 1,024
+ * bytes or more, or all of it. If they are those of a trace, that counts as a loss. */
+HEAPSQL_API heapsql_status heapsql_skip_file(heapsql *h, const char *name, const void *start, size_t size);
+
+typedef enum {
+    HEAPSQL_FILE_LOST = 0,     /* In whole or in part: the statistic archive_member_skipped. */
+    HEAPSQL_WRONG_CHECKSUM = 1 /* wrong_checksum. */
+} heapsql_damage;
+
+/* Counts damage that only such a caller can see. `message` is copied to the trace_warning table. */
+HEAPSQL_API heapsql_status heapsql_note_damage(heapsql *h, heapsql_damage damage, const char *message);
+
 /* Builds the tables and seals the handle. With no input at all the tables are empty. */
 HEAPSQL_API heapsql_status heapsql_finish(heapsql *h);
 

@@ -8,12 +8,32 @@ from collections.abc import Iterator
 from typing import IO
 
 from ._errors import Error, FormatError
-from ._loading import feed
+from ._loading import BLOCK_SIZE, feed
 from ._native import Handle
 
 # zipfile raises RuntimeError for an encrypted member, and gzip and bz2 raise OSError for damage.
 UNPACKING_ERRORS = (tarfile.TarError, zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, OSError,
                     RuntimeError)
+
+
+class _CheckedHeader(tarfile.TarInfo):
+    """tarfile takes a header that is damaged, cut or missing for the end of the archive."""
+
+    @classmethod
+    def fromtarfile(cls, tar: tarfile.TarFile) -> "_CheckedHeader":
+        try:
+            return super().fromtarfile(tar)
+        except tarfile.HeaderError as error:
+            if type(error).__name__ == "EOFHeaderError":  # The end marker, whose class is not public.
+                raise
+            raise tarfile.ReadError(error) from None
+
+
+def _check_end(tar: tarfile.TarFile) -> None:
+    """The checksum of compressed data comes after the last member, and is checked when it is read."""
+    while tar.fileobj and (block := tar.fileobj.read(BLOCK_SIZE)):
+        if block.strip(b"\0"):
+            raise tarfile.ReadError("data follows its end marker")
 
 
 def _members(file: IO[bytes]) -> Iterator[tuple[str, int, IO[bytes]]]:
@@ -26,10 +46,11 @@ def _members(file: IO[bytes]) -> Iterator[tuple[str, int, IO[bytes]]]:
                 if not entry.is_dir():
                     yield entry.filename, entry.file_size, zipped.open(entry)
     else:
-        with tarfile.open(fileobj=file) as tar:
+        with tarfile.open(fileobj=file, tarinfo=_CheckedHeader) as tar:
             for member in tar:
                 if member.isfile() and (content := tar.extractfile(member)):
                     yield member.name, member.size, content
+            _check_end(tar)
 
 
 def _is_hidden(name: str) -> bool:
@@ -41,7 +62,9 @@ def feed_members(handle: Handle, file: IO[bytes]) -> None:
     try:
         for name, size, content in _members(file):
             with content:
-                if not _is_hidden(name):
+                if _is_hidden(name):
+                    handle.skip_file(os.fsencode(name), content.read(BLOCK_SIZE))
+                else:
                     handle.begin_file(os.fsencode(name), size)
                     feed(handle, content)
                     has_member = True

@@ -106,6 +106,18 @@ static PyObject *begin_file(struct handle *handle, PyObject *arguments)
                : NULL;
 }
 
+static PyObject *skip_file(struct handle *handle, PyObject *arguments)
+{
+    const char *name;
+    PyObject *bytes;
+    char *start;
+    Py_ssize_t size;
+    return PyArg_ParseTuple(arguments, "yS", &name, &bytes) &&
+                   PyBytes_AsStringAndSize(bytes, &start, &size) == 0
+               ? RUN(handle, heapsql_skip_file(handle->trace, name, start, (size_t)size))
+               : NULL;
+}
+
 static PyObject *feed(struct handle *handle, PyObject *bytes)
 {
     char *data;
@@ -167,6 +179,7 @@ static PyMethodDef methods[] = {
     {"finish", (PyCFunction)finish, METH_NOARGS},
     {"load_fd", (PyCFunction)load_fd, METH_VARARGS},
     {"query", (PyCFunction)query, METH_VARARGS},
+    {"skip_file", (PyCFunction)skip_file, METH_VARARGS},
     {NULL},
 };
 

@@ -23,7 +23,7 @@ struct hs_decompressor {
 /* What one call of a codec did. */
 struct step {
     size_t consumed, produced;
-    bool ended_member, out_of_memory;
+    bool ended_member, out_of_memory, is_wrong_checksum;
     const char *error;
 };
 
@@ -73,6 +73,7 @@ static struct step step_zlib(struct hs_decompressor *decompressor, struct hs_byt
         .produced = OUTPUT_SIZE - zlib->avail_out,
         .ended_member = result == Z_STREAM_END,
         .out_of_memory = result == Z_MEM_ERROR,
+        .is_wrong_checksum = failed && zlib->msg && strcmp(zlib->msg, "incorrect data check") == 0,
         .error = !failed     ? NULL
                  : zlib->msg ? zlib->msg
                              : zError(result),
@@ -95,6 +96,7 @@ static struct step step_zstd(struct hs_decompressor *decompressor, struct hs_byt
         .produced = output.pos,
         .ended_member = result == 0,
         .out_of_memory = ZSTD_getErrorCode(result) == ZSTD_error_memory_allocation,
+        .is_wrong_checksum = ZSTD_getErrorCode(result) == ZSTD_error_checksum_wrong,
         .error = ZSTD_isError(result) ? ZSTD_getErrorName(result) : NULL,
     };
 }
@@ -157,7 +159,7 @@ static hs_status decode(struct hs_decompressor *decompressor, struct hs_bytes *b
         return HS_OK;
     decompressor->state = SEEKING_MEMBER;
     decompressor->magic_matched = ended_on_magic; /* The byte that did not fit may start the next member. */
-    return decompressor->sink.corrupt(decompressor->sink.context, step.error);
+    return decompressor->sink.corrupt(decompressor->sink.context, step.error, step.is_wrong_checksum);
 }
 
 hs_status hs_decompress(struct hs_decompressor *decompressor, struct hs_bytes bytes)

@@ -10,7 +10,7 @@ enum hs_codec { HS_CODEC_DEFLATE, HS_CODEC_ZSTD };
 
 struct hs_decompressor_sink {
     hs_status (*write)(void *context, struct hs_bytes bytes);
-    hs_status (*corrupt)(void *context, const char *why);
+    hs_status (*corrupt)(void *context, const char *why, bool is_checksum);
     void *context;
 };
 

@@ -37,9 +37,10 @@ bool hs_file_is_read_in_place(const struct hs_file *file)
 }
 
 /* Counted only at the end: there may be no trace yet to count it in. */
-static hs_status note_corruption(void *inner_layer, const char *why)
+static hs_status note_corruption(void *inner_layer, const char *why, bool is_checksum)
 {
     struct hs_layer *layer = inner_layer;
+    layer->file->wrong_checksums += is_checksum;
     if (!layer->file->corruptions++) {
         layer->file->first_corruption = why;
         layer->file->first_corruption_at = layer->size;
@@ -142,8 +143,12 @@ static hs_status report_damage(struct hs_file *file, bool is_stream_cut, uint64_
 {
     struct hs_store *store = file->importers->trackers->store;
     store->stats.scope = file->stat_scope;
-    if (file->corruptions) {
-        *hs_stat(store, HS_STAT_DAMAGED_INPUT) += file->corruptions;
+    *hs_stat(store, HS_STAT_DAMAGED_INPUT) += file->corruptions;
+    *hs_stat(store, HS_STAT_WRONG_CHECKSUM) += file->wrong_checksums;
+    if (file->wrong_checksums)
+        HS_TRY(hs_warn(store, HS_STAT_WRONG_CHECKSUM, HS_NULL,
+                       "the checksum of the compressed data is wrong, so any value may be"));
+    if (file->corruptions > file->wrong_checksums) {
         HS_TRY(hs_warn(store, HS_STAT_DAMAGED_INPUT, hs_integer((int64_t)file->first_corruption_at),
                        "the compressed data is corrupt (%s); offsets count decompressed bytes",
                        file->first_corruption));

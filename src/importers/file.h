@@ -44,7 +44,7 @@ struct hs_file {
 
     const char *first_corruption;
     uint64_t first_corruption_at;
-    int64_t corruptions;
+    int64_t corruptions, wrong_checksums; /* The second are among the first. */
 };
 
 /* `file` must not move afterwards. */

@@ -16,6 +16,7 @@ struct signature {
 
 #define AT(offset, text) offset, text, sizeof(text) - 1
 #define UNREAD(name) HS_FORMAT_FOREIGN, name ", which heapsql does not read"
+#define UNREAD_HEAP(name) UNREAD(name), .may_hold_heap_data = true
 #define ARCHIVE(name) HS_FORMAT_ARCHIVE, name ", which only the heapsql program reads, and not inside another"
 #define PACKED(name) HS_FORMAT_ARCHIVE, name " data; decompress it first, or use gzip or zstd"
 #define MAPPING HS_FORMAT_FOREIGN, "a ProGuard or R8 mapping, which is not a trace"
@@ -27,37 +28,41 @@ static const struct signature signatures[] = {
     {AT(0, "\x1f\x8b"), {HS_FORMAT_GZIP}},
     {AT(0, "\x28\xb5\x2f\xfd"), {HS_FORMAT_ZSTD}},
     {AT(0, "\x50\x2a\x4d\x18"), {HS_FORMAT_ZSTD}}, /* pzstd starts with a skippable frame. */
-    {AT(0, "JAVA PROFILE 1.0.1, created"), {UNREAD("an HPROF file in text form")}},
+    {AT(0, "JAVA PROFILE 1.0.1, created"), {UNREAD_HEAP("an HPROF file in text form")}},
     {AT(0, "JAVA PROFILE"), {HS_FORMAT_HPROF, "art_hprof"}},
     {AT(0, "BZh"), {PACKED("bzip2")}, "1AY&SY"},
     {AT(0, "\xfd\x37zXZ\0"), {PACKED("xz")}},
     {AT(0, "\x04\x22\x4d\x18"), {PACKED("lz4")}},
     {AT(0, "PK\x05\x06"), {HS_FORMAT_FOREIGN, "an empty zip archive"}},
-    {AT(0, "7z\xbc\xaf\x27\x1c"), {UNREAD("a 7z archive")}},
-    {AT(0, "\0\x12portable heap dump"), {UNREAD("an IBM portable heap dump (PHD)")}},
-    {AT(0, "FLR\0"), {UNREAD("a Java Flight Recorder (JFR) recording")}},
-    {AT(0, "{\"snapshot\":"), {UNREAD("a V8 heap snapshot")}},
+    {AT(0, "7z\xbc\xaf\x27\x1c"), {UNREAD_HEAP("a 7z archive")}},
+    {AT(0, "\0\x12portable heap dump"), {UNREAD_HEAP("an IBM portable heap dump (PHD)")}},
+    {AT(0, "FLR\0"), {UNREAD_HEAP("a Java Flight Recorder (JFR) recording")}},
+    {AT(0, "{\"snapshot\":"), {UNREAD_HEAP("a V8 heap snapshot")}},
     {AT(0, "MDMP\x93\xa7"), {UNREAD("a minidump")}},
     {AT(0, "PERFILE2"), {UNREAD("a perf.data file")}},
     {AT(0, "SIMPLEPERF"), {UNREAD("a simpleperf report")}},
-    {AT(0, "go1.7 heap dump\n"), {UNREAD("a Go heap dump")}},
-    {AT(0, "Android Native Heap Dump"), {UNREAD("an Android native heap dump")}},
-    {AT(0, "v 1"), {UNREAD("a heaptrack recording")}, "\nX "},
-    {AT(0, "desc: "), {UNREAD("a Valgrind massif profile")}, "\ncmd: "},
+    {AT(0, "go1.7 heap dump\n"), {UNREAD_HEAP("a Go heap dump")}},
+    {AT(0, "Android Native Heap Dump"), {UNREAD_HEAP("an Android native heap dump")}},
+    {AT(0, "v 1"), {UNREAD_HEAP("a heaptrack recording")}, "\nX "},
+    {AT(0, "desc: "), {UNREAD_HEAP("a Valgrind massif profile")}, "\ncmd: "},
     {AT(0, "# tracer: "), {UNREAD("a systrace or ftrace text trace")}},
     {AT(0, "TRACE:\n"), {UNREAD("a systrace or ftrace text trace")}},
     {AT(0, "# compiler: R8"), {MAPPING}},
-    {AT(0, "version https://git-lfs"), {HS_FORMAT_FOREIGN, "a Git LFS pointer; fetch the file itself"}},
+    {AT(0, "version https://git-lfs"),
+     {HS_FORMAT_FOREIGN, "a Git LFS pointer; fetch the file itself", .may_hold_heap_data = true}},
+    {AT(0, "\x89PNG\r\n"), {UNREAD("a picture")}},
+    {AT(0, "\xff\xd8\xff"), {UNREAD("a picture")}},
+    {AT(0, "%PDF-"), {UNREAD("a PDF document")}},
 };
 
 /* A stack's first frame could start like these, so they are tried last. They ignore leading white space. */
 static const struct signature text_signatures[] = {
-    {AT(0, "{"), {UNREAD("a V8 heap snapshot")}, "\"node_fields\""},
+    {AT(0, "{"), {UNREAD_HEAP("a V8 heap snapshot")}, "\"node_fields\""},
     {AT(0, "{"), {UNREAD("a JSON trace or other JSON")}, "\":"},
     {AT(0, "["), {UNREAD("a JSON trace or other JSON")}, "\":"},
     {AT(0, "<"), {UNREAD("an HTML page or systrace report")}, "html"},
-    {AT(0, "heap_v2/"), {UNREAD("a jemalloc heap profile")}},
-    {AT(0, ""), {UNREAD("a Perfetto trace in text form")}, "packet {"},
+    {AT(0, "heap_v2/"), {UNREAD_HEAP("a jemalloc heap profile")}},
+    {AT(0, ""), {UNREAD_HEAP("a Perfetto trace in text form")}, "packet {"},
 };
 
 static const struct {
@@ -123,12 +128,14 @@ static struct hs_format name_foreign(struct hs_bytes start)
         start = hs_skip(start, 3);
     while (start.size && hs_is_space(*start.data))
         start = hs_skip(start, 1);
+    bool is_binary = start.size && memchr(start.data, 0, start.size) && !hs_is_utf16(start);
     if (is_mapping(start))
         return (struct hs_format){MAPPING};
     const struct hs_format *known = find_signature(text_signatures, HS_COUNT(text_signatures), start);
     return known ? *known
                  : (struct hs_format){HS_FORMAT_FOREIGN,
-                                      "not a Perfetto trace, HPROF dump, pprof profile or collapsed stacks"};
+                                      "not a Perfetto trace, HPROF dump, pprof profile or collapsed stacks",
+                                      .may_hold_heap_data = is_binary};
 }
 
 struct hs_format hs_sniff(struct hs_bytes start)

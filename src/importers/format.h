@@ -21,6 +21,7 @@ struct hs_format {
     /* Of a format that is read, its trace_type. Of another, words that follow "this is". */
     const char *name;
     hs_status (*import_profile)(struct hs_trackers *trackers, struct hs_bytes file);
+    bool may_hold_heap_data; /* Of a foreign one. */
 };
 
 /* `start` is the first HS_SNIFF_SIZE bytes, or the whole of a shorter input. */

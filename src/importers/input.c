@@ -25,7 +25,44 @@ void hs_input_open(struct hs_input *input, struct hs_trackers *trackers, enum hs
     hs_file_open(&input->file, &input->importers);
 }
 
-/* A file of a format that is read was meant to be, so skipping it is a loss. A README is none. */
+hs_status hs_input_note_damage(struct hs_input *input, enum hs_stat stat, const char *message)
+{
+    ++*(stat == HS_STAT_WRONG_CHECKSUM ? &input->wrong_checksums : &input->files_lost);
+    return hs_warn(store_of(input), stat, HS_NULL, "%s", message);
+}
+
+static bool is_read(struct hs_format format)
+{
+    return format.kind != HS_FORMAT_FOREIGN && format.kind != HS_FORMAT_ARCHIVE;
+}
+
+hs_status hs_input_skip_file(struct hs_input *input, const char *name, struct hs_bytes start)
+{
+    if (!start.size || !is_read(hs_sniff(hs_head(start, HS_SNIFF_SIZE))))
+        return HS_OK;
+    input->files_lost++;
+    return hs_warn(store_of(input), HS_STAT_ARCHIVE_MEMBER_SKIPPED, HS_NULL,
+                   "skipped %.100s: it may be a trace, but is hidden or was left out", name);
+}
+
+static bool is_named_like_a_trace(struct hs_bytes name)
+{
+    static const char *const endings[] = {".hprof", ".pftrace", ".perfetto-trace", ".perfetto", ".pb",
+                                          ".pprof", ".heap",    ".folded",         ".collapsed"};
+    for (size_t i = 0; i < HS_COUNT(endings); i++)
+        if (hs_ends_with(name, endings[i]))
+            return true;
+    return false;
+}
+
+/* Of a file that is not read. Where its bytes say nothing, as when there are none, its name may. */
+static bool may_hold_heap_data(const struct hs_store *store, const struct hs_file *file)
+{
+    return file->format.kind == HS_FORMAT_ARCHIVE || file->format.may_hold_heap_data ||
+           is_named_like_a_trace(hs_string_bytes(store, file->name));
+}
+
+/* A file that was meant to be read is a loss. A README is none. */
 static hs_status skip_file(struct hs_input *input)
 {
     struct hs_store *store = store_of(input);
@@ -34,13 +71,16 @@ static hs_status skip_file(struct hs_input *input)
     input->is_skipping = true;
     if (!input->files_skipped++)
         HS_TRY(hs_intern_text(store, why, &input->first_skip));
-    if (file->format.kind != HS_FORMAT_FOREIGN && file->format.kind != HS_FORMAT_ARCHIVE) {
+    if (is_read(file->format)) {
         if (file->stat_scope == HS_NONE)
             HS_TRY(hs_stats_open_scope(store, 0, input->importers.next_trace_id++));
         else
             store->stats.scope = file->stat_scope;
         hs_count(store, HS_STAT_DAMAGED_INPUT);
-        return hs_warn(store, HS_STAT_DAMAGED_INPUT, HS_NULL, "skipped %s", why);
+    }
+    if (is_read(file->format) || may_hold_heap_data(store, file)) {
+        input->files_lost++;
+        return hs_warn(store, HS_STAT_ARCHIVE_MEMBER_SKIPPED, HS_NULL, "skipped %s", why);
     }
     if (input->files_skipped > SKIPS_LISTED)
         return HS_OK;
@@ -142,6 +182,12 @@ hs_status hs_input_finish(struct hs_input *input)
     if (!input->files_read && input->files_skipped)
         return hs_fail(env_of(input), HS_FORMAT, "no file in it can be read; %s",
                        (const char *)hs_string_bytes(store_of(input), input->first_skip).data);
+    if (!input->files_read && (input->files_lost || input->wrong_checksums))
+        return hs_fail(env_of(input), HS_FORMAT, "no file in it can be read");
+    if (input->files_read) {
+        *hs_stat(store_of(input), HS_STAT_ARCHIVE_MEMBER_SKIPPED) += input->files_lost;
+        *hs_stat(store_of(input), HS_STAT_WRONG_CHECKSUM) += input->wrong_checksums;
+    }
     struct hs_perfetto *perfetto = input->importers.perfetto;
     if (perfetto)
         HS_TRY(hs_perfetto_finish(perfetto));

@@ -14,8 +14,9 @@ struct hs_input {
     bool is_skipping;    /* The rest of it. */
     bool is_fed;         /* Even if with no bytes, which make an empty file. */
     uint32_t files_read, files_skipped;
-    uint64_t fingerprint; /* Of the first file read. */
-    hs_string first_skip; /* Which file was skipped first, and why. */
+    int64_t files_lost, wrong_checksums; /* Counted at the end: there may be no trace yet to count them in. */
+    uint64_t fingerprint;                /* Of the first file read. */
+    hs_string first_skip;                /* Which file was skipped first, and why. */
 };
 
 /* `input` must not move afterwards. */
@@ -28,6 +29,12 @@ hs_status hs_input_feed(struct hs_input *input, struct hs_bytes bytes);
 
 /* Feeds everything from the descriptor's position on. Nothing at all is an error. */
 hs_status hs_input_read(struct hs_input *input, int fd);
+
+/* For a file that is not fed at all. It is a loss if `start` is that of a trace. */
+hs_status hs_input_skip_file(struct hs_input *input, const char *name, struct hs_bytes start);
+
+/* `stat` is HS_STAT_WRONG_CHECKSUM or HS_STAT_ARCHIVE_MEMBER_SKIPPED. */
+hs_status hs_input_note_damage(struct hs_input *input, enum hs_stat stat, const char *message);
 
 hs_status hs_input_finish(struct hs_input *input);
 

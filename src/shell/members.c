@@ -1,50 +1,34 @@
-/* libarchive is loaded only when an archive is met: with the libraries that it needs, linking it would add
- * two milliseconds to every run. */
 #include "shell/members.h"
 
-#include "base/shared_library.h"
+#include "shell/archive_end.h"
+#include "shell/unpacker.h"
 #include "shell/util/console.h"
 #include "shell/util/text.h"
 #include "symbols/mapping.h"
 
-#include <archive.h>
-#include <archive_entry.h>
 #include <errno.h>
 
-#define LIBARCHIVE_FUNCTIONS(X)                                                                              \
-    X(archive_entry_filetype)                                                                                \
-    X(archive_entry_hardlink)                                                                                \
-    X(archive_entry_pathname)                                                                                \
-    X(archive_entry_size)                                                                                    \
-    X(archive_errno)                                                                                         \
-    X(archive_error_string)                                                                                  \
-    X(archive_read_data_block)                                                                               \
-    X(archive_read_free)                                                                                     \
-    X(archive_read_new)                                                                                      \
-    X(archive_read_next_header)                                                                              \
-    X(archive_read_open)                                                                                     \
-    X(archive_read_support_filter_bzip2)                                                                     \
-    X(archive_read_support_filter_gzip)                                                                      \
-    X(archive_read_support_filter_lz4)                                                                       \
-    X(archive_read_support_filter_xz)                                                                        \
-    X(archive_read_support_filter_zstd)                                                                      \
-    X(archive_read_support_format_tar)                                                                       \
-    X(archive_read_support_format_zip_streamable)
-
-HS_SHARED_LIBRARY(libarchive, LIBARCHIVE_FILE, LIBARCHIVE_FUNCTIONS)
+#define DAMAGED "the archive is cut off or damaged"
 
 struct reader {
     struct libarchive call;
     struct archive *archive;
     struct trace *trace;
     struct source *source;
+    struct unpacker *unpacker;
+    struct archive_end end;
+    uint64_t entry_count;
+    struct buffer first_damage;
     bool has_member, has_stopped;
 };
 
-static la_ssize_t read_source(struct archive *archive, void *source, const void **data)
+static la_ssize_t read_unpacked(struct archive *archive, void *context, const void **data)
 {
     (void)archive;
-    return source_read(source, data);
+    struct reader *reader = context;
+    size_t size = unpacker_read(reader->unpacker, data);
+    archive_end_add(&reader->end, hs_bytes_at(*data, size));
+    return (la_ssize_t)size;
 }
 
 /* Such as .DS_Store, and the ._x that macOS adds for each file x. "./" and "../" hide nothing. */
@@ -59,31 +43,33 @@ static bool is_hidden(const char *path)
     return false;
 }
 
-static const char *trouble(const struct reader *reader)
+/* `member` is NULL between members. Neither zlib nor libarchive has a code for a wrong checksum. */
+static void note_damage(struct reader *reader, const char *member, const char *what, const char *why)
 {
-    const char *why = reader->call.archive_error_string(reader->archive);
-    return why ? why : "no cause given";
+    bool is_checksum = strstr(why, "CRC") || strcasestr(why, "checksum") || strstr(why, "data check");
+    struct buffer message = {0};
+    buffer_printf(&message, "%.100s%s%s (%.*s)", member ? member : "", member ? ": " : "",
+                  is_checksum ? "the checksum is wrong, so any value may be" : what, (int)strcspn(why, "\n"),
+                  why);
+    heapsql_note_damage(reader->trace->handle, is_checksum ? HEAPSQL_WRONG_CHECKSUM : HEAPSQL_FILE_LOST,
+                        buffer_string(&message));
+    if (!reader->first_damage.size)
+        buffer_append(&reader->first_damage, message.data, message.size);
+    buffer_free(&message);
 }
 
-/* `member` is NULL between members. */
-static void report_damage(struct reader *reader, const char *member, int result)
+static void note_failure(struct reader *reader, const char *member, int result)
 {
     reader->has_stopped |= result == ARCHIVE_FATAL;
-    reader->trace->is_damaged = true;
-    if (reader->source->error)
-        return;
-    progress_erase(&reader->trace->progress);
-    const char *what = result == ARCHIVE_FATAL ? "the archive is cut off or damaged" : "cannot be unpacked";
-    const char *why = trouble(reader);
-    console_report("%s: warning: %s%s%s (%.*s)", reader->trace->name, member ? member : "",
-                   member ? ": " : "", what, (int)strcspn(why, "\n"), why);
+    note_damage(reader, member, result == ARCHIVE_FATAL ? DAMAGED : "a member cannot be unpacked",
+                libarchive_trouble(&reader->call, reader->archive));
 }
 
 /* Its start is held back until that shows whether it is a mapping in text form, which is held whole. */
 struct member {
     const char *name;
     int64_t stated_size;
-    enum { MEMBER_UNKNOWN, MEMBER_STREAMED, MEMBER_MAPPING } kind;
+    enum { MEMBER_UNKNOWN, MEMBER_STREAMED, MEMBER_MAPPING, MEMBER_SKIPPED } kind;
     struct buffer held;
 };
 
@@ -102,7 +88,11 @@ static void begin_file(struct reader *reader, const char *name, uint64_t size, s
 static void tell_kind(struct reader *reader, struct member *member)
 {
     struct hs_bytes start = hs_bytes_at(buffer_string(&member->held), member->held.size);
-    member->kind = mapping_begins(start) ? MEMBER_MAPPING : MEMBER_STREAMED;
+    member->kind = is_hidden(member->name) ? MEMBER_SKIPPED
+                   : mapping_begins(start) ? MEMBER_MAPPING
+                                           : MEMBER_STREAMED;
+    if (member->kind == MEMBER_SKIPPED)
+        heapsql_skip_file(reader->trace->handle, member->name, start.data, start.size);
     if (member->kind == MEMBER_STREAMED)
         begin_file(reader, member->name, (uint64_t)member->stated_size, start);
 }
@@ -111,7 +101,7 @@ static void take(struct reader *reader, struct member *member, const void *data,
 {
     if (member->kind == MEMBER_STREAMED)
         feed(reader, data, size);
-    else if (member->held.size <= LARGEST_MAPPING)
+    else if (member->kind != MEMBER_SKIPPED && member->held.size <= LARGEST_MAPPING)
         buffer_append(&member->held, data, size);
     if (member->kind == MEMBER_UNKNOWN && member->held.size >= MAPPING_START_SIZE)
         tell_kind(reader, member);
@@ -121,7 +111,8 @@ static void take(struct reader *reader, struct member *member, const void *data,
 static void take_zeros(struct reader *reader, struct member *member, int64_t count)
 {
     static const char zeros[4096];
-    for (; count > 0 && !reader->has_stopped && member->held.size <= LARGEST_MAPPING;
+    for (; count > 0 && !reader->has_stopped && member->kind != MEMBER_SKIPPED &&
+           member->held.size <= LARGEST_MAPPING;
          count -= (int64_t)sizeof zeros)
         take(reader, member, zeros, count < (int64_t)sizeof zeros ? (size_t)count : sizeof zeros);
 }
@@ -134,14 +125,10 @@ static void feed_mapping(struct reader *reader, const struct member *member)
     struct hs_buffer packet = hs_buffer_new(&pool);
     hs_status status =
         mapping_append_packets(&packet, hs_bytes_at(member->held.data, member->held.size), hs_text(""));
-    if (status == HS_OK) {
+    if (status == HS_OK)
         begin_file(reader, member->name, 0, hs_buffer_bytes(&packet));
-    } else {
-        reader->trace->is_damaged = true;
-        progress_erase(&reader->trace->progress);
-        console_report("%s: warning: %s: cannot use the mapping: %s", reader->trace->name, member->name,
-                       hs_env_explain(&env, status));
-    }
+    else
+        note_damage(reader, member->name, "cannot use the mapping", hs_env_explain(&env, status));
     hs_pool_clear(&pool);
 }
 
@@ -151,8 +138,8 @@ static void feed_member(struct reader *reader, const char *name, int64_t stated_
 {
     struct member member = {.name = name, .stated_size = stated_size};
     int result = ARCHIVE_OK;
-    for (int64_t taken = 0;
-         result == ARCHIVE_OK && !reader->has_stopped && member.held.size <= LARGEST_MAPPING;) {
+    for (int64_t taken = 0; result == ARCHIVE_OK && !reader->has_stopped && member.kind != MEMBER_SKIPPED &&
+                            member.held.size <= LARGEST_MAPPING;) {
         const void *data = NULL;
         size_t size = 0;
         la_int64_t offset = 0;
@@ -166,7 +153,7 @@ static void feed_member(struct reader *reader, const char *name, int64_t stated_
     if (member.kind == MEMBER_UNKNOWN && (member.held.size || result >= ARCHIVE_WARN))
         tell_kind(reader, &member);
     if (result < ARCHIVE_OK)
-        report_damage(reader, name, result);
+        note_failure(reader, name, result);
     else if (member.kind == MEMBER_MAPPING)
         feed_mapping(reader, &member);
     buffer_free(&member.held);
@@ -183,38 +170,57 @@ static void feed_members(struct reader *reader)
         /* After a damaged tar header, each block is refused until the next header. */
         bool has_entry = result == ARCHIVE_OK || result == ARCHIVE_WARN;
         if (!has_entry && !is_lost)
-            report_damage(reader, NULL, result);
+            note_failure(reader, NULL, result);
         reader->has_stopped |= result == ARCHIVE_FATAL;
         is_lost = !has_entry;
+        reader->entry_count += has_entry;
         if (!has_entry || call->archive_entry_filetype(entry) != AE_IFREG ||
             call->archive_entry_hardlink(entry))
             continue;
         const char *name = call->archive_entry_pathname(entry);
-        if (!name || !is_hidden(name))
-            feed_member(reader, name ? name : "a member with an unreadable name",
-                        call->archive_entry_size(entry));
+        feed_member(reader, name ? name : "a member with an unreadable name",
+                    call->archive_entry_size(entry));
     }
+}
+
+/* The checksum of compressed data comes after the last member, so all that follows is read too. */
+static void check_end(struct reader *reader)
+{
+    const struct libarchive *call = &reader->call;
+    int64_t members_end = call->archive_read_header_position(reader->archive);
+    const void *rest;
+    while (read_unpacked(NULL, reader, &rest))
+        continue;
+    const char *why = unpacker_trouble(reader->unpacker);
+    bool is_zip = (call->archive_format(reader->archive) & ARCHIVE_FORMAT_BASE_MASK) == ARCHIVE_FORMAT_ZIP;
+    if (!why && !reader->first_damage.size)
+        why = is_zip ? zip_end_trouble(&reader->end, reader->entry_count)
+                     : tar_end_trouble(&reader->end, members_end);
+    if (why)
+        note_damage(reader, NULL, DAMAGED, why);
 }
 
 static enum members_result read_archive(struct reader *reader)
 {
     const struct libarchive *call = &reader->call;
-    call->archive_read_support_filter_bzip2(reader->archive);
-    call->archive_read_support_filter_gzip(reader->archive);
-    call->archive_read_support_filter_lz4(reader->archive);
-    call->archive_read_support_filter_xz(reader->archive);
-    call->archive_read_support_filter_zstd(reader->archive);
     call->archive_read_support_format_tar(reader->archive);
     /* It goes by the members' own headers, so a pipe or a cut file reads like any other. */
     call->archive_read_support_format_zip_streamable(reader->archive);
-    if (call->archive_read_open(reader->archive, reader->source, NULL, read_source, NULL) == ARCHIVE_OK)
+    if (call->archive_read_open(reader->archive, reader, NULL, read_unpacked, NULL) == ARCHIVE_OK)
         feed_members(reader);
+    else if (!reader->end.size && unpacker_trouble(reader->unpacker))
+        note_damage(reader, NULL, DAMAGED, unpacker_trouble(reader->unpacker));
     else if (call->archive_errno(reader->archive) == EILSEQ) /* libarchive's code for an unknown format. */
         return MEMBERS_NOT_AN_ARCHIVE;
     else
-        report_damage(reader, NULL, ARCHIVE_FATAL);
+        note_failure(reader, NULL, ARCHIVE_FATAL);
+    if (!reader->has_stopped && reader->end.size)
+        check_end(reader);
+    progress_erase(&reader->trace->progress);
     if (!reader->has_member && !reader->source->error)
-        console_report("%s: the archive holds no trace", reader->trace->name);
+        console_report("%s: %s", reader->trace->name,
+                       reader->first_damage.size ? buffer_string(&reader->first_damage)
+                                                 : "the archive holds no trace, or only hidden ones");
     return reader->has_member && !reader->source->error ? MEMBERS_FED : MEMBERS_FAILED;
 }
 
@@ -228,7 +234,11 @@ enum members_result members_feed(struct trace *trace, struct source *source)
     }
     text_use_utf8(); /* Names are converted to the locale's encoding. */
     reader.archive = allocated(reader.call.archive_read_new());
+    reader.unpacker = unpacker_open(source, &reader.call);
     enum members_result result = read_archive(&reader);
     reader.call.archive_read_free(reader.archive);
+    unpacker_close(reader.unpacker);
+    buffer_free(&reader.end.tail);
+    buffer_free(&reader.first_damage);
     return result;
 }

@@ -13,7 +13,7 @@ enum members_result {
     MEMBERS_FAILED,         /* The cause has been reported, or is source->error. */
 };
 
-/* Warns about damage to the archive, and then sets trace->is_damaged. */
+/* Damage to the archive goes into the handle's stats and warnings. */
 enum members_result members_feed(struct trace *trace, struct source *source);
 
 #endif

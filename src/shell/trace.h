@@ -9,7 +9,7 @@ struct trace {
     heapsql *handle;
     const char *name; /* What messages call it. */
     int64_t load_nanoseconds;
-    bool is_damaged; /* An error or data_loss stat is positive, or its archive is damaged. */
+    bool is_damaged; /* An error or data_loss stat is positive. */
     bool is_archive;
     struct progress progress;
 };

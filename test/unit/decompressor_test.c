@@ -15,8 +15,9 @@ static hs_status note_output(void *context, struct hs_bytes bytes)
     return HS_OK;
 }
 
-static hs_status note_corruption(void *context, const char *why)
+static hs_status note_corruption(void *context, const char *why, bool is_checksum)
 {
+    (void)is_checksum;
     assert_non_null(why);
     ((struct decoding *)context)->corruptions++;
     return HS_OK;

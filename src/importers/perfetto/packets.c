@@ -7,12 +7,27 @@ enum { FLAG_STATE_CLEARED = 1, FLAG_NEEDS_STATE = 2 };
 struct packet {
     struct hs_cell timestamp;
     uint32_t clock, sequence_id, machine_id, flags, loss;
-    bool has_sequence, cleared, is_marker;
+    bool has_sequence, cleared, is_first, is_marker, hides_heap_data;
     struct hs_bytes defaults, interned, payload;
     enum hs_packet_field payload_field;
     const struct hs_payload_kind *kind;
     struct hs_compressed_packets compressed;
 };
+
+/* Without it, sizes, names or a verdict would be wrong. */
+static bool is_heap_data(enum hs_packet_field field)
+{
+    return field == HS_PACKET_HEAP_PROFILE || field == HS_PACKET_HEAP_GRAPH ||
+           field == HS_PACKET_HEAP_ERROR || field == HS_PACKET_RECORDING_GAP || field == HS_PACKET_SMAPS ||
+           field == HS_PACKET_MODULE_SYMBOLS || field == HS_PACKET_DEOBFUSCATION;
+}
+
+static hs_status note_skipped(struct hs_perfetto *importer, const struct packet *packet, const char *why)
+{
+    hs_count(importer->store, HS_STAT_MEMORY_PACKET_SKIPPED);
+    return hs_warn(importer->store, HS_STAT_MEMORY_PACKET_SKIPPED, hs_packet_offset(importer),
+                   "heap data of sequence %u is skipped: %s", packet->sequence_id, why);
+}
 
 static void read_field(struct packet *packet, const struct hs_wire_field *field)
 {
@@ -36,6 +51,9 @@ static void read_field(struct packet *packet, const struct hs_wire_field *field)
     case HS_VARINT(HS_PACKET_STATE_CLEARED):
         packet->cleared = field->value;
         break;
+    case HS_VARINT(HS_PACKET_FIRST_ON_SEQUENCE):
+        packet->is_first = field->value;
+        break;
     case HS_VARINT(HS_PACKET_PREVIOUS_DROPPED):
         packet->loss = (uint32_t)field->value;
         break;
@@ -56,6 +74,7 @@ static void read_field(struct packet *packet, const struct hs_wire_field *field)
         break;
     default:
         if ((field->tag & 7) == HS_WIRE_BYTES && hs_payload_kind(field->tag >> 3)) {
+            packet->hides_heap_data |= is_heap_data(packet->payload_field);
             packet->payload_field = field->tag >> 3;
             packet->kind = hs_payload_kind(packet->payload_field);
             packet->payload = field->bytes;
@@ -85,6 +104,11 @@ static hs_status update_state(struct hs_perfetto *importer, const struct packet 
         *hs_stat(store, HS_STAT_INTERNED_DATA_MISSING_SEQUENCE_ID) += packet->interned.data != NULL;
         return HS_OK;
     }
+    sequence->has_heap_data |= is_heap_data(packet->payload_field);
+    /* Where traces were joined, a sequence starts over with a loss that means nothing. */
+    bool starts = !sequence->packets || packet->is_first || cleared;
+    if (packet->loss && !starts && sequence->has_heap_data)
+        HS_TRY(note_skipped(importer, packet, "the recorder lost the packets before this one"));
     count_loss(sequence, packet->loss);
     if (cleared)
         hs_clear_sequence(sequence);
@@ -142,6 +166,8 @@ hs_status hs_read_packet(struct hs_perfetto *importer, struct hs_bytes bytes, ui
     for (struct hs_wire_field field; hs_wire_next(&wire, &field);)
         read_field(&packet, &field);
     *compressed = packet.compressed;
+    if (packet.hides_heap_data || (compressed->bytes.data && is_heap_data(packet.payload_field)))
+        HS_TRY(note_skipped(importer, &packet, "its packet has a second payload, and may have only one"));
     if (!bytes.size || compressed->bytes.data)
         return HS_OK;
 
@@ -158,7 +184,11 @@ hs_status hs_read_packet(struct hs_perfetto *importer, struct hs_bytes bytes, ui
         packet.kind = NULL;
     }
     if (lacks_needed_state(importer, &packet, payload.sequence))
-        return HS_OK;
+        return is_heap_data(packet.payload_field)
+                   ? note_skipped(importer, &packet,
+                                  "its packet needs incremental state, which was lost or never cleared "
+                                  "(sequence_flags: 1)")
+                   : HS_OK;
     resolve_time(importer, &packet, &payload);
     if (!packet.kind)
         return HS_OK;

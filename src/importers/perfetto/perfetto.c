@@ -3,8 +3,9 @@
 
 #include "importers/perfetto/payloads.h"
 
-static hs_status note_inner_corruption(void *context, const char *why)
+static hs_status note_inner_corruption(void *context, const char *why, bool is_checksum)
 {
+    (void)is_checksum;
     (void)why;
     ((struct hs_perfetto *)context)->inner_is_damaged = true;
     return HS_OK;
@@ -15,7 +16,7 @@ static hs_status note_inner_gap(void *context, uint64_t offset, uint64_t size, b
     (void)offset;
     (void)size;
     (void)is_cut;
-    return note_inner_corruption(context, NULL);
+    return note_inner_corruption(context, NULL, false);
 }
 
 static hs_status write_inner(void *context, struct hs_bytes bytes)

@@ -38,7 +38,7 @@ struct hs_sequence {
     uint32_t id, place;
 
     /* As of the packet being read. */
-    bool is_valid;
+    bool is_valid, has_heap_data;
     struct hs_interned *interned; /* NULL until something is interned. */
     struct hs_epoch *epoch;       /* NULL until a payload needs it. */
     const struct hs_defaults *defaults;

@@ -1,0 +1,46 @@
+#include "shell/archive_end.h"
+
+enum { TAR_BLOCK = 512 };
+
+/* A zip file's last record has the number of its entries, and a comment of up to 64 KiB may follow. */
+enum { END_RECORD_SIZE = 22, ENTRY_COUNT_AT = 10, TAIL_SIZE = END_RECORD_SIZE + UINT16_MAX };
+
+void archive_end_add(struct archive_end *end, struct hs_bytes bytes)
+{
+    size_t content = bytes.size;
+    while (content && !bytes.data[content - 1])
+        content--;
+    if (content)
+        end->content_size = end->size + (int64_t)content;
+    end->size += (int64_t)bytes.size;
+
+    struct buffer *tail = &end->tail;
+    if (bytes.size >= TAIL_SIZE) {
+        tail->size = 0;
+        bytes = hs_skip(bytes, bytes.size - TAIL_SIZE);
+    } else if (tail->size / 2 > TAIL_SIZE) {
+        memmove(tail->data, tail->data + tail->size - TAIL_SIZE, TAIL_SIZE);
+        tail->size = TAIL_SIZE;
+    }
+    buffer_append(tail, bytes.data, bytes.size);
+}
+
+const char *tar_end_trouble(const struct archive_end *end, int64_t marker_at)
+{
+    if (end->content_size > marker_at)
+        return "data follows its end marker";
+    return end->size < marker_at + TAR_BLOCK ? "it has no end marker" : NULL;
+}
+
+const char *zip_end_trouble(const struct archive_end *end, uint64_t entries_read)
+{
+    for (size_t after = end->tail.size; after >= END_RECORD_SIZE; after--) {
+        const uint8_t *record = (const uint8_t *)end->tail.data + after - END_RECORD_SIZE;
+        if (memcmp(record, "PK\5\6", strlen("PK\5\6")) != 0)
+            continue;
+        unsigned listed = record[ENTRY_COUNT_AT] | (unsigned)record[ENTRY_COUNT_AT + 1] << 8;
+        bool is_elsewhere = listed == UINT16_MAX; /* In a record of zip64. */
+        return !is_elsewhere && listed > entries_read ? "it lists members that are not found" : NULL;
+    }
+    return "it has no list of members";
+}

@@ -1,0 +1,1 @@
+../shell/archives.py
