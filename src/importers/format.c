@@ -19,7 +19,8 @@ struct signature {
 #define UNREAD_HEAP(name) UNREAD(name), .may_hold_heap_data = true
 #define ARCHIVE(name) HS_FORMAT_ARCHIVE, name ", which only the heapsql program reads, and not inside another"
 #define PACKED(name) HS_FORMAT_ARCHIVE, name " data; decompress it first, or use gzip or zstd"
-#define MAPPING HS_FORMAT_FOREIGN, "a ProGuard or R8 mapping, which is not a trace"
+#define NO_TRACE(name) HS_FORMAT_FOREIGN, name ", which is not a trace"
+#define MAPPING NO_TRACE("a ProGuard or R8 mapping")
 
 static const struct signature signatures[] = {
     {AT(257, "ustar\0"), {ARCHIVE("a tar archive")}},
@@ -50,9 +51,9 @@ static const struct signature signatures[] = {
     {AT(0, "# compiler: R8"), {MAPPING}},
     {AT(0, "version https://git-lfs"),
      {HS_FORMAT_FOREIGN, "a Git LFS pointer; fetch the file itself", .may_hold_heap_data = true}},
-    {AT(0, "\x89PNG\r\n"), {UNREAD("a picture")}},
-    {AT(0, "\xff\xd8\xff"), {UNREAD("a picture")}},
-    {AT(0, "%PDF-"), {UNREAD("a PDF document")}},
+    {AT(0, "\x89PNG\r\n"), {NO_TRACE("a picture")}},
+    {AT(0, "\xff\xd8\xff"), {NO_TRACE("a picture")}},
+    {AT(0, "%PDF-"), {NO_TRACE("a PDF document")}},
 };
 
 /* A stack's first frame could start like these, so they are tried last. They ignore leading white space. */

@@ -8,7 +8,7 @@ sys.path += [str(Path(__file__).resolve().parent.parent / suite) for suite in ("
 import dumps  # noqa: E402
 from seeds import labelled_pprof, trace_part  # noqa: E402
 from support import HEAPSQL, ShellTest, counting, heap_dump, sanitizer_runtime  # noqa: E402, F401
-from test_inputs import tar_of, zip_of  # noqa: E402, F401
+from archives import tar_of, zip_of  # noqa: E402, F401
 
 PATIENCE = 900  # Seconds. Only a test that is failing waits this long.
 COLLAPSED = b"main;load 15\nmain;load;grow 300\n"

@@ -16,7 +16,7 @@ sys.path[:0] = [str(HERE.parent / "diff_tests"), str(HERE.parent / "shell"), str
 import dumps  # noqa: E402
 from support import HEAPSQL, field, heap_dump, heap_profile, sample_app  # noqa: E402
 from test_cases import HEADING, trace_part  # noqa: E402
-from test_inputs import zip_of  # noqa: E402
+from archives import zip_of  # noqa: E402
 
 
 def diff_test_seeds():

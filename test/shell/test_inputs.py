@@ -75,7 +75,8 @@ class Archives(ShellTest):
     def test_an_unknown_member_is_skipped_with_a_warning(self):
         code, rows, warnings = self.strictly(zip_of({
             "LÉAME\x1b": b"\nThe trace is from Tuesday.\n", "trace": heap_dump(), "empty": b"",
-            "app": b"\x7fELF\2\1\1" + bytes(57), "shot": b"\x89PNG\r\n\x1a\n" + bytes(9), "notes": b'{"run": 1}',
+            "app": b"\x7fELF\2\1\1" + bytes(57), "shot": b"\x89PNG\r\n\x1a\n" + bytes(9),
+            "notes": b'{"run": 1}',
         }))
         self.assertEqual((code, rows), (0, '"n"\n3\n'))
         self.assertIn("archive: warning: skipped LÉAME\\x1b: this is not a Perfetto trace", warnings)

@@ -184,3 +184,13 @@ class Permissions(OutputTest):
             with open(self.folder / "pipe", "wb") as pipe:
                 self.assertEqual([self.mode(path) for path in self.folder.glob(".heapsql*")], [0o600])
                 pipe.write(heap_dump())
+
+    def test_a_symbol_file_is_an_input(self):
+        source = b"#include <stdlib.h>\nvoid *volatile p;\nint main(void) { p = malloc(1 << 20); }"
+        subprocess.run(["cc", "-g", "-xc", "-", "-o", "symbols"], input=source, cwd=self.folder, check=True)
+        subprocess.run(["strip", "symbols", "-o", "app"], cwd=self.folder, check=True)
+        self.succeed("record", "-o", "recorded", "./app")
+        os.chmod(self.folder / "symbols", 0o700)
+        export = ["recorded", "--symbols", "symbols", "-e"]
+        self.assertEqual([self.mode_written("recorded", "-e"), self.mode_written(*export)], [0o644, 0o600])
+        self.assertIn(b"is an input", self.heapsql(*export, "symbols", "--force").stderr)

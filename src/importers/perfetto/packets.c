@@ -107,7 +107,8 @@ static hs_status update_state(struct hs_perfetto *importer, const struct packet 
     sequence->has_heap_data |= is_heap_data(packet->payload_field);
     /* Where traces were joined, a sequence starts over with a loss that means nothing. */
     bool starts = !sequence->packets || packet->is_first || cleared;
-    if (packet->loss && !starts && sequence->has_heap_data)
+    bool shows_gap = packet->payload_field == HS_PACKET_HEAP_PROFILE; /* By its number. */
+    if (packet->loss && !starts && !shows_gap && sequence->has_heap_data)
         HS_TRY(note_skipped(importer, packet, "the recorder lost the packets before this one"));
     count_loss(sequence, packet->loss);
     if (cleared)
