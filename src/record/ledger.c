@@ -2,6 +2,9 @@
  * is then free to close descriptors, change its root or drop its rights. */
 #include "record/ledger.h"
 
+#include "record/gaps.h"
+#include "record/identity.h"
+#include "record/modules.h"
 #include "record/next.h"
 #include "record/table.h"
 
@@ -28,11 +31,11 @@ struct view {
     size_t size, limit;
 };
 
-static char ledger_folder[PATH_MAX];
+static const char *own_folder;
 static struct view own;
 static struct view inherited; /* The parent's, until it is copied. Most children exec before they need it. */
 static uint32_t used = sizeof(struct ledger_header);
-static int owner;
+static struct process_name owner;
 static struct table interned; /* By hash. */
 
 /* Claims the disk space first, since a write to a page that has none would kill the program. Kernels before
@@ -59,24 +62,13 @@ static bool grow_to(size_t needed)
     return true;
 }
 
-/* Returns the number of bytes read. */
-static uint32_t read_start(const char *path, char *text, size_t size)
-{
-    int fd = open(path, O_RDONLY | O_CLOEXEC);
-    if (fd < 0)
-        return 0;
-    ssize_t count = read(fd, text, size);
-    close(fd);
-    return (uint32_t)HS_MAX(count, 0);
-}
-
 static struct view map_new_file(uint64_t now)
 {
     static char path[PATH_MAX + 64];
     struct rlimit file_size = {RLIM_INFINITY, RLIM_INFINITY};
     getrlimit(RLIMIT_FSIZE, &file_size); /* To pass it raises a signal. */
     size_t limit = HS_MIN(file_size.rlim_cur, LARGEST_LEDGER);
-    snprintf(path, sizeof path, "%s/%020" PRIu64 "-%d", ledger_folder, now, owner);
+    snprintf(path, sizeof path, "%s/%020" PRIu64 "-%d", own_folder, now, owner.pid);
     int fd = limit < GROWTH_STEP ? -1 : open(path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
     if (fd < 0)
         return (struct view){0};
@@ -93,30 +85,41 @@ static struct view map_new_file(uint64_t now)
     return (struct view){0};
 }
 
+static struct process_name own_name(void)
+{
+    uint64_t space = process_namespace("/proc/self");
+    if (!space) /* Without /proc, the best guess is the parent's. */
+        return (struct process_name){owner.pid_namespace, getpid()};
+    return (struct process_name){space == board->pid_namespace ? 0 : space, getpid()};
+}
+
 static void create(bool is_forked)
 {
     int cancel_state;
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
     uint64_t now = ledger_now();
-    int parent = is_forked ? owner : getppid();
-    owner = getpid();
+    struct process_name forker = owner;
+    owner = own_name();
     own = map_new_file(now);
     struct ledger_header *header = own.header;
     if (header) {
-        header->pid = owner;
-        header->parent_pid = parent;
+        header->name = owner;
+        header->parent = is_forked ? forker : (struct process_name){owner.pid_namespace, getppid()};
+        header->birth = owner.pid_namespace ? process_birth("/proc/self") : 0;
         header->uid = getuid();
         header->is_forked = is_forked;
         header->start_time = now;
-        header->command_size = read_start("/proc/self/cmdline", header->command, sizeof header->command);
+        header->command_size = process_read("/proc/self", "cmdline", header->command, sizeof header->command);
         header->used = sizeof *header;
+    } else {
+        gap_note(GAP_NO_LEDGER, modules_program_name());
     }
     pthread_setcancelstate(cancel_state, NULL);
 }
 
 bool ledger_open(const char *folder)
 {
-    snprintf(ledger_folder, sizeof ledger_folder, "%s", folder);
+    own_folder = folder;
     create(false);
     return own.header != NULL;
 }
@@ -130,9 +133,14 @@ void ledger_fork(void)
     create(true);
 }
 
+const char *ledger_folder(void)
+{
+    return own_folder;
+}
+
 bool ledger_is_of(int pid)
 {
-    return owner == pid;
+    return owner.pid == pid;
 }
 
 static struct record *record_at(uint32_t offset)
@@ -240,7 +248,13 @@ void ledger_note_exit(void)
         return;
     int cancel_state;
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
-    read_start("/proc/thread-self/status", own.header->status, sizeof own.header->status - 1);
+    process_read("/proc/thread-self", "status", own.header->status, sizeof own.header->status - 1);
     pthread_setcancelstate(cancel_state, NULL);
     own.header->exit_time = ledger_now();
+}
+
+void ledger_withdraw_exit(void)
+{
+    if (own.header)
+        own.header->exit_time = 0;
 }

@@ -5,7 +5,7 @@
 #include "base/bytes.h"
 #include "record/protocol.h"
 
-/* `folder` is copied. */
+/* `folder` must last. If there can be no ledger, here or in a child, that is noted as a gap. */
 bool ledger_open(const char *folder);
 
 /* In a new child: leaves the parent's ledger for one with the same records, no totals and no errors. */
@@ -14,7 +14,8 @@ void ledger_fork(void);
 /* False if there is no ledger. In a child, it makes the records of the parent valid for ledger_body. */
 bool ledger_is_writable(void);
 
-/* Needs no lock. */
+/* These need no lock. */
+const char *ledger_folder(void);
 bool ledger_is_of(int pid);
 
 /* Adds a record whose body is `head`, then `tail`, which is zeros if it has no data. 0 if there is no room.
@@ -33,5 +34,6 @@ void *ledger_body(uint32_t record);
 void ledger_add_error(struct error_record error);
 void ledger_note_trouble(enum trouble trouble);
 void ledger_note_exit(void);
+void ledger_withdraw_exit(void);
 
 #endif

@@ -1,5 +1,8 @@
 /* Stands in for malloc and its family. C++'s new and delete come here through the C++ runtime, which keeps
- * its handlers and exceptions, and any operators that the program replaces, as they were. */
+ * its handlers and exceptions, and any operators that the program replaces, as they were. Those of
+ * another allocator come through extensions.c. */
+#include "record/malloc.h"
+
 #include "record/guard.h"
 #include "record/heap.h"
 #include "record/next.h"
@@ -32,7 +35,7 @@ static void *refuse(void)
     return NULL;
 }
 
-static void *count_block(void *block, size_t size, uintptr_t caller)
+void *malloc_count(void *block, size_t size, uintptr_t caller)
 {
     /* In guard mode the first countdown stays at 0, so that no call takes the fast path. */
     size_t *countdown = settings.guards ? &this_thread.other_countdown : &this_thread.malloc_countdown;
@@ -50,10 +53,10 @@ static OUT_OF_LINE void *allocate(enum call call, size_t alignment, size_t size,
     if (recorder_phase == PHASE_UNSTARTED && recorder_enter())
         recorder_leave();
     if (settings.guards && !this_thread.holds_lock)
-        return count_block(guard_allocate(alignment, size, call == CALL_CALLOC, caller), size, caller);
+        return malloc_count(guard_allocate(alignment, size, call == CALL_CALLOC, caller), size, caller);
     if (settings.guards || recorder_phase == PHASE_UNSTARTED)
         guard_note_stray();
-    return count_block(call_next(call, alignment, size), size, caller);
+    return malloc_count(call_next(call, alignment, size), size, caller);
 }
 
 static OUT_OF_LINE void release(void *block, uintptr_t caller)
@@ -89,7 +92,7 @@ static OUT_OF_LINE void *reallocate(void *block, size_t size, uintptr_t caller)
     struct sample taken = heap_take(&malloc_heap, address);
     void *moved = next.realloc(block, size);
     heap_settle(&malloc_heap, address, taken, moved || !size);
-    return count_block(moved, size, caller);
+    return malloc_count(moved, size, caller);
 }
 
 static inline bool skips(size_t size)

@@ -1,5 +1,8 @@
 #include "record/modules.h"
 
+#include "record/binaries.h"
+#include "record/bindings.h"
+#include "record/gaps.h"
 #include "record/ledger.h"
 #include "record/next.h"
 #include "record/recorder.h"
@@ -7,6 +10,7 @@
 
 #include <gnu/libc-version.h>
 #include <limits.h>
+#include <sys/auxv.h>
 
 struct module {
     struct extent pages;
@@ -22,6 +26,18 @@ static _Atomic uint64_t known_changes;
 static uint64_t layout;
 static atomic_int listing_threads;
 static bool loader_is_stuck;
+static const char *recorder_path = "";
+
+const char *modules_recorder_path(void)
+{
+    return recorder_path;
+}
+
+const char *modules_program_name(void)
+{
+    const char *name = (const char *)getauxval(AT_EXECFN); /* NOLINT(performance-no-int-to-ptr) */
+    return name && *name ? name : "a program";
+}
 
 uint64_t modules_layout(void)
 {
@@ -50,7 +66,7 @@ static struct extent describe(const struct dl_phdr_info *info, struct module_rec
 {
     uintptr_t page_mask = (uintptr_t)getpagesize() - 1;
     struct extent pages = {UINTPTR_MAX, 0};
-    *record = (struct module_record){.base = info->dlpi_addr};
+    *record = (struct module_record){.base = info->dlpi_addr, .is_program = !*info->dlpi_name};
     for (const ElfW(Phdr) *segment = info->dlpi_phdr; segment < info->dlpi_phdr + info->dlpi_phnum;
          segment++) {
         uintptr_t address = info->dlpi_addr + segment->p_vaddr;
@@ -122,7 +138,12 @@ static int visit(struct dl_phdr_info *info, size_t size, void *changes)
     if (!record.end || mark_seen(module))
         return 0;
     note_role(info, module.pages);
+    if (module_holds(MODULE_RECORDER, module.pages.start))
+        recorder_path = info->dlpi_name;
+    if (recorder_phase == PHASE_ON)
+        bindings_check_late_library(info);
     const char *path = absolute_path(info->dlpi_name);
+    record.identity = binary_keep(path);
     recorder_lock();
     ledger_add(RECORD_MODULE, hs_bytes_at(&record, sizeof record), hs_text(path));
     recorder_unlock();
@@ -143,6 +164,14 @@ static void retire(struct extent pages)
     layout++;
 }
 
+/* The loader lists only the caller's namespace. It raises this version when it makes another. */
+static void check_link_namespaces(void)
+{
+    static atomic_bool is_noted;
+    if (_r_debug.r_version > 1 && !atomic_exchange(&is_noted, true))
+        gap_note(GAP_LINK_NAMESPACE, modules_program_name());
+}
+
 void modules_update(void)
 {
     if (loader_is_stuck)
@@ -151,6 +180,7 @@ void modules_update(void)
     recorder_delay_forks();
     next.dl_iterate_phdr(visit, &changes);
     recorder_allow_forks();
+    check_link_namespaces();
     if (!changes)
         return;
     recorder_lock();
@@ -164,14 +194,20 @@ void modules_update(void)
     recorder_unlock();
 }
 
-EXPORTED int dlclose(void *handle)
+void modules_catch_up(void)
 {
-    next_find();
-    int result = next.dlclose(handle);
     if (recorder_enter()) {
         modules_update();
         recorder_leave();
     }
+}
+
+EXPORTED int dlclose(void *handle)
+{
+    next_find();
+    modules_catch_up();
+    int result = next.dlclose(handle);
+    modules_catch_up();
     return result;
 }
 

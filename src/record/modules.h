@@ -23,8 +23,17 @@ static inline bool module_holds(enum module_role role, uintptr_t address)
     return extent_holds(module_roles[role], address);
 }
 
+/* The recorder's library, as LD_PRELOAD named it. */
+const char *modules_recorder_path(void);
+
+/* The program, as exec named it. */
+const char *modules_program_name(void);
+
 /* Cheap when nothing was loaded or unloaded. The caller is inside the recorder and holds no lock. */
 void modules_update(void);
+
+/* The same, from outside the recorder. */
+void modules_catch_up(void);
 
 /* Changes when an address comes to mean other code. The caller holds the recorder's lock. */
 uint64_t modules_layout(void);

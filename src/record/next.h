@@ -6,7 +6,9 @@
 #include <link.h>
 #include <malloc.h>
 #include <pthread.h>
+#include <spawn.h>
 #include <stdbool.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -18,7 +20,8 @@ int __register_atfork(void (*prepare)(void), void (*parent)(void), void (*child)
 #define NEXT_FUNCTIONS(X) \
     X(malloc) X(calloc) X(realloc) X(free) X(memalign) X(aligned_alloc) X(posix_memalign) \
     X(malloc_usable_size) X(mmap) X(mremap) X(munmap) X(dlclose) X(dl_iterate_phdr) X(pipe2) X(_exit) \
-    X(__register_atfork) X(pthread_create)
+    X(__register_atfork) X(pthread_create) X(daemon) X(execve) X(execvpe) X(fexecve) X(posix_spawn) \
+    X(posix_spawnp) X(system) X(popen)
 /* clang-format on */
 
 struct next_functions {

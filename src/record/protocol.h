@@ -8,17 +8,25 @@
  *     | ledger_header | record, body | record, body | ...      | never written |
  *     0               each starts at a multiple of 8           used
  *
- * A record is known by its offset, and names only records before it. 0 is no record. */
+ * A record is known by its offset, and names only records before it. 0 is no record.
+ *
+ * All processes also map one board, for what they cannot record. Every file in the folder but a new ledger
+ * has a name that starts with a dot. */
 #ifndef RECORD_PROTOCOL_H
 #define RECORD_PROTOCOL_H
 
+#include <inttypes.h>
 #include <stdatomic.h>
+#include <sys/stat.h>
 #include <time.h>
 
-#include "base/common.h"
+#include "base/bytes.h"
 
 /* "VERSION,INTERVAL,MMAP,GUARD,QUARANTINE,FOLDER", with numbers in decimal. */
 #define SETTINGS_VARIABLE "HEAPSQL_RECORDING"
+
+#define BOARD_NAME ".board"
+#define KEPT_BINARY_NAME ".binary-%016" PRIx64 /* With its file_identity. */
 
 #define MALLOC_HEAP_NAME "libc.malloc"
 #define MMAP_HEAP_NAME "mmap"
@@ -26,6 +34,7 @@
 enum {
     PROTOCOL_VERSION = 2,
     MOST_ERRORS = 1000,
+    LISTED_GAPS = 30,
     LONGEST_NAME = 255,
     LONGEST_BUILD_ID = 64,
     STATUS_SIZE = 3072
@@ -39,13 +48,46 @@ struct settings {
 enum trouble {
     TROUBLE_NO_ROOM = 1,     /* Something was left out for want of memory or disk. */
     TROUBLE_NO_UNWINDER = 2, /* Stacks have one frame. */
-    TROUBLE_OWN_MALLOC = 4,  /* The executable defines malloc, and so stands in front of the recorder. */
-    TROUBLE_OWN_NEW = 8,     /* The operator new in use does not call malloc. */
+};
+
+/* Why a program, or a part of its heap, is not recorded. */
+enum gap_cause {
+    GAP_NONE,
+    GAP_STATIC,
+    GAP_32_BIT,
+    GAP_OTHER_MACHINE,
+    GAP_OTHER_LIBC,
+    GAP_SETUID,
+    GAP_CAPABILITIES,
+    GAP_OUT_OF_REACH,
+    GAP_OTHER_RECORDING,
+    GAP_NO_LEDGER,
+    GAP_OWN_MALLOC,
+    GAP_UNSEEN_ALLOCATOR,
+    GAP_LINK_NAMESPACE,
+};
+
+struct listed_gap {
+    atomic_uint cause; /* GAP_NONE if the place is free. */
+    char subject[LONGEST_NAME + 1];
+};
+
+struct board {
+    uint64_t pid_namespace;        /* heapsql's own. */
+    _Atomic uint64_t copied_bytes; /* Of binaries. */
+    atomic_uint gap_count;         /* Also counts those that found no place. */
+    struct listed_gap gaps[LISTED_GAPS];
+};
+
+struct process_name {
+    uint64_t pid_namespace; /* 0 for heapsql's own. */
+    int32_t pid;
 };
 
 struct ledger_header {
     atomic_uint used; /* 0 until the header is filled in. */
-    int32_t pid, parent_pid;
+    struct process_name name, parent;
+    uint64_t birth; /* Of process_birth; only in another namespace. */
     uint32_t uid;
     uint32_t is_forked; /* It began with memory that the ledger does not list. */
     atomic_uint troubles;
@@ -78,7 +120,9 @@ struct module_record {
     uint64_t start, end;
     uint64_t base;        /* An address in memory, less the same address in the file. */
     uint64_t file_offset; /* Of `start`. */
-    uint64_t build_id_size;
+    uint64_t identity;    /* Of file_identity; 0 if the file was not there. */
+    uint32_t is_program;
+    uint32_t build_id_size;
     uint8_t build_id[LONGEST_BUILD_ID];
 };
 
@@ -132,6 +176,14 @@ struct error_record {
 static inline uint64_t record_span(uint64_t body_size)
 {
     return sizeof(struct record) + (body_size + 7) / 8 * 8;
+}
+
+/* Changes when the file is replaced or written to. */
+static inline uint64_t file_identity(const struct stat *status)
+{
+    uint64_t facts[] = {status->st_dev, status->st_ino, (uint64_t)status->st_size,
+                        (uint64_t)status->st_mtim.tv_sec, (uint64_t)status->st_mtim.tv_nsec};
+    return hs_fnv(HS_FNV_START, hs_bytes_at(facts, sizeof facts));
 }
 
 static inline uint64_t nanoseconds_on(clockid_t clock)

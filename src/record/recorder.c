@@ -1,6 +1,9 @@
 /* The life of a recorded process: start, fork and exit. */
 #include "record/recorder.h"
 
+#include "record/bindings.h"
+#include "record/environment.h"
+#include "record/gaps.h"
 #include "record/guard.h"
 #include "record/heap.h"
 #include "record/ledger.h"
@@ -140,9 +143,8 @@ EXPORTED int __register_atfork(void (*prepare)(void), void (*parent)(void), void
     return next.__register_atfork(prepare, parent, child, module);
 }
 
-static void end_recording(int status, void *unused)
+static void end_recording(void)
 {
-    (void)status, (void)unused;
     /* The child of a vfork runs in its parent's memory. */
     if (recorder_phase != PHASE_ON || !ledger_is_of(getpid()) || !recorder_enter())
         return;
@@ -154,9 +156,32 @@ static void end_recording(int status, void *unused)
     recorder_leave();
 }
 
+static void end_after_destructors(int status, void *unused)
+{
+    (void)status, (void)unused;
+    modules_catch_up();
+    end_recording();
+}
+
+/* Its caller leaves by libc's own _exit, unless the fork fails. */
+EXPORTED int daemon(int nochdir, int noclose)
+{
+    next_find();
+    int caller = getpid();
+    end_recording();
+    int result = next.daemon(nochdir, noclose);
+    if (getpid() == caller && recorder_enter()) {
+        recorder_lock();
+        ledger_withdraw_exit();
+        recorder_unlock();
+        recorder_leave();
+    }
+    return result;
+}
+
 EXPORTED void _exit(int status) /* NOLINT(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
 {
-    end_recording(status, NULL);
+    end_recording();
     next_find();
     next._exit(status);
     __builtin_unreachable();
@@ -167,19 +192,9 @@ EXPORTED void _Exit(int status) /* NOLINT(bugprone-reserved-identifier,cert-dcl3
     _exit(status);
 }
 
-/* Not getenv, which some programs replace with one that works only after main has begun. */
-static const char *settings_text(void)
-{
-    static const char prefix[] = SETTINGS_VARIABLE "=";
-    for (char **variable = environ; variable && *variable; variable++)
-        if (strncmp(*variable, prefix, sizeof prefix - 1) == 0)
-            return *variable + sizeof prefix - 1;
-    return "";
-}
-
 static bool start(void)
 {
-    const char *text = settings_text();
+    const char *text = environment_keep_settings();
     uint64_t numbers[5];
     for (size_t i = 0; i < HS_COUNT(numbers); i++) {
         char *end;
@@ -189,7 +204,7 @@ static bool start(void)
         text = end + 1;
     }
     process = map_zeros(sizeof *process);
-    if (numbers[0] != PROTOCOL_VERSION || !process || !ledger_open(text))
+    if (numbers[0] != PROTOCOL_VERSION || !process || !gaps_open(text) || !ledger_open(text))
         return false;
     madvise(process, sizeof *process, MADV_WIPEONFORK);
     process->owns_ledger = true;
@@ -201,6 +216,7 @@ static bool start(void)
         mappings_open();
     if (settings.guards)
         heap_watch_every_free(&malloc_heap);
+    bindings_take_over();
     return true;
 }
 
@@ -234,18 +250,9 @@ void recorder_finish_starting(void)
     if (atomic_load_explicit(&has_begun, memory_order_relaxed) || atomic_exchange(&has_begun, true))
         return;
     register_fork_handlers();
-    on_exit(end_recording, NULL); /* Unlike atexit, it runs after the destructors of every library. */
+    on_exit(end_after_destructors, NULL); /* With atexit, it would run before those of some libraries. */
+    at_quick_exit(end_recording);
     unwinder_load();
-}
-
-/* Loading the unwinder has called malloc by now. */
-static void note_unseen_allocators(void)
-{
-    bool has_own_new = module_holds(MODULE_ALLOCATOR, (uintptr_t)dlsym(RTLD_DEFAULT, "_Znwm"));
-    dlerror();
-    recorder_lock();
-    ledger_note_trouble((is_malloc_reached ? 0 : TROUBLE_OWN_MALLOC) | (has_own_new ? TROUBLE_OWN_NEW : 0));
-    recorder_unlock();
 }
 
 /* Other libraries' constructors run before this one, and may have started the recording by allocating. */
@@ -256,7 +263,8 @@ __attribute__((constructor)) static void construct(void)
         return;
     }
     recorder_finish_starting();
-    note_unseen_allocators();
+    if (!is_malloc_reached) /* Loading the unwinder has called malloc. */
+        gap_note(GAP_OWN_MALLOC, modules_program_name());
     unwinder_prepare_thread();
     recorder_leave();
 }

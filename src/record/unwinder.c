@@ -112,7 +112,7 @@ struct thread_start {
 static void *start_prepared(void *given)
 {
     struct thread_start start = *(struct thread_start *)given;
-    free(given);
+    next.free(given);
     if (recorder_enter()) {
         unwinder_prepare_thread();
         recorder_leave();
@@ -126,13 +126,13 @@ EXPORTED int pthread_create(pthread_t *newthread, const pthread_attr_t *attr, vo
     next_find();
     if (is_malloc_reached || !find_return_addresses)
         return next.pthread_create(newthread, attr, start_routine, arg);
-    struct thread_start *start = malloc(sizeof *start);
+    struct thread_start *start = next.malloc(sizeof *start);
     if (!start)
         return EAGAIN;
     *start = (struct thread_start){start_routine, arg};
     int error = next.pthread_create(newthread, attr, start_prepared, start);
     if (error)
-        free(start);
+        next.free(start);
     return error;
 }
 

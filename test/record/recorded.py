@@ -45,6 +45,10 @@ def scene(name, source="allocations.c"):
     return [built(source), name]
 
 
+def static_program():
+    return [built("mistakes.c", "-static", name="static"), "overrun_never_freed"]
+
+
 class RecordTest(unittest.TestCase):
     """Runs in a scratch folder, and records to `trace` there."""
 

@@ -8,7 +8,7 @@ import sys
 import termios
 from pathlib import Path
 
-from recorded import HEAPSQL, PROJECT, SOURCES, RecordTest, built, scene
+from recorded import HEAPSQL, PROJECT, RecordTest, built, scene, static_program
 
 SCRIPT = """
 import hashlib, json, subprocess, threading
@@ -18,10 +18,6 @@ threads = [threading.Thread(target=lambda: texts.append(json.dumps(list(range(99
 print(hashlib.sha1("".join(texts).encode()).hexdigest(), subprocess.check_output(["echo", "child"]))
 """
 SQL = "SELECT hex(sha3(group_concat(printf('%x', value * value)))) FROM generate_series(1, 20000)"
-
-
-def static_program():
-    return [built("mistakes.c", "-static", name="static"), "overrun_never_freed"]
 
 
 class PassingThrough(RecordTest):
@@ -128,6 +124,10 @@ class Refusals(RecordTest):
 
     def test_static_program(self):
         self.assert_refused(static_program(), "statically linked")
+        script = self.folder / "script"
+        script.write_text(f"#! {' '.join(static_program())}\n")
+        script.chmod(0o755)
+        self.assert_refused(["./script"], "statically linked")
 
     def test_setuid_program(self):
         program = shutil.which("su")
@@ -151,40 +151,7 @@ class Refusals(RecordTest):
         self.assert_refused(["true"], "nowhere: cannot make a folder")
 
 
-class Gaps(RecordTest):
-    def test_static_interpreter(self):
-        script = self.folder / "script"
-        script.write_text(f"#!{' '.join(static_program())}\n")
-        script.chmod(0o755)
-        done = self.try_record("./script")
-        self.assertEqual(done.returncode, 1)
-        self.assertIn("nothing was recorded", done.stderr)
-
-    def test_exec_of_a_static_program(self):
-        self.assertIn("was not recorded", self.try_record("env", *static_program()).stderr)
-
-    def test_built_in_malloc_shows_only_as_mappings(self):
-        program = built("allocations.c", SOURCES / "own_malloc.c", name="own")
-        done = self.try_record("--mmap", program, "leak_once_in_each_thread")
-        self.assertEqual(done.returncode, 0)
-        self.assertIn("has a malloc built in", done.stderr)
-        self.assertEqual(self.held("keep_record", "mmap")[1], 5)
-
-    def test_allocator_library(self):
-        library = built("own_malloc.c", "-shared", "-fPIC", name="allocator.so")
-        program = built("allocations.c", library, name="linked")
-        done = self.try_record("--mmap", "--interval", "1", program, "leak_in_child")
-        self.assertIn("has its own C++ operator new", done.stderr)
-        self.assertEqual(self.held("leak_in_child"), (5000, 1))
-        self.assertEqual(self.held("leak_in_child", "mmap"), (0, 0))
-
-    def test_child_that_runs_on(self):
-        os.mkfifo(self.folder / "gate")
-        done = self.try_record("sh", "-c", "(: > started; read line < gate) >&- 2>&- & "
-                                           "until [ -e started ]; do :; done")
-        (self.folder / "gate").write_text("\n")
-        self.assertIn("1 of its processes run on", done.stderr)
-
+class Failures(RecordTest):
     def test_full_ledger_is_data_loss_and_spares_the_program(self):
         done = self.try_record("--interval", "1", "sh", "-c", 'ulimit -f 256; exec "$0" "$1"',
                                *scene("many_stacks"))
@@ -193,13 +160,46 @@ class Gaps(RecordTest):
         done, rows = self.query("SELECT count() > 100 FROM heap_profile_allocation", "--strict")
         self.assertEqual((done.returncode, rows), (3, [(1,)]))
 
-    def test_trace_that_cannot_be_written(self):
-        def limit_files():
-            resource.setrlimit(resource.RLIMIT_FSIZE, (4, resource.RLIM_INFINITY))
+    def older_trace(self):
+        self.record("true")
+        return (self.folder / "trace").read_bytes()
 
-        done = self.try_record("echo", "ran", preexec_fn=limit_files)
-        self.assertEqual((done.returncode, done.stdout), (1, "ran\n"))
-        self.assertIn("trace: cannot write", done.stderr)
+    def assert_only_file_is(self, trace):
+        self.assertEqual((self.folder / "trace").read_bytes(), trace)
+        self.assertEqual(sorted(os.listdir(self.folder)), ["tmp", "trace"])
+
+    def test_trace_that_cannot_be_written_spares_the_older_one(self):
+        older = self.older_trace()
+        script = 'ulimit -S -f unlimited; sleep 0.2; "$0" "$1"; echo ran'
+        for flags in [], ["--every", "10ms"]:
+            done = self.try_record(*flags, "--interval", "1", "sh", "-c", script, *scene("many_stacks"),
+                                   preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (1 << 19, -1)))
+            self.assertEqual((done.returncode, done.stdout), (1, "ran\n"))
+            self.assertIn("trace: cannot write", done.stderr)
+            self.assert_only_file_is(older)
+
+    def test_program_that_never_starts_leaves_no_trace_and_spares_an_older_one(self):
+        library = built("plugin.c", "-shared", "-fPIC", "-Wl,-soname,missing.so", name="renamed.so")
+        program = built("peaks.c", "-Wl,--no-as-needed", library, name="lacks_library")
+        self.assertEqual(self.try_record(program).returncode, 127)
+        self.assertEqual(os.listdir(self.folder), ["tmp"])
+        older = self.older_trace()
+        self.assertIn("nothing was recorded", self.try_record(program).stderr)
+        self.assert_only_file_is(older)
+
+    def test_older_trace_is_replaced_by_a_whole_one(self):
+        older = self.older_trace()
+        newer = self.older_trace()
+        self.assertNotEqual(newer, older)
+        self.assert_only_file_is(newer)
+
+    def test_profile_of_another_kind_is_replaced_only_by_force(self):
+        (self.folder / "trace").write_text("main;work 64\n")
+        self.assertEqual(self.try_record("true").returncode, 1)
+        self.assert_only_file_is(b"main;work 64\n")
+        self.record("--force", "true")
+        self.assertEqual(self.rows("SELECT heap_name FROM heap_profile_sampling WHERE NOT is_peak"),
+                         [("libc.malloc",)])
 
     def test_overwritten_ledger(self):
         scribble = """

@@ -84,18 +84,41 @@ static bool read_schedule(struct dump_schedule *schedule, const struct arguments
     return schedule->signal || refuse(&signal_flag, signal_name, "a signal such as USR2 or HUP");
 }
 
-/* Returns a wait status. */
-static int finish(struct recording *recording, const struct program *program, int status)
+static void tell_gaps(const struct supervisor *supervisor)
 {
+    struct recording *recording = supervisor->recording;
+    struct gaps *gaps = &recording->gaps;
+    if (supervisor->has_left_processes && !recording->outliving_count)
+        gaps_add(gaps, "the recording ended while processes that %s had started ran on", supervisor->program);
+    /* The last resort, for what was done by a bare system call. */
+    if (!gaps->sentences.entries.count && recording->process_count && WIFEXITED(supervisor->status) &&
+        !recording->has_seen_first_exit)
+        gaps_add(gaps,
+                 "%s: its exit was not seen, so it may have run another program in its place, unrecorded",
+                 supervisor->program);
+    gaps_tell(gaps);
+    if (recording->lacks_unwinder)
+        console_report("warning: stacks have one frame, because libunwind.so.8 could not be loaded");
+}
+
+/* Returns a wait status. */
+static int finish(const struct supervisor *supervisor)
+{
+    struct recording *recording = supervisor->recording;
     heapsql *handle = NULL;
     if (recording->file->has_nameless_frames || recording->error_count)
-        handle = trace_file_symbolize(recording->file);
+        handle = recording_name_frames(recording);
     print_heap_errors(handle, recording->error_count);
     heapsql_close(handle);
-    print_gaps(recording, program->words[0], WIFEXITED(status));
-    if (status == 0 && recording->error_count)
-        return W_EXITCODE(EXIT_PROBLEM_FOUND, 0);
-    return status == 0 && !recording->process_count ? W_EXITCODE(EXIT_FAILED, 0) : status;
+    tell_gaps(supervisor);
+    if (!recording->process_count)
+        console_report(
+            "%s: nothing was recorded: the recorder did not start in it. It may lack a library or be "
+            "built with a sanitizer, or there may be no room in $TMPDIR",
+            supervisor->program);
+    trace_file_end(recording->file);
+    return supervisor->status == 0 && recording->error_count ? W_EXITCODE(EXIT_PROBLEM_FOUND, 0)
+                                                             : supervisor->status;
 }
 
 /* Returns a wait status. */
@@ -104,23 +127,26 @@ static int record(struct program *program, const struct options *options, struct
     struct recording recording;
     if (!recording_open(&recording, file))
         return W_EXITCODE(EXIT_FAILED, 0);
+    struct supervisor supervisor = {&recording, options->schedule, program->words[0]};
+    supervisor_adopt_orphans(&supervisor);
     sigset_t signals = supervised_signals();
-    if (!program_start(program, &options->settings, recording.folder, &signals)) {
+    if (!program_start(program, &options->settings, recording.folder.path, &signals)) {
         recording_close(&recording);
         return W_EXITCODE(program->failure, 0);
     }
     recording.first_pid = program->pid;
-    trace_file_place(file);
-    int status = supervise(&recording, options->schedule);
+    trace_file_flush(file);
+    supervise(&supervisor);
     recording_advance(&recording, STEP_END);
+    int status = finish(&supervisor);
     recording_close(&recording);
-    return finish(&recording, program, status);
+    return status;
 }
 
 /* Returns a wait status. */
 static int record_to_file(struct program *program, const struct options *options)
 {
-    inputs_note(program->path.data);
+    inputs_note(program->path);
     struct output_place place = {options->output, options->is_output_named, options->is_forced};
     struct trace_file file;
     int status = trace_file_open(&file, place) ? record(program, options, &file) : 0;
@@ -160,10 +186,11 @@ static const struct command record_command = {
     .name = "record",
     .operands = "PROGRAM [ARG...]",
     .summary = "Run a Linux program and profile its heap",
-    .details =
-        "The program and its children are dumped when they end, however they end. Input, output, signals "
-        "and\n"
-        "the exit status pass through, but if --guard finds an error in a program that succeeds, it is 2.\n",
+    .details = "The program and its children are dumped when they end, however they end, and heapsql waits "
+               "for all.\n"
+               "Input, output, signals and the exit status pass through, but if --guard finds an error in a "
+               "program\n"
+               "that succeeds, it is 2.\n",
     .flags = {FLAG_LIST(&output_flag, &force_flag, &interval_flag, &every_flag, &signal_flag, &mmap_flag,
                         &guard_flag, &quarantine_flag)},
     .runs_program = true,

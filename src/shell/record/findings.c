@@ -8,36 +8,6 @@
 
 enum { MOST_ERRORS_SHOWN = 20 };
 
-void print_gaps(const struct recording *recording, const char *program, bool has_exited)
-{
-    if (!recording->process_count)
-        console_report("%s: nothing was recorded: the recorder did not start in it. It, or its interpreter, "
-                       "may be static, setuid or built with a sanitizer, or there may be no room in $TMPDIR",
-                       program);
-    else if (has_exited && !recording->has_seen_first_exit)
-        console_report(
-            "%s: warning: its exit was not seen. If it ran another program in its place, that one is "
-            "static or setuid or had its environment cleared, and was not recorded",
-            program);
-    if (recording->troubles & TROUBLE_NO_ROOM)
-        console_report(
-            "warning: allocations are missing: a process ran out of memory, or of room in $TMPDIR");
-    if (recording->troubles & TROUBLE_NO_UNWINDER)
-        console_report("warning: stacks have one frame, because libunwind.so.8 could not be loaded");
-    if (recording->troubles & TROUBLE_OWN_MALLOC)
-        console_report(
-            "warning: a program has a malloc built in, whose blocks cannot be recorded; try --mmap");
-    if (recording->troubles & TROUBLE_OWN_NEW)
-        console_report(
-            "warning: an allocator library has its own C++ operator new, whose blocks were not recorded; "
-            "to see them, set LD_PRELOAD=libstdc++.so.6");
-    if (recording->has_damaged_ledger)
-        console_report("warning: allocations are missing: the recorder's files were overwritten or removed");
-    if (recording->outliving_count)
-        console_report("warning: the recording has ended with %s, and %" PRIu64 " of its processes run on",
-                       program, recording->outliving_count);
-}
-
 /* Errors of one kind with the same stacks are shown once. */
 static const char errors_sql[] =
     "SELECT printf('%s: %s in process %d (%s)%s', replace(kind, '_', ' '),"

@@ -1,9 +1,9 @@
 #include "shell/record/process_facts.h"
 
-#include <fcntl.h>
+#include "record/identity.h"
+
 #include <stdio.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 enum {
     PROCESSES = 1,
@@ -24,10 +24,10 @@ static void write_entry(struct trace_file *file, uint64_t time, enum trace_paylo
     hs_free(&file->pool, process->bytes.at);
 }
 
-void write_process(struct trace_file *file, const struct ledger_header *header, int parent_pid)
+void write_process(struct trace_file *file, const struct ledger_header *header, int pid, int parent_pid)
 {
     struct hs_buffer process = hs_buffer_new(&file->pool);
-    hs_wire_add_integer(&process, PROCESS_PID, (uint32_t)header->pid);
+    hs_wire_add_integer(&process, PROCESS_PID, (uint32_t)pid);
     hs_wire_add_integer(&process, PROCESS_PARENT, (uint32_t)parent_pid);
     struct hs_bytes rest =
         hs_head(hs_bytes_at(header->command, sizeof header->command), header->command_size);
@@ -63,20 +63,16 @@ static void write_memory(struct trace_file *file, int pid, uint64_t time, const 
 
 void write_memory_now(struct trace_file *file, int pid, uint64_t time)
 {
-    char path[sizeof "/proc/-2147483648/status"];
-    snprintf(path, sizeof path, "/proc/%d/status", pid);
-    int fd = open(path, O_RDONLY | O_CLOEXEC);
-    if (fd < 0)
-        return;
+    char folder[sizeof "/proc/-2147483648"];
+    snprintf(folder, sizeof folder, "/proc/%d", pid);
     char status[STATUS_SIZE] = "";
-    if (read(fd, status, sizeof status - 1) > 0)
-        write_memory(file, pid, time, status);
-    close(fd);
+    process_read(folder, "status", status, sizeof status - 1);
+    write_memory(file, pid, time, status);
 }
 
-void write_memory_at_exit(struct trace_file *file, const struct ledger_header *header)
+void write_memory_at_exit(struct trace_file *file, const struct ledger_header *header, int pid)
 {
     char status[STATUS_SIZE] = "";
     memcpy(status, header->status, sizeof status - 1);
-    write_memory(file, header->pid, header->exit_time, status);
+    write_memory(file, pid, header->exit_time, status);
 }

@@ -5,12 +5,12 @@
 #include "record/protocol.h"
 #include "shell/record/trace_file.h"
 
-void write_process(struct trace_file *file, const struct ledger_header *header, int parent_pid);
+void write_process(struct trace_file *file, const struct ledger_header *header, int pid, int parent_pid);
 
 /* The memory counters as they are now; nothing if the process has gone. */
 void write_memory_now(struct trace_file *file, int pid, uint64_t time);
 
 /* The memory counters that the process noted as it exited. */
-void write_memory_at_exit(struct trace_file *file, const struct ledger_header *header);
+void write_memory_at_exit(struct trace_file *file, const struct ledger_header *header, int pid);
 
 #endif

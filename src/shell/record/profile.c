@@ -63,6 +63,7 @@ struct moment {
 
 struct profile {
     struct trace_file *file;
+    int pid;
     const struct ledger_view *ledger; /* During a dump. */
     uint64_t previous_time, time;
     uint32_t next_record;
@@ -73,11 +74,13 @@ struct profile {
     struct hs_pool pool;
 };
 
-struct profile *profile_new(struct trace_file *file)
+struct profile *profile_new(struct trace_file *file, int pid)
 {
     struct profile *profile = allocated(malloc(sizeof *profile));
-    *profile = (struct profile){
-        .file = file, .next_record = sizeof(struct ledger_header), .pool = hs_pool_new(&file->env)};
+    *profile = (struct profile){.file = file,
+                                .pid = pid,
+                                .next_record = sizeof(struct ledger_header),
+                                .pool = hs_pool_new(&file->env)};
     profile->packet = profile->dump = profile->sample = hs_buffer_new(&profile->pool);
     return profile;
 }
@@ -142,7 +145,7 @@ static bool write_error(struct profile *profile, uint32_t record)
         return false;
     struct heap *heap = &profile->heaps.at[place];
     struct hs_buffer *packet = &profile->packet;
-    hs_wire_add_integer(packet, ERROR_PID, (uint32_t)profile->ledger->header->pid);
+    hs_wire_add_integer(packet, ERROR_PID, (uint32_t)profile->pid);
     hs_wire_add_integer(packet, ERROR_KIND, error->kind);
     hs_wire_add_integer(packet, ERROR_ADDRESS, error->address);
     if (error->is_in_block)
@@ -214,7 +217,7 @@ static void write_packet(struct profile *profile, struct heap *heap, struct mome
         ledger_view_body(profile->ledger, heap->record, RECORD_HEAP, sizeof(struct heap_record));
     uint64_t interval = body.data ? ((const struct heap_record *)body.data)->interval : 0;
     struct hs_buffer *dump = &profile->dump;
-    hs_wire_add_integer(dump, DUMP_PID, (uint32_t)header->pid);
+    hs_wire_add_integer(dump, DUMP_PID, (uint32_t)profile->pid);
     hs_wire_add_integer(dump, DUMP_FROM_STARTUP, !header->is_forked);
     if (header->troubles & TROUBLE_NO_ROOM)
         hs_wire_add_integer(dump, DUMP_BUFFER_OVERRAN, true);

@@ -7,7 +7,7 @@
 
 struct profile;
 
-struct profile *profile_new(struct trace_file *file);
+struct profile *profile_new(struct trace_file *file, int pid);
 void profile_free(struct profile *profile);
 
 /* If `is_replaced`, the process has gone on to another program, and so all that it held is freed. Returns

@@ -1,16 +1,15 @@
 #include "shell/record/program.h"
 
+#include "record/executable.h"
 #include "shell/command.h"
+#include "shell/record/gaps.h"
 #include "shell/util/console.h"
 
-#include <elf.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
 #include <stdlib.h>
-#include <sys/stat.h>
 #include <sys/wait.h>
-#include <sys/xattr.h>
 #include <unistd.h>
 
 #define LIBRARY_NAME "libheapsql_record.so"
@@ -20,64 +19,6 @@ static bool cannot_run(struct program *program, int error)
     console_report("%s: cannot run it: %s", program->words[0], strerror(error));
     program->failure = error == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN;
     return false;
-}
-
-/* Searches as execvp does. Returns 0 or an errno value. */
-static int search_path(const char *name, struct buffer *path)
-{
-    const char *folders = strchr(name, '/') ? "" : getenv("PATH");
-    int error = ENOENT;
-    for (folders = folders ? folders : "/bin:/usr/bin"; *name; folders++) {
-        int size = (int)strcspn(folders, ":");
-        path->size = 0;
-        buffer_printf(path, "%.*s%s%s", size, folders, size ? "/" : strchr(name, '/') ? "" : "./", name);
-        struct stat status;
-        if (stat(buffer_string(path), &status) == 0) {
-            if (S_ISREG(status.st_mode) && access(path->data, X_OK) == 0)
-                return 0;
-            error = EACCES;
-        }
-        folders += size;
-        if (!*folders)
-            break;
-    }
-    return error;
-}
-
-/* A script, or a file that cannot be read, passes: the recording then shows what it is. */
-static const char *obstacle_in_file(int fd)
-{
-    Elf64_Ehdr header;
-    if (pread(fd, &header, sizeof header, 0) != sizeof header || memcmp(header.e_ident, ELFMAG, SELFMAG) != 0)
-        return NULL;
-    if (header.e_ident[EI_CLASS] != ELFCLASS64)
-        return "it is a 32-bit program, and the recorder is a 64-bit library";
-    for (uint64_t i = 0; i < header.e_phnum; i++) {
-        Elf64_Phdr segment;
-        if (pread(fd, &segment, sizeof segment, (off_t)(header.e_phoff + i * sizeof segment)) !=
-                sizeof segment ||
-            segment.p_type == PT_INTERP)
-            return NULL;
-    }
-    return "it is statically linked, so no library can be preloaded into it; link it dynamically";
-}
-
-static const char *obstacle(const char *path)
-{
-    struct stat status;
-    if (stat(path, &status) != 0)
-        return NULL;
-    if (((status.st_mode & S_ISUID) && status.st_uid != getuid()) ||
-        ((status.st_mode & S_ISGID) && status.st_gid != getgid()))
-        return "it is setuid or setgid, so the loader ignores preloaded libraries; record a plain copy";
-    if (getuid() != 0 && getxattr(path, "security.capability", NULL, 0) > 0)
-        return "it has file capabilities, so the loader ignores preloaded libraries; record a plain copy";
-    int fd = open(path, O_RDONLY | O_CLOEXEC);
-    if (fd < 0)
-        return NULL;
-    const char *cause = obstacle_in_file(fd);
-    close(fd);
-    return cause;
 }
 
 static bool find_library(struct buffer *library)
@@ -105,18 +46,17 @@ static bool find_library(struct buffer *library)
 bool program_find(struct program *program, char *const *words)
 {
     *program = (struct program){.words = words, .failure = EXIT_FAILED};
-    int error = search_path(words[0], &program->path);
+    int error = executable_find(words[0], program->path);
     if (error)
         return cannot_run(program, error);
-    const char *cause = obstacle(program->path.data);
+    enum gap_cause cause = executable_obstacle(program->path);
     if (cause)
-        console_report("%s: nothing can be recorded: %s", words[0], cause);
+        console_report("%s: nothing can be recorded: %s", words[0], gap_reason(cause));
     return !cause && find_library(&program->library);
 }
 
 void program_free(struct program *program)
 {
-    buffer_free(&program->path);
     buffer_free(&program->library);
 }
 
@@ -154,7 +94,7 @@ bool program_start(struct program *program, const struct settings *settings, con
     if (program->pid == 0) {
         sigaction(SIGCHLD, &given_action, NULL);
         sigprocmask(SIG_SETMASK, &given_mask, NULL);
-        execvp(program->path.data, program->words);
+        execvp(program->path, program->words);
         _exit(write(failures[1], &errno, sizeof errno) > 0 ? EXIT_CANNOT_RUN : EXIT_FAILED);
     }
     int error = program->pid < 0 ? errno : 0;

@@ -6,6 +6,7 @@
 #include "record/protocol.h"
 #include "shell/util/buffer.h"
 
+#include <limits.h>
 #include <signal.h>
 
 /* As a shell has them. */
@@ -13,7 +14,8 @@ enum { EXIT_CANNOT_RUN = 126, EXIT_NOT_FOUND = 127 };
 
 struct program {
     char *const *words;
-    struct buffer path, library;
+    char path[PATH_MAX];
+    struct buffer library;
     int pid;
     int failure; /* The exit code, after a call has failed. */
 };

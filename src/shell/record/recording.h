@@ -2,18 +2,22 @@
 #ifndef SHELL_RECORD_RECORDING_H
 #define SHELL_RECORD_RECORDING_H
 
-#include "shell/record/trace_file.h"
+#include "shell/record/binaries.h"
+#include "shell/record/folder.h"
+#include "shell/record/gaps.h"
 
+/* It must not move once it is open. */
 struct recording {
     struct trace_file *file;
-    char *folder; /* An absolute path. */
-    int folder_fd;
+    struct recording_folder folder;
+    struct gaps gaps;
+    struct binaries binaries;
     int first_pid;
+    int made_up_pids;
     HS_ARRAY(struct recorded_process) processes; /* Those that may still be running, oldest first. */
     /* Of the processes that are done with. */
     uint64_t process_count, error_count, outliving_count;
-    unsigned troubles;
-    bool has_damaged_ledger, has_seen_first_exit;
+    bool lacks_unwinder, has_seen_first_exit;
 };
 
 enum recording_step {
@@ -26,7 +30,10 @@ enum recording_step {
 bool recording_open(struct recording *recording, struct trace_file *file);
 void recording_advance(struct recording *recording, enum recording_step step);
 
-/* Removes the folder. The counts stay. */
+/* Loads what has been written, and names its frames both there and in the file. NULL after a failure. */
+heapsql *recording_name_frames(struct recording *recording);
+
+/* Removes the folder. */
 void recording_close(struct recording *recording);
 
 #endif

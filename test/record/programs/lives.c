@@ -1,0 +1,66 @@
+/* Unusual ways for a process to begin and end, and to load a library. */
+#include "scene.h"
+
+#include <dlfcn.h>
+
+enum { NOBODY = 65534 };
+
+static void leak_later(void)
+{
+    usleep(200000);
+    hidden(malloc(5000));
+}
+
+static void become_daemon(void)
+{
+    CHECK(daemon(1, 0) == 0);
+    leak_later();
+}
+
+static void overrun(void)
+{
+    hidden(malloc(10))[10] = 1;
+}
+
+static void overrun_then_daemon(void)
+{
+    overrun();
+    CHECK(daemon(1, 0) == 0);
+}
+
+static void overrun_in_quick_exit(void)
+{
+    at_quick_exit(overrun);
+    quick_exit(0);
+}
+
+static void fork_as_nobody(void)
+{
+    CHECK(setuid(NOBODY) == 0);
+    int pid = fork();
+    if (pid)
+        await_success(pid);
+}
+
+static void deep_binding(void)
+{
+    void *plugin = dlopen("./plugin.so", RTLD_LAZY | RTLD_DEEPBIND);
+    CHECK(plugin);
+    void *(*swap_block)(void *) = (void *(*)(void *))dlsym(plugin, "swap_block");
+    free(swap_block(malloc(100)));
+    hidden(swap_block(malloc(100)));
+}
+
+static void load_plugin(void)
+{
+    CHECK(dlopen("./plugin.so", RTLD_NOW));
+}
+
+static void load_plugin_apart(void)
+{
+    CHECK(dlmopen(LM_ID_NEWLM, "./plugin.so", RTLD_NOW));
+}
+
+/* clang-format off */
+MAIN(SCENE(leak_later) SCENE(become_daemon) SCENE(overrun_then_daemon) SCENE(overrun_in_quick_exit)
+     SCENE(fork_as_nobody) SCENE(deep_binding) SCENE(load_plugin) SCENE(load_plugin_apart))
