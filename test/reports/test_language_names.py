@@ -70,3 +70,7 @@ class Names(ShellTest):
         ]:
             self.assertEqual(pick(self.top_of_stacks([name], "--by", "package")[:2], "name"), [package, name])
             self.assertEqual(pick(self.top_of_stacks([name], "--by", "class"), "name"), [owner])
+
+    def test_a_go_method_keeps_its_whole_name_as_a_caller(self):
+        self.write("stacks.folded", b"main.(*Cache).Put;bytes.growSlice 5\n")
+        self.assertIn("<- main.(*Cache).Put\n", self.output("top", "stacks.folded", "--by", "package"))

@@ -179,3 +179,14 @@ class SeveralProfiles(PprofTest):
     def test_a_string_or_a_time_that_comes_twice_starts_no_profile(self):
         data = pprof(GO, self.FIRST, 10) + field(STRING, b"") + field(TIME, 20)
         self.assertEqual(self.heaps(data), self.HEAPS[:1])
+
+
+class BesideTheHeaps(PprofTest):
+    def test_the_times_of_a_profile_with_a_heap_can_be_chosen(self):
+        data = pprof(["cpu-time/nanoseconds", "heap-space/bytes"], {"spin": [5, 0], "leak": [0, 8]})
+        self.assertEqual(self.top(data), [("leak", 8)])
+        self.assertEqual(self.top(data, "--heap", "cpu-time"), [("spin", 5)])
+
+    def test_collapsed_stacks_that_are_all_0_pass(self):
+        done = self.call(b"main;tidy 0\n", "check", "heap.pb", "--heap", "samples", "--max-size", "1MB")
+        self.assertEqual(done.returncode, 0, done.stdout)

@@ -216,6 +216,15 @@ const char *view_steps(struct view *view, size_t row, size_t column, bool whole)
     return buffer_string(&view->cell);
 }
 
+/* The bracket in Go's `main.(*Cache).Put` opens no parameters. */
+static size_t size_without_parameters(struct step step)
+{
+    for (size_t i = 1; i < step.size; i++)
+        if (step.text[i] == '(' && step.text[i - 1] != '.')
+            return i;
+    return step.size;
+}
+
 const char *view_branch(struct view *view, size_t row, bool whole)
 {
     const struct result *rows = &view->section->rows;
@@ -238,9 +247,7 @@ const char *view_branch(struct view *view, size_t row, bool whole)
             break;
         }
         struct step step = steps[look->style == CELL_PATH ? count - 1 - i : i];
-        const char *parameters = whole ? NULL : memchr(step.text + 1, '(', step.size ? step.size - 1 : 0);
-        text_append_visible(&view->cell, step.text,
-                            parameters ? (size_t)(parameters - step.text) : step.size);
+        text_append_visible(&view->cell, step.text, whole ? step.size : size_without_parameters(step));
     }
     buffer_free(&room);
     return buffer_string(&view->cell);
