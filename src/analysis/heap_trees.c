@@ -33,7 +33,7 @@ static hs_status start_dump(struct hs_pool *pool, struct hs_heap_dumps *all,
     HS_LAST(&all->heaps).dumps.end = all->dumps.count + 1;
     struct hs_range no_rows = {all->allocation_ranges.count, all->allocation_ranges.count};
     return HS_PUSH(pool, &all->dumps,
-                   (struct hs_heap_dump){dump->upid, dump->heap, dump->ts, true, lacks_counts,
+                   (struct hs_heap_dump){dump->upid, dump->heap, dump->ts, true, lacks_counts, dump->is_peak,
                                          all->heaps.count - 1, no_rows});
 }
 

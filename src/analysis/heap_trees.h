@@ -46,6 +46,7 @@ struct hs_heap_dump {
     int64_t ts;
     bool is_last;
     bool lacks_counts; /* It does, or an earlier dump of its heap. */
+    bool is_added_peak;
     uint32_t heap;
     struct hs_range rows; /* In `allocation_ranges`. */
 };

@@ -216,6 +216,7 @@ static hs_status build_heap_tree(struct hs_derivation call, const struct hs_argu
     const struct hs_heap_dumps *all;
     HS_TRY(start(&builder, arguments[SKIPPED].text));
     HS_TRY(hs_derive(call.store, &hs_heap_dumps_kind, &all));
+    bool is_first = true;
     for (uint32_t i = 0; i < all->dumps.count; i++) {
         const struct hs_heap_dump *dump = &all->dumps.at[i];
         if (dump->upid != arguments[UPID].integer.value || dump->ts > arguments[TS].integer.value ||
@@ -224,7 +225,10 @@ static hs_status build_heap_tree(struct hs_derivation call, const struct hs_argu
         for (uint32_t range = dump->rows.begin; range < dump->rows.end; range++)
             HS_TRY(add_allocations(&builder, all->allocation_ranges.at[range], counts_frees,
                                    !dump->lacks_counts));
-        end_dump(&builder, i == all->heaps.at[dump->heap].dumps.begin);
+        if (dump->is_added_peak && dump->ts < arguments[TS].integer.value)
+            continue; /* It lies between two dumps, and so ends no interval. */
+        end_dump(&builder, is_first);
+        is_first = false;
     }
     finish(&builder);
     return HS_OK;

@@ -37,11 +37,21 @@ class Reports(ReportTest):
             self.assertEqual(self.heap("top", "trace", "--dump", dump)["size"], size)
         heap = self.heap("report", "trace")
         self.assertEqual((heap["dump_count"], pick(heap["timeline"], "size")), (2, [10, 60]))
+        self.assertEqual(pick(heap["suspects"], "growth", "summary"),
+                         [(50, "It grew from 10 B, in 1 of 1 interval.")])
+
+    def test_convert_takes_a_peak_only_when_asked(self):
+        self.trace(profile({"f": 50}, {"f": 10}, {"f": 90}, {"f": 60}, peaks=[0, 2]))
+        for flags, size in ([], 60), (["--dump", "peak"], 90), (["--dump", "1"], 10), (["--dump", "-2"], 10):
+            self.assertEqual(self.output("convert", "collapsed", "trace", *flags), f"f {size}\n")
+        self.output("convert", "profile", "trace", "--output-dir", "out")
+        self.assertEqual(len(list((self.folder / "out").iterdir())), 2)
 
     def test_the_peak_of_heap_dumps(self):
         self.trace(*(graph({"a": ("A", count, 10)}, second=second)
                      for second, count in enumerate((1, 9, 2), 1)))
         self.assertEqual(self.moments("top", "--dump", "peak"), [(2, 90)])
+        self.assertRegex(self.output("convert", "collapsed", "trace", "--dump", "peak"), ";A 90\n")
 
     def test_the_runtime_s_own_memory_comes_last(self):
         self.trace(profile({POOL: 72704, "main;libc.so.6!puts;libc.so.6!_IO_file_doallocate": 4096,

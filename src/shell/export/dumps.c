@@ -1,8 +1,10 @@
 #include "shell/export/dumps.h"
 
 #include "shell/util/console.h"
+#include "shell/util/units.h"
 
 #include <errno.h>
+#include <inttypes.h>
 #include <stdlib.h>
 
 static const struct flag alloc_flag = {"alloc", "", NULL, "Take the heap profiles"};
@@ -11,8 +13,9 @@ static const struct flag perf_flag = {"perf", "", NULL, "Take the CPU samples"};
 static const struct flag pid_flag = {"pid", "", "PID", "Only this process"};
 static const struct flag heap_flag = {"heap", "", "NAME", "Only this heap of a heap profile"};
 static const struct flag timestamps_flag = {"timestamps", "", "TS,TS", "Only the dumps at these times"};
-const struct flag *const dump_flags[] = {&alloc_flag, &java_heap_flag,  &perf_flag, &pid_flag,
-                                         &heap_flag,  &timestamps_flag, NULL};
+static const struct flag number_flag = {"dump", "", "N|peak", "Only this dump of each heap; -1 is the last"};
+const struct flag *const dump_flags[] = {&alloc_flag, &java_heap_flag,  &perf_flag,   &pid_flag,
+                                         &heap_flag,  &timestamps_flag, &number_flag, NULL};
 
 static const struct kind {
     const struct flag *flag;
@@ -70,6 +73,13 @@ bool dumps_read_flags(struct dumps *dumps, const struct arguments *arguments)
         return false;
     }
     dumps->pid = pid && pid[strspn(pid, "0")] ? pid : NULL; /* To Perfetto, 0 is every process. */
+    const char *number = flag_value(arguments, &number_flag);
+    dumps->wants_peak = number && strcmp(number, "peak") == 0;
+    if (number && !dumps->wants_peak && !(units_parse_integer(number, &dumps->number) && dumps->number)) {
+        console_report("--dump needs a number, 1 for the first dump or -1 for the last, or peak, not '%s'",
+                       number);
+        return false;
+    }
     const char *times = flag_value(arguments, &timestamps_flag);
     if (times && !read_numbers(times, &dumps->times)) {
         console_report("--timestamps needs nanoseconds with commas between them, not '%s'", times);
@@ -120,21 +130,51 @@ static bool choose_kind(struct dumps *dumps, const struct trace *trace)
     return count <= 1 && dumps->kind != DUMP_ANY_KIND;
 }
 
+/* Appends a query like kind.dumps. The peaks that the recorder adds are taken only if they are asked for. */
+static void append_chosen(struct buffer *sql, const struct dumps *dumps)
+{
+    static const char added_peaks[] = "SELECT upid, ts, heap_name FROM heap_profile_sampling WHERE is_peak";
+    const char *sizes =
+        dumps->kind == DUMP_ALLOCATIONS
+            ? "SELECT upid, ts, heap_name, unreleased_size FROM heap_profile_total"
+        : dumps->kind == DUMP_HEAP_GRAPH
+            ? "SELECT upid, graph_sample_ts, '', total(self_size + native_size) FROM heap_graph_object "
+              "WHERE reachable GROUP BY 1, 2"
+            : NULL;
+    if (sizes && (dumps->wants_peak || dumps->number))
+        buffer_printf(
+            sql,
+            "WITH sized(upid, ts, heap, size) AS (%s) SELECT upid, ts, heap, 0 FROM ("
+            "  SELECT *, row_number() OVER (PARTITION BY upid, heap ORDER BY %s) AS place FROM sized"
+            "  WHERE %d OR (upid, ts, heap) NOT IN (%s)) WHERE place = max(abs(%" PRId64 " * 1.0), 1)",
+            sizes,
+            dumps->wants_peak   ? "size DESC, ts DESC"
+            : dumps->number > 0 ? "ts"
+                                : "ts DESC",
+            dumps->wants_peak, added_peaks, dumps->number);
+    else if (dumps->kind == DUMP_ALLOCATIONS && !dumps->times.size)
+        buffer_printf(sql, "SELECT * FROM (%s) WHERE (upid, ts, heap_name) NOT IN (%s)",
+                      kinds[dumps->kind].dumps, added_peaks);
+    else
+        buffer_append_string(sql, kinds[dumps->kind].dumps);
+}
+
 bool dumps_find(struct dumps *dumps, const struct trace *trace)
 {
     if (!choose_kind(dumps, trace))
         return false;
     struct buffer sql = {0};
+    buffer_append_string(&sql, "WITH dump(upid, ts, heap, place) AS (");
+    append_chosen(&sql, dumps);
     buffer_printf(
         &sql,
-        "WITH dump(upid, ts, heap, place) AS (%s) "
-        "SELECT dump.upid, pid, ts, lag(ts, 1, ts) OVER series, lead(0, 1, 1) OVER series, heap, name, "
+        ") SELECT dump.upid, pid, ts, lag(ts, 1, ts) OVER series, lead(0, 1, 1) OVER series, heap, name, "
         "  NOT has_frees, NOT has_counts "
         "FROM dump LEFT JOIN process ON process.upid = dump.upid AND %d "
         "LEFT JOIN (SELECT upid, heap_name, min(has_frees) AS has_frees, min(has_counts) AS has_counts"
         "  FROM heap_profile_sampling GROUP BY 1, 2) AS facts ON facts.upid = dump.upid AND heap_name = heap "
         "WHERE heap = ifnull(?1, heap)",
-        kinds[dumps->kind].dumps, dumps->kind != DUMP_AGGREGATE);
+        dumps->kind != DUMP_AGGREGATE);
     if (dumps->pid)
         buffer_printf(&sql, " AND pid = %s", dumps->pid);
     if (dumps->times.size)

@@ -28,7 +28,9 @@ struct dumps {
     struct dump *items; /* In order of time. */
     size_t count;
     const char *pid, *heap; /* What is wanted; NULL for any. */
-    struct buffer times;    /* Likewise, with commas between them; empty for any. */
+    bool wants_peak;
+    int64_t number;      /* Within its heap, from the start or, below 0, from the end; 0 for any. */
+    struct buffer times; /* Likewise, with commas between them; empty for any. */
 };
 
 extern const struct flag *const dump_flags[];
