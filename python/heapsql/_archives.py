@@ -11,9 +11,14 @@ from ._errors import Error, FormatError
 from ._loading import BLOCK_SIZE, feed
 from ._native import Handle
 
-# zipfile raises RuntimeError for an encrypted member, and gzip and bz2 raise OSError for damage.
+# zipfile raises RuntimeError for an encrypted member and ValueError for a wrong offset. gzip and bz2 raise
+# OSError for damage.
 UNPACKING_ERRORS = (tarfile.TarError, zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, OSError,
-                    RuntimeError)
+                    RuntimeError, ValueError)
+
+# A zip file's last record has the number of its entries, and a comment of up to 64 KiB may follow.
+ZIP_TAIL_SIZE = 22 + 0xffff
+ZIP64_COUNT = 0xffff
 
 
 class _CheckedHeader(tarfile.TarInfo):
@@ -36,12 +41,21 @@ def _check_end(tar: tarfile.TarFile) -> None:
             raise tarfile.ReadError("data follows its end marker")
 
 
+def _check_count(file: IO[bytes], found: int) -> None:
+    """zipfile does not see that a damaged entry in its list has swallowed those after it."""
+    file.seek(max(0, file.seek(0, os.SEEK_END) - ZIP_TAIL_SIZE))
+    record = file.read().rpartition(b"PK\5\6")[2]
+    if found < int.from_bytes(record[6:8], "little") < ZIP64_COUNT:
+        raise zipfile.BadZipFile("it lists members that are not found")
+
+
 def _members(file: IO[bytes]) -> Iterator[tuple[str, int, IO[bytes]]]:
     start = file.tell()
     is_zip = file.read(2) == b"PK"
     file.seek(start)
     if is_zip:
         with zipfile.ZipFile(file) as zipped:
+            _check_count(file, len(zipped.infolist()))
             for entry in zipped.infolist():
                 if not entry.is_dir():
                     yield entry.filename, entry.file_size, zipped.open(entry)

@@ -94,6 +94,11 @@ class Replacing(OutputTest):
         for name in "map", self.write("stacks", b"main 1\n"):
             self.assert_refused(["record", "-o", name, "true"], "not replaced")
 
+    def test_a_recording_spares_an_earlier_one_of_the_same_pid(self):
+        script = 'cp trace touch-$$.pftrace; exec "$0" record touch ran'
+        subprocess.run(["sh", "-c", script, HEAPSQL], cwd=self.folder, capture_output=True)
+        self.assertIn(heap_dump(), [path.read_bytes() for path in self.folder.glob("*.pftrace")])
+
     def test_the_prompt_follows_the_rule(self):
         for command in ".dump", ".report --html":
             self.write("old", heap_profile())

@@ -49,8 +49,15 @@ static bool have_same_bytes(const char *path, const char *other_path)
     return is_same;
 }
 
-/* In `bundle *.pftrace`, or `diff --html BEFORE AFTER`, a trace has taken the output's place. Whether the
- * bytes are the same is known only once the output is written. */
+/* True until it is written. No two recordings are the same, and one must be refused before its program runs.
+ */
+static bool may_repeat_old_file(const struct output_file *file)
+{
+    return file->temporary ? have_same_bytes(file->temporary->path, file->place.path)
+                           : file->kind != FILE_TRACE;
+}
+
+/* In `bundle *.pftrace`, or `diff --html BEFORE AFTER`, a trace has taken the output's place. */
 static bool may_replace(const struct output_file *file, const struct stat *status)
 {
     if (!spares_inputs(file, status))
@@ -59,8 +66,7 @@ static bool may_replace(const struct output_file *file, const struct stat *statu
         return true;
     enum file_kind old = file_kind_of(file->place.path);
     if (old == FILE_TEXT ||
-        (old == file->kind && (file->place.is_named || old == FILE_DATABASE || !file->temporary ||
-                               have_same_bytes(file->temporary->path, file->place.path))))
+        (old == file->kind && (file->place.is_named || old == FILE_DATABASE || may_repeat_old_file(file))))
         return true;
     console_report("%s: %s, so it is not replaced; name another file for the output, or %s", file->name,
                    file_kind_words(old), old == file->kind ? "name this one with -o" : "give --force");
