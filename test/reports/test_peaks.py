@@ -44,7 +44,7 @@ class Reports(ReportTest):
         self.trace(profile({"f": 50}, {"f": 10}, {"f": 90}, {"f": 60}, peaks=[0, 2]))
         for flags, size in ([], 60), (["--dump", "peak"], 90), (["--dump", "1"], 10), (["--dump", "-2"], 10):
             self.assertEqual(self.output("convert", "collapsed", "trace", *flags), f"f {size}\n")
-        self.output("convert", "profile", "trace", "--output-dir", "out")
+        self.heapsql("convert", "profile", "trace", "--output-dir", "out")
         self.assertEqual(len(list((self.folder / "out").iterdir())), 2)
 
     def test_the_peak_of_heap_dumps(self):
