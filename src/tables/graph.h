@@ -39,6 +39,7 @@ enum hs_class_traits {
     HS_CLASS_STRING = 32,
     HS_CLASS_OBJECT_ARRAY = 64,
     HS_CLASS_PRIMITIVE_ARRAY = 128,
+    HS_CLASS_JVM_FINALIZER = 256, /* Its referent is followed after all, once it waits to be finalized. */
 };
 
 struct hs_class {

@@ -122,11 +122,13 @@ static const struct hs_column object_columns[] = {
     {"graph_sample_ts", HS_DERIVED(HS_TYPE_INTEGER, object_ts), .doc = "When its dump was taken."},
     {"self_size", HS_DERIVED(HS_TYPE_INTEGER, object_self_size), .doc = "Its own bytes in the Java heap."},
     {"native_size", HS_DERIVED(HS_TYPE_INTEGER, object_native_size),
-     .doc = "Native bytes that a NativeAllocationRegistry frees when it dies."},
+     .doc = "Native bytes that are freed when it dies: by a NativeAllocationRegistry, or as a JVM's direct "
+            "buffer."},
     {"reference_set_id", HS_DERIVED(HS_TYPE_INTEGER, object_set), .find = find_object_by_set,
      .doc = "Its rows in heap_graph_reference; NULL if it has none."},
     {"reachable", HS_DERIVED(HS_TYPE_INTEGER, object_reachable), .needs_reach = true,
-     .doc = "1 if a root keeps it alive. Weak, phantom and finalizer referents do not count; soft ones do."},
+     .doc = "1 if a root keeps it alive. Weak, phantom and finalizer referents do not count; soft ones do, "
+            "and so does an object that waits to be finalized."},
     {"heap_type", HS_DERIVED(HS_TYPE_TEXT, object_heap_type),
      .doc = "HEAP_TYPE_APP, HEAP_TYPE_ZYGOTE or HEAP_TYPE_BOOT_IMAGE, if known. In HPROF: app, zygote, image "
             "or empty."},

@@ -56,6 +56,14 @@ static inline const char *hs_primitive_name(enum hs_java_type type)
     return names[type];
 }
 
+/* Of a letter in a descriptor. 0 if it stands for no primitive. */
+static inline enum hs_java_type hs_primitive_of_letter(char letter)
+{
+    static const char letters[] = "ZCFDBSIJ"; /* In the order of hs_java_type. */
+    const char *found = memchr(letters, letter, sizeof letters - 1);
+    return found ? HS_JAVA_BOOLEAN + (unsigned)(found - letters) : 0;
+}
+
 static inline uint32_t hs_load_u4(const uint8_t *at)
 {
     uint32_t value;

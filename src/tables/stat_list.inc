@@ -116,6 +116,8 @@ HS_STAT(HEAP_GRAPH_MALFORMED_PACKET, "heap_graph_malformed_packet",
         "error", GLOBAL | INDEXED, "Objects or classes that do not fit their description. By upid.")
 HS_STAT(HEAP_GRAPH_MISSING_PACKET, "heap_graph_missing_packet",
         "error", GLOBAL | INDEXED, "Gaps in the numbering of a heap dump's packets. By upid.")
+HS_STAT(HEAP_GRAPH_MISSING_OBJECTS, "heap_graph_missing_objects",
+        "data_loss", GLOBAL | ANALYSIS | INDEXED, "Targets of references that a dump lacks, if many. By upid.")
 
 /* HPROF files. */
 HS_STAT(HPROF_HEADER_ERRORS, "hprof_header_errors",
@@ -123,11 +125,17 @@ HS_STAT(HPROF_HEADER_ERRORS, "hprof_header_errors",
 HS_STAT(HPROF_CLASS_ERRORS, "hprof_class_errors",
         "error", ANALYSIS, "Classes that are missing, badly named, or their own superclass.")
 HS_STAT(HPROF_FIELD_VALUE_ERRORS, "hprof_field_value_errors",
-        "error", ANALYSIS, "Instances whose data ends before their last field.")
+        "error", ANALYSIS, "Instances whose data is shorter or longer than their fields.")
 HS_STAT(HPROF_REFERENCE_ERRORS, "hprof_reference_errors",
         "error", ANALYSIS, "Instances that lost references that way.")
 HS_STAT(HPROF_PRIMITIVE_ARRAY_PARSING_ERRORS, "hprof_primitive_array_parsing_errors",
         "error", ANALYSIS, "Primitive arrays of an unknown type.")
+HS_STAT(HPROF_STRIPPED_ARRAYS, "hprof_stripped_arrays",
+        "data_loss", ANALYSIS, "Primitive arrays whose contents were left out.")
+HS_STAT(HPROF_BLANKED_ARRAYS, "hprof_blanked_arrays",
+        "data_loss", ANALYSIS, "Dumps in which the contents of arrays were overwritten.")
+HS_STAT(HPROF_TRUNCATED_ARRAYS, "hprof_truncated_arrays",
+        "data_loss", ANALYSIS, "Arrays that the JVM cut to fit a record.")
 HS_STAT(HPROF_SEGMENT_LENGTH_ERRORS, "hprof_segment_length_errors",
         "error", ANALYSIS, "Heap segments whose length was never filled in; their records are kept.")
 HS_STAT(HPROF_SEGMENT_OVERSHOOT_COUNTER, "hprof_segment_overshoot_counter",

@@ -30,6 +30,8 @@ struct hs_stored_object hs_read_object(const struct hs_values *values, uint32_t 
     struct hs_file_place place = {run->file, hs_record_offset(values, run, object)};
     uint8_t header[HS_LONGEST_OBJECT_HEADER];
     hs_read_dump(values->files, place, header, sizeof header);
+    if (run->lacks_array_data && header[0] == HS_HPROF_PRIMITIVE_ARRAY)
+        header[0] = HS_HPROF_ARRAY_WITHOUT_DATA;
     return (struct hs_stored_object){hs_load_object_header(header, run->id_size), place};
 }
 

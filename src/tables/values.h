@@ -23,6 +23,7 @@ struct hs_record_run {
     uint32_t file;
     uint8_t id_size;
     uint8_t reference_size; /* In the heap. */
+    bool lacks_array_data;  /* Though the tags of its primitive arrays do not say so. */
     uint64_t base;
 };
 

@@ -1,17 +1,28 @@
 /* What can be known about a dump's objects only once its classes are: sizes, roots, weak referents,
  * superclasses and native sizes. One pass over the objects does it all. */
+#include <inttypes.h>
+
 #include "trackers/heap_graphs.h"
 #include "trackers/java_names.h"
 
 enum { LOOK_AHEAD = 32 };
 
+/* Runtimes leave out a few objects, such as classes that are half loaded. More than this is a loss. */
+enum { USUAL_MISSING = 16, PRESENT_PER_USUAL_MISSING = 100 };
+
+struct cleaner_fields {
+    hs_string next, thunk;
+};
+
 struct completion {
     struct hs_dump *dump;
     struct hs_store *store;
     struct hs_graph *graph;
-    hs_string referent, next, thunk, registry, superclass; /* Field names. */
+    hs_string referent, queue_link, registry, superclass; /* Field names. */
+    struct cleaner_fields cleaners[2];                    /* In sun.misc, and where JDK 9 moved it. */
     struct hs_map superclass_hints; /* A class's name and location to the class of its superclass's object. */
     int64_t malformed;
+    uint64_t object_count, missing_count;
     bool needed_undefined_class;
 };
 
@@ -33,6 +44,15 @@ static void apply_roots(const struct hs_dump *dump, struct hs_graph *graph)
     }
 }
 
+/* When the collector finds a Finalizer's referent dead, it sets the link, and keeps the referent alive until
+ * it has been finalized. Android moves the referent to an ordinary field instead. */
+static bool waits_for_finalizer(const struct completion *completion, uint32_t object,
+                                const struct hs_class *class)
+{
+    return class->traits & HS_CLASS_JVM_FINALIZER &&
+           hs_follow(completion->graph, object, completion->queue_link) != HS_NONE;
+}
+
 static hs_status mask_referent(struct completion *completion, uint32_t object)
 {
     struct hs_graph *graph = completion->graph;
@@ -43,21 +63,27 @@ static hs_status mask_referent(struct completion *completion, uint32_t object)
     return HS_OK;
 }
 
-/* Cleaner -> thunk -> registry says how much native memory dies with the cleaner's referent. */
-static hs_status add_native_size(struct completion *completion, uint32_t cleaner)
+/* Cleaner -> thunk -> registry says how much native memory dies with the cleaner's referent. For a JVM's
+ * direct buffer the thunk itself does. A slice has no cleaner, and that of a mapped file has another kind of
+ * thunk. */
+static hs_status add_native_size(struct completion *completion, uint32_t cleaner,
+                                 struct cleaner_fields fields)
 {
     struct hs_graph *graph = completion->graph;
     struct hs_dump *dump = completion->dump;
-    uint32_t referent = hs_follow(graph, cleaner, completion->referent);
-    uint32_t thunk = hs_follow(graph, cleaner, completion->thunk);
-    bool has_run = hs_follow(graph, cleaner, completion->next) == cleaner;
-    if (referent == HS_NONE || thunk == HS_NONE || has_run)
+    uint32_t thunk = hs_follow(graph, cleaner, fields.thunk);
+    if (thunk == HS_NONE)
         return HS_OK;
-    uint32_t place = hs_map_get(&dump->registry_places, hs_follow(graph, thunk, completion->registry));
+    uint32_t referent = hs_follow(graph, cleaner, completion->referent);
+    bool has_run = hs_follow(graph, cleaner, fields.next) == cleaner;
+    if (referent == HS_NONE || has_run)
+        return HS_OK;
+    uint32_t registry = hs_follow(graph, thunk, completion->registry);
+    uint32_t place = hs_map_get(&dump->freed_places, registry == HS_NONE ? thunk : registry);
     if (place == HS_NONE)
         return HS_OK;
-    int64_t size = dump->registry_sizes.at[place] & ~(int64_t)1; /* The lowest bit is a flag. */
-    size = hs_wrapping_add(size, hs_sparse_get(&graph->native_sizes, referent));
+    int64_t size =
+        hs_wrapping_add(dump->freed_sizes.at[place], hs_sparse_get(&graph->native_sizes, referent));
     return hs_sparse_set(&completion->store->pool, &graph->native_sizes, referent, size);
 }
 
@@ -128,10 +154,11 @@ static hs_status apply_traits(struct completion *completion, uint32_t object, co
             !hs_ints_get(&completion->graph->self_sizes, object) || laid_out_count(completion->graph, object);
     if (class->traits & HS_CLASS_SHORT_LAYOUT)
         count_unnamed(completion, object, class->layout);
-    if (class->traits & HS_CLASS_WEAK)
+    if (class->traits & HS_CLASS_WEAK && !waits_for_finalizer(completion, object, class))
         HS_TRY(mask_referent(completion, object));
     if (class->traits & HS_CLASS_CLEANER)
-        HS_TRY(add_native_size(completion, object));
+        for (size_t i = 0; i < HS_COUNT(completion->cleaners); i++)
+            HS_TRY(add_native_size(completion, object, completion->cleaners[i]));
     return class->traits & HS_CLASS_OF_CLASS ? note_superclass(completion, object) : HS_OK;
 }
 
@@ -140,6 +167,7 @@ static hs_status complete_objects(struct completion *completion, struct hs_range
     const struct hs_graph_tracker *tracker = completion->dump->tracker;
     struct hs_pool *pool = &completion->store->pool;
     struct hs_graph *graph = completion->graph;
+    completion->object_count += objects.end - objects.begin;
     for (uint32_t object = objects.begin; object < objects.end; object++) {
         HS_TRY(hs_check_cancelled_at(pool->env, object));
         /* Classes come at random, and so do the few objects whose references are read. */
@@ -147,8 +175,10 @@ static hs_status complete_objects(struct completion *completion, struct hs_range
         __builtin_prefetch(hs_class_of(graph, later));
         __builtin_prefetch(&graph->first_references.at[later]);
         const struct hs_class *class = hs_class_of(graph, object);
-        if (!class)
+        if (!class) {
+            completion->missing_count++;
             continue;
+        }
         struct hs_object_labels *labels = &graph->object_labels.at[object];
         if (tracker->heap_root_types[labels->heap_type])
             make_root(tracker, labels, tracker->heap_root_types[labels->heap_type]);
@@ -159,6 +189,33 @@ static hs_status complete_objects(struct completion *completion, struct hs_range
             HS_TRY(apply_traits(completion, object, class));
     }
     return HS_OK;
+}
+
+/* HotSpot lists its archived objects in arrays that are JNI globals, and does not dump those whose classes
+ * the program has not loaded. There are hundreds in any dump. */
+static uint64_t count_lost_links(const struct hs_dump *dump, const struct hs_graph *graph)
+{
+    uint64_t count = dump->missing_link_count;
+    for (uint32_t i = 0; i < dump->missing_elements.count; i++) {
+        const struct hs_missing_elements *missing = &dump->missing_elements.at[i];
+        if (dump->tracker->root_ranks[graph->object_labels.at[missing->array].root_type] ==
+            HS_ROOT_JNI_GLOBAL)
+            count -= missing->count;
+    }
+    return count;
+}
+
+static hs_status report_missing(const struct hs_dump *dump, uint64_t missing, uint64_t all, const char *what)
+{
+    struct hs_store *store = dump->tracker->store;
+    /* A dump that is cut has said so already. */
+    if (dump->is_incomplete || missing <= HS_MAX(USUAL_MISSING, all / PRESENT_PER_USUAL_MISSING))
+        return HS_OK;
+    HS_TRY(hs_stat_add_at(store, HS_STAT_HEAP_GRAPH_MISSING_OBJECTS, dump->upid, (int64_t)missing));
+    return hs_warn(store, HS_STAT_HEAP_GRAPH_MISSING_OBJECTS, HS_NULL,
+                   "%" PRIu64 " of %" PRIu64
+                   " %s missing from the dump, as after it was shrunk, so sizes are too small",
+                   missing, all, what);
 }
 
 static hs_status add_dump_row(const struct hs_dump *dump)
@@ -179,8 +236,11 @@ static hs_status intern_field_names(struct completion *completion)
 {
     struct hs_store *store = completion->store;
     HS_TRY(hs_intern_text(store, "java.lang.ref.Reference.referent", &completion->referent));
-    HS_TRY(hs_intern_text(store, "sun.misc.Cleaner.next", &completion->next));
-    HS_TRY(hs_intern_text(store, "sun.misc.Cleaner.thunk", &completion->thunk));
+    HS_TRY(hs_intern_text(store, "java.lang.ref.Reference.next", &completion->queue_link));
+    HS_TRY(hs_intern_text(store, "sun.misc.Cleaner.next", &completion->cleaners[0].next));
+    HS_TRY(hs_intern_text(store, "sun.misc.Cleaner.thunk", &completion->cleaners[0].thunk));
+    HS_TRY(hs_intern_text(store, "jdk.internal.ref.Cleaner.next", &completion->cleaners[1].next));
+    HS_TRY(hs_intern_text(store, "jdk.internal.ref.Cleaner.thunk", &completion->cleaners[1].thunk));
     HS_TRY(hs_intern_text(store, "libcore.util.NativeAllocationRegistry$CleanerThunk.this$0",
                           &completion->registry));
     return hs_intern_text(store, "java.lang.Class.superClass", &completion->superclass);
@@ -200,6 +260,10 @@ hs_status hs_dump_complete(struct hs_dump *dump)
     int64_t malformed = completion.malformed + completion.needed_undefined_class;
     if (malformed)
         HS_TRY(hs_stat_add_at(store, HS_STAT_HEAP_GRAPH_MALFORMED_PACKET, dump->upid, malformed));
+    HS_TRY(report_missing(dump, completion.missing_count, completion.object_count,
+                          "objects are referred to but"));
+    HS_TRY(report_missing(dump, count_lost_links(dump, &store->graph), dump->link_count,
+                          "references lead to objects that are"));
     HS_TRY(add_dump_row(dump));
     hs_pool_clear(&dump->pool);
     return HS_OK;

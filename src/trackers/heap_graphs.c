@@ -1,5 +1,7 @@
 #include "trackers/heap_graphs.h"
 
+#include "trackers/java_names.h"
+
 enum { MOST_RECENT_TYPES = 1 << 16, INPUT_PER_RECENT_TYPE = 256, LOOK_AHEAD = 128 };
 enum { WORTH_EXPECTING = 1024, FEWEST_LISTS_AHEAD = 2, MOST_LISTS_AHEAD = 8, ROWS_PER_ROW_AHEAD = 32 };
 enum { WIDEST_MEAN_SPACING = 1024 };
@@ -290,10 +292,10 @@ hs_status hs_dump_add_objects(struct hs_dump *dump, const struct hs_object_list 
     return HS_OK;
 }
 
-hs_status hs_dump_set_registry_size(struct hs_dump *dump, uint32_t object, int64_t size)
+hs_status hs_dump_set_freed_size(struct hs_dump *dump, uint32_t object, int64_t size)
 {
-    HS_TRY(hs_map_put(&dump->pool, &dump->registry_places, object, dump->registry_sizes.count));
-    return HS_PUSH(&dump->pool, &dump->registry_sizes, size);
+    HS_TRY(hs_map_put(&dump->pool, &dump->freed_places, object, dump->freed_sizes.count));
+    return HS_PUSH(&dump->pool, &dump->freed_sizes, size);
 }
 
 hs_status hs_add_class(struct hs_store *store, uint32_t *row)
@@ -338,8 +340,8 @@ hs_status hs_dump_name_field(struct hs_dump *dump, uint64_t id, struct hs_bytes 
     struct hs_field *field = &store->graph.fields.at[row];
     if (field->name)
         return HS_OK;
-    HS_TRY(hs_intern(store, type_name, &field->type_name));
-    return hs_intern(store, name, &field->name);
+    HS_TRY(hs_intern_java_name(store, type_name, &field->type_name));
+    return hs_intern_java_name(store, name, &field->name);
 }
 
 hs_status hs_dump_name_location(struct hs_dump *dump, uint64_t id, struct hs_bytes name)

@@ -52,6 +52,10 @@ struct hs_root_group {
     uint8_t label;
 };
 
+struct hs_missing_elements {
+    uint32_t array, count;
+};
+
 /* A dump that is being put together. */
 struct hs_dump {
     struct hs_graph_tracker *tracker;
@@ -69,10 +73,15 @@ struct hs_dump {
     HS_ARRAY(struct hs_dump_type) types;
     hs_u64_array declared_fields, root_ids;
     HS_ARRAY(struct hs_root_group) root_groups;
-    struct hs_map packages;        /* By location. */
-    struct hs_map registry_places; /* By object. */
-    hs_i64_array registry_sizes;
-    uint32_t next_place; /* For listed_dumps.h: of the reference that would follow the last with no gap. */
+    struct hs_map packages;     /* By location. */
+    struct hs_map freed_places; /* By object. */
+    hs_i64_array freed_sizes;
+
+    /* For listed_dumps.h. */
+    uint32_t next_place; /* Of the reference that would follow the last with no gap. */
+    uint64_t link_count, missing_link_count;
+    HS_ARRAY(struct hs_missing_elements) missing_elements; /* Also counted in `missing_link_count`. */
+    bool may_have_archive; /* HotSpot's, of objects that come with shared classes. */
 };
 
 struct hs_graph_tracker {
@@ -126,8 +135,14 @@ static inline uint32_t hs_added_object(const struct hs_dump *dump, const struct 
     return dump->tracker->mentioned.at[record->mention + 1];
 }
 
-/* The native bytes that a NativeAllocationRegistry accounts for each of its objects. */
-hs_status hs_dump_set_registry_size(struct hs_dump *dump, uint32_t object, int64_t size);
+/* The native bytes that a direct buffer's deallocator frees, or a registry for each of its objects. */
+hs_status hs_dump_set_freed_size(struct hs_dump *dump, uint32_t object, int64_t size);
+
+/* The same for the size field of a NativeAllocationRegistry, whose lowest bit is a flag. */
+static inline hs_status hs_dump_set_registry_size(struct hs_dump *dump, uint32_t object, int64_t size)
+{
+    return hs_dump_set_freed_size(dump, object, size & ~(int64_t)1);
+}
 
 /* Adds a class about which nothing is known yet. */
 hs_status hs_add_class(struct hs_store *store, uint32_t *row);

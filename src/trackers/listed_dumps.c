@@ -6,7 +6,8 @@ static hs_status note_new_record(struct hs_store *store, struct hs_record_run fi
     struct hs_values *values = &store->graph.values;
     const struct hs_record_run *last = values->runs.count ? &HS_LAST(&values->runs) : &file;
     if (!values->runs.count || last->file != file.file || last->id_size != file.id_size ||
-        last->reference_size != file.reference_size || listed->offset - last->base > UINT32_MAX ||
+        last->reference_size != file.reference_size || last->lacks_array_data != file.lacks_array_data ||
+        listed->offset - last->base > UINT32_MAX ||
         object - last->first_object != values->offsets.count - last->first_offset) {
         file.first_object = object;
         file.first_offset = values->offsets.count;
@@ -47,6 +48,18 @@ hs_status hs_dump_list_objects(struct hs_dump *dump, struct hs_record_run file, 
     return HS_OK;
 }
 
+static hs_status count_missing(struct hs_dump *dump, uint32_t owner)
+{
+    dump->missing_link_count++;
+    if (!dump->may_have_archive ||
+        !(hs_class_of(&dump->tracker->store->graph, owner)->traits & HS_CLASS_OBJECT_ARRAY))
+        return HS_OK;
+    if (!dump->missing_elements.count || HS_LAST(&dump->missing_elements).array != owner)
+        HS_TRY(HS_PUSH(&dump->pool, &dump->missing_elements, (struct hs_missing_elements){owner}));
+    HS_LAST(&dump->missing_elements).count++;
+    return HS_OK;
+}
+
 hs_status hs_dump_link(struct hs_dump *dump, const uint64_t *ids, const struct hs_link *links, uint32_t count)
 {
     struct hs_graph_tracker *tracker = dump->tracker;
@@ -55,9 +68,13 @@ hs_status hs_dump_link(struct hs_dump *dump, const uint64_t *ids, const struct h
     HS_TRY(HS_EXTEND(tracker->pool, &tracker->mentioned, count));
     HS_TRY(HS_RESERVE(pool, &graph->targets, count));
     hs_numbers_of(&dump->objects, ids, count, tracker->mentioned.at);
+    dump->link_count += count;
     for (uint32_t i = 0; i < count; i++) {
-        if (tracker->mentioned.at[i] == HS_NONE && !links[i].may_dangle)
-            continue;
+        if (tracker->mentioned.at[i] == HS_NONE) {
+            HS_TRY(count_missing(dump, links[i].owner));
+            if (!links[i].may_dangle)
+                continue;
+        }
         uint32_t reference = graph->targets.count++;
         uint32_t *first = &graph->first_references.at[links[i].owner];
         graph->targets.at[reference] = tracker->mentioned.at[i];

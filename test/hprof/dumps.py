@@ -41,7 +41,8 @@ class Dump:
     def string(self, text):
         if text not in self.strings:
             self.strings[text] = len(self.strings) + 1
-            self.definitions.append(record(1, self.pack("#", self.strings[text]) + text.encode()))
+            encoded = text.encode(errors="surrogatepass")
+            self.definitions.append(record(1, self.pack("#", self.strings[text]) + encoded))
         return self.strings[text]
 
     def add_class(self, name, fields=None, statics=None, superclass=0, loader=0, size=8, id=None):
@@ -68,8 +69,8 @@ class Dump:
         self.heap.append(self.pack(f"B#II#{len(elements)}#", 0x22, id, 0, len(elements), class_id, *elements))
         return id
 
-    def array(self, kind, elements):
-        id = self.new_id()
+    def array(self, kind, elements, id=None):
+        id = id or self.new_id()
         layout = f"B#IIB{len(elements)}{FORMATS[kind]}"
         self.heap.append(self.pack(layout, 0x23, id, 0, len(elements), kind, *elements))
         return id

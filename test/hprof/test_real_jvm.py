@@ -8,17 +8,8 @@ from pathlib import Path
 from dumps import OBJECTS, PATIENCE, DumpTest
 
 PRIMITIVES = dict(zip("ZCFDBSIJ", ["boolean", "char", "float", "double", "byte", "short", "int", "long"]))
-# The JVM adds fields or padding of its own to these and their subclasses, and a dump does not list them.
-HIDDEN_FIELDS = ["java.lang.Class", "java.lang.ClassLoader", "java.lang.Module", "java.lang.Thread",
-                 "java.lang.InternalError", "java.lang.invoke.MemberName", "java.lang.invoke.CallSite",
-                 "java.lang.invoke.MethodHandleNatives$CallSiteContext",
-                 "java.lang.invoke.ResolvedMethodName"]
-HISTOGRAM = f"""SELECT c.name, count(*), sum(self_size) FROM {OBJECTS}
-  WHERE c.name NOT GLOB 'java.lang.Class<*' GROUP BY 1"""
-PADDED = f"""WITH RECURSIVE padded AS (
-    SELECT id, name FROM heap_graph_class WHERE name IN {tuple(HIDDEN_FIELDS)}
-    UNION SELECT c.id, c.name FROM padded p JOIN heap_graph_class c ON c.superclass_id = p.id)
-  SELECT name FROM padded"""
+HISTOGRAM = f"""SELECT iif(c.name GLOB 'java.lang.Class<*', 'java.lang.Class', c.name), count(*),
+  sum(self_size) FROM {OBJECTS} GROUP BY 1"""
 
 
 def source_name(name):
@@ -65,11 +56,11 @@ class RealJvm(DumpTest):
         ours = self.rows("real.hprof", HISTOGRAM)
         self.assertEqual(self.warnings, "")
         self.assertGreater(len(ours), 200)
-        self.assertEqual({name: count for name, count, _ in ours if name != "java.lang.Class"},
-                         {name: count for name, count in counts.items() if name != "java.lang.Class"})
-        padded = {name for name, in self.rows("real.hprof", PADDED)}
-        self.assertEqual([(name, size, sizes[name]) for name, _, size in ours
-                          if size != sizes[name] and name not in padded], [])
+        self.assertEqual({name: count for name, count, _ in ours}, counts)
+        self.assertEqual([(name, size, sizes[name]) for name, _, size in ours if size != sizes[name]], [])
+        self.assertEqual(self.rows("real.hprof", f"""SELECT c.name, native_size, reachable FROM {OBJECTS}
+            WHERE native_size > 100000 OR c.name = 'Subject$PerClass' ORDER BY 1"""),
+                         [("Subject$PerClass", 0, 1), ("java.nio.DirectByteBuffer", 1_000_001, 1)])
 
         path = self.rows("real.hprof", f"""SELECT p.class_name, p.field_name
             FROM {OBJECTS}, heap_graph_root_path(o.id) p WHERE c.name = 'java.net.URLClassLoader'""")
@@ -91,3 +82,11 @@ class RealJvm(DumpTest):
 
     def test_wide_headers_and_alignment(self):
         self.check("-XX:-UseCompressedClassPointers", "-XX:ObjectAlignmentInBytes=16")
+
+    def test_out_of_memory_with_shared_classes(self):
+        subprocess.run(["java", "-Xmx16m", "-XX:+UseG1GC", "-XX:+HeapDumpOnOutOfMemoryError",
+                        f"-XX:HeapDumpPath={self.folder}/real.hprof", "-cp", self.classes, "Subject$Greedy"],
+                       capture_output=True, timeout=PATIENCE)
+        self.assertEqual(self.rows("real.hprof", """SELECT dump_reason, name
+            FROM heap_graph JOIN heap_graph_thread ON is_out_of_memory"""), [("OOME", "main")])
+        self.assertEqual(self.faults("real.hprof"), {})

@@ -72,10 +72,13 @@ static hs_status import_dump(struct importer *importer, struct hs_section *secti
     HS_TRY(hs_import_classes(&dump));
     dump.file = (struct hs_record_run){.file = importer->file,
                                        .id_size = (uint8_t)dump.id_size,
-                                       .reference_size = (uint8_t)dump.jvm.reference_size};
+                                       .reference_size = (uint8_t)dump.jvm.reference_size,
+                                       .lacks_array_data = section->lacks_array_data};
     HS_TRY(hs_list_objects(&dump));
     HS_TRY(hs_link_objects(&dump));
+    HS_TRY(hs_resize_by_properties(&dump));
     HS_TRY(hs_import_threads(&dump));
+    HS_TRY(hs_report_stripping(&dump));
     return hs_dump_complete(dump.tracked);
 }
 

@@ -28,21 +28,38 @@ static inline void hs_note_spacing(struct hs_spacing *spacing, const struct hs_o
 
 /* What the dump's classes give away. The numbers are constants of Unsafe, or 0. */
 struct hs_jvm_evidence {
-    int64_t array_start, reference_size;
+    int64_t array_start, reference_size, word_size;
     bool packs_fields; /* From JDK 15 on, a class's fields fill the gaps in its superclass. */
 };
 
 struct hs_jvm {
-    unsigned header_size, array_start, reference_size, alignment;
+    unsigned word_size, header_size, array_start, reference_size, alignment;
     bool packs_fields;
 };
 
 struct hs_jvm hs_infer_jvm(struct hs_jvm_evidence evidence, const struct hs_spacing *spacing,
                            unsigned id_size, enum hs_jvm_references references);
 
-/* Where the fields of a class end. They follow those of its superclass, or the header, which end at `start`.
- * `counts` is by hs_java_type. */
-uint64_t hs_jvm_fields_end(const struct hs_jvm *jvm, uint64_t start, const uint32_t counts[HS_JAVA_TYPE_END]);
+/* How many fields of each hs_java_type a class adds to its superclass. */
+struct hs_jvm_fields {
+    uint32_t plain[HS_JAVA_TYPE_END];
+    uint32_t contended[HS_JAVA_TYPE_END]; /* A group with padding on both sides. */
+    bool is_contended;                    /* So are all its fields together. */
+};
+
+/* What a subclass builds on. */
+struct hs_jvm_extent {
+    uint64_t fields_end;
+    bool is_padded; /* Padding follows, in this class and in each subclass anew. */
+};
+
+/* Moves `extent` from a superclass, or the header, to a class. Gives the size of its instances. */
+uint64_t hs_jvm_add_fields(const struct hs_jvm *jvm, struct hs_jvm_extent *extent,
+                           const struct hs_jvm_fields *fields);
+
+/* The bytes that a virtual thread's StackChunk has after its fields: the frames, and a bit for each place in
+ * them that can hold a reference. */
+uint64_t hs_jvm_stack_size(const struct hs_jvm *jvm, uint32_t words);
 
 static inline uint64_t hs_round_up(uint64_t size, uint64_t power_of_two)
 {

@@ -68,6 +68,16 @@ static hs_status add_slot(struct hs_hprof_dump *dump, uint32_t type, uint32_t fi
     return HS_PUSH(dump->pool, &dump->slots, slot);
 }
 
+static const struct {
+    const char *name;
+    enum hs_java_type type;
+    enum hs_instance_role role;
+} size_fields[] = {
+    {"libcore.util.NativeAllocationRegistry.size", HS_JAVA_LONG, HS_ROLE_NATIVE_REGISTRY},
+    {"java.nio.DirectByteBuffer$Deallocator.size", HS_JAVA_LONG, HS_ROLE_DEALLOCATOR},
+    {"jdk.internal.vm.StackChunk.size", HS_JAVA_INT, HS_ROLE_STACK_CHUNK},
+};
+
 static hs_status place_field(struct hs_hprof_dump *dump, uint32_t type, const struct hs_declared_field *field,
                              struct hs_slot slot)
 {
@@ -77,9 +87,13 @@ static hs_status place_field(struct hs_hprof_dump *dump, uint32_t type, const st
                    (struct hs_value_field){field->name, field->type, slot.offset}));
     hs_class_of_type(dump, type)->value_layout.end++;
     dump->types.at[type].has_data = true;
-    if (field->type == HS_JAVA_LONG && hs_equal(hs_string_bytes(dump->store, field->name),
-                                                hs_text("libcore.util.NativeAllocationRegistry.size")))
-        dump->types.at[type].registry_size_offset = (uint32_t)slot.offset;
+    for (size_t i = 0; i < HS_COUNT(size_fields) && slot.is_instance_field; i++) {
+        if (field->type == size_fields[i].type &&
+            hs_equal(hs_string_bytes(dump->store, field->name), hs_text(size_fields[i].name))) {
+            dump->types.at[type].role = size_fields[i].role;
+            dump->types.at[type].size_offset = (uint32_t)slot.offset;
+        }
+    }
     return HS_OK;
 }
 

@@ -16,12 +16,10 @@ void hs_add_hprof_name(struct hs_hprof_dump *dump, const uint8_t *id)
 /* Of an array's elements. Absent if the descriptor is bad. */
 static struct hs_bytes element_name(struct hs_bytes descriptor)
 {
-    static const char letters[] = "ZCFDBSIJ"; /* In the order of hs_java_type. */
     if (descriptor.size > 2 && descriptor.data[0] == 'L' && hs_ends_with(descriptor, ";"))
         return hs_bytes_at(descriptor.data + 1, descriptor.size - 2);
-    const char *letter =
-        descriptor.size == 1 ? memchr(letters, descriptor.data[0], sizeof letters - 1) : NULL;
-    return letter ? hs_text(hs_primitive_name(HS_JAVA_BOOLEAN + (unsigned)(letter - letters))) : HS_ABSENT;
+    enum hs_java_type type = descriptor.size == 1 ? hs_primitive_of_letter((char)descriptor.data[0]) : 0;
+    return type ? hs_text(hs_primitive_name(type)) : HS_ABSENT;
 }
 
 void hs_add_hprof_class_name(struct hs_hprof_dump *dump, const uint8_t *id)

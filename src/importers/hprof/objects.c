@@ -1,11 +1,14 @@
 /* The second pass: a row for each object, and the roots. */
 #include "importers/hprof/state.h"
 
+enum { SMALLEST_G1_REGION = 1 << 20 };
+
 struct listing {
     struct hs_hprof_dump *dump;
     uint8_t heap_type;
     uint8_t root_labels[UINT8_MAX + 1]; /* By tag, once it is met. */
     int64_t records[UINT8_MAX + 1];     /* By tag. */
+    uint64_t humongous_end; /* The address after the last array that G1 may have given a region. */
     uint32_t count;
     uint64_t ids[HS_HPROF_BATCH];
     struct hs_listed_object objects[HS_HPROF_BATCH];
@@ -28,25 +31,46 @@ static inline hs_status add_object(struct listing *listing, const struct hs_heap
     return listing->count == HS_HPROF_BATCH ? flush(listing) : HS_OK;
 }
 
-/* Android's classes say how long an array's header is. */
-static int64_t array_size(const struct hs_hprof_dump *dump, uint32_t type, uint64_t length, unsigned width)
+/* G1 gives an array of half a region or more its own, and fills the rest with what is dumped as an int[]. */
+static bool is_filler(const struct listing *listing, const struct hs_object_header *array, int64_t size)
 {
-    uint64_t start = dump->section->is_android ? (uint64_t)dump->types.at[type].size : dump->jvm.array_start;
-    return (int64_t)hs_round_up(start + length * width, dump->jvm.alignment);
+    return array->id == listing->humongous_end && array->element_type == HS_JAVA_INT &&
+           array->id % SMALLEST_G1_REGION && (array->id + (uint64_t)size) % SMALLEST_G1_REGION == 0 &&
+           listing->dump->filler_type;
 }
 
-static hs_status list_primitive_array(struct listing *listing, const struct hs_heap_record *record)
+static inline void note_large_array(struct listing *listing, const struct hs_heap_record *record,
+                                    int64_t size)
 {
+    if (HS_LIKELY(size < SMALLEST_G1_REGION / 2))
+        return;
+    const struct hs_object_header *array = &record->header;
+    if (array->id % SMALLEST_G1_REGION == 0)
+        listing->humongous_end = array->id + (uint64_t)size;
+    /* HotSpot keeps as many elements as a record's length can count. */
+    uint64_t width = array->tag == HS_HPROF_OBJECT_ARRAY ? listing->dump->id_size
+                                                         : hs_primitive_width(array->element_type);
+    listing->dump->cut_arrays += record->size <= UINT32_MAX && record->size + width > UINT32_MAX;
+}
+
+static inline hs_status list_primitive_array(struct listing *listing, const struct hs_heap_record *record)
+{
+    struct hs_hprof_dump *dump = listing->dump;
     const struct hs_object_header *array = &record->header;
     uint32_t type;
-    HS_TRY(hs_type_of_array(listing->dump, array->element_type, &type));
-    return add_object(listing, record, type,
-                      array_size(listing->dump, type, array->length, hs_primitive_width(array->element_type)),
-                      record->size > array->size);
+    HS_TRY(hs_type_of_array(dump, array->element_type, &type));
+    const int64_t size = hs_array_size(dump, type, array);
+    if (is_filler(listing, array, size))
+        return add_object(listing, record, dump->filler_type - 1, size, false);
+    note_large_array(listing, record, size);
+    const bool has_data = record->size > array->size;
+    if (!has_data && array->length)
+        dump->stripped_arrays++;
+    return add_object(listing, record, type, size, has_data);
 }
 
-static void count_short_instance(const struct hs_hprof_dump *dump, uint32_t type,
-                                 const struct hs_heap_record *record)
+/* Of a longer one, the rest is skipped: its class lacks a superclass, or does not describe it. */
+static void count_misfit(const struct hs_hprof_dump *dump, uint32_t type, const struct hs_heap_record *record)
 {
     const struct hs_range layout = hs_class_of_type(dump, type)->layout;
     hs_count(dump->store, HS_STAT_HPROF_FIELD_VALUE_ERRORS);
@@ -71,16 +95,17 @@ static inline hs_status list_holder(struct listing *listing, const struct hs_hea
     }
     if (!type->has_layout || (!is_array && type->laid_out_size < HS_MIN(object->length, type->data_size)))
         HS_TRY(hs_lay_out(dump, place, object));
-    if (is_array)
-        return add_object(listing, record, place,
-                          array_size(dump, place, object->length, dump->jvm.reference_size), false);
-    if (!type->record) { /* Its fields are unknown, so its references are lost. */
-        hs_count(dump->store, HS_STAT_HPROF_CLASS_ERRORS);
-        return add_object(listing, record, place, (int64_t)dump->jvm.header_size + object->length, false);
+    if (is_array) {
+        const int64_t size = hs_array_size(dump, place, object);
+        note_large_array(listing, record, size);
+        return add_object(listing, record, place, size, false);
     }
-    if (object->length < type->data_size)
-        count_short_instance(dump, place, record);
-    return add_object(listing, record, place, type->size, type->has_data);
+    if (!type->record) /* Its fields are unknown, so its references are lost. */
+        hs_count(dump->store, HS_STAT_HPROF_CLASS_ERRORS);
+    else if (object->length != type->data_size)
+        count_misfit(dump, place, record);
+    return add_object(listing, record, place, hs_instance_size(dump, place, object),
+                      type->record && type->has_data);
 }
 
 static hs_status list_class_object(struct listing *listing, const struct hs_heap_record *record)
@@ -154,7 +179,7 @@ static HS_ALWAYS_INLINE hs_status visit(void *context, const struct hs_heap_reco
 hs_status hs_list_objects(struct hs_hprof_dump *dump)
 {
     struct hs_store *store = dump->store;
-    uint32_t first_object = hs_object_count(&store->graph);
+    dump->first_object = hs_object_count(&store->graph);
     struct listing listing = {.dump = dump};
     HS_TRY(hs_heap_label(&dump->trackers->graphs, "", 0, &listing.heap_type));
     HS_TRY(hs_visit_records(dump, visit, &listing));
@@ -163,5 +188,5 @@ hs_status hs_list_objects(struct hs_hprof_dump *dump)
     *hs_stat(store, HS_STAT_HPROF_OBJECT_ARRAY_COUNTER) += listing.records[HS_HPROF_OBJECT_ARRAY];
     *hs_stat(store, HS_STAT_HPROF_PRIMITIVE_ARRAY_COUNTER) +=
         listing.records[HS_HPROF_PRIMITIVE_ARRAY] + listing.records[HS_HPROF_ARRAY_WITHOUT_DATA];
-    return hs_dump_end_list(dump->tracked, first_object);
+    return hs_dump_end_list(dump->tracked, dump->first_object);
 }

@@ -63,7 +63,7 @@ struct hs_heap_record {
 };
 
 static HS_ALWAYS_INLINE struct hs_heap_record hs_read_heap_record(struct hs_window *window, uint64_t offset,
-                                                                  unsigned id_size)
+                                                                  unsigned id_size, bool lacks_array_data)
 {
     struct hs_heap_record record = {offset,
                                     .header = hs_load_object_header(hs_window_at(window, offset), id_size)};
@@ -75,9 +75,10 @@ static HS_ALWAYS_INLINE struct hs_heap_record hs_read_heap_record(struct hs_wind
     } else if (hs_is_object_tag(header->tag)) {
         uint64_t width =
             header->tag == HS_HPROF_OBJECT_ARRAY ? id_size : hs_primitive_width(header->element_type);
+        bool has_data = header->tag != HS_HPROF_ARRAY_WITHOUT_DATA &&
+                        !(lacks_array_data && header->tag == HS_HPROF_PRIMITIVE_ARRAY);
         if (width && header->length <= INT32_MAX)
-            record.size =
-                header->size + (header->tag == HS_HPROF_ARRAY_WITHOUT_DATA ? 0 : width * header->length);
+            record.size = header->size + (has_data ? width * header->length : 0);
     } else if (hs_plain_records[header->tag].ids) {
         record.size =
             1 + hs_plain_records[header->tag].ids * id_size + hs_plain_records[header->tag].numbers * 4U;

@@ -43,6 +43,34 @@ static void note_loader(const struct hs_hprof_dump *dump, const struct hs_heap_r
         hs_class_of_type(dump, type)->loader = hs_number_of(&dump->tracked->objects, id);
 }
 
+/* Only a field of java.lang.Class holds the values of a ClassValue, and a dump leaves those fields out. */
+static hs_status root_class_values(const struct hs_hprof_dump *dump, uint64_t id)
+{
+    uint8_t label;
+    HS_TRY(hs_root_label(&dump->trackers->graphs, "VM_INTERNAL", HS_ROOT_OTHER, &label));
+    return hs_dump_add_roots(dump->tracked, label, &id, 1);
+}
+
+static hs_status apply_role(const struct hs_hprof_dump *dump, const struct hs_hprof_type *type,
+                            uint32_t object, uint64_t id, struct hs_span record)
+{
+    if (type->role == HS_ROLE_CLASS_VALUES)
+        return root_class_values(dump, id);
+    const enum hs_java_type size_type = type->role == HS_ROLE_STACK_CHUNK ? HS_JAVA_INT : HS_JAVA_LONG;
+    if (type->size_offset + hs_primitive_width(size_type) > record.end - record.begin)
+        return HS_OK;
+    int64_t size = hs_load_primitive(hs_window_at(dump->window, record.begin + type->size_offset), size_type);
+    if (type->role == HS_ROLE_NATIVE_REGISTRY)
+        return hs_dump_set_registry_size(dump->tracked, object, size);
+    if (size < 0 || dump->section->is_android)
+        return HS_OK;
+    if (type->role == HS_ROLE_DEALLOCATOR)
+        return hs_dump_set_freed_size(dump->tracked, object, size);
+    uint64_t whole = (uint64_t)type->size + hs_jvm_stack_size(&dump->jvm, (uint32_t)size);
+    return hs_ints_set(&dump->store->pool, &dump->store->graph.self_sizes, object,
+                       (int64_t)hs_round_up(whole, dump->jvm.alignment));
+}
+
 static HS_ALWAYS_INLINE hs_status visit(void *context, const struct hs_heap_record *record)
 {
     struct linking *linking = context;
@@ -68,12 +96,10 @@ static HS_ALWAYS_INLINE hs_status visit(void *context, const struct hs_heap_reco
     } else if (tag == HS_HPROF_CLASS) {
         note_loader(dump, record);
     }
-    const uint64_t size_offset = dump->types.at[type].registry_size_offset;
-    if (!size_offset || size_offset + sizeof(int64_t) > record->size)
+    if (HS_LIKELY(!dump->types.at[type].role))
         return HS_OK;
-    return hs_dump_set_registry_size(
-        dump->tracked, owner,
-        hs_load_primitive(hs_window_at(dump->window, record->offset + size_offset), HS_JAVA_LONG));
+    return apply_role(dump, &dump->types.at[type], owner, record->header.id,
+                      (struct hs_span){record->offset, record->offset + record->size});
 }
 
 hs_status hs_link_objects(struct hs_hprof_dump *dump)
@@ -81,6 +107,8 @@ hs_status hs_link_objects(struct hs_hprof_dump *dump)
     const hs_u32_array *targets = &dump->store->graph.targets;
     uint32_t first_reference = targets->count;
     struct linking linking = {.dump = dump};
+    dump->tracked->may_have_archive =
+        dump->jvm.packs_fields; /* The list of its objects came a release later. */
     HS_TRY(hs_visit_records(dump, visit, &linking));
     HS_TRY(flush(&linking));
     *hs_stat(dump->store, HS_STAT_HPROF_REFERENCE_COUNTER) += targets->count - first_reference;

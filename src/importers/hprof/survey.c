@@ -1,10 +1,14 @@
 #include "importers/hprof/survey.h"
 
+#include "trackers/java_names.h"
+
 enum {
     STRING = 0x01,
     LOAD_CLASS = 0x02,
     FRAME = 0x04,
     STACK = 0x05,
+    HEAP_SUMMARY = 0x07,
+    START_THREAD = 0x0a,
     WHOLE_DUMP = 0x0c,
     LAST_OLD_TAG = 0x0e,
     SEGMENT = 0x1c,
@@ -25,6 +29,7 @@ struct survey {
     uint64_t offset;
     struct hs_surveyed_dump *dump; /* NULL between dumps. */
     bool is_in_damage;
+    bool may_lack_array_data; /* Until the first array shows whether it does. */
 };
 
 static struct record read_record(struct hs_window *window, uint64_t offset)
@@ -37,7 +42,8 @@ static struct record read_record(struct hs_window *window, uint64_t offset)
 
 static bool is_record_tag(uint8_t tag)
 {
-    return (tag >= STRING && tag <= LAST_OLD_TAG) || tag == SEGMENT || tag == DUMP_END;
+    return (tag >= STRING && tag <= HEAP_SUMMARY) || (tag >= START_THREAD && tag <= LAST_OLD_TAG) ||
+           tag == SEGMENT || tag == DUMP_END;
 }
 
 static bool is_header(struct hs_window *window, uint64_t offset)
@@ -166,6 +172,44 @@ static hs_status end_segment(struct survey *survey, const struct record *segment
     return skip_damage(survey, segment->end > offset ? segment->end : end);
 }
 
+struct trial {
+    uint64_t end, left_out;
+    bool fits; /* The records add up to the segment's length, and the dump goes on after them. */
+};
+
+/* Reads a segment with or without the contents of its primitive arrays. Its length counts them either way. */
+static struct trial try_segment(const struct survey *survey, const struct record *segment,
+                                bool lacks_array_data)
+{
+    struct hs_window *window = survey->window;
+    struct trial trial = {segment->body};
+    while (trial.end + trial.left_out < segment->end) {
+        struct hs_heap_record record =
+            hs_read_heap_record(window, trial.end, survey->section->id_size, lacks_array_data);
+        if (!record.size || record.size > window->end - trial.end)
+            return trial;
+        trial.end += record.size;
+        if (lacks_array_data && record.header.tag == HS_HPROF_PRIMITIVE_ARRAY)
+            trial.left_out += (uint64_t)record.header.length * hs_primitive_width(record.header.element_type);
+    }
+    struct record next = read_record(window, trial.end);
+    trial.fits = trial.end + trial.left_out == segment->end &&
+                 (next.tag == SEGMENT || next.tag == DUMP_END || trial.end == window->end);
+    return trial;
+}
+
+/* KOOM drops the contents of arrays while ART writes them, and leaves no mark. */
+static void find_stripped_end(struct survey *survey, struct record *segment)
+{
+    struct trial stripped = try_segment(survey, segment, true);
+    if (survey->may_lack_array_data && stripped.left_out) {
+        survey->may_lack_array_data = false;
+        survey->section->lacks_array_data = stripped.fits && !try_segment(survey, segment, false).fits;
+    }
+    if (survey->section->lacks_array_data && stripped.fits)
+        segment->end = stripped.end;
+}
+
 static hs_status survey_segment(struct survey *survey, const struct record *segment)
 {
     struct hs_section *section = survey->section;
@@ -177,7 +221,7 @@ static hs_status survey_segment(struct survey *survey, const struct record *segm
     bool is_refused = false;
     uint64_t offset = segment->body;
     for (; offset < segment->end || segment_goes_on(survey, segment, offset); offset += record.size) {
-        record = hs_read_heap_record(window, offset, section->id_size);
+        record = hs_read_heap_record(window, offset, section->id_size, section->lacks_array_data);
         is_refused = !record.size || record.size > window->end - offset;
         if (is_refused)
             break;
@@ -203,6 +247,8 @@ static hs_status define(struct survey *survey, enum hs_definition_kind kind, uin
     if (!body)
         return HS_NOMEM;
     hs_window_copy(survey->window, record->body + skipped, body, size);
+    if (kind == HS_STRINGS)
+        size = hs_convert_modified_utf8(body, size);
     return hs_define(&section->pool, &section->definitions[kind],
                      (struct hs_definition){id, record->offset, hs_bytes_at(body, size)});
 }
@@ -226,8 +272,11 @@ static hs_status survey_record(struct survey *survey)
     if (!is_record_tag(record.tag) || record.length < shortest_body(record.tag, id_size))
         return skip_damage(survey, record.end);
     survey->is_in_damage = false;
-    if (record.tag == SEGMENT || record.tag == WHOLE_DUMP)
+    if (record.tag == SEGMENT || record.tag == WHOLE_DUMP) {
+        if (survey->may_lack_array_data || survey->section->lacks_array_data)
+            find_stripped_end(survey, &record);
         return survey_segment(survey, &record);
+    }
     if (record.end > survey->window->end)
         return report_cut_record(survey, record.offset);
 
@@ -262,7 +311,10 @@ static hs_status survey_header(struct survey *survey)
     uint64_t begin = survey->offset;
     const uint8_t *at = hs_window_at(survey->window, begin);
     struct hs_bytes version = hs_bytes_at(at, strnlen((const char *)at, LONGEST_VERSION));
-    section->is_android = hs_ends_with(version, "1.0.3");
+    if (begin == section->input_start && hs_starts_with(version, "JAVA PROFILE 6.0.1"))
+        return hs_fail(section->pool.env, HS_FORMAT,
+                       "this dump was stripped by Tailor; restore it with Tailor's decode.py first");
+    survey->may_lack_array_data = section->is_android = hs_ends_with(version, "1.0.3");
     section->id_size = hs_load_u4(at + version.size + 1);
     section->ts = hs_wrapping_multiply((int64_t)hs_load_big_endian(at + version.size + 5, 8), 1000000);
     survey->offset += version.size + 13;

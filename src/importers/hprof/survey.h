@@ -13,7 +13,7 @@ enum { HS_LONGEST_HPROF_NAME = 4096 };
 
 /* What the body of each kind of definition holds. */
 enum hs_definition_kind {
-    HS_STRINGS,       /* The text. */
+    HS_STRINGS,       /* The text, as UTF-8. */
     HS_CLASSES,       /* By id: the id of its name. */
     HS_CLASS_SERIALS, /* The same by serial number. */
     HS_FRAMES,        /* Ids of the method's name, signature and file; u4 class serial; i4 line. */
@@ -43,6 +43,7 @@ struct hs_section {
     unsigned id_size;
     int64_t ts;
     bool is_android, is_cut;
+    bool lacks_array_data; /* Its primitive arrays end after their length and type, as KOOM writes them. */
     struct hs_definitions definitions[HS_DEFINITION_KIND_COUNT];
     HS_ARRAY(struct hs_span) spans;
     hs_u64_array class_offsets;

@@ -3,6 +3,7 @@
 #include "importers/perfetto/graph_batch.h"
 #include "importers/perfetto/payloads.h"
 #include "protos/heap_graph.pb-c.h"
+#include "trackers/java_names.h"
 
 enum {
     ROOT_TYPES = HS__HEAP_GRAPH_ROOT__TYPE__ROOT_JNI_MONITOR + 1,
@@ -179,7 +180,7 @@ static hs_status add_type(const struct reading *reading, struct hs_bytes bytes)
     struct hs_store *store = reading->importer->store;
     const char *kind = hs_enum_name(&hs__heap_graph_type__kind__descriptor, (uint32_t)type->kind);
     HS_TRY(hs_intern_text(store, kind ? kind : "KIND_UNKNOWN", &record.kind));
-    HS_TRY(hs_intern(store, HS_TEXT_FIELD(type, class_name), &record.name));
+    HS_TRY(hs_intern_java_name(store, HS_TEXT_FIELD(type, class_name), &record.name));
     return hs_dump_add_type(reading->reader->dump, &record, type->reference_field_id,
                             (uint32_t)type->n_reference_field_id);
 }
