@@ -10,24 +10,23 @@
 
 #include "analysis/analysis_tables.h"
 #include "analysis/origins.h"
-#include "analysis/path_shapes.h"
 #include "analysis/retained.h"
+#include "analysis/runtime_paths.h"
 
 enum {
     LEAST_SHARE = 50, /* Less than this part of the dump is not worth a row. */
     STANDS_OUT = 4,   /* Times the mean of the rest of its group. */
     CHAIN_STEPS = 32, /* A class that comes back CHAIN_REPEATS times in so many steps links a list. */
     CHAIN_REPEATS = 8,
-    PROGRAM_SHARE = 10, /* Bytes are the program's if its objects retain this part of them. */
-    LARGEST_ARCHIVE = 4 << 20,
-    MOST_RUNTIME_BYTES = 64 << 20, /* More in one place is a leak, whoever holds it. */
-    SAMPLED_MEMBERS = 64           /* To find the root path that is typical of a group. */
+    DEEPEST_CONTENT = 6,
+    PROGRAM_SHARE = 10,  /* Bytes are the program's if its objects retain this part of them. */
+    SAMPLED_MEMBERS = 64 /* To find the root path that is typical of a group. */
 };
 
 struct row {
     struct hs_totals retained, members;
     uint32_t holder, example;
-    hs_string class_name;
+    hs_string class_name, content_name;
     bool is_soft, is_runtime;
 };
 
@@ -322,54 +321,26 @@ static hs_status count_links(struct search *search, uint32_t first, int64_t *cou
     return HS_OK;
 }
 
-/* A local variable is the runtime's if every method that has it is. */
-static bool is_runtime_root(const struct search *search, uint32_t object, hs_string root_type)
+/* The first class that is not plumbing on the way down through an object's heaviest parts. */
+static hs_string content_of(const struct search *search, uint32_t place)
 {
     const struct hs_store *store = search->call.store;
-    struct hs_bytes type = hs_string_bytes(store, root_type);
-    if (!hs_contains(type, "FRAME") && !hs_contains(type, "LOCAL"))
-        return !hs_contains(type, "THREAD");
-    while (hs_holder_in(search->shapes->paths, object) != HS_NONE)
-        object = hs_holder_in(search->shapes->paths, object);
-    bool is_known = false;
-    for (uint32_t i = 0; i < search->graph->frame_objects.count; i++) {
-        const struct hs_frame_object *local = &search->graph->frame_objects.at[i];
-        if (local->object != object || local->frame == HS_NONE)
-            continue;
-        if (!hs_is_runtime_name(
-                hs_string_bytes(store, search->graph->thread_frames.at[local->frame].class_name)))
-            return false;
-        is_known = true;
+    for (unsigned step = 0; step <= DEEPEST_CONTENT && place != HS_NONE; step++) {
+        hs_string name =
+            hs_stable_class_name(search->graph, search->retained->names, object_at(search, place));
+        if (name && !hs_is_plumbing_name(hs_string_bytes(store, name)))
+            return name;
+        uint32_t heaviest = HS_NONE;
+        EACH_CHILD(search, child, place)
+        {
+            if (kind_at(search, child) != kind_at(search, place) &&
+                (heaviest == HS_NONE ||
+                 weight(retained_at(search, child)) > weight(retained_at(search, heaviest))))
+                heaviest = child;
+        }
+        place = heaviest;
     }
-    return is_known;
-}
-
-/* A JVM keeps the objects of its class archive in plain arrays, which a dump lists as JNI global roots. */
-static bool is_archive_root(const struct hs_store *store, const struct hs_shape *root)
-{
-    return hs_ends_with(hs_string_bytes(store, root->root_type), "JNI_GLOBAL") &&
-           hs_equal(hs_string_bytes(store, root->class_name), hs_text("java.lang.Object[]")) &&
-           hs_strings_find(&store->strings, hs_text("jdk.internal.misc.CDS"));
-}
-
-/* Whether the runtime holds the object for its own ends, by a path with nothing of the program's on it. */
-static hs_status has_runtime_path(struct search *search, uint32_t object, double size, bool *is_runtime)
-{
-    uint32_t shape;
-    HS_TRY(hs_shape_of(search->call.store, search->shapes, object, &shape));
-    const struct hs_shape *shapes = search->shapes->shapes.at;
-    bool is_internal = false;
-    *is_runtime = false;
-    for (uint32_t step = shape; step != HS_NONE; step = shapes[step].parent) {
-        struct hs_bytes name = hs_string_bytes(search->call.store, shapes[step].class_name);
-        if (!hs_is_runtime_name(name) || hs_is_deposit_name(name))
-            return HS_OK;
-        is_internal |= hs_is_internal_name(name) || (!shapes[step].depth && size <= LARGEST_ARCHIVE &&
-                                                     is_archive_root(search->call.store, &shapes[step]));
-    }
-    *is_runtime =
-        is_internal && size <= MOST_RUNTIME_BYTES && is_runtime_root(search, object, shapes[shape].root_type);
-    return HS_OK;
+    return 0;
 }
 
 /* Adds what the program's objects retain of a member's own bytes. */
@@ -395,8 +366,9 @@ static hs_status weigh_program(struct search *search, uint32_t member, hs_u32_ar
 
 static hs_status judge_owner(struct search *search, uint32_t kind, struct row *row)
 {
-    HS_TRY(has_runtime_path(search, row->holder == HS_NONE ? row->example : row->holder,
-                            weight(row->retained), &row->is_runtime));
+    HS_TRY(hs_has_runtime_path(search->call.store, search->shapes,
+                               row->holder == HS_NONE ? row->example : row->holder, weight(row->retained),
+                               &row->is_runtime));
     hs_u32_array waiting = {0};
     double program = 0;
     for (uint32_t i = 0; row->is_runtime && i < search->members.count; i++) {
@@ -421,6 +393,7 @@ static hs_status add_row(struct search *search, uint32_t holder, struct hs_total
         row.members.count = search->groups[kind].count;
         HS_TRY(find_example(search, kind, &row.example));
         uint32_t place = search->retained->tree.places[row.example];
+        row.content_name = content_of(search, place);
         if (row.members.count == 1 && starts_chain(search, place))
             HS_TRY(count_links(search, place, &row.members.count));
     }
@@ -502,6 +475,9 @@ static const struct hs_column columns[] = {
     {"member_size", HS_INTEGER(struct row, members.size), .doc = "The bytes that they retain."},
     {"member_native_size", HS_INTEGER(struct row, members.native_size), .doc = "The same for native bytes."},
     {"member_id", HS_ROW_OR_NULL(struct row, example), .doc = "One of them, with a typical root path."},
+    {"content_class_name", HS_TEXT(struct row, content_name),
+     .doc = "The first class that is not the runtime's or a collection's, from that member down through its "
+            "heaviest parts."},
     {"is_soft", HS_INTEGER(struct row, is_soft),
      .doc = "The row counts only objects that soft references alone keep alive. Other rows count none of "
             "those."},

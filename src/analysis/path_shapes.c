@@ -153,7 +153,7 @@ static hs_status find_handles(struct hs_store *store, struct hs_path_shapes *all
     return HS_OK;
 }
 
-/* The same, if the owner has a field that leads into the structure. Otherwise *handle stays as it is. */
+/* Leaves *handle as it is unless the owner has a field that leads into the structure. */
 static hs_status find_handle(struct hs_store *store, struct hs_path_shapes *all, uint32_t owner,
                              uint32_t structure, uint32_t *handle)
 {

@@ -1,22 +1,3 @@
--- The first class that is not plumbing on the way down through an object's heaviest parts.
-CREATE OR REPLACE PERFETTO FUNCTION report_content(object_id LONG) RETURNS STRING AS
-WITH RECURSIVE downward(id, steps) AS (
-  SELECT $object_id, 0
-  UNION ALL
-  SELECT (
-    SELECT part.id FROM heap_graph_retained_object AS part
-    WHERE dominator_id = downward.id AND class_name IS NOT (
-      SELECT class_name FROM heap_graph_retained_object WHERE id = downward.id)
-    ORDER BY retained_size + retained_native_size DESC LIMIT 1
-  ), steps + 1
-  FROM downward WHERE id NOT NULL AND steps < 6
-)
-SELECT name FROM (
-  SELECT regexp_replace_simple(class_name, '^java\.lang\.Class<(.*)>$', '\1') AS name
-  FROM downward CROSS JOIN heap_graph_retained_object USING (id)
-)
-WHERE NOT report_is_plumbing!(name) LIMIT 1;
-
 -- Says so if a class is loaded many times over, which is how a leak of class loaders looks.
 CREATE OR REPLACE PERFETTO FUNCTION report_loaders(name STRING) RETURNS STRING AS
 SELECT printf(' The class %s is loaded %,d times, by instances of %s: the class loaders leak.',
@@ -50,7 +31,8 @@ WITH
   suspect AS MATERIALIZED (
     SELECT alike.*, object.class_name, object.self_size, holder.class_name AS holder_class_name,
       object.is_soft = alike.is_soft AS is_counted,
-      report_holding_field(object_id) AS held_by, iif(is_group, report_content(object_id), NULL) AS content
+      report_holding_field(object_id) AS held_by,
+      iif(is_group, regexp_replace_simple(content_class_name, '^java\.lang\.Class<(.*)>$', '\1'), NULL) AS content
     FROM (SELECT * FROM alike ORDER BY is_builtin, is_soft, all_size DESC, fingerprint LIMIT ${limit}) AS alike
     CROSS JOIN heap_graph_retained_object AS object ON object.id = object_id
     LEFT JOIN heap_graph_retained_object AS holder ON holder.id = holder_id
