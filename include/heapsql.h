@@ -60,7 +60,7 @@ typedef enum {
 
 struct heapsql_options {
     size_t size;           /* sizeof this struct. New fields go last; zero means the default. */
-    uint64_t memory_limit; /* Bytes for loading, tables and indexes; SQLite's own are not counted. */
+    uint64_t memory_limit; /* Bytes for loading, tables, indexes and queries, with SQLite's own. */
     heapsql_progress_fn *progress;
     void *progress_context;
     heapsql_jvm_references jvm_references;

@@ -5,33 +5,45 @@
 
 #include "sql/dialect/packages.h"
 
-enum { STEPS_BETWEEN_CANCEL_CHECKS = 10000 };
+/* Under a memory limit, a few rows may be all that there is room for. */
+enum { STEPS_BETWEEN_CANCEL_CHECKS = 10000, STEPS_BETWEEN_MEMORY_CHECKS = 32 };
 
-static int is_cancelled(void *env)
+static int must_stop(void *context)
 {
-    return hs_check_cancelled(env) != HS_OK;
+    heapsql *h = context;
+    return hs_check_cancelled(&h->env) != HS_OK || !hs_budget_check(&h->database.budget);
 }
 
 /* These pragmas set a folder or a limit for the whole process. */
-static int refuse_global_pragmas(void *context, int action, const char *name, const char *value,
-                                 const char *schema, const char *trigger)
+static bool is_global_pragma(const char *name)
 {
-    (void)context, (void)value, (void)schema, (void)trigger;
-    bool is_global = action == SQLITE_PRAGMA && (sqlite3_strlike("%_store_directory", name, 0) == 0 ||
-                                                 sqlite3_strlike("%_heap_limit", name, 0) == 0);
-    return is_global ? SQLITE_DENY : SQLITE_OK;
+    return sqlite3_strlike("%_store_directory", name, 0) == 0 ||
+           sqlite3_strlike("%_heap_limit", name, 0) == 0;
+}
+
+static int authorize(void *context, int action, const char *name, const char *value, const char *schema,
+                     const char *trigger)
+{
+    (void)schema, (void)trigger;
+    const heapsql *h = context;
+    if (action != SQLITE_PRAGMA)
+        return SQLITE_OK;
+    if (h->forbids_files && is_global_pragma(name))
+        return SQLITE_DENY;
+    return value && hs_budget_ignores_pragma(&h->database.budget, name) ? SQLITE_IGNORE : SQLITE_OK;
 }
 
 static void forbid_files(sqlite3 *db)
 {
     sqlite3_limit(db, SQLITE_LIMIT_ATTACHED, 0); /* VACUUM INTO attaches its file too. */
     sqlite3_db_config(db, SQLITE_DBCONFIG_DEFENSIVE, 1, NULL);
-    sqlite3_set_authorizer(db, refuse_global_pragmas, NULL);
 }
 
 static hs_status show_attached(heapsql *h, heapsql *other, const char *name)
 {
-    return hs_database_show(&other->database, h->database.db, &other->store, name);
+    hs_status status = hs_database_show(&other->database, h->database.db, &other->store, name);
+    other->database.owner = &h->database;
+    return status;
 }
 
 hs_status hs_handle_connect(heapsql *h)
@@ -40,7 +52,8 @@ hs_status hs_handle_connect(heapsql *h)
     if (sqlite3_open_v2(":memory:", &h->database.db, flags, NULL) != SQLITE_OK)
         return HS_NOMEM;
     sqlite3 *db = h->database.db;
-    sqlite3_progress_handler(db, STEPS_BETWEEN_CANCEL_CHECKS, is_cancelled, &h->env);
+    sqlite3_progress_handler(
+        db, h->env.memory_limit ? STEPS_BETWEEN_MEMORY_CHECKS : STEPS_BETWEEN_CANCEL_CHECKS, must_stop, h);
     /* Scripts written for Perfetto put strings in double quotes. */
     sqlite3_db_config(db, SQLITE_DBCONFIG_DQS_DML, 1, NULL);
     sqlite3_db_config(db, SQLITE_DBCONFIG_DQS_DDL, 1, NULL);
@@ -49,6 +62,9 @@ hs_status hs_handle_connect(heapsql *h)
     if (h->forbids_files)
         forbid_files(db);
     HS_TRY(hs_database_attach(&h->database, db, &h->store));
+    HS_TRY(hs_budget_open(&h->database.budget, db, &h->env));
+    if (h->forbids_files || h->env.memory_limit)
+        sqlite3_set_authorizer(db, authorize, h);
     for (uint32_t i = 0; i < h->packages.count; i++) {
         const struct hs_added_package *package = &h->packages.at[i];
         HS_TRY(hs_add_sql_package(h->database.dialect, package->name, package->names, package->texts,

@@ -42,7 +42,10 @@ static bool has_failed(heapsql_cursor *cursor)
 
 static heapsql_status advance(heapsql_cursor *cursor)
 {
+    struct hs_budget *budget = &cursor->handle->database.budget;
+    hs_budget_begin_statement(budget);
     hs_status status = hs_script_advance(&cursor->script);
+    hs_budget_leave(budget);
     if (status != HS_OK)
         return fail(cursor, status);
     cursor->position = cursor->script.has_statement ? BEFORE_ROWS : AFTER_ROWS;
@@ -111,7 +114,10 @@ heapsql_status heapsql_step(heapsql_cursor *cursor)
     if (cursor->position == AFTER_ROWS)
         return HEAPSQL_DONE;
     bool has_row;
+    struct hs_budget *budget = &cursor->handle->database.budget;
+    hs_budget_enter(budget);
     hs_status status = hs_script_step(&cursor->script, &has_row);
+    hs_budget_leave(budget);
     if (status != HS_OK)
         return fail(cursor, status);
     cursor->position = has_row ? ON_ROW : AFTER_ROWS;

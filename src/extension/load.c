@@ -62,7 +62,10 @@ static hs_status join(struct hs_session *session, sqlite3 *host, heapsql *handle
     }
     *(name ? &session->named : &session->trace) = handle;
     hs_database_close(&handle->database);
-    return hs_database_join(&handle->database, host, &handle->store, handle->attached_name);
+    hs_status status = hs_database_join(&handle->database, host, &handle->store, handle->attached_name);
+    for (heapsql *guest = session->named; guest && session->trace; guest = guest->next_attached)
+        guest->database.owner = &session->trace->database;
+    return status;
 }
 
 static void load_trace(sqlite3_context *context, const char *path, sqlite3_value *blob, const char *name)

@@ -82,6 +82,7 @@ void hs_database_close(struct hs_database *database)
         hs_dialect_detach(database->dialect);
     if (!database->prefix && !database->is_hosted)
         sqlite3_close(database->db);
+    hs_budget_close(&database->budget);
     hs_pool_clear(&database->pool);
     *database = (struct hs_database){0};
 }

@@ -4,6 +4,7 @@
 
 #include <sqlite3.h>
 
+#include "sql/budget.h"
 #include "tables/store.h"
 
 struct hs_database {
@@ -11,8 +12,11 @@ struct hs_database {
     struct hs_store *store;
     struct hs_pool pool; /* Indexes, and whatever else SQL keeps. */
     struct hs_dialect *dialect;
-    const char *prefix; /* Not NULL if it is a guest on another database's connection. */
-    bool is_hosted;     /* The connection is another program's, and what that has defined is left alone. */
+    struct hs_budget budget;
+    const char *prefix;        /* Not NULL if it is a guest on another database's connection. */
+    struct hs_database *owner; /* Whose scripts run on a guest's connection, if anyone's do. */
+    bool has_joined_text; /* A plan was offered a text to look up that is no constant. See row_values.h. */
+    bool is_hosted;       /* The connection is another program's, and what that has defined is left alone. */
 };
 
 /* `database` must not move afterwards. */

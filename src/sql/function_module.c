@@ -147,7 +147,8 @@ static int column(sqlite3_vtab_cursor *base, sqlite3_context *context, int index
 
 static int rowid(sqlite3_vtab_cursor *base, sqlite3_int64 *out)
 {
-    *out = ((struct cursor *)base)->row;
+    struct cursor *cursor = (struct cursor *)base;
+    *out = hs_call_row_id(cursor->arguments, cursor->bound.function->argument_count, cursor->row);
     return SQLITE_OK;
 }
 

@@ -77,7 +77,7 @@ static bool chooses_parts(const struct table *table, sqlite3_index_info *info, i
     if (!constraint->usable || constraint->op != SQLITE_INDEX_CONSTRAINT_EQ)
         return false;
     return table->keys.table->columns[constraint->iColumn].type == HS_TYPE_INTEGER ||
-           hs_can_match_text(info, term);
+           hs_can_match_text(table->keys.database, info, term);
 }
 
 /* The rows of a part are planned without the key columns, and without an order, which would not hold across

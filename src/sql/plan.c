@@ -25,10 +25,17 @@ static bool is_equality(int op)
 }
 
 /* Two entries of an IN list can equal one text, as 1 and '1' do, and would each bring its row. */
-bool hs_can_match_text(sqlite3_index_info *info, int term)
+bool hs_can_match_text(struct hs_database *database, sqlite3_index_info *info, int term)
 {
-    return sqlite3_stricmp(sqlite3_vtab_collation(info, term), "BINARY") == 0 &&
-           !sqlite3_vtab_in(info, term, -1);
+    enum { TERMS_TOLD_FROM_IN = 32 };
+    if (sqlite3_stricmp(sqlite3_vtab_collation(info, term), "BINARY") != 0 || sqlite3_vtab_in(info, term, -1))
+        return false;
+    sqlite3_value *constant;
+    if (info->aConstraint[term].op != SQLITE_INDEX_CONSTRAINT_EQ ||
+        sqlite3_vtab_rhs_value(info, term, &constant) == SQLITE_OK)
+        return true;
+    (database->owner ? database->owner : database)->has_joined_text = true;
+    return term < TERMS_TOLD_FROM_IN;
 }
 
 static bool is_usable(const struct hs_relation *relation, sqlite3_index_info *info, int term)
@@ -39,7 +46,7 @@ static bool is_usable(const struct hs_relation *relation, sqlite3_index_info *in
     enum hs_type type = relation->table->columns[constraint->iColumn].type;
     if (!hs_can_filter(type, constraint->op))
         return false;
-    return type != HS_TYPE_TEXT || hs_can_match_text(info, term);
+    return type != HS_TYPE_TEXT || hs_can_match_text(relation->database, info, term);
 }
 
 static struct access access_of(struct hs_relation *relation, sqlite3_index_info *info, unsigned column)

@@ -19,7 +19,7 @@ struct hs_plan {
 };
 
 /* Whether a constraint on a text column can be answered by comparing bytes, or must be left to SQLite. */
-bool hs_can_match_text(sqlite3_index_info *info, int term);
+bool hs_can_match_text(struct hs_database *database, sqlite3_index_info *info, int term);
 
 /* xBestIndex. The plan travels as idxStr, which EXPLAIN QUERY PLAN shows. */
 int hs_plan_choose(struct hs_relation *relation, sqlite3_index_info *info);

@@ -2,9 +2,11 @@
 
 #include "sql/dialect/macros.h"
 #include "sql/dialect/names.h"
+#include "sql/dialect/nesting.h"
 #include "sql/dialect/objects.h"
 #include "sql/dialect/old_forms.h"
 #include "sql/dialect/ordered_aggregates.h"
+#include "sql/dialect/row_values.h"
 
 void hs_script_open(struct hs_script *script, struct hs_database *database, struct hs_source source,
                     struct hs_buffer *message)
@@ -38,6 +40,8 @@ static hs_status read_statement(struct hs_statement *statement, struct hs_bytes 
         !hs_lexer_take(&ahead, "CREATE OR REPLACE PERFETTO MACRO")) {
         HS_TRY(hs_expand_macros(statement));
         HS_TRY(hs_rewrite_ordered_aggregates(statement));
+        HS_TRY(hs_check_nesting(statement));
+        HS_TRY(hs_guard_row_values(statement));
     }
     statement->lexer = hs_lexer_start(hs_sql_text(&statement->sql));
     return HS_OK;

@@ -70,6 +70,28 @@ int hs_refuse_arguments(sqlite3_vtab *vtab, const struct hs_table *table, unsign
     return SQLITE_ERROR;
 }
 
+static uint64_t hash_value(uint64_t hash, sqlite3_value *value)
+{
+    int type = sqlite3_value_type(value);
+    if (type == SQLITE_TEXT || type == SQLITE_BLOB) {
+        const void *data = sqlite3_value_blob(value);
+        hash = hs_fnv(hash, hs_bytes_at(data, data ? (size_t)sqlite3_value_bytes(value) : 0));
+    }
+    int64_t number = type == SQLITE_INTEGER ? sqlite3_value_int64(value)
+                     : type == SQLITE_FLOAT ? hs_real(sqlite3_value_double(value)).value
+                                            : 0;
+    const int64_t rest[] = {number, type};
+    return hs_fnv(hash, hs_bytes_at(rest, sizeof rest));
+}
+
+sqlite3_int64 hs_call_row_id(sqlite3_value *const *arguments, unsigned count, sqlite3_int64 row)
+{
+    uint64_t hash = HS_FNV_START;
+    for (unsigned i = 0; i < count; i++)
+        hash = hash_value(hash, arguments[i]);
+    return (sqlite3_int64)(hash >> 2) + row;
+}
+
 void hs_result_element_name(sqlite3_context *context, int64_t name)
 {
     char text[sizeof "[2147483647]"];

@@ -19,6 +19,10 @@ int hs_free_vtab(sqlite3_vtab *vtab);
 int hs_plan_arguments(sqlite3_index_info *info, const struct hs_table *table, unsigned argument_count);
 int hs_refuse_arguments(sqlite3_vtab *vtab, const struct hs_table *table, unsigned argument_count);
 
+/* xRowid for a table function. SQLite runs each side of an OR as a call of its own, and drops a row whose id
+ * it has seen, so the ids of a call start at a hash of its arguments. */
+sqlite3_int64 hs_call_row_id(sqlite3_value *const *arguments, unsigned count, sqlite3_int64 row);
+
 void hs_result_element_name(sqlite3_context *context, int64_t name);
 
 static inline void hs_result_cell(sqlite3_context *context, const struct hs_store *store, enum hs_type type,

@@ -139,8 +139,8 @@ class Frames(DumpTest):
 
     def test_a_local_variable_is_of_the_method_that_ran(self):
         for stack, expected in ([("a.c", 1)], "save"), ([("o.m", 1), ("a.s", 27)], "fill"):
-            self.assertEqual(self.column(thread_dump(stack), """SELECT method_name
-                FROM heap_graph_frame_object JOIN heap_graph_thread_frame f ON f.id = frame_id"""), [expected])
+            self.assertEqual(self.column(thread_dump(stack), """SELECT method_name FROM
+                heap_graph_frame_object JOIN heap_graph_thread_frame f ON f.id = frame_id"""), [expected])
 
     def test_a_bundle_with_its_mapping_again(self):
         self.write("map", b"a -> a:\n    1:99:void b():11:109 -> b\n")

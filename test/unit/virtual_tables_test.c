@@ -1,6 +1,8 @@
 /* The virtual tables answer random queries as plain copies of them do, and their joins use look-ups.
  *
  * In the text of a query, `@` stands before each table's name: it becomes nothing or `plain_`. */
+#include <sqlite3.h>
+
 #include "queries.h"
 #include "random.h"
 #include "random_graph.h"
@@ -102,16 +104,28 @@ static const char *random_comparison(void)
     return RANDOM_ITEM(operators);
 }
 
-/* SQLite hands a virtual table each part of a row-value IN as a plain `=`, and drops the subquery's affinity
- * and collation. No table can make up for that, so here text is compared only with text. */
+static const char *random_collation(void)
+{
+    static const char *const collations[] = {"", "", " COLLATE NOCASE", " COLLATE RTRIM"};
+    return RANDOM_ITEM(collations);
+}
+
+/* The right side has odd values, or the table's own in disguise. */
 static const char *random_row_subquery(struct source from)
 {
-    const struct hs_column *first = random_declaration(from);
-    const struct hs_column *second = random_declaration(from);
-    const char *first_odd = first->type == HS_TYPE_TEXT ? "as_text" : RANDOM_ITEM(odd_columns);
-    const char *second_odd = second->type == HS_TYPE_TEXT ? "as_text" : RANDOM_ITEM(odd_columns);
-    return format_text("(%s.%s, %s.%s) IN (SELECT x.%s, y.%s FROM odd x, odd y WHERE y.rowid IN (1, 2, 5))",
-                       from.alias, first->name, from.alias, second->name, first_odd, second_odd);
+    static const char *const disguises[] = {"upper(%s)", "%s || ' '", "CAST(%s AS INTEGER)", "%s"};
+    const char *first = random_column(from);
+    const char *second = random_column(from);
+    const char *collation = random_collation();
+    const char *first_odd = RANDOM_ITEM(odd_columns);
+    const char *second_odd = RANDOM_ITEM(odd_columns);
+    struct hs_bytes disguise = hs_text(RANDOM_ITEM(disguises));
+    if (one_in(2))
+        return format_text("(%s, %s) IN (SELECT x.%s%s, y.%s FROM odd x, odd y WHERE y.rowid IN (1, 2, 5))",
+                           first, second, first_odd, collation, second_odd);
+    return format_text("(%s, %s) IN (SELECT %s, %.*s%s%s%s FROM plain_%s %s WHERE rowid %% 3)", first, second,
+                       first, (int)hs_find(disguise, "%s"), (const char *)disguise.data, second,
+                       (const char *)hs_after(disguise, "%s").data, collation, from.table->name, from.alias);
 }
 
 static const char *random_term(struct source from)
@@ -183,6 +197,12 @@ struct query {
     const char *sql;
     bool is_ordered;
 };
+
+static struct query make_row_filter(heapsql *h)
+{
+    struct source a = random_source(h, "a");
+    return (struct query){format_text("SELECT * FROM @%s a WHERE %s", a.table->name, random_row_subquery(a))};
+}
 
 static struct query make_filter(heapsql *h)
 {
@@ -303,6 +323,73 @@ TEST(filters_match_plain_tables)
     check_random_queries(make_filter);
 }
 
+TEST(row_values_match_plain_tables)
+{
+    check_random_queries(make_row_filter);
+}
+
+/* A stored table, one that is computed a dump at a time, a table function and a script's table. */
+TEST(row_values_keep_their_collation_in_every_kind_of_table_and_statement)
+{
+    static const char *const sources[][3] = {
+        {"heap_graph_class", "name", "id"},
+        {"heap_profile_flame_tree", "heap_name", "upid"},
+        {"heap_profile_flame_tree", "name", "upid"},
+        {"heap_graph_root_path((SELECT max(id) FROM heap_graph_object WHERE reachable))", "class_name", "1"},
+        {"kept", "name", "id"},
+    };
+    static const char *const forms[][2] = {
+        {"SELECT count(*) FROM %s WHERE (%s, %s) IN (SELECT upper(a) COLLATE NOCASE, b FROM copy)"},
+        {"SELECT count(*) FROM %s WHERE ((%s, %s)) IN (SELECT upper(a) COLLATE NOCASE, b FROM copy) AND 1"},
+        {"SELECT count(*) FROM %s WHERE (%s, %s) IN main.shouted"},
+        {"CREATE VIEW v AS SELECT * FROM %s WHERE (%s, %s) IN shouted", "SELECT count(*) FROM v"},
+        {"CREATE PERFETTO VIEW v AS SELECT 1 AS x FROM %s WHERE (%s, %s) IN shouted",
+         "SELECT count(*) FROM v"},
+        {"CREATE OR REPLACE PERFETTO FUNCTION f() RETURNS LONG AS SELECT count(*) FROM %s WHERE (%s, %s) IN "
+         "(SELECT upper(a) COLLATE NOCASE, b FROM copy)",
+         "SELECT f()"},
+    };
+    random_seed(1);
+    heapsql *h = load_random_trace(40, false);
+    query_rows(h, "CREATE PERFETTO TABLE kept AS SELECT id, name FROM heap_graph_class;"
+                  "CREATE VIEW shouted AS SELECT upper(a) COLLATE NOCASE, b FROM copy");
+    for (size_t i = 0; i < HS_COUNT(sources) * HS_COUNT(forms); i++) {
+        const char *const *source = sources[i / HS_COUNT(forms)];
+        const char *const *form = forms[i % HS_COUNT(forms)];
+        query_rows(h, format_text("DROP VIEW IF EXISTS v; DROP TABLE IF EXISTS copy;"
+                                  "CREATE TABLE copy AS SELECT %s AS a, %s AS b FROM %s",
+                                  source[1], source[2], source[0]));
+        char *sql = sqlite3_mprintf(form[0], source[0], source[1], source[2]);
+        const char *expected =
+            query_rows(h, strstr(sql, "shouted") ? "SELECT count(*) FROM copy WHERE (a, b) IN shouted"
+                                                 : "SELECT count(a) FROM copy");
+        assert_rows(h, format_text("%s; %s", sql, form[1] ? form[1] : ""), expected);
+        sqlite3_free(sql);
+    }
+    heapsql_close(h);
+}
+
+TEST(each_side_of_an_or_may_call_a_table_function)
+{
+    random_seed(1);
+    heapsql *h = load_random_trace(40, false);
+    assert_rows(h,
+                "CREATE PERFETTO FUNCTION f(a LONG) RETURNS TABLE(x LONG) AS SELECT $a AS x;"
+                "SELECT sum(x) FROM f WHERE (in_a = 1 AND x > 0) OR (in_a = 2 AND x > 1)",
+                "3\n");
+    const char *argument =
+        query_rows(h, "SELECT name FROM pragma_table_xinfo('heap_graph_root_path') WHERE hidden");
+    const char *id = format_text("%.*s", (int)strlen(argument) - 3, argument + 1);
+    int64_t first = query_integer(h, "SELECT min(id) FROM heap_graph_object WHERE root_type NOT NULL");
+    int64_t last = query_integer(h, "SELECT max(id) FROM heap_graph_object WHERE root_type NOT NULL");
+    assert_rows(h,
+                format_text("SELECT count(*) FROM heap_graph_root_path "
+                            "WHERE (%s = %d AND object_id >= 0) OR (%s = %d AND object_id > 0)",
+                            id, (int)first, id, (int)last),
+                "2\n");
+    heapsql_close(h);
+}
+
 TEST(orderings_and_limits_match_plain_tables)
 {
     check_random_queries(make_ordering);
@@ -376,6 +463,11 @@ TEST(joins_on_ids_use_look_ups)
         assert_looks_up(h, format_text("SELECT * FROM %s a LEFT %s", a[0], rest), b[1]);
         assert_looks_up(h, format_text("SELECT * FROM %s a %s WHERE a.id = 7", a[0], rest), b[1]);
     }
+    assert_looks_up(h, "SELECT * FROM heap_graph_object b WHERE (id, self_size) IN (SELECT 1, 8)", "id");
+    assert_looks_up(h,
+                    "SELECT * FROM heap_graph_class a CROSS JOIN stack_profile_frame b ON b.name = a.name "
+                    "WHERE (a.name, a.id) IN (SELECT 'x', 1)",
+                    "name");
     heapsql_close(h);
 }
 
@@ -383,6 +475,9 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         CASE(filters_match_plain_tables),
+        CASE(row_values_match_plain_tables),
+        CASE(row_values_keep_their_collation_in_every_kind_of_table_and_statement),
+        CASE(each_side_of_an_or_may_call_a_table_function),
         CASE(orderings_and_limits_match_plain_tables),
         CASE(groupings_match_plain_tables),
         CASE(joins_and_subqueries_match_plain_tables),

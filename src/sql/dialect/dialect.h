@@ -11,6 +11,13 @@ struct hs_registry {
     HS_ARRAY(void *) values; /* In the order of `names`; NULL for a name that is not in use. */
 };
 
+/* What nesting.c knows about the views and triggers without reading them all again. */
+struct hs_nesting {
+    uint64_t deepest;                  /* Chain, when they were last read. */
+    uint64_t added_count, added_depth; /* Since then. */
+    bool is_unknown;
+};
+
 struct hs_dialect {
     struct hs_database *database;
     struct hs_pool *pool;
@@ -23,6 +30,7 @@ struct hs_dialect {
     bool is_publishing, may_have_garbage;
     bool must_undo_replace;
     struct hs_routine *routines;
+    struct hs_nesting nesting;
     bool hears_closing; /* See closing.h. */
     unsigned depth;     /* Of the calls and includes that are under way. */
 };

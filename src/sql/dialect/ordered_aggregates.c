@@ -6,11 +6,6 @@
 
 enum { FIRST_RELEASE_WITH_THEM = 3044000 };
 
-struct edit {
-    struct hs_bytes old;
-    const char *replacement; /* NULL leaves the text as it is. */
-};
-
 struct open_call {
     size_t depth; /* Of its arguments, in parentheses. */
     uint32_t name_edit, commas;
@@ -21,14 +16,14 @@ struct search {
     struct hs_statement *statement;
     struct hs_lexer lexer;
     size_t depth;
-    HS_ARRAY(struct edit) edits; /* In the order of the text. */
+    HS_ARRAY(struct hs_edit) edits; /* In the order of the text. */
     HS_ARRAY(struct open_call) calls;
 };
 
 /* Replaces the tokens from `begin` that have been passed. */
 static hs_status replace(struct search *search, const uint8_t *begin, const char *replacement)
 {
-    struct edit edit = {hs_between(begin, search->lexer.previous_end), replacement};
+    struct hs_edit edit = {hs_between(begin, search->lexer.previous_end), replacement};
     return HS_PUSH(&search->statement->pool, &search->edits, edit);
 }
 
@@ -95,24 +90,8 @@ hs_status hs_rewrite_ordered_aggregates(struct hs_statement *statement)
 {
     if (sqlite3_libversion_number() >= FIRST_RELEASE_WITH_THEM)
         return HS_OK;
-    const struct hs_sql *sql = &statement->sql;
-    struct search search = {statement, hs_lexer_start(hs_sql_text(sql))};
+    struct search search = {statement, hs_lexer_start(hs_sql_text(&statement->sql))};
     while (search.lexer.kind != HS_TOKEN_END)
         HS_TRY(read_token(&search));
-    if (!search.edits.count)
-        return HS_OK;
-
-    struct hs_sql output = hs_sql_new(&statement->pool);
-    output.is_expanded = sql->is_expanded;
-    const uint8_t *pending = hs_sql_text(sql).data;
-    for (const struct edit *edit = search.edits.at; edit < search.edits.at + search.edits.count; edit++) {
-        if (!edit->replacement)
-            continue;
-        HS_TRY(hs_sql_copy(&output, sql, hs_between(pending, edit->old.data)));
-        HS_TRY(hs_sql_insert(&output, hs_sql_place(sql, edit->old.data), edit->replacement));
-        pending = edit->old.data + edit->old.size;
-    }
-    HS_TRY(hs_sql_copy(&output, sql, hs_between(pending, search.lexer.end)));
-    statement->sql = output;
-    return HS_OK;
+    return hs_sql_edit(&statement->sql, search.edits.at, search.edits.count);
 }

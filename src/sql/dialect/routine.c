@@ -69,7 +69,8 @@ static int explained(const struct hs_routine *routine, int result, const char **
     if (result == SQLITE_OK || result == SQLITE_ROW || result == SQLITE_DONE)
         return result;
     *error = sqlite3_errmsg(routine->dialect->database->db);
-    return result == SQLITE_NOMEM || result == SQLITE_INTERRUPT ? result : SQLITE_ERROR;
+    hs_status status = hs_budget_explain(&routine->dialect->database->budget, result);
+    return status == HS_OK ? SQLITE_ERROR : status == HS_NOMEM ? SQLITE_NOMEM : SQLITE_INTERRUPT;
 }
 
 int hs_routine_begin(struct hs_routine *routine, sqlite3_value **arguments, sqlite3_stmt **call,

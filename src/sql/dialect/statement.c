@@ -4,7 +4,7 @@
 
 #include "sql/dialect/absent.h"
 
-enum { SHOWN_TOKEN_BYTES = 60, MAX_SELECTS = 2000 };
+enum { SHOWN_TOKEN_BYTES = 60 };
 
 hs_status hs_statement_fail(struct hs_statement *statement, const uint8_t *at, const char *format, ...)
 {
@@ -33,8 +33,7 @@ static hs_status check_at(struct hs_statement *statement, int result, const uint
 {
     if (result == SQLITE_OK || result == SQLITE_ROW || result == SQLITE_DONE)
         return HS_OK;
-    if (result == SQLITE_NOMEM || result == SQLITE_INTERRUPT)
-        return result == SQLITE_NOMEM ? HS_NOMEM : HS_CANCELLED;
+    HS_TRY(hs_budget_explain(&statement->dialect->database->budget, result));
     const char *cause = sqlite3_errmsg(hs_statement_db(statement));
     if (!hs_starts_with(hs_text(cause), "no such table: "))
         return hs_statement_fail(statement, at, "%s", cause);
@@ -103,17 +102,6 @@ hs_status hs_expect_new_name(struct hs_statement *statement)
     return hs_expect_name(statement, &statement->name);
 }
 
-/* SQLite recurses along a chain of WITH tables, and has no limit of its own on their number. */
-static hs_status check_select_count(struct hs_statement *statement)
-{
-    unsigned count = 0;
-    for (struct hs_lexer lexer = statement->lexer; lexer.kind != HS_TOKEN_END; hs_lexer_advance(&lexer))
-        if (hs_lexer_is(&lexer, "SELECT") && ++count > MAX_SELECTS)
-            return hs_statement_fail(statement, lexer.token.data, "a statement has at most %d SELECTs",
-                                     MAX_SELECTS);
-    return HS_OK;
-}
-
 hs_status hs_prepare_rest(struct hs_statement *statement, sqlite3_stmt **out)
 {
     sqlite3 *db = hs_statement_db(statement);
@@ -122,7 +110,6 @@ hs_status hs_prepare_rest(struct hs_statement *statement, sqlite3_stmt **out)
     *out = NULL;
     if (text.size > (size_t)sqlite3_limit(db, SQLITE_LIMIT_SQL_LENGTH, -1))
         return hs_statement_fail(statement, NULL, "the statement is too long");
-    HS_TRY(check_select_count(statement));
     int result = sqlite3_prepare_v2(db, (const char *)text.data, (int)text.size, out, &tail);
     if (result != SQLITE_OK) {
         /* An error inside a view has an offset into the view's text. */

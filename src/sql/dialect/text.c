@@ -66,6 +66,26 @@ hs_status hs_sql_copy(struct hs_sql *sql, const struct hs_sql *from, struct hs_b
     return HS_OK;
 }
 
+hs_status hs_sql_edit(struct hs_sql *sql, const struct hs_edit *edits, uint32_t count)
+{
+    if (!count)
+        return HS_OK;
+    struct hs_sql output = hs_sql_new(sql->buffer.pool);
+    output.is_expanded = sql->is_expanded;
+    struct hs_bytes text = hs_sql_text(sql);
+    const uint8_t *pending = text.data;
+    for (const struct hs_edit *edit = edits; edit < edits + count; edit++) {
+        if (!edit->replacement)
+            continue;
+        HS_TRY(hs_sql_copy(&output, sql, hs_between(pending, edit->old.data)));
+        HS_TRY(hs_sql_insert(&output, hs_sql_place(sql, edit->old.data), edit->replacement));
+        pending = edit->old.data + edit->old.size;
+    }
+    HS_TRY(hs_sql_copy(&output, sql, hs_between(pending, text.data + text.size)));
+    *sql = output;
+    return HS_OK;
+}
+
 /* Bytes that start a character, which is as near to screen columns as is worth getting. */
 static bool starts_character(uint8_t byte)
 {

@@ -53,6 +53,14 @@ hs_status hs_sql_insert(struct hs_sql *sql, struct hs_place place, const char *t
 /* Appends a part of the text of `from`. */
 hs_status hs_sql_copy(struct hs_sql *sql, const struct hs_sql *from, struct hs_bytes part);
 
+struct hs_edit {
+    struct hs_bytes old;     /* A part of the text. */
+    const char *replacement; /* NULL leaves it as it is. */
+};
+
+/* The edits are in the order of the text. */
+hs_status hs_sql_edit(struct hs_sql *sql, const struct hs_edit *edits, uint32_t count);
+
 /* Where a byte of the text, or its end, was written. The text must not be empty. */
 struct hs_place hs_sql_place(const struct hs_sql *sql, const uint8_t *at);
 

@@ -39,8 +39,7 @@ static hs_status check(struct scan *scan, int result)
 {
     if (result == SQLITE_OK || result == SQLITE_DONE)
         return HS_OK;
-    if (result == SQLITE_NOMEM || result == SQLITE_INTERRUPT)
-        return result == SQLITE_NOMEM ? HS_NOMEM : HS_CANCELLED;
+    HS_TRY(hs_budget_explain(&scan->call->database->budget, result));
     /* It may be a traceback, too long for the env's message. */
     sqlite3_result_error(scan->call->context, sqlite3_errmsg(scan->call->database->db), -1);
     scan->step_has_failed = true;
