@@ -86,9 +86,10 @@ static hs_status check_member(struct hs_pool *scratch, const struct comparison *
         return HS_APPEND(scratch, heads, head, group->head_size);
     }
     size = group->head_size;
+    struct hs_bytes kept = hs_head(hs_skip(hs_bytes_at(heads->at, heads->count), group->head), size);
     group->is_mixed |= compare_dumps(comparison->graph, first, object) ||
                        form_of(contents) != form_of(group->first) ||
-                       (size && memcmp(head, heads->at + group->head, size) != 0) ||
+                       !hs_equal(hs_bytes_at(head, size), kept) ||
                        compare_from(values, contents.elements, group->first.elements, size);
     return HS_OK;
 }

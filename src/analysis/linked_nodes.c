@@ -37,13 +37,12 @@ static struct hs_range node_references(const struct hs_graph *graph, uint32_t ob
     return set.end - set.begin > WIDEST_NODE ? (struct hs_range){0, 0} : set;
 }
 
-/* The name of the field by which `owner` holds `target`, if `target` has that field too. Otherwise 0. */
-static hs_string shared_field(const struct hs_graph *graph, uint32_t owner, uint32_t reference,
-                              uint32_t target)
+/* The name of the field by which `from` holds `to`, if `to` has that field too. Otherwise 0. */
+static hs_string shared_field(const struct hs_graph *graph, uint32_t from, uint32_t reference, uint32_t to)
 {
-    hs_string name = hs_declared_field_name(graph, owner, reference);
-    bool is_alike = graph->object_classes.at[owner] == graph->object_classes.at[target];
-    return is_alike || has_field(graph, target, name) ? name : 0;
+    hs_string name = hs_declared_field_name(graph, from, reference);
+    bool is_alike = graph->object_classes.at[from] == graph->object_classes.at[to];
+    return is_alike || has_field(graph, to, name) ? name : 0;
 }
 
 /* The target of a reference if that is linked to its owner. Otherwise HS_NONE. */

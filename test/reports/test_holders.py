@@ -1,7 +1,8 @@
 """Who holds what in a Java heap: soft references, lists, lambdas, subclasses, the runtime, and waste."""
 import struct
 
-from reporting import BOOLEAN, BYTE, JAVA_FRAME, OBJECT, PROJECT, THREAD_OBJECT, Dump, ReportTest, pick
+from reporting import (BOOLEAN, BYTE, JAVA_FRAME, OBJECT, PROJECT, THREAD_OBJECT, Dump, ReportTest, graph,
+                       pick, profile)
 from test_real_leaks import RealTest
 
 STICKY_CLASS = 0x05
@@ -315,6 +316,12 @@ class Suppressions(HeapTest):
     def test_printed_fingerprints_take_their_objects(self):
         for name, size in ("Item", 10000), ("Session", 40000), ("Page", 300000):
             self.assertEqual(self.taken(self.heap("why", "trace", name)["paths"][0]["fingerprint"]), [size])
+
+    def test_profiles_and_dumps_are_checked_in_any_order(self):
+        self.trace(profile({"main;a": 9000}), graph({"a": ("app.A", 3, 100)}),
+                   profile({"main;a": 5}, pid=8, sequence=3))
+        heaps = self.json("check", "trace", "--suppressions", self.write("rules", b"a"))["heaps"]
+        self.assertEqual(sorted(heap["suppressions"][0]["size"] for heap in heaps), [5, 300, 9000])
 
     def test_patterns_match_names_as_dumped_and_either_end(self):
         self.assertEqual(self.taken("app.Main.last", "App$$Lambda$*"), [5040, 1016])
