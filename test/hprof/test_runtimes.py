@@ -1,5 +1,5 @@
 """Quirks of runtimes other than the JDK that the tests run."""
-from dumps import CHAR, INT, OBJECT, OBJECTS, THREAD_OBJECT, Dump, DumpTest
+from dumps import CHAR, INT, LONG, OBJECT, OBJECTS, THREAD_OBJECT, Dump, DumpTest
 
 MIB = 1 << 20
 
@@ -44,6 +44,19 @@ class HprofAgent(DumpTest):
     def test_a_32_bit_jvm_may_hold_the_properties_of_another(self):
         self.assertEqual(self.sizes([b"32"]), [(32,), (24,)])
         self.assertEqual(self.sizes([b"64", b"32"]), [(32,), (24,)])
+
+
+class Jdk8(DumpTest):
+    def test_hidden_fields_and_padding(self):
+        dump = Dump()
+        thread = dump.add_class("java/lang/Thread", {"name": OBJECT, "threadLocalRandomSeed": LONG,
+                                                     "probe": INT, "secondarySeed": INT})
+        loader = dump.add_class("java/lang/ClassLoader", {"parent": OBJECT, "classes": OBJECT, "flag": INT})
+        dump.instance(thread, 0, 0, 0, 0)
+        dump.instance(dump.add_class("Worker", {"task": OBJECT}, superclass=thread), 0, 0, 0, 0, 0)
+        dump.instance(loader, 0, 0, 0)
+        self.assertEqual(self.rows(dump, f"SELECT self_size FROM {OBJECTS} WHERE c.name NOT GLOB '*<*'"),
+                         [(16 + 128 + 16 + 128,), (296,), (40,)])
 
 
 class Fillers(DumpTest):

@@ -9,11 +9,11 @@
 #define CONCURRENT "java.util.concurrent."
 
 const struct hs_hidden_fields hs_hidden_fields[] = {
-    {"java.lang.Class", JDK_8, .injected = "PPIIL"},
+    {"java.lang.Class", JDK_8, .injected = "PPIIL", .has_references_first = true},
     {"java.lang.Class", JDK_8, JDK_24, .injected = "L"},
     {"java.lang.Class", JDK_8, "java.lang.Class.protectionDomain", .injected = "L"},
     {"java.lang.Class", JDK_19, .injected = "L"},
-    {"java.lang.ClassLoader", JDK_8, .injected = "P"},
+    {"java.lang.ClassLoader", JDK_8, .injected = "P", .has_references_first = true},
     {"java.lang.InternalError", JDK_15, .injected = "Z"},
     {"java.lang.Module", JDK_9, .injected = "P"},
     {"java.lang.StackFrameInfo", JDK_9, .injected = "S"},
@@ -24,7 +24,8 @@ const struct hs_hidden_fields hs_hidden_fields[] = {
     {"jdk.internal.vm.StackChunk", JDK_24, .injected = "B"},
 
     {INVOKE "CallSite", JDK_15, INVOKE "CallSite.context", .injected = "PJ"},
-    {INVOKE "MethodHandleNatives$CallSiteContext", JDK_9, .injected = "PJ"},
+    {INVOKE "MethodHandleNatives$CallSiteContext", JDK_8, .injected = "P"},
+    {INVOKE "MethodHandleNatives$CallSiteContext", JDK_15, .injected = "J"},
     {INVOKE "MemberName", JDK_8, .injected = "P"},
     {INVOKE "MemberName", JDK_8, INVOKE "MemberName.method", .injected = "LP"},
     {INVOKE "ResolvedMethodName", JDK_9, .injected = "P"},
@@ -63,4 +64,5 @@ void hs_add_hidden_fields(const struct hs_hidden_fields *rule, const struct hs_j
         }
     }
     fields->is_contended |= rule->is_contended;
+    fields->has_references_first |= rule->has_references_first;
 }

@@ -13,6 +13,7 @@ struct hs_hidden_fields {
     const char *injected;
     const char *contended; /* Those of its own fields that are padded as a group. */
     bool is_contended;     /* The class as a whole. */
+    bool has_references_first;
 };
 
 /* Ends with a rule that has no class. */

@@ -46,14 +46,18 @@ static uint64_t count_of_width(const uint32_t counts[HS_JAVA_TYPE_END], unsigned
     return count;
 }
 
-static uint64_t fields_end(const struct hs_jvm *jvm, uint64_t start, const uint32_t counts[HS_JAVA_TYPE_END])
+static uint64_t fields_end(const struct hs_jvm *jvm, uint64_t start, const struct hs_jvm_fields *fields)
 {
+    const uint32_t *counts = fields->plain;
     uint64_t longs = 8 * count_of_width(counts, 8);
     uint64_t smaller =
         4 * count_of_width(counts, 4) + 2 * count_of_width(counts, 2) + count_of_width(counts, 1);
     uint64_t references = (uint64_t)counts[HS_JAVA_OBJECT] * jvm->reference_size;
     if (jvm->packs_fields) /* The gaps that remain add up to less than the padding at the end. */
         return start + longs + smaller + references;
+    if (fields->has_references_first)
+        return hs_round_up(hs_round_up(start, jvm->reference_size) + references, longs ? 8 : 1) + longs +
+               smaller;
 
     /* Older JVMs lay out each class by itself: longs, smaller fields, then references. Only a gap before the
      * longs is filled, with smaller fields or else with a reference. */
@@ -92,9 +96,9 @@ uint64_t hs_jvm_add_fields(const struct hs_jvm *jvm, struct hs_jvm_extent *exten
     uint64_t end = extent->fields_end;
     bool has_own_padding = fields->is_contended || has_any(fields->contended);
     if (!jvm->packs_fields)
-        end = fields_end(jvm, end + (fields->is_contended ? CONTENDED_PADDING : 0), fields->plain);
+        end = fields_end(jvm, end + (fields->is_contended ? CONTENDED_PADDING : 0), fields);
     else if (!extent->is_padded && !fields->is_contended)
-        end = fields_end(jvm, end, fields->plain);
+        end = fields_end(jvm, end, fields);
     else if (has_any(fields->plain))
         end = padded_fields_end(jvm, end, fields->plain);
     if (has_any(fields->contended)) /* References come last, so what gaps remain are before them. */

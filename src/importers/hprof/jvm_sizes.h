@@ -45,6 +45,7 @@ struct hs_jvm_fields {
     uint32_t plain[HS_JAVA_TYPE_END];
     uint32_t contended[HS_JAVA_TYPE_END]; /* A group with padding on both sides. */
     bool is_contended;                    /* So are all its fields together. */
+    bool has_references_first;            /* Before JDK 15, where the JVM has offsets built in. */
 };
 
 /* What a subclass builds on. */

@@ -79,6 +79,14 @@ static void count_misfit(const struct hs_hprof_dump *dump, uint32_t type, const 
         hs_count(dump->store, HS_STAT_HPROF_REFERENCE_ERRORS);
 }
 
+static hs_status report_dropped(const struct hs_hprof_dump *dump, uint64_t offset)
+{
+    hs_count(dump->store, HS_STAT_HPROF_CLASS_ERRORS);
+    return hs_warn(dump->store, HS_STAT_HPROF_CLASS_ERRORS,
+                   hs_integer((int64_t)(offset - dump->section->input_start)),
+                   "this object is of an unknown class, and was skipped");
+}
+
 /* An instance or an array of references. */
 static inline hs_status list_holder(struct listing *listing, const struct hs_heap_record *record)
 {
@@ -89,10 +97,8 @@ static inline hs_status list_holder(struct listing *listing, const struct hs_hea
     HS_TRY(hs_type_of_id(dump, object->class_id, &place));
     const struct hs_hprof_type *type = place == HS_NONE ? NULL : &dump->types.at[place];
     if (!type ||
-        (type->has_layout && is_array != !!(hs_class_of_type(dump, place)->traits & HS_CLASS_OBJECT_ARRAY))) {
-        hs_count(dump->store, HS_STAT_HPROF_CLASS_ERRORS);
-        return HS_OK;
-    }
+        (type->has_layout && is_array != !!(hs_class_of_type(dump, place)->traits & HS_CLASS_OBJECT_ARRAY)))
+        return report_dropped(dump, record->offset);
     if (!type->has_layout || (!is_array && type->laid_out_size < HS_MIN(object->length, type->data_size)))
         HS_TRY(hs_lay_out(dump, place, object));
     if (is_array) {

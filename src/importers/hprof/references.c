@@ -3,6 +3,8 @@
 
 struct linking {
     struct hs_hprof_dump *dump;
+    /* The rows of the records to come, if each record got one. They follow file order. */
+    struct hs_range next_objects;
     uint32_t count;
     uint64_t ids[HS_HPROF_BATCH];
     struct hs_link links[HS_HPROF_BATCH];
@@ -25,10 +27,12 @@ static inline hs_status add_link(struct linking *linking, uint64_t offset, struc
 }
 
 /* HS_NONE if the record was refused, or a later one replaced it. */
-static inline uint32_t object_of_record(const struct hs_hprof_dump *dump, const struct hs_heap_record *record)
+static inline uint32_t object_of_record(struct linking *linking, const struct hs_heap_record *record)
 {
-    const struct hs_values *values = &dump->store->graph.values;
-    uint32_t object = hs_number_of(&dump->tracked->objects, record->header.id);
+    if (HS_LIKELY(linking->next_objects.begin < linking->next_objects.end))
+        return linking->next_objects.begin++;
+    const struct hs_values *values = &linking->dump->store->graph.values;
+    uint32_t object = hs_number_of(&linking->dump->tracked->objects, record->header.id);
     return object != HS_NONE &&
                    hs_record_offset(values, HS_RUN_OF(&values->runs, object), object) == record->offset
                ? object
@@ -76,8 +80,11 @@ static HS_ALWAYS_INLINE hs_status visit(void *context, const struct hs_heap_reco
     struct linking *linking = context;
     struct hs_hprof_dump *dump = linking->dump;
     const uint8_t tag = record->header.tag;
-    uint32_t owner =
-        tag >= HS_HPROF_CLASS && tag <= HS_HPROF_OBJECT_ARRAY ? object_of_record(dump, record) : HS_NONE;
+    if (tag < HS_HPROF_CLASS || tag > HS_HPROF_OBJECT_ARRAY) {
+        linking->next_objects.begin += hs_is_object_tag(tag);
+        return HS_OK;
+    }
+    uint32_t owner = object_of_record(linking, record);
     if (owner == HS_NONE)
         return HS_OK;
     const uint32_t type = dump->store->graph.object_classes.at[owner] - dump->first_class;
@@ -107,8 +114,11 @@ hs_status hs_link_objects(struct hs_hprof_dump *dump)
     const hs_u32_array *targets = &dump->store->graph.targets;
     uint32_t first_reference = targets->count;
     struct linking linking = {.dump = dump};
-    dump->tracked->may_have_archive =
-        dump->jvm.packs_fields; /* The list of its objects came a release later. */
+    const uint32_t end = hs_object_count(&dump->store->graph);
+    if (end - dump->first_object == dump->surveyed->object_count)
+        linking.next_objects = (struct hs_range){dump->first_object, end};
+    /* The array of archived objects came a release after packed fields. */
+    dump->tracked->may_have_archive = dump->jvm.packs_fields;
     HS_TRY(hs_visit_records(dump, visit, &linking));
     HS_TRY(flush(&linking));
     *hs_stat(dump->store, HS_STAT_HPROF_REFERENCE_COUNTER) += targets->count - first_reference;
