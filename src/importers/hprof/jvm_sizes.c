@@ -56,8 +56,8 @@ static uint64_t fields_end(const struct hs_jvm *jvm, uint64_t start, const struc
     if (jvm->packs_fields) /* The gaps that remain add up to less than the padding at the end. */
         return start + longs + smaller + references;
     if (fields->has_references_first)
-        return hs_round_up(hs_round_up(start, jvm->reference_size) + references, longs ? 8 : 1) + longs +
-               smaller;
+        return hs_round_up(hs_round_up(start + references, longs ? 8 : 1) + longs + smaller,
+                           jvm->reference_size);
 
     /* Older JVMs lay out each class by itself: longs, smaller fields, then references. Only a gap before the
      * longs is filled, with smaller fields or else with a reference. */
