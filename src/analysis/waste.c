@@ -181,7 +181,9 @@ static hs_status find_waste(struct hs_derivation derivation, const struct waste_
                             struct groups *groups)
 {
     const struct hs_graph *graph = groups->graph = &derivation.store->graph;
-    if (!graph->values.files)
+    /* Arrays that a tool has overwritten are all alike, whatever they held. */
+    if (!graph->values.files ||
+        (kind->read_contents && *hs_stat(derivation.store, HS_STAT_HPROF_BLANKED_ARRAYS)))
         return HS_OK;
     struct search search = {derivation, derivation.store, graph};
     HS_ALLOC_OR_RETURN(derivation.scratch, search.is_library, graph->classes.count);

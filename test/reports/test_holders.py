@@ -272,6 +272,15 @@ class Waste(HeapTest):
         self.assertEqual(self.waste(), [("static app.Main.a", 7, 5000), ("static app.Main.b", 2, 2000)])
         self.assertEqual(self.waste("-n", "1"), [("static app.Main.a", 7, 5000), (None, 2, 2000)])
 
+    def test_overwritten_strings_are_no_duplicates(self):
+        for filling, groups in (b"abc", "1"), (b"???", "0"):
+            heap = Heap()
+            string = heap.define("java.lang.String", "value")
+            strings = [heap.instance(string, heap.array(BYTE, filling)) for _ in range(200)]
+            self.load(heap.hold(all=heap.all_of(strings)))
+            done = self.heapsql("trace", "-Q", "SELECT count(*) FROM heap_graph_duplicate_string")
+            self.assertEqual(done.stdout.decode().split()[1], groups)
+
     def test_arrays_with_one_hash_are_not_taken_for_equal(self):
         for padding in 0, 4000:
             heap = Heap()
