@@ -34,6 +34,7 @@ struct builder {
     struct hs_derivation call;
     const struct hs_graph *graph;
     const struct hs_retained *retained;
+    const struct hs_root_paths *paths;
     node_array *nodes; /* Parents first. */
     struct hs_dict children;
     uint32_t *nodes_by_place;
@@ -143,7 +144,7 @@ static hs_status move_locals(struct builder *builder)
     for (uint32_t reference = 0; reference < graph->targets.count; reference++) {
         HS_TRY(hs_check_cancelled_at(builder->call.scratch->env, reference));
         uint32_t local = graph->targets.at[reference];
-        if (!hs_bits_has(&locals, local) || hs_bits_has(&graph->unfollowed, reference))
+        if (!hs_bits_has(&locals, local) || hs_bits_has(&builder->paths->softness->ignored, reference))
             continue;
         uint32_t holder = hs_owner_of(graph, reference);
         if (!hs_bits_has(&builder->in_dump, holder) || tops[tree->places[holder]] == tree->places[local])
@@ -170,7 +171,8 @@ static struct step step_to(const struct builder *builder, uint32_t place)
     bool is_moved = hs_bits_has(&builder->moved, object);
     if (!is_moved && tree->dominators[place] == HS_NONE)
         return at_top;
-    uint32_t reference = is_moved ? hs_map_get(&builder->moved_by, object) : graph->path_references[object];
+    uint32_t reference =
+        is_moved ? hs_map_get(&builder->moved_by, object) : builder->paths->references[object];
     uint32_t referrer = hs_owner_of(graph, reference);
     uint32_t dominator = is_moved ? referrer : tree->nodes[tree->dominators[place]];
     if (dominator == referrer)
@@ -253,8 +255,13 @@ static hs_status add_object(struct builder *builder, uint32_t place)
     uint32_t node = place == HS_NONE || nodes[place] == WAITING ? HS_NONE : nodes[place] - 1;
     while (builder->waiting.count) {
         struct step step = builder->waiting.at[--builder->waiting.count];
-        const struct hs_class *class = hs_class_of(builder->graph, builder->retained->tree.nodes[step.place]);
-        HS_TRY(descend(builder, node == HS_NONE ? 0 : step.field_name, hs_class_display_name(class), &node));
+        const struct hs_stable_names *names = builder->retained->names;
+        const uint32_t *objects = builder->retained->tree.nodes;
+        if (step.field_name)
+            HS_TRY(
+                hs_stabilize_field_name(builder->call.store, names, objects[step.holder], &step.field_name));
+        hs_string class_name = hs_stable_class_name(builder->graph, names, objects[step.place]);
+        HS_TRY(descend(builder, node == HS_NONE ? 0 : step.field_name, class_name, &node));
         count_object(builder, &builder->nodes->at[node], step.place);
         nodes[step.place] = node + 1;
     }
@@ -264,8 +271,8 @@ static hs_status add_object(struct builder *builder, uint32_t place)
 static hs_status start(struct builder *builder, int64_t upid, int64_t ts)
 {
     const struct hs_graph *graph = builder->graph;
-    HS_TRY(hs_find_root_paths(builder->call.store));
-    HS_TRY(hs_derive(builder->call.store, &hs_retained_kind, &builder->retained));
+    HS_TRY(hs_derive(builder->call.store, &hs_strong_paths_kind, &builder->paths));
+    HS_TRY(hs_derive(builder->call.store, &hs_strong_retained_kind, &builder->retained));
     HS_ALLOC_OR_RETURN(builder->call.scratch, builder->nodes_by_place, builder->retained->tree.count);
     struct hs_bits *sets[] = {&builder->in_dump, &builder->lone_classes, &builder->above_classes,
                               &builder->moved};
@@ -319,7 +326,8 @@ static const struct hs_column columns[] = {
     {"holder_hash", HS_INTEGER(struct node, hash), .doc = "The same in every dump and run."},
     {"field_name", HS_TEXT(struct node, field_name),
      .doc = "The holder's field. NULL for an array element, and if the holder has several ways to them."},
-    {"class_name", HS_TEXT(struct node, class_name), .doc = "The objects' class, deobfuscated if possible."},
+    {"class_name", HS_TEXT(struct node, class_name),
+     .doc = "The objects' class, as in heap_graph_retained_class."},
     {"self_count", HS_INTEGER(struct node, count), .doc = "The objects held this way."},
     {"self_size", HS_INTEGER(struct node, size), .doc = "Their own and native bytes."},
     {"cumulative_count", HS_INTEGER(struct node, cumulative_count),
