@@ -42,7 +42,8 @@ static int call_next(const struct launch *call, char *const *environment)
     case BY_FEXECVE:
         return next.fexecve(call->fd, call->arguments, environment);
     case BY_EXECVEAT: /* Not every glibc has the function. */
-        return (int)syscall(SYS_execveat, call->fd, call->file, call->arguments, environment, call->flags);
+        return (int)next.syscall(SYS_execveat, call->fd, call->file, call->arguments, environment,
+                                 call->flags);
     default:
         return (call->by == BY_SPAWN ? next.posix_spawn : next.posix_spawnp)(
             call->pid, call->file, call->actions, call->attributes, call->arguments, environment);
@@ -92,6 +93,14 @@ static OUT_OF_LINE uint32_t judge(const struct launch *call)
     return judge_file(is_found ? path : call->file, call->environment);
 }
 
+/* The actions of a spawn may change the folder in which a relative path starts. */
+static void judge_running(int pid)
+{
+    char path[sizeof "/proc/-2147483648/exe"];
+    snprintf(path, sizeof path, "/proc/%d/exe", pid);
+    judge_file(path, NULL);
+}
+
 static int launch(struct launch call)
 {
     if (!is_recording() || !call.file)
@@ -101,6 +110,8 @@ static int launch(struct launch call)
     int result = call_next(&call, room ? environment_mend(call.environment, alloca(room)) : call.environment);
     if (result != 0)
         gap_withdraw(gap);
+    else if (!gap && call.actions && call.pid && *call.file != '/' && strchr(call.file, '/'))
+        judge_running(*call.pid);
     return result;
 }
 
@@ -178,6 +189,27 @@ EXPORTED int posix_spawnp(pid_t *pid, const char *file, const posix_spawn_file_a
     return launch((struct launch){BY_SPAWNP, file, argv, envp, .pid = pid, file_actions, attrp});
 }
 /* NOLINTEND(readability-non-const-parameter) */
+
+/* Some programs go through this to exec, or to exit. Like libc's, it takes six arguments whatever was passed.
+ */
+EXPORTED long syscall(long sysno, ...)
+{
+    void *given[6];
+    va_list rest;
+    va_start(rest, sysno);
+    for (size_t i = 0; i < HS_COUNT(given); i++)
+        given[i] = va_arg(rest, void *);
+    va_end(rest);
+    if (sysno == SYS_execve)
+        return execve(given[0], given[1], given[2]);
+    if (sysno == SYS_execveat)
+        return execveat((int)(intptr_t)given[0], given[1], given[2], given[3], (int)(intptr_t)given[4]);
+    if (sysno == SYS_exit_group)
+        _exit((int)(intptr_t)given[0]);
+    if (!next.syscall)
+        next_find();
+    return next.syscall(sysno, given[0], given[1], given[2], given[3], given[4], given[5]);
+}
 
 /* system and popen pass `environ` on, and other threads may be reading that. So the command is changed. */
 struct shell_command {

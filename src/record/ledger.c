@@ -24,7 +24,7 @@
 #define MADV_POPULATE_WRITE 23
 #endif
 
-enum { GROWTH_STEP = 64 << 10, LARGEST_LEDGER = 1 << 30 };
+enum { SMALLEST_STEP = 16 << 10, LARGEST_LEDGER = 1 << 30 };
 
 struct view {
     struct ledger_header *header; /* NULL if there is no file. */
@@ -45,11 +45,17 @@ static bool claim(void *pages, size_t size)
     return madvise(pages, size, MADV_POPULATE_WRITE) == 0 || errno == EINVAL;
 }
 
+static size_t growth_step(void)
+{
+    return HS_MAX((size_t)getpagesize(), SMALLEST_STEP);
+}
+
 static bool grow_to(size_t needed)
 {
     if (needed <= own.size)
         return true;
-    size_t size = (needed + own.size / 8 + GROWTH_STEP - 1) / GROWTH_STEP * GROWTH_STEP;
+    size_t step = growth_step();
+    size_t size = (needed + own.size / 8 + step - 1) / step * step;
     char *pages = size <= own.limit ? next.mremap(own.header, own.size, size, MREMAP_MAYMOVE) : MAP_FAILED;
     if (pages != MAP_FAILED)
         own.header = (struct ledger_header *)pages;
@@ -67,21 +73,22 @@ static struct view map_new_file(uint64_t now)
     static char path[PATH_MAX + 64];
     struct rlimit file_size = {RLIM_INFINITY, RLIM_INFINITY};
     getrlimit(RLIMIT_FSIZE, &file_size); /* To pass it raises a signal. */
+    size_t step = growth_step();
     size_t limit = HS_MIN(file_size.rlim_cur, LARGEST_LEDGER);
     snprintf(path, sizeof path, "%s/%020" PRIu64 "-%d", own_folder, now, owner.pid);
-    int fd = limit < GROWTH_STEP ? -1 : open(path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+    int fd = limit < step ? -1 : open(path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
     if (fd < 0)
         return (struct view){0};
     void *pages = MAP_FAILED;
     if (fchmod(fd, 0600) == 0 && ftruncate(fd, (off_t)limit) == 0) /* The umask may be anything. */
-        pages = next.mmap(NULL, GROWTH_STEP, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+        pages = next.mmap(NULL, step, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
     close(fd);
     if (pages == MAP_FAILED)
         return (struct view){0};
-    madvise(pages, GROWTH_STEP, MADV_RANDOM); /* Or the kernel would fill its cache with the file's zeros. */
-    if (claim(pages, GROWTH_STEP))
-        return (struct view){pages, GROWTH_STEP, limit};
-    next.munmap(pages, GROWTH_STEP);
+    madvise(pages, step, MADV_RANDOM); /* Or the kernel would fill its cache with the file's zeros. */
+    if (claim(pages, step))
+        return (struct view){pages, step, limit};
+    next.munmap(pages, step);
     return (struct view){0};
 }
 

@@ -18,7 +18,7 @@ int __register_atfork(void (*prepare)(void), void (*parent)(void), void (*child)
 
 /* clang-format off */
 #define NEXT_FUNCTIONS(X) \
-    X(malloc) X(calloc) X(realloc) X(free) X(memalign) X(aligned_alloc) X(posix_memalign) \
+    X(syscall) X(malloc) X(calloc) X(realloc) X(free) X(memalign) X(aligned_alloc) X(posix_memalign) \
     X(malloc_usable_size) X(mmap) X(mremap) X(munmap) X(dlclose) X(dl_iterate_phdr) X(pipe2) X(_exit) \
     X(__register_atfork) X(pthread_create) X(daemon) X(execve) X(execvpe) X(fexecve) X(posix_spawn) \
     X(posix_spawnp) X(system) X(popen)

@@ -181,9 +181,10 @@ static inline uint64_t record_span(uint64_t body_size)
 /* Changes when the file is replaced or written to. */
 static inline uint64_t file_identity(const struct stat *status)
 {
-    uint64_t facts[] = {status->st_dev, status->st_ino, (uint64_t)status->st_size,
-                        (uint64_t)status->st_mtim.tv_sec, (uint64_t)status->st_mtim.tv_nsec};
-    return hs_fnv(HS_FNV_START, hs_bytes_at(facts, sizeof facts));
+    uint64_t hash = hs_fnv(HS_FNV_START, hs_bytes_at(&status->st_dev, sizeof status->st_dev));
+    hash = hs_fnv(hash, hs_bytes_at(&status->st_ino, sizeof status->st_ino));
+    hash = hs_fnv(hash, hs_bytes_at(&status->st_size, sizeof status->st_size));
+    return hs_fnv(hash, hs_bytes_at(&status->st_mtim, sizeof status->st_mtim));
 }
 
 static inline uint64_t nanoseconds_on(clockid_t clock)

@@ -19,6 +19,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/single_threaded.h>
 #include <unistd.h>
 
 enum { MOST_YIELDS = 1000, LONGEST_FORK_DELAY_SECONDS = 2 };
@@ -39,7 +40,7 @@ static struct wiped_on_fork {
 
 static int errno_before_lock;
 static _Thread_local bool is_forking __attribute__((tls_model("initial-exec")));
-static bool has_closed_gate; /* Under the lock. */
+static bool has_closed_gate, has_taken_mutex; /* Under the lock. */
 
 /* A child starts with empty heaps, so that no memory is counted in two processes. */
 static void become_child(void)
@@ -55,7 +56,10 @@ void recorder_lock(void)
 {
     this_thread.holds_lock = true;
     int error = errno;
-    pthread_mutex_lock(&process->lock);
+    bool needs_mutex = !__libc_single_threaded;
+    if (needs_mutex)
+        pthread_mutex_lock(&process->lock);
+    has_taken_mutex = needs_mutex;
     if (!process->owns_ledger)
         become_child();
     errno_before_lock = error;
@@ -64,7 +68,8 @@ void recorder_lock(void)
 void recorder_unlock(void)
 {
     errno = errno_before_lock;
-    pthread_mutex_unlock(&process->lock);
+    if (has_taken_mutex)
+        pthread_mutex_unlock(&process->lock);
     this_thread.holds_lock = false;
 }
 

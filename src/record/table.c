@@ -45,7 +45,7 @@ static uint64_t key_of(const struct entry *entry)
 }
 
 /* The entry that holds `key`, or the free one where it would go. */
-static struct entry *probe(struct slots *slots, uint64_t key)
+static inline struct entry *probe(struct slots *slots, uint64_t key)
 {
     size_t mask = __atomic_load_n(&slots->mask, __ATOMIC_RELAXED);
     for (size_t slot = home_of(key, mask);; slot = (slot + 1) & mask) {

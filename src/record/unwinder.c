@@ -38,7 +38,7 @@ static bool is_readable(uintptr_t address)
         return false;
     if (readable[page % CHECKED_PAGES] == page)
         return true;
-    if (syscall(SYS_rt_sigprocmask, -1, page * SMALLEST_PAGE, NULL, _NSIG / 8) != 0 && errno == EFAULT)
+    if (next.syscall(SYS_rt_sigprocmask, -1, page * SMALLEST_PAGE, NULL, _NSIG / 8) != 0 && errno == EFAULT)
         return false;
     readable[page % CHECKED_PAGES] = page;
     return true;

@@ -169,11 +169,14 @@ class Failures(RecordTest):
         self.assertEqual(sorted(os.listdir(self.folder)), ["tmp", "trace"])
 
     def test_trace_that_cannot_be_written_spares_the_older_one(self):
+        def limit_files():
+            resource.setrlimit(resource.RLIMIT_FSIZE, (1 << 19, resource.RLIM_INFINITY))
+
         older = self.older_trace()
         script = 'ulimit -S -f unlimited; sleep 0.2; "$0" "$1"; echo ran'
         for flags in [], ["--every", "10ms"]:
             done = self.try_record(*flags, "--interval", "1", "sh", "-c", script, *scene("many_stacks"),
-                                   preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (1 << 19, -1)))
+                                   preexec_fn=limit_files)
             self.assertEqual((done.returncode, done.stdout), (1, "ran\n"))
             self.assertIn("trace: cannot write", done.stderr)
             self.assert_only_file_is(older)

@@ -8,7 +8,7 @@ import sys
 from recorded import HEAPSQL, HELD, PROJECT, SOURCES, RecordTest, built, scene, static_program
 
 CALLS = ["execve", "execv", "execvp", "execvpe", "execl", "execlp", "execle", "fexecve", "execveat",
-         "posix_spawn", "posix_spawnp", "system", "popen"]
+         "posix_spawn", "posix_spawnp", "system", "popen", "syscall"]
 GAPS = "SELECT message FROM trace_warning"
 
 
@@ -52,8 +52,13 @@ class Children(FollowingTest):
                 self.assert_gap("was not recorded: it is statically linked", built("launches.c"), call,
                                 *static_program())
 
-    def test_exec_by_a_bare_system_call_is_a_gap(self):
-        self.assert_gap("its exit was not seen", built("launches.c"), "syscall", *scene("leak_in_child"))
+    def test_exec_behind_the_recorders_back_is_a_gap(self):
+        self.assert_gap("its exit was not seen", built("launches.c"), "unseen", *scene("leak_in_child"))
+
+    def test_static_child_that_is_spawned_in_another_folder_is_a_gap(self):
+        (self.folder / "inner").mkdir()
+        shutil.copy(built("peaks.c", "-static", name="static_peaks"), self.folder / "inner/program")
+        self.assert_gap("statically linked", *scene("spawn_in_folder", "lives.c"))
 
     def test_many_gaps_are_counted(self):
         script = 'for i in $(seq 50); do cp "$0" static$i; ./static$i "$1"; done'
@@ -118,8 +123,8 @@ class Endings(FollowingTest):
         done = self.run_command("bash", "-c", script, HEAPSQL)
         self.assertEqual((done.stdout, done.stderr), ("a\n", ""))
 
-    def test_quick_exit_and_daemon_check_the_guards(self):
-        for name in "overrun_in_quick_exit", "overrun_then_daemon":
+    def test_unusual_exits_check_the_guards(self):
+        for name in "overrun_in_quick_exit", "overrun_then_daemon", "overrun_then_exit_group":
             self.assertEqual(self.try_record("--guard", *scene(name, "lives.c")).returncode, 2)
             self.assertEqual(self.rows("SELECT kind FROM heap_error"), [("overrun",)])
 

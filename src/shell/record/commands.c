@@ -90,7 +90,7 @@ static void tell_gaps(const struct supervisor *supervisor)
     struct gaps *gaps = &recording->gaps;
     if (supervisor->has_left_processes && !recording->outliving_count)
         gaps_add(gaps, "the recording ended while processes that %s had started ran on", supervisor->program);
-    /* The last resort, for what was done by a bare system call. */
+    /* The last resort, for what was done without libc. */
     if (!gaps->sentences.entries.count && recording->process_count && WIFEXITED(supervisor->status) &&
         !recording->has_seen_first_exit)
         gaps_add(gaps,

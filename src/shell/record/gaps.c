@@ -12,8 +12,7 @@ enum { MOST_SENTENCES = 19, SENTENCE_SIZE = 256, LONGEST_SUBJECT = 110 };
 const char *gap_reason(enum gap_cause cause)
 {
     static const char *const reasons[] = {
-        [GAP_STATIC] = "it is statically linked, or its interpreter is, so no library can be preloaded into "
-                       "it; link it dynamically",
+        [GAP_STATIC] = "it is statically linked, or its interpreter is, so no library can be preloaded",
         [GAP_32_BIT] = "it is a 32-bit program, and the recorder is a 64-bit library",
         [GAP_OTHER_MACHINE] = "it is for another kind of processor",
         [GAP_OTHER_LIBC] = "it uses musl, and the recorder needs glibc",
@@ -26,8 +25,7 @@ const char *gap_reason(enum gap_cause cause)
         [GAP_OTHER_RECORDING] = "it is part of another recording",
         [GAP_NO_LEDGER] =
             "it has a process that could not make a file in $TMPDIR, for want of room or as another user",
-        [GAP_OWN_MALLOC] =
-            "it has a malloc built in, whose blocks cannot be seen; build it with the system's",
+        [GAP_OWN_MALLOC] = "it has a malloc built in, whose blocks cannot be seen",
         [GAP_UNSEEN_ALLOCATOR] = "it is an allocator that was loaded late, stands behind another, or is "
                                  "called by names of its own",
         [GAP_LINK_NAMESPACE] =

@@ -2,7 +2,9 @@
  * names. The environment is cleared. */
 #include "scene.h"
 
+#include <dlfcn.h>
 #include <fcntl.h>
+#include <gnu/lib-names.h>
 #include <spawn.h>
 #include <stdbool.h>
 #include <sys/syscall.h>
@@ -35,6 +37,9 @@ static void replace_self(const char *call, char **words)
         execveat(open("/", O_RDONLY), words[0] + 1, words, replaced, 0);
     else if (is(call, "syscall"))
         syscall(SYS_execve, words[0], words, replaced);
+    else if (is(call, "unseen"))
+        ((__typeof__(syscall) *)dlsym(dlopen(LIBC_SO, RTLD_NOW), "syscall"))(SYS_execve, words[0], words,
+                                                                             replaced);
     abort();
 }
 

@@ -2,6 +2,8 @@
 #include "scene.h"
 
 #include <dlfcn.h>
+#include <spawn.h>
+#include <sys/syscall.h>
 
 enum { NOBODY = 65534 };
 
@@ -34,6 +36,23 @@ static void overrun_in_quick_exit(void)
     quick_exit(0);
 }
 
+static void overrun_then_exit_group(void)
+{
+    overrun();
+    syscall(SYS_exit_group, 0);
+}
+
+static void spawn_in_folder(void)
+{
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    posix_spawn_file_actions_addchdir_np(&actions, "inner");
+    int pid;
+    CHECK(posix_spawn(&pid, "./program", &actions, NULL, (char *[]){"program", "linger", NULL},
+                      environ) == 0);
+    await_success(pid);
+}
+
 static void fork_as_nobody(void)
 {
     CHECK(setuid(NOBODY) == 0);
@@ -63,4 +82,5 @@ static void load_plugin_apart(void)
 
 /* clang-format off */
 MAIN(SCENE(leak_later) SCENE(become_daemon) SCENE(overrun_then_daemon) SCENE(overrun_in_quick_exit)
-     SCENE(fork_as_nobody) SCENE(deep_binding) SCENE(load_plugin) SCENE(load_plugin_apart))
+     SCENE(fork_as_nobody) SCENE(deep_binding) SCENE(load_plugin) SCENE(load_plugin_apart)
+     SCENE(overrun_then_exit_group) SCENE(spawn_in_folder))

@@ -85,10 +85,15 @@ static void only_growth(void)
     fill(1000);
 }
 
+static void linger(void)
+{
+    sleep(1);
+}
+
 static void nothing(void)
 {
 }
 
 /* clang-format off */
 MAIN(SCENE(hills) SCENE(hills_then_kill) SCENE(hills_then_exec) SCENE(hills_in_child) SCENE(equal_hills)
-     SCENE(rising_hills) SCENE(mapped_hill) SCENE(only_growth) SCENE(nothing))
+     SCENE(rising_hills) SCENE(mapped_hill) SCENE(only_growth) SCENE(linger) SCENE(nothing))
