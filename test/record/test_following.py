@@ -4,6 +4,7 @@ import shutil
 import signal
 import subprocess
 import sys
+import tempfile
 
 from recorded import HEAPSQL, HELD, PROJECT, SOURCES, RecordTest, built, scene, static_program
 
@@ -215,3 +216,14 @@ class ChangedBinaries(FollowingTest):
         script = 'cp "$0" app; truncate -s 200M app; ./app leak_in_child; rm app'
         self.record_exactly("sh", "-c", script, built("allocations.c"))
         self.assertEqual(self.held("leak_in_child"), (5000, 1))
+
+    def test_program_that_can_be_neither_copied_nor_linked_is_held_open(self):
+        if not os.access("/dev/shm", os.W_OK) or os.statvfs("/dev/shm").f_flag & os.ST_NOEXEC:
+            self.skipTest("there is no second file system to run a program from")
+        with tempfile.TemporaryDirectory(dir="/dev/shm") as elsewhere:
+            program = shutil.copy(built("allocations.c"), elsewhere)
+            os.truncate(program, 200 << 20)
+            process = self.start(program, "serve")
+            self.await_rows("SELECT count() > 0 FROM counter", [(1,)])
+        process.communicate(b"x")
+        self.assertEqual(self.held("serve"), (1_000_000, 1))

@@ -39,7 +39,7 @@ static void find_source(struct binaries *binaries, struct binary *binary)
     }
     binaries->open_count++;
     buffer_printf(&source, "/proc/self/fd/%d", binary->fd);
-    binary->source = source.data;
+    binary->source = buffer_string(&source);
 }
 
 static void take_module(struct binaries *binaries, struct hs_bytes body, struct gaps *gaps)

@@ -26,8 +26,7 @@ const char *gap_reason(enum gap_cause cause)
         [GAP_NO_LEDGER] =
             "it has a process that could not make a file in $TMPDIR, for want of room or as another user",
         [GAP_OWN_MALLOC] = "it has a malloc built in, whose blocks cannot be seen",
-        [GAP_UNSEEN_ALLOCATOR] = "it is an allocator that was loaded late, stands behind another, or is "
-                                 "called by names of its own",
+        [GAP_UNSEEN_ALLOCATOR] = "it is an allocator, loaded late, behind another or called by its own names",
         [GAP_LINK_NAMESPACE] =
             "it loaded libraries with dlmopen or LD_AUDIT, which have a malloc of their own",
     };

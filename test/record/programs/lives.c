@@ -48,8 +48,8 @@ static void spawn_in_folder(void)
     posix_spawn_file_actions_init(&actions);
     posix_spawn_file_actions_addchdir_np(&actions, "inner");
     int pid;
-    CHECK(posix_spawn(&pid, "./program", &actions, NULL, (char *[]){"program", "linger", NULL},
-                      environ) == 0);
+    CHECK(posix_spawn(&pid, "./program", &actions, NULL, (char *[]){"program", "linger", NULL}, environ) ==
+          0);
     await_success(pid);
 }
 
