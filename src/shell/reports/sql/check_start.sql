@@ -38,3 +38,8 @@ INSERT INTO report_result(name, status, value, budget, summary)
 SELECT 'heap-errors', 'fail', count(*), 0,
   report_counted(count(*), 'heap error') || ': ' || replace(group_concat(DISTINCT kind), ',', ', ') || '.'
 FROM heap_error HAVING count(*);
+
+INSERT INTO report_result(name, status, value, budget, summary)
+SELECT 'out-of-memory', 'fail', count(*), 0, 'The dump was taken at an OutOfMemoryError'
+  || ifnull(', in the thread "' || (SELECT name FROM heap_graph_thread WHERE is_out_of_memory AND name <> '') || '"', '') || '.'
+FROM heap_graph WHERE dump_reason = 'OOME' HAVING count(*);

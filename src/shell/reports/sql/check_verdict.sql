@@ -1,4 +1,4 @@
--- A heap error is certain however the trace ended. A budget cannot be judged on a damaged trace.
+-- A heap error or an OutOfMemoryError is certain however the trace ended. A budget cannot be judged on a damaged trace.
 SELECT exit_code, CASE exit_code WHEN 0 THEN 'pass' WHEN 2 THEN 'fail' ELSE 'error' END AS status,
   CASE exit_code
     WHEN 0 THEN 'Passed.'
@@ -7,7 +7,7 @@ SELECT exit_code, CASE exit_code WHEN 0 THEN 'pass' WHEN 2 THEN 'fail' ELSE 'err
   END AS answer
 FROM (
   SELECT sum(status <> 'skip') AS checks, sum(status = 'fail') AS failures,
-    CASE WHEN max(name = 'heap-errors') THEN 2 WHEN max(status = 'error') THEN 3 ELSE 2 * max(status = 'fail') END
+    CASE WHEN max(name IN ('heap-errors', 'out-of-memory')) THEN 2 WHEN max(status = 'error') THEN 3 ELSE 2 * max(status = 'fail') END
     AS exit_code
   FROM report_result
 );

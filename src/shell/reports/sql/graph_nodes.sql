@@ -6,7 +6,7 @@ SELECT regexp_replace_simple(
 
 -- Says whose local variable an object's root is, if the dump has thread stacks.
 CREATE OR REPLACE PERFETTO FUNCTION ${side}_local(object_id LONG) RETURNS STRING AS
-SELECT ifnull(' of ' || frame.class_name || '.' || method_name, '') || ifnull(' in thread "' || thread.name || '"', '')
+SELECT ifnull(' of ' || frame.class_name || '.' || method_name, '') || ifnull(' in thread "' || nullif(thread.name, '') || '"', '')
 FROM ${from}heap_graph_frame_object AS local
 CROSS JOIN ${from}heap_graph_thread AS thread ON thread.id = local.thread_id
 LEFT JOIN ${from}heap_graph_thread_frame AS frame ON frame.id = frame_id
