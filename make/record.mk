@@ -4,7 +4,8 @@ RECORDER_OBJECTS := $(call objects,$(wildcard src/record/*.c))
 without_sanitizers = $(filter-out -fsanitize% -fno-sanitize%,$(1))
 
 all: $(RECORDER)
-$(BUILD)/heapsql: $(call objects,src/record/executable.c src/record/identity.c) | $(RECORDER)
+PROGRAM_OBJECTS += $(call objects,src/record/executable.c src/record/identity.c)
+$(BUILD)/heapsql: | $(RECORDER)
 
 # Without builtins, the compiler cannot turn one of the library's allocation functions into a call to another.
 $(RECORDER_OBJECTS): override CFLAGS := $(call without_sanitizers,$(CFLAGS)) -fasynchronous-unwind-tables \

@@ -137,7 +137,8 @@ static const struct hs_column allocation_columns[] = {
     {"ts", HS_DERIVED(HS_TYPE_INTEGER, allocation_ts), .doc = "When the dump was taken."},
     {"upid", HS_DERIVED(HS_TYPE_INTEGER, allocation_upid), .doc = "The process."},
     {"heap_name", HS_DERIVED(HS_TYPE_TEXT, allocation_heap),
-     .doc = "libc.malloc, com.android.art (Java; it has no frees), a custom allocator, or unknown."},
+     .doc = "libc.malloc, com.android.art (Java; it has no frees), a custom allocator, a sample type, or "
+            "unknown."},
     {"callsite_id", HS_DERIVED(HS_TYPE_INTEGER, allocation_callsite), .refers_to = &hs_callsite_table,
      .doc = "The stack_profile_callsite that allocated."},
     {"count", HS_DERIVED(HS_TYPE_INTEGER, allocation_count),
