@@ -1,14 +1,16 @@
-/* The records that are read; the others, INLINE among them, are passed over:
+/* The records that are read; the others are passed over:
  *
  *     FILE number path
+ *     INLINE_ORIGIN number name
  *     FUNC [m] address size parameter_size name
- *     address size line file_number            a part of the FUNC above
- *     PUBLIC [m] address parameter_size name
+ *     INLINE depth line file_number origin_number (address size)...   a call in the FUNC above, outermost
+ * first address size line file_number            a part of the FUNC above PUBLIC [m] address parameter_size
+ * name
  */
 #include "symbols/breakpad.h"
 
 #include "base/lines.h"
-#include "base/map.h"
+#include "base/multimap.h"
 
 #include <fcntl.h>
 #include <sys/mman.h>
@@ -18,10 +20,19 @@
 /* A PUBLIC record has no size. It is taken to reach the next one, but no further than this. */
 enum { LONGEST_PUBLIC = 0xffff };
 
+/* A function that was inlined at an address, with the place that calls it. */
+struct inlined_call {
+    struct source_line call;
+    int64_t depth;
+};
+
 struct reader {
     struct session *session;
-    struct hs_map files;      /* From a number to an hs_string. */
-    struct hs_bytes function; /* The last FUNC. */
+    struct hs_map files;   /* From a number to an hs_string. */
+    struct hs_map origins; /* Likewise. */
+    HS_ARRAY(struct inlined_call) inlined;
+    struct hs_multimap inlined_at; /* By address, innermost first. */
+    struct hs_bytes function;      /* The last FUNC. */
     struct hs_bytes public_name;
     uint64_t public_start;
 };
@@ -36,6 +47,51 @@ static hs_status name_range(struct session *session, uint64_t start, uint64_t si
     return HS_OK;
 }
 
+static hs_string numbered(const struct hs_map *names, int64_t number)
+{
+    hs_string name = hs_map_get(names, (uint64_t)number);
+    return name == HS_NONE ? 0 : name;
+}
+
+static hs_status read_inlined_call(struct reader *reader, struct hs_bytes line)
+{
+    struct session *session = reader->session;
+    int64_t depth, number, file, origin;
+    if (!(hs_take_decimal(&line, &depth) && hs_take_decimal(&line, &number) &&
+          hs_take_decimal(&line, &file) && hs_take_decimal(&line, &origin)))
+        return HS_OK;
+    struct inlined_call inlined = {
+        {numbered(&reader->origins, origin), numbered(&reader->files, file), (uint32_t)number}, depth};
+    for (uint64_t start, size; hs_take_hex(&line, &start) && hs_take_hex(&line, &size);) {
+        struct hs_range inside = session_within(session, start, start + size);
+        for (uint32_t at = inside.begin; at < inside.end; at++) {
+            uint32_t caller = hs_multimap_first(&reader->inlined_at, at);
+            if (depth != (caller == HS_NONE ? 0 : reader->inlined.at[caller].depth + 1))
+                continue;
+            HS_TRY(hs_multimap_add(session->pool, &reader->inlined_at, at, reader->inlined.count));
+            HS_TRY(HS_PUSH(session->pool, &reader->inlined, inlined));
+        }
+    }
+    return HS_OK;
+}
+
+/* `place` is in the innermost function. */
+static hs_status add_lines(struct reader *reader, uint32_t address, struct source_line place)
+{
+    struct session *session = reader->session;
+    uint32_t first = session->lines.count;
+    for (uint32_t i = hs_multimap_first(&reader->inlined_at, address); i != HS_NONE;
+         i = hs_multimap_next(&reader->inlined_at, i)) {
+        place.function = reader->inlined.at[i].call.function;
+        HS_TRY(HS_PUSH(session->pool, &session->lines, place));
+        place = reader->inlined.at[i].call;
+    }
+    HS_TRY(session_intern(session, reader->function, &place.function));
+    HS_TRY(HS_PUSH(session->pool, &session->lines, place));
+    session->addresses.at[address].lines = (struct hs_range){first, session->lines.count};
+    return HS_OK;
+}
+
 static hs_status read_source_line(struct reader *reader, struct hs_bytes line)
 {
     struct session *session = reader->session;
@@ -47,15 +103,10 @@ static hs_status read_source_line(struct reader *reader, struct hs_bytes line)
           hs_take_decimal(&line, &file) && reader->function.size))
         return HS_OK;
     struct hs_range inside = session_within(session, start, start + size);
-    for (uint32_t at = inside.begin; at < inside.end; at++) {
-        if (session->addresses.at[at].lines.end)
-            continue;
-        hs_string path = hs_map_get(&reader->files, (uint64_t)file);
-        struct source_line found = {.file = path == HS_NONE ? 0 : path, .number = (uint32_t)number};
-        HS_TRY(session_intern(session, reader->function, &found.function));
-        HS_TRY(HS_PUSH(session->pool, &session->lines, found));
-        session->addresses.at[at].lines = (struct hs_range){session->lines.count - 1, session->lines.count};
-    }
+    struct source_line place = {.file = numbered(&reader->files, file), .number = (uint32_t)number};
+    for (uint32_t at = inside.begin; at < inside.end; at++)
+        if (!session->addresses.at[at].lines.end)
+            HS_TRY(add_lines(reader, at, place));
     return HS_OK;
 }
 
@@ -71,11 +122,14 @@ static hs_status read_record(struct reader *reader, struct hs_bytes line)
     struct hs_bytes rest = line;
     struct hs_bytes kind = hs_take_word(&rest);
     int64_t number;
-    if (hs_equal(kind, hs_text("FILE")) && hs_take_decimal(&rest, &number)) {
-        hs_string path;
-        HS_TRY(session_intern(session, hs_trim(rest), &path));
-        return hs_map_put(session->pool, &reader->files, (uint64_t)number, path);
+    bool is_file = hs_equal(kind, hs_text("FILE"));
+    if ((is_file || hs_equal(kind, hs_text("INLINE_ORIGIN"))) && hs_take_decimal(&rest, &number)) {
+        hs_string name;
+        HS_TRY(session_intern(session, hs_trim(rest), &name));
+        return hs_map_put(session->pool, is_file ? &reader->files : &reader->origins, (uint64_t)number, name);
     }
+    if (hs_equal(kind, hs_text("INLINE")))
+        return read_inlined_call(reader, rest);
     bool is_function = hs_equal(kind, hs_text("FUNC"));
     if (!is_function && !hs_equal(kind, hs_text("PUBLIC")))
         return read_source_line(reader, line);

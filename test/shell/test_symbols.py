@@ -198,6 +198,16 @@ class Packets(SymbolTest):
             ["grow(int, int)", "/src/my cache.cc", 11], ["grow(int, int)", None, None],
             ["_start", None, None]])
 
+    def test_inlined_calls_in_breakpad_files(self):
+        self.write("trace", profile([0x1014, 0x1004]))
+        self.write(f"{BUILD_ID}.breakpad", b"FILE 0 cache.cc\nFILE 1 vector.h\nFILE 2 new.h\n"
+                   b"INLINE_ORIGIN 0 push_back()\nINLINE_ORIGIN 1 allocate()\nFUNC 1000 40 0 grow()\n"
+                   b"INLINE 0 11 0 0 1030 4 1010 10\nINLINE 1 22 1 1 1010 8\n1000 10 9 0\n1010 8 33 2\n")
+        self.env["BREAKPAD_SYMBOL_DIR"] = "."
+        self.assertCountEqual(self.symbols(self.append(self.heapsql("util", "symbolize", "trace").stdout)), [
+            ["allocate()", "new.h", 33], ["push_back()", "vector.h", 22], ["grow()", "cache.cc", 11],
+            ["grow()", "cache.cc", 9]])
+
     def test_a_bundle_loads_without_the_binaries(self):
         self.write("map", b"app.Crate -> Box:\n")
         self.assertEqual(self.output("bundle", "--symbol-paths", f"missing,{self.program.parent}",

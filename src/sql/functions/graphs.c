@@ -16,19 +16,25 @@ static hs_status integer_argument(const struct hs_invocation *call, int index, c
     return hs_value_as_integer(call, hs_value_of(call->arguments[index]), what, out);
 }
 
-/* As in Perfetto, a NULL source or weight reads as 0. A NULL target means no edge. */
+/* HS_NONE for NULL. */
+static hs_status node_argument(const struct hs_invocation *call, int index, uint32_t *node)
+{
+    struct hs_cell id;
+    *node = HS_NONE;
+    HS_TRY(integer_argument(call, index, "a node id", &id));
+    return id.present ? hs_id_graph_node(call->pool, call->state, id.value, node) : HS_OK;
+}
+
+/* A NULL at either end means no edge. As in Perfetto, a NULL weight reads as 0. */
 static hs_status add_edge(struct hs_invocation *call)
 {
     struct hs_id_graph *graph = call->state;
-    struct hs_cell id;
     uint32_t source;
     uint32_t target;
-    HS_TRY(integer_argument(call, 0, "a node id", &id));
-    HS_TRY(hs_id_graph_node(call->pool, graph, id.value, &source));
-    HS_TRY(integer_argument(call, 1, "a node id", &id));
-    if (!id.present)
+    HS_TRY(node_argument(call, 0, &source));
+    HS_TRY(node_argument(call, 1, &target));
+    if (source == HS_NONE || target == HS_NONE)
         return HS_OK;
-    HS_TRY(hs_id_graph_node(call->pool, graph, id.value, &target));
     if (call->count == 2)
         return hs_id_graph_add_edge(call->pool, graph, source, target, NULL);
     struct hs_cell weight;
