@@ -80,8 +80,7 @@ static uint64_t hash_value(uint64_t hash, sqlite3_value *value)
     int64_t number = type == SQLITE_INTEGER ? sqlite3_value_int64(value)
                      : type == SQLITE_FLOAT ? hs_real(sqlite3_value_double(value)).value
                                             : 0;
-    const int64_t rest[] = {number, type};
-    return hs_fnv(hash, hs_bytes_at(rest, sizeof rest));
+    return hs_fnv(hash + (uint64_t)type, hs_bytes_at(&number, sizeof number));
 }
 
 sqlite3_int64 hs_call_row_id(sqlite3_value *const *arguments, unsigned count, sqlite3_int64 row)

@@ -56,7 +56,10 @@ static hs_string numbered(const struct hs_map *names, int64_t number)
 static hs_status read_inlined_call(struct reader *reader, struct hs_bytes line)
 {
     struct session *session = reader->session;
-    int64_t depth, number, file, origin;
+    int64_t depth;
+    int64_t number;
+    int64_t file;
+    int64_t origin;
     if (!(hs_take_decimal(&line, &depth) && hs_take_decimal(&line, &number) &&
           hs_take_decimal(&line, &file) && hs_take_decimal(&line, &origin)))
         return HS_OK;

@@ -56,7 +56,8 @@ static hs_status read_outline_calls(struct hs_pool *pool, struct mapped_class *c
     while (positions.size) {
         struct hs_bytes key = take_item(&positions);
         struct hs_bytes value = take_item(&positions);
-        int64_t outline_line, line;
+        int64_t outline_line;
+        int64_t line;
         if (hs_take_decimal(&key, &outline_line) && hs_take_decimal(&value, &line))
             HS_TRY(HS_PUSH(pool, &class->outline_calls,
                            (struct outline_call){(uint32_t)outline_line, (uint32_t)line}));

@@ -77,7 +77,8 @@ hs_status hs_add_merged_class(struct hs_merges *merges, uint32_t row, const stru
         HS_TRY(HS_PUSH(merges->pool, &merges->ids, own));
     }
     for (uint32_t i = 0; i < mapping->field_count; i++) {
-        hs_string dumped, name;
+        hs_string dumped;
+        hs_string name;
         HS_TRY(hs_find_member(store, &merges->text, mapping->obfuscated, mapping->fields[i].obfuscated,
                               &dumped));
         HS_TRY(hs_intern_source_name(store, &merges->text, mapping, &mapping->fields[i], &name));
@@ -209,8 +210,7 @@ hs_status hs_split_merged_classes(struct hs_merges *merges)
     for (uint32_t place = 0; place < merges->wholes.count; place++) {
         const struct hs_merged_whole *whole = &merges->wholes.at[place];
         if (whole->id_field_count) {
-            HS_TRY(hs_bits_cover(merges->pool, &divided, graph->classes.count));
-            hs_bits_set(&divided, whole->row);
+            HS_TRY(hs_bits_add(merges->pool, &divided, whole->row));
         } else if (whole->is_certain && !whole->class.name_as_target) {
             HS_TRY(name_undivided(merges, whole));
         }

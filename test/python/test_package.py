@@ -66,6 +66,12 @@ class Loading(ShellTest):
             with self.subTest(message), self.assertRaisesRegex(error, message):
                 heapsql.load(source, **options)
 
+    def test_the_memory_limit_covers_queries(self):
+        with heapsql.load(heap_dump(), memory_limit=8 << 20) as trace:
+            with self.assertRaisesRegex(heapsql.OutOfMemoryError, "memory limit of 8 MiB"):
+                list(trace.query("SELECT length(randomblob(50000000))"))
+            self.assertEqual(list(trace.query("SELECT length(randomblob(50000))")), [(50000,)])
+
     def test_files_can_be_forbidden(self):
         with heapsql.load(heap_dump(), forbid_files=True) as trace, self.assertRaises(heapsql.SQLError):
             trace.query("VACUUM INTO ?", [str(self.folder / "copy")])

@@ -22,7 +22,9 @@ static bool is_operator(const struct hs_lexer *lexer)
 static struct size measure(struct hs_bytes text)
 {
     struct size size = {0};
-    uint64_t selects = 0, operators = 0, tallest = 0;
+    uint64_t selects = 0;
+    uint64_t operators = 0;
+    uint64_t tallest = 0;
     int64_t parentheses = 0; /* Since the last SELECT. */
     bool is_compound = false;
     for (struct hs_lexer lexer = hs_lexer_start(text); lexer.kind != HS_TOKEN_END; hs_lexer_advance(&lexer)) {

@@ -2,10 +2,10 @@
 
 /* What stands between a pair of parentheses. */
 struct group {
-    uint32_t edit; /* Before its opening one, where an operand may begin; otherwise HS_NONE. */
-    bool is_row;   /* It has a comma, or is only another row in parentheses. */
-    bool is_query;
-    bool ends_guard; /* It is the right side of a row's IN. */
+    struct hs_lexer start; /* On the token before the opening one. */
+    uint32_t edit;         /* At the opening one. */
+    bool is_row;           /* It has a comma, or is only another row in parentheses. */
+    bool ends_guard;       /* It is the right side of a row's IN. */
 };
 
 struct search {
@@ -40,17 +40,21 @@ static hs_status insert(struct search *search, const uint8_t *at, const char *te
     return HS_PUSH(search->pool, &search->edits, (struct hs_edit){hs_bytes_at(at, 0), text});
 }
 
-static hs_status open_group(struct search *search, bool may_be_term)
+static hs_status open_group(struct search *search, struct hs_lexer previous)
 {
-    struct group group = {may_be_term ? search->edits.count : HS_NONE,
-                          .ends_guard = search->awaits_right_side};
+    struct group group = {previous, search->edits.count, .ends_guard = search->awaits_right_side};
     search->awaits_right_side = false;
-    if (may_be_term)
-        HS_TRY(insert(search, search->lexer.token.data, NULL));
-    struct hs_lexer ahead = search->lexer;
-    hs_lexer_advance(&ahead);
-    group.is_query = starts_query(&ahead);
+    HS_TRY(insert(search, search->lexer.token.data, NULL));
     return HS_PUSH(search->pool, &search->open, group);
+}
+
+static bool is_row_value(struct group group)
+{
+    if (!group.is_row || !may_precede_term(&group.start))
+        return false;
+    hs_lexer_advance(&group.start);
+    hs_lexer_advance(&group.start);
+    return !starts_query(&group.start);
 }
 
 /* The right side is in parentheses, or is a table's name, which may have arguments. */
@@ -70,15 +74,15 @@ static hs_status guard(struct search *search, struct group row, struct hs_lexer 
 static hs_status close_group(struct search *search)
 {
     struct group group = search->open.at[--search->open.count];
+    if (!group.ends_guard && !group.is_row)
+        return HS_OK;
     struct hs_lexer ahead = search->lexer;
     hs_lexer_advance(&ahead);
     if (group.ends_guard)
         return insert(search, ahead.previous_end, ")");
-    if (!group.is_row || group.is_query || group.edit == HS_NONE)
-        return HS_OK;
-    if (search->open.count && hs_lexer_is(&ahead, ")"))
+    if (search->open.count && hs_lexer_is(&ahead, ")") && is_row_value(group))
         HS_LAST(&search->open).is_row = true;
-    return hs_lexer_take(&ahead, "IN") ? guard(search, group, ahead) : HS_OK;
+    return hs_lexer_take(&ahead, "IN") && is_row_value(group) ? guard(search, group, ahead) : HS_OK;
 }
 
 /* Plans the statement, or the query that it would keep, to see. A trigger's cannot be planned alone. */
@@ -107,7 +111,7 @@ hs_status hs_guard_row_values(struct hs_statement *statement)
          previous = search.lexer, hs_lexer_advance(&search.lexer)) {
         uint8_t symbol = search.lexer.token.data[0];
         if (symbol == '(')
-            HS_TRY(open_group(&search, may_precede_term(&previous)));
+            HS_TRY(open_group(&search, previous));
         else if (symbol == ')' && search.open.count)
             HS_TRY(close_group(&search));
         else if (symbol == ',' && search.open.count)
