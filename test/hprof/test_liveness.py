@@ -37,6 +37,9 @@ class OutOfMemory(NotesTest):
         self.assertEqual(self.rows(dump, self.THREADS), [("OOME", "csv")])
         note, = self.notes(dump, "out_of_memory")
         self.assertIn('in the thread "csv", at app.Export.rows (Export.java:7).', note)
+        done = self.heapsql("check", "dump", "--max-size", "1G")
+        self.assertEqual(done.returncode, 2)
+        self.assertIn(b'OutOfMemoryError, in the thread "csv"', done.stdout)
 
     def test_errors_made_ahead_of_time_are_no_sign(self):
         for android in False, True:
