@@ -104,7 +104,8 @@ static void make_objects(struct writer *writer)
         address += 8 + 8 * random_below(20);
         object->id = writer->shape.scatters_ids ? random_bits() : address;
         object->row = HS_NONE;
-        object->is_missing = place > 0 && one_in(20);
+        /* Many missing objects would count as damage. */
+        object->is_missing = place > 0 && one_in(place < 100 ? 20 : 1000);
         if (object->is_missing)
             continue;
         object->type = random_below(TYPES);
