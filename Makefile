@@ -28,8 +28,8 @@ PROGRAM_LIBS := -ledit -ldl
 
 PROTOS := $(wildcard protos/*.proto)
 GENERATED := $(PROTOS:%.proto=$(BUILD)/generated/%.pb-c.c)
-PROGRAM_FOLDERS := src/shell $(wildcard src/symbols)
-LIBRARY_FOLDERS := $(addprefix src/,base tables analysis trackers importers sql api)
+PROGRAM_FOLDERS := $(addprefix src/,host record/driver server shell symbols)
+LIBRARY_FOLDERS := $(wildcard $(addprefix src/,base tables analysis trackers importers sql api reports render export))
 LIBRARY_SOURCES := $(sort $(shell find $(LIBRARY_FOLDERS) -name '*.c'))
 PROGRAM_SOURCES := $(sort $(shell find $(PROGRAM_FOLDERS) -name '*.c'))
 UNIT_SOURCES := $(wildcard test/unit/*_test.c)

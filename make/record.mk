@@ -1,10 +1,10 @@
 # The library that `heapsql record` preloads. It runs inside other programs, so it never has sanitizers.
 RECORDER := $(BUILD)/libheapsql_record.so
-RECORDER_OBJECTS := $(call objects,$(wildcard src/record/*.c))
+RECORDER_OBJECTS := $(call objects,$(wildcard src/record/*.c src/record/preload/*.c))
 without_sanitizers = $(filter-out -fsanitize% -fno-sanitize%,$(1))
 
 all: $(RECORDER)
-PROGRAM_OBJECTS += $(call objects,src/record/executable.c src/record/identity.c)
+PROGRAM_OBJECTS += $(call objects,$(wildcard src/record/*.c))
 $(BUILD)/heapsql: | $(RECORDER)
 
 # Without builtins, the compiler cannot turn one of the library's allocation functions into a call to another.

@@ -2,8 +2,8 @@
  * ones and numbers them from 1, as the format wants. */
 #include "analysis/pprof.h"
 
-#include "analysis/annotations.h"
-#include "analysis/demangle.h"
+#include "analysis/stacks/annotations.h"
+#include "analysis/stacks/demangle.h"
 #include "base/wire_writer.h"
 
 enum {

@@ -4,7 +4,7 @@
 #define SHELL_ARCHIVE_END_H
 
 #include "base/bytes.h"
-#include "shell/util/buffer.h"
+#include "host/buffer.h"
 
 /* All zeros is an archive of which nothing has come. The caller frees the tail. */
 struct archive_end {

@@ -1,7 +1,7 @@
 /* Parsing with getopt_long. */
 #include "shell/arguments.h"
 
-#include "shell/util/console.h"
+#include "host/console.h"
 
 #include <getopt.h>
 #include <stdlib.h>

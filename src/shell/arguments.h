@@ -2,7 +2,7 @@
 #ifndef SHELL_ARGUMENTS_H
 #define SHELL_ARGUMENTS_H
 
-#include "shell/util/buffer.h"
+#include "host/buffer.h"
 
 #include <stdbool.h>
 

@@ -1,6 +1,6 @@
 #include "shell/command.h"
 
-#include "shell/util/console.h"
+#include "host/console.h"
 
 enum exit_code run_mode(const char *command, const struct mode *modes, const struct arguments *arguments)
 {

@@ -1,15 +1,15 @@
 #include "shell/job.h"
 
+#include "host/clock.h"
+#include "host/console.h"
+#include "host/inputs.h"
+#include "host/interrupt.h"
 #include "shell/metrics/printing.h"
 #include "shell/output_flags.h"
 #include "shell/packages.h"
 #include "shell/prompt/prompt.h"
 #include "shell/results.h"
 #include "shell/trace.h"
-#include "shell/util/clock.h"
-#include "shell/util/console.h"
-#include "shell/util/inputs.h"
-#include "shell/util/interrupt.h"
 
 #include <inttypes.h>
 #include <stdio.h>

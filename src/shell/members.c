@@ -1,9 +1,9 @@
 #include "shell/members.h"
 
+#include "host/console.h"
+#include "host/text.h"
 #include "shell/archive_end.h"
 #include "shell/unpacker.h"
-#include "shell/util/console.h"
-#include "shell/util/text.h"
 #include "symbols/mapping.h"
 
 #include <errno.h>

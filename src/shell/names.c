@@ -1,10 +1,10 @@
 #include "shell/names.h"
 
 #include "base/lines.h"
+#include "host/console.h"
+#include "host/inputs.h"
 #include "shell/script.h"
 #include "shell/source.h"
-#include "shell/util/console.h"
-#include "shell/util/inputs.h"
 #include "symbols/mapping.h"
 
 #include <errno.h>

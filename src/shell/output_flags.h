@@ -2,8 +2,8 @@
 #ifndef SHELL_OUTPUT_FLAGS_H
 #define SHELL_OUTPUT_FLAGS_H
 
+#include "host/output_file.h"
 #include "shell/arguments.h"
-#include "shell/util/output_file.h"
 
 /* Every command that writes a file takes --force. */
 extern const struct flag force_flag, output_file_flag;

@@ -1,7 +1,7 @@
 #include "shell/packages.h"
 
+#include "host/console.h"
 #include "shell/script.h"
-#include "shell/util/console.h"
 
 #include <errno.h>
 #include <fts.h>

@@ -1,9 +1,9 @@
 /* Draws the bar over itself on one line. A load that ends quickly draws nothing. */
 #include "shell/progress.h"
 
-#include "shell/util/buffer.h"
-#include "shell/util/clock.h"
-#include "shell/util/console.h"
+#include "host/buffer.h"
+#include "host/clock.h"
+#include "host/console.h"
 
 #include <stdio.h>
 #include <unistd.h>

@@ -4,8 +4,8 @@
  * the rows stream, and are written only whole, so a later failure still leaves output that parses. */
 #include "shell/results.h"
 
-#include "shell/util/console.h"
-#include "shell/util/interrupt.h"
+#include "host/console.h"
+#include "host/interrupt.h"
 
 #include <unistd.h>
 

@@ -2,9 +2,9 @@
  * cannot. */
 #include "shell/script.h"
 
-#include "shell/util/console.h"
-#include "shell/util/inputs.h"
-#include "shell/util/text.h"
+#include "host/console.h"
+#include "host/inputs.h"
+#include "host/text.h"
 
 #include <errno.h>
 #include <stdio.h>

@@ -3,7 +3,7 @@
 #ifndef SHELL_SOURCE_H
 #define SHELL_SOURCE_H
 
-#include "shell/util/buffer.h"
+#include "host/buffer.h"
 
 #include <stdbool.h>
 #include <sys/types.h>

@@ -1,5 +1,7 @@
 /* The commands that run the user's SQL or the metrics, and the classic form, which has flags in place of a
  * command's name. */
+#include "host/console.h"
+#include "server/remote.h"
 #include "shell/batch/batch.h"
 #include "shell/export/commands.h"
 #include "shell/job.h"
@@ -7,10 +9,8 @@
 #include "shell/packages.h"
 #include "shell/perfetto_flags.h"
 #include "shell/results.h"
-#include "shell/server/commands.h"
-#include "shell/server/remote.h"
+#include "shell/server_commands.h"
 #include "shell/trace.h"
-#include "shell/util/console.h"
 
 #include <unistd.h>
 

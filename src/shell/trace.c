@@ -1,13 +1,13 @@
 /* Loading, followed by the warnings and the health report on standard error. */
 #include "shell/trace.h"
 
+#include "host/clock.h"
+#include "host/console.h"
+#include "host/lookup.h"
+#include "host/units.h"
 #include "shell/members.h"
 #include "shell/names.h"
 #include "shell/script.h"
-#include "shell/util/clock.h"
-#include "shell/util/console.h"
-#include "shell/util/lookup.h"
-#include "shell/util/units.h"
 
 #include <errno.h>
 #include <sys/resource.h>

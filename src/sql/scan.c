@@ -1,6 +1,6 @@
 #include "sql/scan.h"
 
-#include "analysis/reachability.h"
+#include "analysis/graph/reachability.h"
 
 /* An index costs about as much as a few scans, so a column that is looked up only once or twice gets none. */
 enum { SCANS_BEFORE_INDEX = 2 };

@@ -2,7 +2,7 @@
  * request, and its number chooses the path. */
 #include "base/wire.h"
 #include "harness.h"
-#include "shell/server/exchange.h"
+#include "server/exchange.h"
 
 static const char *const paths[] = {
     "/status",

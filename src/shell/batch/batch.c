@@ -1,12 +1,12 @@
 /* Joins the results of the workers into one, in the order of the traces. */
 #include "shell/batch/batch.h"
 
+#include "host/console.h"
+#include "server/cells.h"
 #include "shell/batch/workers.h"
 #include "shell/perfetto_flags.h"
 #include "shell/results.h"
-#include "shell/server/cells.h"
 #include "shell/trace.h"
-#include "shell/util/console.h"
 
 #include <limits.h>
 #include <sched.h>

@@ -2,10 +2,10 @@
  * has an owner, and the parent only ever waits on one pipe. A worker that runs ahead stops at a full pipe. */
 #include "shell/batch/workers.h"
 
-#include "shell/server/query.h"
+#include "host/console.h"
+#include "host/inputs.h"
+#include "server/query.h"
 #include "shell/trace.h"
-#include "shell/util/console.h"
-#include "shell/util/inputs.h"
 
 #include <errno.h>
 #include <fcntl.h>

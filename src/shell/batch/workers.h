@@ -6,10 +6,10 @@
 #ifndef SHELL_BATCH_WORKERS_H
 #define SHELL_BATCH_WORKERS_H
 
+#include "server/frames.h"
 #include "shell/names.h"
 #include "shell/packages.h"
 #include "shell/script.h"
-#include "shell/server/frames.h"
 
 #include <stdatomic.h>
 

@@ -1,8 +1,8 @@
 #include "shell/export/collapsed.h"
 
+#include "host/console.h"
+#include "host/text.h"
 #include "shell/export/name_tree.h"
-#include "shell/util/console.h"
-#include "shell/util/text.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

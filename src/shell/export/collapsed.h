@@ -2,8 +2,8 @@
 #ifndef SHELL_EXPORT_COLLAPSED_H
 #define SHELL_EXPORT_COLLAPSED_H
 
+#include "host/output_file.h"
 #include "shell/export/dumps.h"
-#include "shell/util/output_file.h"
 
 struct collapsed_measure {
     bool is_total; /* All that was allocated, instead of what is unreleased. */

@@ -1,10 +1,10 @@
 #include "shell/export/commands.h"
 
+#include "host/console.h"
+#include "host/inputs.h"
 #include "shell/export/sqlite.h"
 #include "shell/perfetto_flags.h"
 #include "shell/trace.h"
-#include "shell/util/console.h"
-#include "shell/util/inputs.h"
 
 const char *operand_or_stream(const struct arguments *arguments, int index)
 {

@@ -1,11 +1,11 @@
 /* The convert command: a folder of pprof files, or one file of collapsed stacks. */
+#include "host/console.h"
+#include "host/inputs.h"
+#include "host/temporary.h"
 #include "shell/export/collapsed.h"
 #include "shell/export/commands.h"
 #include "shell/export/pprof.h"
 #include "shell/perfetto_flags.h"
-#include "shell/util/console.h"
-#include "shell/util/inputs.h"
-#include "shell/util/temporary.h"
 
 #include <ctype.h>
 #include <errno.h>

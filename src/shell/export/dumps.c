@@ -1,7 +1,7 @@
 #include "shell/export/dumps.h"
 
-#include "shell/util/console.h"
-#include "shell/util/units.h"
+#include "host/console.h"
+#include "host/units.h"
 
 #include <errno.h>
 #include <inttypes.h>

@@ -2,8 +2,8 @@
 #ifndef SHELL_EXPORT_DUMPS_H
 #define SHELL_EXPORT_DUMPS_H
 
+#include "host/lookup.h"
 #include "shell/trace.h"
-#include "shell/util/lookup.h"
 
 enum dump_kind {
     DUMP_ALLOCATIONS,

@@ -2,8 +2,8 @@
 #ifndef SHELL_EXPORT_PPROF_H
 #define SHELL_EXPORT_PPROF_H
 
+#include "host/output_file.h"
 #include "shell/export/dumps.h"
-#include "shell/util/output_file.h"
 
 /* A heap profile's sums are carried from one dump to the next, so pass each of a struct dumps once, in order.
  * Returns false after reporting why it could not. */

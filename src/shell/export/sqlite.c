@@ -2,9 +2,9 @@
  * handle's. They arrive in order of id, so every insert is an append. */
 #include "shell/export/sqlite.h"
 
-#include "shell/util/console.h"
-#include "shell/util/lookup.h"
-#include "shell/util/temporary.h"
+#include "host/console.h"
+#include "host/lookup.h"
+#include "host/temporary.h"
 
 #include <errno.h>
 #include <sqlite3.h>

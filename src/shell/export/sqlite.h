@@ -2,7 +2,7 @@
 #ifndef SHELL_EXPORT_SQLITE_H
 #define SHELL_EXPORT_SQLITE_H
 
-#include "shell/util/output_file.h"
+#include "host/output_file.h"
 
 #include <heapsql.h>
 

@@ -1,8 +1,8 @@
 #include "shell/export/tar.h"
 
 #include "base/shared_library.h"
+#include "host/console.h"
 #include "shell/members.h"
-#include "shell/util/console.h"
 
 #include <archive.h>
 #include <archive_entry.h>

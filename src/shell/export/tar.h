@@ -3,7 +3,7 @@
 #define SHELL_EXPORT_TAR_H
 
 #include "base/bytes.h"
-#include "shell/util/output_file.h"
+#include "host/output_file.h"
 
 struct tar_member {
     const char *name;

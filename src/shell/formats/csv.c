@@ -1,7 +1,7 @@
 /* CSV as Perfetto's trace processor prints it, so that scripts which read it keep working. The one change
  * is that a quote inside text is doubled. */
+#include "host/text.h"
 #include "shell/formats/format.h"
-#include "shell/util/text.h"
 
 #include <stdio.h>
 

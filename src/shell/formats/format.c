@@ -1,8 +1,8 @@
 /* The list of output formats, and the pieces that several of them share. */
 #include "shell/formats/format.h"
 
-#include "shell/util/console.h"
-#include "shell/util/text.h"
+#include "host/console.h"
+#include "host/text.h"
 
 #include <float.h>
 #include <math.h>

@@ -1,7 +1,7 @@
 /* JSON and NDJSON. A row is an object in both. JSON puts the rows of all statements in one array, so that
  * the output is a single document of one shape however many statements there are. */
+#include "host/text.h"
 #include "shell/formats/format.h"
-#include "shell/util/text.h"
 
 #include <float.h>
 #include <math.h>

@@ -1,6 +1,6 @@
 /* GitHub-flavoured Markdown tables, for pasting into reviews and job summaries. */
+#include "host/text.h"
 #include "shell/formats/format.h"
-#include "shell/util/text.h"
 
 #include <ctype.h>
 #include <stdlib.h>

@@ -3,8 +3,8 @@
  * Rows are laid out a page at a time, so that a large result streams. The first page sizes the columns and
  * later pages can only widen them. To fit a terminal the widest text is cut; names and numbers never are.
  * If that is not enough, each row becomes a record with one line for each column. */
+#include "host/text.h"
 #include "shell/formats/format.h"
-#include "shell/util/text.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

@@ -1,8 +1,8 @@
 #include "shell/metrics/message.h"
 
 #include "base/wire.h"
+#include "host/varint.h"
 #include "shell/formats/format.h"
-#include "shell/util/varint.h"
 
 static bool is_repeated(const ProtobufCFieldDescriptor *field)
 {

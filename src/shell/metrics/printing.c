@@ -1,6 +1,6 @@
 #include "shell/metrics/printing.h"
 
-#include "shell/util/console.h"
+#include "host/console.h"
 
 #include <unistd.h>
 

@@ -2,9 +2,9 @@
  * schema tables. Both are read afresh each time, since any statement may add to them. */
 #include "shell/prompt/catalog.h"
 
-#include "shell/util/console.h"
-#include "shell/util/lookup.h"
-#include "shell/util/text.h"
+#include "host/console.h"
+#include "host/lookup.h"
+#include "host/text.h"
 
 #include <unistd.h>
 

@@ -2,12 +2,12 @@
  * rest of its line. */
 #include "shell/prompt/dot_commands.h"
 
+#include "host/clock.h"
+#include "host/console.h"
 #include "shell/export/sqlite.h"
 #include "shell/prompt/catalog.h"
 #include "shell/reports/question.h"
 #include "shell/results.h"
-#include "shell/util/clock.h"
-#include "shell/util/console.h"
 
 #include <glob.h>
 #include <stdlib.h>

@@ -1,9 +1,9 @@
 /* Sets up libedit, and adds the two keys that it lacks: Tab and Ctrl-C. */
 #include "shell/prompt/editor.h"
 
+#include "host/console.h"
+#include "host/text.h"
 #include "shell/prompt/completion.h"
-#include "shell/util/console.h"
-#include "shell/util/text.h"
 
 #include <ctype.h>
 #include <errno.h>

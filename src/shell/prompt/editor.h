@@ -2,7 +2,7 @@
 #ifndef SHELL_PROMPT_EDITOR_H
 #define SHELL_PROMPT_EDITOR_H
 
-#include "shell/util/buffer.h"
+#include "host/buffer.h"
 
 #include <heapsql.h>
 

@@ -2,10 +2,10 @@
  * table is counted with max(id), which costs nothing. */
 #include "shell/prompt/greeting.h"
 
-#include "shell/util/clock.h"
-#include "shell/util/console.h"
-#include "shell/util/lookup.h"
-#include "shell/util/text.h"
+#include "host/clock.h"
+#include "host/console.h"
+#include "host/lookup.h"
+#include "host/text.h"
 
 #include <unistd.h>
 

@@ -3,11 +3,11 @@
 #include "shell/prompt/prompt.h"
 
 #include "base/lines.h"
+#include "host/console.h"
+#include "host/interrupt.h"
 #include "shell/prompt/dot_commands.h"
 #include "shell/prompt/editor.h"
 #include "shell/prompt/greeting.h"
-#include "shell/util/console.h"
-#include "shell/util/interrupt.h"
 
 #include <errno.h>
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 /* Collects names and lays them out as ls does. */
 #include "shell/prompt/words.h"
 
-#include "shell/util/text.h"
+#include "host/text.h"
 
 #include <stdlib.h>
 #include <strings.h>

@@ -2,7 +2,7 @@
 #ifndef SHELL_PROMPT_WORDS_H
 #define SHELL_PROMPT_WORDS_H
 
-#include "shell/util/buffer.h"
+#include "host/buffer.h"
 
 struct words {
     const char *prefix; /* Only words that start with it, in either case, are kept. Not owned. */

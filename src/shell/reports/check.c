@@ -1,10 +1,10 @@
 /* heapsql check: a gate for CI. Each check adds a row to report_result, from which the verdict follows. */
+#include "host/units.h"
 #include "shell/formats/format.h"
 #include "shell/output_flags.h"
 #include "shell/reports/heaps.h"
 #include "shell/reports/question.h"
 #include "shell/results.h"
-#include "shell/util/units.h"
 
 #include <ctype.h>
 #include <inttypes.h>

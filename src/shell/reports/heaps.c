@@ -1,8 +1,8 @@
 #include "shell/reports/heaps.h"
 
-#include "shell/util/console.h"
-#include "shell/util/interrupt.h"
-#include "shell/util/units.h"
+#include "host/console.h"
+#include "host/interrupt.h"
+#include "host/units.h"
 
 #include <inttypes.h>
 

@@ -1,7 +1,7 @@
 #include "shell/reports/inquiry.h"
 
+#include "host/console.h"
 #include "shell/output_flags.h"
-#include "shell/util/console.h"
 
 #include <inttypes.h>
 #include <math.h>

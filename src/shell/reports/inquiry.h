@@ -3,10 +3,10 @@
 #ifndef SHELL_REPORTS_INQUIRY_H
 #define SHELL_REPORTS_INQUIRY_H
 
+#include "host/output_file.h"
 #include "shell/reports/document.h"
 #include "shell/reports/template.h"
 #include "shell/trace.h"
-#include "shell/util/output_file.h"
 
 struct inquiry {
     const struct trace *trace;

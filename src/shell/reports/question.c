@@ -1,13 +1,13 @@
 /* What the questions share: their flags, the load, and the printing of what they found. */
 #include "shell/reports/question.h"
 
+#include "host/console.h"
+#include "host/inputs.h"
+#include "host/interrupt.h"
+#include "host/units.h"
 #include "shell/reports/heaps.h"
 #include "shell/reports/output/output.h"
 #include "shell/results.h"
-#include "shell/util/console.h"
-#include "shell/util/inputs.h"
-#include "shell/util/interrupt.h"
-#include "shell/util/units.h"
 
 #define BLANKS " \t\n"
 

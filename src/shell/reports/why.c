@@ -1,10 +1,10 @@
 /* heapsql why: what keeps a class's instances or one object alive; in a profile, who calls a function. */
+#include "host/console.h"
+#include "host/units.h"
 #include "shell/reports/heaps.h"
 #include "shell/reports/near_names.h"
 #include "shell/reports/question.h"
 #include "shell/results.h"
-#include "shell/util/console.h"
-#include "shell/util/units.h"
 
 #include <inttypes.h>
 

@@ -1,7 +1,7 @@
 /* The contents of primitive arrays in HPROF dumps, by array_data_id. */
 #include <math.h>
 
-#include "analysis/object_values.h"
+#include "analysis/objects/object_values.h"
 #include "sql/functions/invocation.h"
 
 /* No elements for NULL, or for an id that is no array's. */

@@ -4,7 +4,7 @@
  *
  * The arguments are the graph, the first rows, and the step. It reads the copies as $table, which it must
  * define as "$table" from __heapsql_rows(?1). */
-#include "analysis/graph_search.h"
+#include "analysis/algorithms/graph_search.h"
 #include "sql/dialect/dialect.h"
 #include "sql/dialect/tokens.h"
 #include "sql/functions/graphs.h"

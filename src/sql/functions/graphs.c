@@ -4,8 +4,8 @@
 
 #include <inttypes.h>
 
-#include "analysis/graph_search.h"
-#include "analysis/partition.h"
+#include "analysis/algorithms/graph_search.h"
+#include "analysis/algorithms/partition.h"
 #include "base/dict.h"
 
 static const char graph_type[] = "heapsql_graph";

@@ -2,7 +2,7 @@
 #ifndef HS_SQL_FUNCTIONS_GRAPHS_H
 #define HS_SQL_FUNCTIONS_GRAPHS_H
 
-#include "analysis/id_graph.h"
+#include "analysis/algorithms/id_graph.h"
 #include "sql/functions/rows.h"
 
 struct hs_graph_value {

@@ -3,7 +3,7 @@
 #include <errno.h>
 #include <stdlib.h>
 
-#include "analysis/demangle.h"
+#include "analysis/stacks/demangle.h"
 #include "sql/functions/invocation.h"
 
 static hs_status hash(struct hs_invocation *call)

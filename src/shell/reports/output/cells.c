@@ -1,6 +1,6 @@
 #include "shell/reports/output/cells.h"
 
-#include "shell/util/text.h"
+#include "host/text.h"
 
 #include <inttypes.h>
 #include <math.h>

@@ -1,8 +1,8 @@
 /* Picks the form, and feeds the main sections to the formats that know only rows. */
 #include "shell/reports/output/output.h"
 
+#include "host/console.h"
 #include "shell/results.h"
-#include "shell/util/console.h"
 
 #include <stdlib.h>
 #include <unistd.h>

@@ -1,9 +1,9 @@
 /* Sections as one HTML page. Tables and text are written here; page/page.js draws the flame graph and the
  * chart from rows in an attribute. Every text from the trace passes through append_markup_text. */
+#include "host/text.h"
 #include "shell/reports/output/cells.h"
 #include "shell/reports/output/output.h"
 #include "shell/reports/template.h"
-#include "shell/util/text.h"
 
 #include <inttypes.h>
 

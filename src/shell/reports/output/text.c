@@ -1,5 +1,5 @@
 /* Sections for a terminal or a log. */
-#include "shell/util/text.h"
+#include "host/text.h"
 #include "shell/reports/output/cells.h"
 #include "shell/reports/output/output.h"
 

@@ -1,0 +1,348 @@
+/* heap_graph_holder_tree: the dominator tree merged by names, so that two dumps can be compared node by node.
+ *
+ * A plain dominator tree changes shape with whatever the threads were doing, which would look like growth. So
+ * three kinds of object hang elsewhere. A class that is loaded once is at the top. What its static field
+ * refers to is below it. And a local variable's object is below the one object that also refers to it. */
+#include "analysis/analysis_tables.h"
+#include "analysis/graph/retained.h"
+#include "analysis/graph/shortest_paths.h"
+#include "base/lines.h"
+#include "base/map.h"
+
+/* Deeper steps, and those that a node's ancestors have twice, belong to a node that exists. */
+enum { DEEPEST = 64, MOST_REPEATS = 2 };
+
+/* In `nodes_by_place`, beside one more than a node's number. */
+static const uint32_t UNKNOWN = 0;
+static const uint32_t WAITING = HS_NONE;
+
+struct node {
+    int64_t hash, count, size, cumulative_count, cumulative_size;
+    int64_t example_size;
+    uint32_t parent, depth, example;
+    hs_string field_name, class_name;
+};
+
+typedef HS_ARRAY(struct node) node_array;
+
+struct step {
+    uint32_t place, holder; /* The holder is a place too, or HS_NONE. */
+    hs_string field_name;
+};
+
+struct builder {
+    struct hs_derivation call;
+    const struct hs_graph *graph;
+    const struct hs_retained *retained;
+    const struct hs_root_paths *paths;
+    node_array *nodes; /* Parents first. */
+    struct hs_dict children;
+    uint32_t *nodes_by_place;
+    HS_ARRAY(struct step) waiting;
+    struct hs_bits classes_of_classes;
+
+    /* By object. */
+    struct hs_bits in_dump, lone_classes, above_classes, moved;
+    struct hs_map moved_by; /* The reference that a moved object hangs from. */
+};
+
+static uint32_t dominator_of(const struct builder *builder, uint32_t object)
+{
+    const struct hs_dominator_tree *tree = &builder->retained->tree;
+    uint32_t place = tree->dominators[tree->places[object]];
+    return place == HS_NONE ? HS_NONE : tree->nodes[place];
+}
+
+static bool is_class_object(const struct builder *builder, uint32_t object)
+{
+    return hs_bits_has(&builder->classes_of_classes, builder->graph->object_classes.at[object]);
+}
+
+static hs_status move(struct builder *builder, uint32_t object, uint32_t reference)
+{
+    hs_bits_set(&builder->moved, object);
+    return hs_map_put(builder->call.scratch, &builder->moved_by, object, reference);
+}
+
+static struct hs_bytes field_text(const struct builder *builder, uint32_t reference)
+{
+    hs_string name =
+        hs_declared_field_name(builder->graph, hs_owner_of(builder->graph, reference), reference);
+    return hs_string_bytes(builder->call.store, name);
+}
+
+/* Of two static fields the first by name wins, since ids differ from dump to dump. */
+static hs_status move_static_values(struct builder *builder, uint32_t class_object)
+{
+    struct hs_range references = hs_references_of(builder->graph, class_object);
+    for (uint32_t reference = references.begin; reference < references.end; reference++) {
+        uint32_t value = hs_followed_target(builder->graph, reference);
+        if (value == HS_NONE || is_class_object(builder, value))
+            continue;
+        struct hs_bytes name = field_text(builder, reference);
+        bool is_declared = name.size && name.data[0] != '<' && !hs_starts_with(name, "java.lang.Class.");
+        uint32_t rival = hs_map_get(&builder->moved_by, value);
+        if (is_declared && (rival == HS_NONE || hs_compare(name, field_text(builder, rival)) < 0))
+            HS_TRY(move(builder, value, reference));
+    }
+    return HS_OK;
+}
+
+static hs_status find_lone_classes(struct builder *builder)
+{
+    const struct hs_graph *graph = builder->graph;
+    struct hs_pool *scratch = builder->call.scratch;
+    struct hs_map first_by_name = {0};
+    uint32_t end = hs_object_count(graph);
+    for (uint32_t object = 0; (object = hs_bits_next(&builder->in_dump, object, end)) < end; object++) {
+        if (!is_class_object(builder, object))
+            continue;
+        hs_string name = hs_class_display_name(hs_class_of(graph, object));
+        uint32_t namesake = hs_map_get(&first_by_name, name);
+        if (namesake == HS_NONE) {
+            hs_bits_set(&builder->lone_classes, object);
+            HS_TRY(hs_map_put(scratch, &first_by_name, name, object));
+        } else {
+            hs_bits_clear(&builder->lone_classes, namesake);
+        }
+    }
+    for (uint32_t object = 0; (object = hs_bits_next(&builder->lone_classes, object, end)) < end; object++) {
+        HS_TRY(move_static_values(builder, object));
+        for (uint32_t above = dominator_of(builder, object);
+             above != HS_NONE && !hs_bits_has(&builder->above_classes, above);
+             above = dominator_of(builder, above))
+            hs_bits_set(&builder->above_classes, above);
+    }
+    return HS_OK;
+}
+
+static hs_status find_locals(struct builder *builder, struct hs_bits *locals)
+{
+    const struct hs_graph *graph = builder->graph;
+    bool is_local[HS_COUNT(graph->labels)];
+    for (size_t label = 0; label < HS_COUNT(is_local); label++) {
+        struct hs_bytes name = hs_string_bytes(builder->call.store, graph->labels[label]);
+        hs_take_literal(&name, "ROOT_");
+        is_local[label] = hs_equal(name, hs_text("JAVA_FRAME")) || hs_equal(name, hs_text("JNI_LOCAL"));
+    }
+    for (uint32_t object = 0; object < hs_object_count(graph); object++)
+        if (is_local[graph->object_labels.at[object].root_type] && !hs_bits_has(&builder->moved, object))
+            HS_TRY(hs_bits_add(builder->call.scratch, locals, object));
+    return HS_OK;
+}
+
+/* References from what a local alone holds do not count: they die with it. */
+static hs_status move_locals(struct builder *builder)
+{
+    const struct hs_graph *graph = builder->graph;
+    const struct hs_dominator_tree *tree = &builder->retained->tree;
+    struct hs_bits locals = {0};
+    HS_TRY(find_locals(builder, &locals));
+    uint32_t *tops = builder->nodes_by_place; /* It is not needed yet. */
+    for (uint32_t place = 0; place < tree->count; place++)
+        tops[place] = tree->dominators[place] == HS_NONE ? place : tops[tree->dominators[place]];
+    for (uint32_t reference = 0; reference < graph->targets.count; reference++) {
+        HS_TRY(hs_check_cancelled_at(builder->call.scratch->env, reference));
+        uint32_t local = graph->targets.at[reference];
+        if (!hs_bits_has(&locals, local) || hs_bits_has(&builder->paths->softness->ignored, reference))
+            continue;
+        uint32_t holder = hs_owner_of(graph, reference);
+        if (!hs_bits_has(&builder->in_dump, holder) || tops[tree->places[holder]] == tree->places[local])
+            continue;
+        if (!hs_bits_has(&builder->moved, local)) {
+            HS_TRY(move(builder, local, reference));
+        } else if (hs_owner_of(graph, hs_map_get(&builder->moved_by, local)) != holder) {
+            hs_bits_clear(&builder->moved, local);
+            hs_bits_clear(&locals, local);
+        }
+    }
+    memset(tops, 0, tree->count * sizeof *tops);
+    return HS_OK;
+}
+
+static struct step step_to(const struct builder *builder, uint32_t place)
+{
+    const struct hs_graph *graph = builder->graph;
+    const struct hs_dominator_tree *tree = &builder->retained->tree;
+    uint32_t object = tree->nodes[place];
+    struct step at_top = {place, HS_NONE};
+    if (hs_bits_has(&builder->lone_classes, object))
+        return at_top;
+    bool is_moved = hs_bits_has(&builder->moved, object);
+    if (!is_moved && tree->dominators[place] == HS_NONE)
+        return at_top;
+    uint32_t reference =
+        is_moved ? hs_map_get(&builder->moved_by, object) : builder->paths->references[object];
+    uint32_t referrer = hs_owner_of(graph, reference);
+    uint32_t dominator = is_moved ? referrer : tree->nodes[tree->dominators[place]];
+    if (dominator == referrer)
+        return (struct step){place, is_moved ? tree->places[referrer] : tree->dominators[place],
+                             hs_declared_field_name(graph, referrer, reference)};
+    /* What several classes share is not their loader's. */
+    return hs_bits_has(&builder->above_classes, dominator) ? at_top
+                                                           : (struct step){place, tree->dominators[place]};
+}
+
+/* The node that stands for `added` if that would only repeat the way to it. */
+static uint32_t find_repeat(const struct node *nodes, const struct node *added)
+{
+    if (added->depth > DEEPEST)
+        return added->parent;
+    uint32_t nearest = HS_NONE;
+    unsigned repeats = 0;
+    for (uint32_t above = added->parent; above != HS_NONE; above = nodes[above].parent) {
+        if (nodes[above].class_name == added->class_name && nodes[above].field_name == added->field_name &&
+            !repeats++)
+            nearest = above;
+    }
+    return repeats >= MOST_REPEATS ? nearest : HS_NONE;
+}
+
+static uint64_t hash_name(const struct builder *builder, uint64_t hash, hs_string name)
+{
+    return hs_fnv(hs_fnv(hash, hs_string_bytes(builder->call.store, name)), hs_bytes_at("", 1));
+}
+
+/* Moves *node down to its child with these names. A list or tree of one class is one node. */
+static hs_status descend(struct builder *builder, hs_string field_name, hs_string class_name, uint32_t *node)
+{
+    const struct node *parent = *node == HS_NONE ? NULL : &builder->nodes->at[*node];
+    if (parent && parent->class_name == class_name)
+        return HS_OK;
+    uint32_t *child;
+    HS_TRY(hs_dict_slot(builder->call.scratch, &builder->children,
+                        HS_KEY(*node, hs_pair(field_name, class_name)), &child));
+    if (*child == HS_NONE) {
+        uint64_t hash = hash_name(builder, parent ? (uint64_t)parent->hash : HS_FNV_START, field_name);
+        struct node added = {.hash = (int64_t)hash_name(builder, hash, class_name),
+                             .parent = *node,
+                             .depth = parent ? parent->depth + 1 : 0,
+                             .example = HS_NONE,
+                             .field_name = field_name,
+                             .class_name = class_name};
+        uint32_t repeat = find_repeat(builder->nodes->at, &added);
+        if (repeat == HS_NONE)
+            HS_TRY(HS_PUSH(builder->call.kept, builder->nodes, added));
+        *child = repeat == HS_NONE ? builder->nodes->count - 1 : repeat;
+    }
+    *node = *child;
+    return HS_OK;
+}
+
+static void count_object(const struct builder *builder, struct node *node, uint32_t place)
+{
+    const struct hs_retained *retained = builder->retained;
+    uint32_t object = retained->tree.nodes[place];
+    int64_t retained_size =
+        hs_wrapping_add(hs_ints_get(&retained->sizes, place), hs_ints_get(&retained->native_sizes, place));
+    node->count += builder->graph->object_classes.at[object] != HS_NONE;
+    hs_accumulate(&node->size, hs_ints_get(&builder->graph->self_sizes, object));
+    hs_accumulate(&node->size, hs_sparse_get(&builder->graph->native_sizes, object));
+    if (node->example == HS_NONE || retained_size > node->example_size) {
+        node->example = object;
+        node->example_size = retained_size;
+    }
+}
+
+/* Adds an object after its holders. Locals that hold each other hang from the top. */
+static hs_status add_object(struct builder *builder, uint32_t place)
+{
+    uint32_t *nodes = builder->nodes_by_place;
+    for (; place != HS_NONE && nodes[place] == UNKNOWN; place = HS_LAST(&builder->waiting).holder) {
+        nodes[place] = WAITING;
+        HS_TRY(HS_PUSH(builder->call.scratch, &builder->waiting, step_to(builder, place)));
+    }
+    uint32_t node = place == HS_NONE || nodes[place] == WAITING ? HS_NONE : nodes[place] - 1;
+    while (builder->waiting.count) {
+        struct step step = builder->waiting.at[--builder->waiting.count];
+        const struct hs_stable_names *names = builder->retained->names;
+        const uint32_t *objects = builder->retained->tree.nodes;
+        if (step.field_name)
+            HS_TRY(
+                hs_stabilize_field_name(builder->call.store, names, objects[step.holder], &step.field_name));
+        hs_string class_name = hs_stable_class_name(builder->graph, names, objects[step.place]);
+        HS_TRY(descend(builder, node == HS_NONE ? 0 : step.field_name, class_name, &node));
+        count_object(builder, &builder->nodes->at[node], step.place);
+        nodes[step.place] = node + 1;
+    }
+    return HS_OK;
+}
+
+static hs_status start(struct builder *builder, int64_t upid, int64_t ts)
+{
+    const struct hs_graph *graph = builder->graph;
+    HS_TRY(hs_derive(builder->call.store, &hs_strong_paths_kind, &builder->paths));
+    HS_TRY(hs_derive(builder->call.store, &hs_strong_retained_kind, &builder->retained));
+    HS_ALLOC_OR_RETURN(builder->call.scratch, builder->nodes_by_place, builder->retained->tree.count);
+    struct hs_bits *sets[] = {&builder->in_dump, &builder->lone_classes, &builder->above_classes,
+                              &builder->moved};
+    for (size_t i = 0; i < HS_COUNT(sets); i++)
+        HS_TRY(hs_bits_cover(builder->call.scratch, sets[i], hs_object_count(graph)));
+    for (uint32_t row = 0; row < graph->classes.count; row++)
+        if (hs_starts_with(hs_string_bytes(builder->call.store, graph->classes.at[row].name),
+                           "java.lang.Class<"))
+            HS_TRY(hs_bits_add(builder->call.scratch, &builder->classes_of_classes, row));
+    for (uint32_t run = 0; run < graph->runs.count; run++) {
+        if (graph->runs.at[run].upid != upid || graph->runs.at[run].ts != ts)
+            continue;
+        struct hs_range objects = hs_run_objects(graph, run);
+        for (uint32_t object = objects.begin; object < objects.end; object++)
+            if (builder->retained->tree.places[object] != HS_NONE)
+                hs_bits_set(&builder->in_dump, object);
+    }
+    return HS_OK;
+}
+
+static hs_status build_tree(struct hs_derivation call, const struct hs_argument *arguments, void *rows)
+{
+    if (!arguments[0].integer.present || !arguments[1].integer.present)
+        return HS_OK;
+    struct builder builder = {.call = call, .graph = &call.store->graph, .nodes = rows};
+    HS_TRY(start(&builder, arguments[0].integer.value, arguments[1].integer.value));
+    HS_TRY(find_lone_classes(&builder));
+    HS_TRY(move_locals(&builder));
+    const struct hs_dominator_tree *tree = &builder.retained->tree;
+    for (uint32_t place = 0; place < tree->count; place++) {
+        HS_TRY(hs_check_cancelled_at(call.scratch->env, place));
+        if (hs_bits_has(&builder.in_dump, tree->nodes[place]))
+            HS_TRY(add_object(&builder, place));
+    }
+    for (uint32_t row = builder.nodes->count; row-- > 0;) {
+        struct node *node = &builder.nodes->at[row];
+        node->cumulative_count += node->count;
+        hs_accumulate(&node->cumulative_size, node->size);
+        if (node->parent == HS_NONE)
+            continue;
+        builder.nodes->at[node->parent].cumulative_count += node->cumulative_count;
+        hs_accumulate(&builder.nodes->at[node->parent].cumulative_size, node->cumulative_size);
+    }
+    return HS_OK;
+}
+
+static const struct hs_column columns[] = {
+    {"id", HS_ROW_NUMBER, .doc = "Identifies the node in this result."},
+    {"parent_id", HS_ROW_OR_NULL(struct node, parent),
+     .doc = "What holds its objects. NULL for classes, roots, and objects with no single owner."},
+    {"holder_hash", HS_INTEGER(struct node, hash), .doc = "The same in every dump and run."},
+    {"field_name", HS_TEXT(struct node, field_name),
+     .doc = "The holder's field. NULL for an array element, and if the holder has several ways to them."},
+    {"class_name", HS_TEXT(struct node, class_name),
+     .doc = "The objects' class, as in heap_graph_retained_class."},
+    {"self_count", HS_INTEGER(struct node, count), .doc = "The objects held this way."},
+    {"self_size", HS_INTEGER(struct node, size), .doc = "Their own and native bytes."},
+    {"cumulative_count", HS_INTEGER(struct node, cumulative_count),
+     .doc = "Those objects and all that they hold."},
+    {"cumulative_size", HS_INTEGER(struct node, cumulative_size), .doc = "Their own and native bytes."},
+    {"example_object_id", HS_ROW_OR_NULL(struct node, example), .doc = "The one that retains most."},
+    {"in_upid", HS_ALWAYS_NULL(HS_TYPE_INTEGER), .doc = "The process."},
+    {"in_graph_sample_ts", HS_ALWAYS_NULL(HS_TYPE_INTEGER), .doc = "When the dump was taken."},
+};
+
+const struct hs_table_function hs_holder_tree_function = {
+    {"heap_graph_holder_tree",
+     "A dump's dominator tree, merged by field and class so that dumps can be compared. Each class that is "
+     "loaded once is at the top, with what its static fields hold.",
+     HS_RESULT_ROWS(struct node), HS_COLUMNS(columns)},
+    .argument_count = 2,
+    .run = build_tree,
+};

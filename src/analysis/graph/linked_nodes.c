@@ -1,0 +1,121 @@
+#include "analysis/graph/linked_nodes.h"
+
+enum {
+    WIDEST_NODE = 64, /* An object with more references is no node. It bounds the work for each. */
+    DEEPEST_CLASS = 32
+};
+
+struct search {
+    const struct hs_graph *graph;
+    uint32_t *families; /* By class: its ancestor below java.lang.Object. Only relatives share fields. */
+};
+
+static uint32_t family_of(const struct hs_graph *graph, uint32_t class)
+{
+    for (unsigned step = 0; step < DEEPEST_CLASS; step++) {
+        uint32_t above = graph->classes.at[class].superclass;
+        if (above == HS_NONE || graph->classes.at[above].superclass == HS_NONE)
+            break;
+        class = above;
+    }
+    return class;
+}
+
+static bool has_field(const struct hs_graph *graph, uint32_t object, hs_string name)
+{
+    struct hs_range layout = hs_class_of(graph, object)->layout;
+    for (uint32_t i = layout.begin; i < layout.end && i - layout.begin < WIDEST_NODE; i++)
+        if (graph->layouts.at[i] != HS_NONE &&
+            hs_field_display_name(graph->fields.at[graph->layouts.at[i]]) == name)
+            return true;
+    return false;
+}
+
+static struct hs_range node_references(const struct hs_graph *graph, uint32_t object)
+{
+    struct hs_range set = hs_references_of(graph, object);
+    return set.end - set.begin > WIDEST_NODE ? (struct hs_range){0, 0} : set;
+}
+
+/* The name of the field by which `from` holds `to`, if `to` has that field too. Otherwise 0. */
+static hs_string shared_field(const struct hs_graph *graph, uint32_t from, uint32_t reference, uint32_t to)
+{
+    hs_string name = hs_declared_field_name(graph, from, reference);
+    bool is_alike = graph->object_classes.at[from] == graph->object_classes.at[to];
+    return is_alike || has_field(graph, to, name) ? name : 0;
+}
+
+/* The target of a reference if that is linked to its owner. Otherwise HS_NONE. */
+static uint32_t linked_target(const struct search *search, uint32_t owner, uint32_t reference)
+{
+    const struct hs_graph *graph = search->graph;
+    uint32_t target = hs_followed_target(graph, reference);
+    uint32_t class = target == HS_NONE || target == owner ? HS_NONE : graph->object_classes.at[target];
+    if (class == HS_NONE || search->families[class] != search->families[graph->object_classes.at[owner]])
+        return HS_NONE;
+    for (struct hs_range set = node_references(graph, target); set.begin < set.end; set.begin++) {
+        if (hs_followed_target(graph, set.begin) != owner)
+            continue;
+        hs_string forth = shared_field(graph, owner, reference, target);
+        hs_string back = shared_field(graph, target, set.begin, owner);
+        if (forth && back && forth != back)
+            return target;
+    }
+    return HS_NONE;
+}
+
+static hs_status mark_nodes(struct hs_pool *pool, const struct search *search, struct hs_linked_nodes *linked)
+{
+    const struct hs_graph *graph = search->graph;
+    for (uint32_t object = 0; object < hs_object_count(graph); object++) {
+        HS_TRY(hs_check_cancelled_at(pool->env, object));
+        struct hs_range set = node_references(graph, object);
+        while (set.begin < set.end && linked_target(search, object, set.begin) == HS_NONE)
+            set.begin++;
+        if (set.begin == set.end)
+            continue;
+        HS_TRY(hs_marks_add(pool, &linked->objects, object));
+        HS_TRY(hs_bits_add(pool, &linked->classes, graph->object_classes.at[object]));
+    }
+    return HS_OK;
+}
+
+/* Gives all that is linked to `first` its number, unless it has one. */
+static hs_status flood(struct hs_pool *pool, const struct search *search, uint32_t first,
+                       hs_u32_array *waiting, struct hs_linked_nodes *linked)
+{
+    HS_TRY(HS_PUSH(pool, waiting, first));
+    while (waiting->count) {
+        uint32_t object = waiting->at[--waiting->count];
+        uint32_t mark = hs_marks_below(&linked->objects, object);
+        if (linked->structures[mark] != HS_NONE)
+            continue;
+        HS_TRY(hs_check_cancelled_at(pool->env, mark));
+        linked->structures[mark] = first;
+        for (struct hs_range set = node_references(search->graph, object); set.begin < set.end; set.begin++) {
+            uint32_t target = linked_target(search, object, set.begin);
+            if (target != HS_NONE)
+                HS_TRY(HS_PUSH(pool, waiting, target));
+        }
+    }
+    return HS_OK;
+}
+
+static hs_status compute(struct hs_derivation derivation, void *result)
+{
+    struct hs_linked_nodes *linked = result;
+    struct search search = {&derivation.store->graph};
+    HS_ALLOC_OR_RETURN(derivation.scratch, search.families, search.graph->classes.count);
+    for (uint32_t row = 0; row < search.graph->classes.count; row++)
+        search.families[row] = family_of(search.graph, row);
+    HS_TRY(mark_nodes(derivation.kept, &search, linked));
+    HS_ALLOC_OR_RETURN(derivation.kept, linked->structures, linked->objects.count);
+    memset(linked->structures, 0xff, linked->objects.count * sizeof *linked->structures);
+    hs_u32_array waiting = {0};
+    for (uint32_t object = 0; (object = hs_bits_next(&linked->objects.bits, object, HS_NONE)) != HS_NONE;
+         object++)
+        HS_TRY(flood(derivation.scratch, &search, object, &waiting, linked));
+    return HS_OK;
+}
+
+const struct hs_derived_kind hs_linked_nodes_kind = {sizeof(struct hs_linked_nodes), compute};

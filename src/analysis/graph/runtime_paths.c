@@ -1,0 +1,58 @@
+#include "analysis/graph/runtime_paths.h"
+
+#include "analysis/graph/origins.h"
+
+enum {
+    LARGEST_ARCHIVE = 4 << 20,
+    MOST_RUNTIME_BYTES = 64 << 20 /* More in one place is a leak, whoever holds it. */
+};
+
+/* A local variable is the runtime's if every method that has it is. */
+static bool is_runtime_root(const struct hs_store *store, const struct hs_root_paths *paths, uint32_t object,
+                            hs_string root_type)
+{
+    struct hs_bytes type = hs_string_bytes(store, root_type);
+    if (!hs_contains(type, "FRAME") && !hs_contains(type, "LOCAL"))
+        return !hs_contains(type, "THREAD");
+    while (hs_holder_in(paths, object) != HS_NONE)
+        object = hs_holder_in(paths, object);
+    bool is_known = false;
+    for (uint32_t i = 0; i < store->graph.frame_objects.count; i++) {
+        const struct hs_frame_object *local = &store->graph.frame_objects.at[i];
+        if (local->object != object || local->frame == HS_NONE)
+            continue;
+        if (!hs_is_runtime_name(
+                hs_string_bytes(store, store->graph.thread_frames.at[local->frame].class_name)))
+            return false;
+        is_known = true;
+    }
+    return is_known;
+}
+
+/* A JVM keeps the objects of its class archive in plain arrays, which a dump lists as JNI global roots. */
+static bool is_archive_root(const struct hs_store *store, const struct hs_shape *root)
+{
+    return hs_ends_with(hs_string_bytes(store, root->root_type), "JNI_GLOBAL") &&
+           hs_equal(hs_string_bytes(store, root->class_name), hs_text("java.lang.Object[]")) &&
+           hs_strings_find(&store->strings, hs_text("jdk.internal.misc.CDS"));
+}
+
+hs_status hs_has_runtime_path(struct hs_store *store, struct hs_path_shapes *all, uint32_t object,
+                              double size, bool *is_runtime)
+{
+    uint32_t shape;
+    HS_TRY(hs_shape_of(store, all, object, &shape));
+    const struct hs_shape *shapes = all->shapes.at;
+    bool is_internal = false;
+    *is_runtime = false;
+    for (uint32_t step = shape; step != HS_NONE; step = shapes[step].parent) {
+        struct hs_bytes name = hs_string_bytes(store, shapes[step].class_name);
+        if (!hs_is_runtime_name(name) || hs_is_deposit_name(name))
+            return HS_OK;
+        is_internal |= hs_is_internal_name(name) || (!shapes[step].depth && size <= LARGEST_ARCHIVE &&
+                                                     is_archive_root(store, &shapes[step]));
+    }
+    *is_runtime = is_internal && size <= MOST_RUNTIME_BYTES &&
+                  is_runtime_root(store, all->paths, object, shapes[shape].root_type);
+    return HS_OK;
+}

@@ -1,0 +1,17 @@
+/* Which objects only soft references keep alive. The JVM frees those before it runs out of memory, so
+ * heapsql's own paths and retained sizes never let them account for an object that is strongly held. */
+#ifndef HS_ANALYSIS_GRAPH_SOFTNESS_H
+#define HS_ANALYSIS_GRAPH_SOFTNESS_H
+
+#include "analysis/derived.h"
+
+struct hs_softness {
+    struct hs_bits objects; /* Reachable, but by no strong path. */
+    /* The graph's unfollowed references, and those that lead from a soft path to a strongly held object. */
+    struct hs_bits ignored;
+    bool ignores_more; /* Otherwise the paths and dominators are Perfetto's. */
+};
+
+extern const struct hs_derived_kind hs_softness_kind;
+
+#endif

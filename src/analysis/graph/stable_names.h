@@ -1,0 +1,27 @@
+/* Java names without what differs from run to run. The JVM names a hidden class after its address, and that
+ * of a lambda also after a serial number: `App$$Lambda$14+0x00007f21c8001200` is `App$$Lambda` here. */
+#ifndef HS_ANALYSIS_GRAPH_STABLE_NAMES_H
+#define HS_ANALYSIS_GRAPH_STABLE_NAMES_H
+
+#include "analysis/derived.h"
+
+/* By class. */
+struct hs_stable_names {
+    hs_string *names;    /* Deobfuscated if possible. */
+    uint32_t *namesakes; /* The first class that has the same one. */
+};
+
+extern const struct hs_derived_kind hs_stable_names_kind;
+
+static inline hs_string hs_stable_class_name(const struct hs_graph *graph,
+                                             const struct hs_stable_names *names, uint32_t object)
+{
+    uint32_t class = graph->object_classes.at[object];
+    return class == HS_NONE ? 0 : names->names[class];
+}
+
+/* Changes the name of a field of `owner`, which starts with that of its class. */
+hs_status hs_stabilize_field_name(struct hs_store *store, const struct hs_stable_names *names, uint32_t owner,
+                                  hs_string *field_name);
+
+#endif

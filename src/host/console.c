@@ -1,0 +1,90 @@
+/* Output goes straight to the descriptors, so that results and messages keep their order on a terminal. */
+#include "host/console.h"
+
+#include "host/interrupt.h"
+#include "host/text.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <stdio.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+enum { DEFAULT_WIDTH = 80 };
+
+static bool broken;
+
+bool console_write(struct buffer *bytes)
+{
+    size_t size = bytes->size;
+    size_t done = 0;
+    bytes->size = 0;
+    while (done < size && !broken) {
+        ssize_t written = write(STDOUT_FILENO, bytes->data + done, size - done);
+        if (written >= 0) {
+            done += (size_t)written;
+        } else if (errno == EAGAIN) { /* Some CI runners hand us a non-blocking pipe. */
+            (void)poll(&(struct pollfd){.fd = STDOUT_FILENO, .events = POLLOUT}, 1, -1);
+        } else if (errno != EINTR) {
+            broken = true;
+            if (errno != EPIPE)
+                console_report("cannot write the output: %s", strerror(errno));
+        }
+        if (interrupt_is_pending())
+            break;
+    }
+    return done == size;
+}
+
+bool console_is_broken(void)
+{
+    return broken;
+}
+
+static void print_line(const char *prefix, const char *text, size_t size)
+{
+    struct buffer line = {0};
+    buffer_append_string(&line, prefix);
+    text_append_visible(&line, text, size);
+    buffer_append_char(&line, '\n');
+    (void)fwrite(line.data, 1, line.size, stderr);
+    buffer_free(&line);
+}
+
+void console_report(const char *format, ...)
+{
+    struct buffer message = {0};
+    va_list values;
+    va_start(values, format);
+    buffer_vprintf(&message, format, values);
+    va_end(values);
+    print_line("heapsql: ", message.data, message.size);
+    buffer_free(&message);
+}
+
+void console_note(const char *format, ...)
+{
+    struct buffer note = {0};
+    va_list values;
+    va_start(values, format);
+    buffer_vprintf(&note, format, values);
+    va_end(values);
+    char *line = buffer_string(&note);
+    /* One cell for a tab keeps the caret of an SQL error under its token. */
+    for (char *tab = line; (tab = strchr(tab, '\t'));)
+        *tab = ' ';
+    do {
+        size_t size = strcspn(line, "\n");
+        print_line("", line, size);
+        line += size + (line[size] == '\n');
+    } while (*line);
+    buffer_free(&note);
+}
+
+size_t console_width(int fd)
+{
+    struct winsize window;
+    if (ioctl(fd, TIOCGWINSZ, &window) != 0)
+        return SIZE_MAX;
+    return window.ws_col ? window.ws_col : DEFAULT_WIDTH;
+}

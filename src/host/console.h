@@ -1,0 +1,26 @@
+/* Standard output, which takes results only, and standard error, which takes everything else. Messages
+ * may quote a trace, so their control characters are always spelled out. */
+#ifndef HOST_CONSOLE_H
+#define HOST_CONSOLE_H
+
+#include "host/buffer.h"
+
+#include <stdbool.h>
+
+/* Writes `bytes` to standard output as they are, and empties it. Returns false if they were not all
+ * written: after an error, which it reports, or because a pipe was closed or Ctrl-C was pressed. */
+bool console_write(struct buffer *bytes);
+
+/* Whether any write to standard output has met an error or a closed pipe. */
+bool console_is_broken(void);
+
+/* Prints "heapsql: " and the message, as one line. */
+void console_report(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+/* Prints text of any number of lines on standard error, and ends the last line. */
+void console_note(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+/* The columns of the terminal behind `fd`, or SIZE_MAX if it is not a terminal. */
+size_t console_width(int fd);
+
+#endif

@@ -1,0 +1,22 @@
+/* The files that this run has read. No output replaces one, and no output is open to anyone who cannot read
+ * them all. source_open and script_read note what they open. For the main thread only. */
+#ifndef HOST_INPUTS_H
+#define HOST_INPUTS_H
+
+#include <stdbool.h>
+#include <sys/stat.h>
+
+/* "-" is standard input. A pipe counts as private, because nothing says where its bytes came from. */
+void inputs_note(const char *path);
+
+bool inputs_include(const struct stat *file);
+
+bool is_same_file(const struct stat *a, const struct stat *b);
+
+/* `mode`, less what would open `fd`, a file or folder in `folder`, to someone who cannot read every input. */
+mode_t inputs_limit_mode(mode_t mode, int fd, const char *folder);
+
+/* For the files that SQL makes, as with ATTACH: sets a private umask unless all may read the inputs. */
+void inputs_limit_umask(void);
+
+#endif

@@ -1,0 +1,13 @@
+/* Leads to the recorder the calls that preloading alone would let past it. */
+#ifndef RECORD_PRELOAD_BINDINGS_H
+#define RECORD_PRELOAD_BINDINGS_H
+
+#include <link.h>
+
+/* Once, while there is only one thread. */
+void bindings_take_over(void);
+
+/* Notes a gap if a library that was loaded after that is an allocator. */
+void bindings_check_late_library(const struct dl_phdr_info *info);
+
+#endif

@@ -1,0 +1,81 @@
+#include "server/access.h"
+
+#include "server/token.h"
+#include "shell/arguments.h"
+
+#include <arpa/inet.h>
+#include <strings.h>
+
+#define PERFETTO_ORIGINS "https://ui.perfetto.dev,http://localhost:10000,http://127.0.0.1:10000"
+#define LOOPBACK_HOSTS "localhost,127.0.0.1,::1"
+
+static bool is_listed(const char *word, const char *list)
+{
+    struct buffer item = {0};
+    bool is_found = false;
+    while (!is_found && list_next(&list, &item))
+        is_found = strcasecmp(word, item.data) == 0;
+    buffer_free(&item);
+    return is_found;
+}
+
+/* Drops the brackets of an IPv6 address, and the port, which a tunnel may have changed. Returns false if the
+ * header has another form. */
+static bool read_host(const char *header, struct buffer *host)
+{
+    bool is_bracketed = *header == '[';
+    size_t size = strcspn(header + is_bracketed, is_bracketed ? "]" : ":");
+    buffer_append(host, header + is_bracketed, size);
+    const char *rest = header + is_bracketed + size;
+    if (is_bracketed && *rest++ != ']')
+        return false;
+    return !*rest || (*rest == ':' && rest[1 + strspn(rest + 1, "0123456789")] == '\0');
+}
+
+static bool is_address(const char *host)
+{
+    struct in6_addr address;
+    return inet_pton(strchr(host, ':') ? AF_INET6 : AF_INET, host, &address) == 1;
+}
+
+static bool allows_host(struct access *access, const char *header)
+{
+    struct buffer host = {0};
+    bool is_allowed = read_host(header, &host) && (is_listed(buffer_string(&host), LOOPBACK_HOSTS) ||
+                                                   is_listed(host.data, buffer_string(&access->hosts)) ||
+                                                   (access->accepts_addresses && is_address(host.data)));
+    buffer_free(&host);
+    return is_allowed;
+}
+
+static bool allows_origin(struct access *access, struct caller caller)
+{
+    if (caller.origin)
+        return is_listed(caller.origin, PERFETTO_ORIGINS) ||
+               is_listed(caller.origin, buffer_string(&access->origins));
+    /* A page's images and links come with no Origin. */
+    return !caller.fetch_site || is_listed(caller.fetch_site, "none,same-origin");
+}
+
+bool access_lacks_token(const struct access *access, struct caller caller)
+{
+    return access->token.size && !token_is_in(&access->token, caller.authorization);
+}
+
+const char *access_refusal(struct access *access, struct caller caller)
+{
+    if (access_lacks_token(access, caller))
+        return "the token is missing or wrong; see --token-file in 'heapsql help query'";
+    if (!access->token.size && !caller.is_own_user)
+        return "this server answers only the user who started it";
+    if (caller.host && !allows_host(access, caller.host))
+        return "Host not allowed; see --additional-hosts in 'heapsql help server'";
+    return allows_origin(access, caller) ? NULL : "Origin not allowed";
+}
+
+void access_free(struct access *access)
+{
+    buffer_free(&access->token);
+    buffer_free(&access->origins);
+    buffer_free(&access->hosts);
+}

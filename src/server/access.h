@@ -1,0 +1,29 @@
+/* Which HTTP requests are served: those that have the token or, without one, those of the server's own user.
+ * Any web page can make that user's browser send some: they either name the page in Origin or Sec-Fetch-Site,
+ * or, if the page has pointed its own name here, carry that in Host. */
+#ifndef SERVER_ACCESS_H
+#define SERVER_ACCESS_H
+
+#include "host/buffer.h"
+
+#include <stdbool.h>
+
+struct access {
+    struct buffer token;          /* Empty if there is none. */
+    struct buffer origins, hosts; /* Comma-separated, besides the built-in ones. */
+    bool accepts_addresses;       /* Any IP address will do as the host. */
+};
+
+struct caller {
+    const char *host, *origin, *fetch_site, *authorization; /* NULL if the request lacks the header. */
+    bool is_own_user;
+};
+
+bool access_lacks_token(const struct access *access, struct caller caller);
+
+/* Returns why the request is refused, or NULL. */
+const char *access_refusal(struct access *access, struct caller caller);
+
+void access_free(struct access *access);
+
+#endif

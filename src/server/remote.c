@@ -1,0 +1,150 @@
+#include "server/remote.h"
+
+#include "host/console.h"
+#include "server/frames.h"
+#include "server/http_client.h"
+#include "server/service.h"
+#include "server/socket.h"
+#include "server/token.h"
+#include "shell/results.h"
+
+#include <unistd.h>
+
+struct remote_rows {
+    struct rows rows;
+    const char *server;
+    struct buffer token;
+    int fd; /* -1 until the first request. */
+    Hs__StatementRequest request;
+    bool server_goes_on; /* Perfetto's needs a request for each statement. */
+    struct frames frames;
+    Hs__Rpc *reply;
+    const Hs__QueryResult *result; /* Within the reply. */
+    struct cell_reader cells;
+    struct buffer names;
+};
+
+static heapsql_status fail(const char *message)
+{
+    console_report("%s", message);
+    return HEAPSQL_IO;
+}
+
+/* Over HTTP, each request has a connection of its own. */
+static heapsql_status deliver(struct remote_rows *remote, struct hs_bytes request)
+{
+    if (is_http_server(remote->server)) {
+        if (remote->fd >= 0)
+            close(remote->fd);
+        remote->fd = http_post_rpc(remote->server, buffer_string(&remote->token), request);
+        return remote->fd >= 0 ? HEAPSQL_OK : HEAPSQL_IO;
+    }
+    if (remote->fd < 0)
+        remote->fd = socket_connect(remote->server);
+    if (remote->fd < 0)
+        return HEAPSQL_IO;
+    return frames_send(remote->fd, request) ? HEAPSQL_OK : fail("the server has stopped");
+}
+
+static heapsql_status send_request(struct remote_rows *remote)
+{
+    Hs__Rpc request = HS__RPC__INIT;
+    request.has_request = true;
+    request.request = HS__RPC__METHOD__STATEMENT;
+    request.statement = &remote->request;
+    if (hs__rpc__get_packed_size(&request) > LARGEST_REQUEST)
+        return fail("the SQL is too long: " TOO_BIG_MESSAGE);
+    struct buffer bytes = {0};
+    frame_append(&bytes, &request.base);
+    heapsql_status status = deliver(remote, hs_bytes_at(bytes.data, bytes.size));
+    buffer_free(&bytes);
+    return status;
+}
+
+static void drop_reply(struct remote_rows *remote)
+{
+    if (remote->reply)
+        hs__rpc__free_unpacked(remote->reply, NULL);
+    remote->reply = NULL;
+}
+
+static heapsql_status receive_batch(struct remote_rows *remote)
+{
+    drop_reply(remote);
+    struct hs_bytes message;
+    if (!frames_await(&remote->frames, remote->fd, &message))
+        return fail("the server has stopped, or does not speak the RPC");
+    const Hs__Rpc *reply = remote->reply = hs__rpc__unpack(NULL, message.size, message.data);
+    if (reply && reply->fatal_error)
+        return fail(reply->fatal_error);
+    remote->result = reply && reply->statement_result ? reply->statement_result->result : NULL;
+    if (!remote->result || !remote->result->batch)
+        return fail("the server's reply is malformed");
+    remote->cells = (struct cell_reader){.batch = remote->result->batch};
+    return HEAPSQL_OK;
+}
+
+static bool has_error(const Hs__QueryResult *result)
+{
+    return result->error && *result->error;
+}
+
+static heapsql_status next_result(struct rows *rows)
+{
+    struct remote_rows *remote = (struct remote_rows *)rows;
+    heapsql_status status = remote->server_goes_on ? HEAPSQL_OK : send_request(remote);
+    if (status == HEAPSQL_OK)
+        status = receive_batch(remote);
+    if (status != HEAPSQL_OK)
+        return status;
+    const Hs__StatementResult *statement = remote->reply->statement_result;
+    remote->server_goes_on = statement->goes_on;
+    remote->request.start = statement->next_start;
+    cells_name_columns(rows, 0, remote->result, &remote->names);
+    return statement->has_run || has_error(remote->result) ? HEAPSQL_OK : HEAPSQL_DONE;
+}
+
+static heapsql_status step(struct rows *rows)
+{
+    struct remote_rows *remote = (struct remote_rows *)rows;
+    heapsql_status status = HEAPSQL_OK;
+    while (status == HEAPSQL_OK) {
+        status = cells_read_row(&remote->cells, rows->values, rows->column_count);
+        if (status == HEAPSQL_FORMAT)
+            return fail("the server's reply is malformed");
+        if (status == HEAPSQL_DONE && has_error(remote->result)) {
+            buffer_append_string(&rows->message, remote->result->error);
+            return HEAPSQL_SQL;
+        }
+        if (status == HEAPSQL_DONE && !remote->result->batch->is_last)
+            status = receive_batch(remote);
+    }
+    return status;
+}
+
+bool remote_print(const char *server, const char *token_path, const struct display *display,
+                  struct script *script)
+{
+    if (script_is_blank(buffer_string(&script->sql))) {
+        console_note("No valid SQL to run");
+        return false;
+    }
+    struct remote_rows remote = {.rows = {.next_result = next_result, .step = step},
+                                 .server = server,
+                                 .fd = -1,
+                                 .request = HS__STATEMENT_REQUEST__INIT};
+    Hs__StatementRequest *request = &remote.request;
+    request->sql = (ProtobufCBinaryData){script->sql.size, (uint8_t *)script->sql.data};
+    request->name = (char *)script->name;
+    request->has_sql = request->has_start = request->has_keeps_nuls = request->has_goes_on = true;
+    request->keeps_nuls = request->goes_on = true;
+    bool is_printed = token_read(&remote.token, token_path) && results_print_rows(display, &remote.rows);
+    if (remote.fd >= 0)
+        close(remote.fd);
+    buffer_free(&remote.token);
+    drop_reply(&remote);
+    buffer_free(&remote.frames.bytes);
+    buffer_free(&remote.names);
+    rows_free(&remote.rows);
+    return is_printed;
+}

@@ -1,0 +1,337 @@
+#include "server/service.h"
+
+#include "host/clock.h"
+#include "host/console.h"
+#include "host/temporary.h"
+#include "server/frames.h"
+#include "server/signals.h"
+#include "shell/members.h"
+#include "shell/metrics/metrics.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { API_VERSION = 14, KEPT_HEAD = 1 << 20, MEGABYTE = 1000000 };
+
+#define UPLOAD_NAME "Unnamed trace"
+
+static void stop_queries(struct service *service)
+{
+    for (struct open_query *open = LIST_FIRST(&service->queries); open; open = LIST_NEXT(open, link))
+        query_fail(&open->query, "another request reset the server before the result was read");
+}
+
+static void end_upload(struct upload *upload)
+{
+    buffer_free(&upload->head);
+    if (upload->is_archive)
+        close(upload->archive);
+    *upload = (struct upload){0};
+}
+
+static void close_handle(struct service *service)
+{
+    stop_queries(service);
+    signals_watch_handle(NULL);
+    heapsql_close(service->handle);
+    service->handle = NULL;
+}
+
+static void open_handle(struct service *service)
+{
+    close_handle(service);
+    heapsql_open(&service->options, &service->handle);
+    allocated(service->handle);
+}
+
+static void begin_load(struct service *service)
+{
+    open_handle(service);
+    end_upload(&service->upload);
+    service->trace_name.size = service->failure.size = 0;
+    service->state = SERVICE_LOADING;
+}
+
+/* The first cause stands. */
+static const char *fail_load(struct service *service, const char *cause)
+{
+    if (service->failure.size == 0)
+        buffer_printf(&service->failure, "the trace cannot be loaded: %s", cause);
+    service->state = SERVICE_FAILED;
+    end_upload(&service->upload);
+    return buffer_string(&service->failure);
+}
+
+static bool become_ready(struct service *service, const char *name, uint64_t size)
+{
+    if (name)
+        buffer_printf(&service->trace_name, "%s (%" PRIu64 " MB)", name, size / MEGABYTE);
+    service->state = SERVICE_READY;
+    signals_watch_handle(service->handle);
+    return packages_add(&service->packages, service->handle);
+}
+
+/* Why the trace cannot be queried, or NULL. */
+static const char *refusal(struct service *service)
+{
+    if (service->state == SERVICE_LOADING)
+        return "the trace is still being sent; end it with notify_eof";
+    return service->state == SERVICE_FAILED ? buffer_string(&service->failure) : NULL;
+}
+
+static bool start_with_trace(struct service *service, const struct arguments *arguments, const char *path)
+{
+    struct trace trace = {0};
+    bool is_loaded = trace_read_names(&service->names, arguments) &&
+                     trace_load_with(&trace, path, arguments, service->options, &service->names);
+    service->handle = trace.handle;
+    struct stat file;
+    return is_loaded && become_ready(service, path, stat(path, &file) == 0 ? (uint64_t)file.st_size : 0);
+}
+
+static bool start_empty(struct service *service, const struct arguments *arguments)
+{
+    if (!refuse_flags(arguments, FLAG_LIST(&attach_flag), "a server without a trace") ||
+        (flag_value(arguments, &symbols_flag) && !names_read_places(&service->names, arguments, false)) ||
+        !names_read_mappings(&service->names, arguments, &mapping_flag))
+        return false;
+    open_handle(service);
+    if (heapsql_finish(service->handle) == HEAPSQL_OK)
+        return become_ready(service, NULL, 0);
+    console_report("%s", heapsql_message(service->handle));
+    return false;
+}
+
+bool service_open(struct service *service, const struct arguments *arguments, const char *path)
+{
+    *service = (struct service){0};
+    names_open(&service->names);
+    if (!trace_read_options(&service->options, arguments) || !packages_read(&service->packages, arguments))
+        return false;
+    service->options.forbid_files = true;
+    bool is_ready = path ? start_with_trace(service, arguments, path) : start_empty(service, arguments);
+    service->idle_since = clock_now();
+    return is_ready;
+}
+
+void service_close(struct service *service)
+{
+    close_handle(service);
+    end_upload(&service->upload);
+    packages_free(&service->packages);
+    names_close(&service->names);
+    buffer_free(&service->trace_name);
+    buffer_free(&service->failure);
+}
+
+int service_time_left(const struct service *service)
+{
+    if (service->idle_limit == 0)
+        return -1;
+    int64_t left = (service->idle_limit - (clock_now() - service->idle_since)) / NANOSECONDS_PER_MILLISECOND;
+    return (int)HS_MIN(HS_MAX(left, 0), INT_MAX);
+}
+
+static const char *fail_spool(struct service *service)
+{
+    buffer_printf(&service->failure, "cannot keep the archive in %s: %s", temporary_folder(),
+                  strerror(errno));
+    return fail_load(service, "");
+}
+
+static const char *spool_archive(struct service *service, struct hs_bytes data)
+{
+    struct upload *upload = &service->upload;
+    if (!upload->is_archive) {
+        struct temporary *file = temporary_create(temporary_folder(), 0600, &upload->archive);
+        if (!file)
+            return fail_spool(service);
+        temporary_finish(file, NULL);
+        upload->is_archive = true;
+    }
+    return frames_send(upload->archive, data) ? NULL : fail_spool(service);
+}
+
+static const char *check_load(struct service *service, heapsql_status status)
+{
+    const struct upload *upload = &service->upload;
+    if (status == HEAPSQL_ARCHIVE && upload->head.size == upload->size)
+        return spool_archive(service, hs_bytes_at(upload->head.data, upload->head.size));
+    return status == HEAPSQL_OK ? NULL : fail_load(service, heapsql_message(service->handle));
+}
+
+const char *service_append(struct service *service, struct hs_bytes data)
+{
+    if (service->state != SERVICE_LOADING)
+        begin_load(service);
+    struct upload *upload = &service->upload;
+    if (upload->size < KEPT_HEAD)
+        buffer_append(&upload->head, data.data, data.size);
+    else
+        buffer_free(&upload->head);
+    upload->size += data.size;
+    return upload->is_archive ? spool_archive(service, data)
+                              : check_load(service, heapsql_feed(service->handle, data.data, data.size));
+}
+
+/* If it is no archive after all, the first handle's message stands. */
+static const char *load_archive(struct service *service)
+{
+    char *first_message = allocated(strdup(heapsql_message(service->handle)));
+    open_handle(service);
+    struct trace trace = {.handle = service->handle, .name = UPLOAD_NAME};
+    struct source source = {.fd = service->upload.archive};
+    enum members_result result = source_rewind(&source) ? members_feed(&trace, &source) : MEMBERS_FAILED;
+    buffer_free(&source.bytes);
+    if (result != MEMBERS_FED)
+        fail_load(service, result == MEMBERS_FAILED ? "no file in the archive can be read" : first_message);
+    else if (heapsql_finish(service->handle) != HEAPSQL_OK)
+        fail_load(service, heapsql_message(service->handle));
+    free(first_message);
+    return service->state == SERVICE_FAILED ? refusal(service) : NULL;
+}
+
+const char *service_finish(struct service *service)
+{
+    if (service->state != SERVICE_LOADING)
+        return refusal(service);
+    const char *error = check_load(service, heapsql_finish(service->handle));
+    if (!error && service->upload.is_archive)
+        error = load_archive(service);
+    if (error)
+        return error;
+    uint64_t size = service->upload.size;
+    end_upload(&service->upload);
+    if (size && !names_apply(&service->names, service->handle, UPLOAD_NAME))
+        return fail_load(service, "the server's --symbols or --mapping could not be applied");
+    if (!become_ready(service, size ? UPLOAD_NAME : NULL, size))
+        return fail_load(service, heapsql_message(service->handle));
+    return NULL;
+}
+
+void service_drop_trace(struct service *service)
+{
+    begin_load(service);
+    service_finish(service);
+}
+
+static const char *error_of(const struct service *service, heapsql_status status)
+{
+    return status == HEAPSQL_OK ? NULL : heapsql_message(service->handle);
+}
+
+const char *service_drop_sql_objects(struct service *service)
+{
+    stop_queries(service);
+    return service->state == SERVICE_READY ? error_of(service, heapsql_reset(service->handle)) : NULL;
+}
+
+const char *service_add_package(struct service *service, const Hs__PackageRequest *package)
+{
+    if (refusal(service))
+        return refusal(service);
+    if (!package || !package->name)
+        return "the request names no package";
+    size_t prefix_size = strlen(package->name) + 1;
+    const char **names = allocated(calloc(package->n_modules + 1, sizeof *names));
+    const char **texts = allocated(calloc(package->n_modules + 1, sizeof *texts));
+    const char *error = NULL;
+    for (size_t i = 0; i < package->n_modules && !error; i++) {
+        const char *name = package->modules[i]->name;
+        if (name && hs_starts_with(hs_text(name), package->name) && name[prefix_size - 1] == '.')
+            names[i] = name + prefix_size;
+        else
+            error = "a module's name must start with its package's and a dot";
+        texts[i] = package->modules[i]->sql ? package->modules[i]->sql : "";
+    }
+    if (!error)
+        error = error_of(service, heapsql_add_sql_package(service->handle, package->name, names, texts,
+                                                          package->n_modules, package->replaces));
+    free(names);
+    free(texts);
+    return error;
+}
+
+Hs__StatusResult service_status(struct service *service)
+{
+    Hs__StatusResult status = HS__STATUS_RESULT__INIT;
+    status.trace_name = buffer_string(&service->trace_name);
+    status.version = (char *)"heapsql " HEAPSQL_VERSION;
+    status.has_api_version = true;
+    status.api_version = API_VERSION;
+    return status;
+}
+
+static bool compute_metrics(struct service *service, const Hs__MetricRequest *request, struct buffer *out)
+{
+    const char *error = refusal(service);
+    if (!request || request->format < ENCODING_BINARY || request->format > ENCODING_JSON)
+        error = "the request is malformed, or asks for an unknown format";
+    if (error) {
+        buffer_append_string(out, error);
+        return false;
+    }
+    struct metric_choice choice = {.encoding = (enum encoding)request->format};
+    for (size_t i = 0; i < request->n_names; i++) {
+        if (!metrics_choose(&choice, request->names[i], out))
+            return false;
+    }
+    return metrics_compute(service->handle, &choice, out);
+}
+
+Hs__MetricResult service_compute_metrics(struct service *service, const Hs__MetricRequest *request,
+                                         struct buffer *storage)
+{
+    Hs__MetricResult result = HS__METRIC_RESULT__INIT;
+    if (!compute_metrics(service, request, storage)) {
+        result.error = buffer_string(storage);
+        return result;
+    }
+    result.binary = result.text = result.json =
+        (ProtobufCBinaryData){storage->size, (uint8_t *)buffer_string(storage)};
+    result.has_binary = request->format == ENCODING_BINARY;
+    result.has_text = request->format == ENCODING_TEXT;
+    result.has_json = request->format == ENCODING_JSON;
+    return result;
+}
+
+static struct open_query *add_query(struct service *service)
+{
+    struct open_query *open = allocated(calloc(1, sizeof *open));
+    LIST_INSERT_HEAD(&service->queries, open, link);
+    return open;
+}
+
+struct open_query *service_start_query(struct service *service, struct query_request request)
+{
+    struct open_query *open = add_query(service);
+    request.name = request.name ? request.name : "query";
+    if (refusal(service))
+        query_fail(&open->query, refusal(service));
+    else
+        query_start(&open->query, service->handle, request);
+    return open;
+}
+
+struct open_query *service_start_last_statement(struct service *service, const Hs__QueryRequest *request)
+{
+    if (request)
+        return service_start_query(
+            service, (struct query_request){.sql = hs_bytes_at(request->sql.data, request->sql.len)});
+    struct open_query *open = add_query(service);
+    query_fail(&open->query, "the request is malformed");
+    return open;
+}
+
+void service_end_query(struct open_query *open)
+{
+    if (!open)
+        return;
+    LIST_REMOVE(open, link);
+    query_free(&open->query);
+    free(open);
+}

@@ -1,0 +1,76 @@
+/* The one trace and SQL state that all of a server's clients share, and what they can ask of it. It knows
+ * nothing of transports. A call that returns text returns why it failed, borrowed until the next call, or
+ * NULL. */
+#ifndef SERVER_SERVICE_H
+#define SERVER_SERVICE_H
+
+#include "server/query.h"
+#include "shell/names.h"
+#include "shell/packages.h"
+
+#include <sys/queue.h>
+
+enum { LARGEST_REQUEST = 64 << 20 };
+#define TOO_BIG_MESSAGE "a request may have 64 MiB at most"
+
+/* A query whose result a client has not read to its end. */
+struct open_query {
+    struct query query;
+    LIST_ENTRY(open_query) link;
+};
+
+/* The trace that a client is sending. The library cannot read an archive, so that goes to a file first. */
+struct upload {
+    uint64_t size;
+    struct buffer head; /* All of its bytes, while they are few enough to be an archive's first. */
+    bool is_archive;
+    int archive; /* That file. */
+};
+
+struct service {
+    struct heapsql_options options;
+    struct packages packages; /* Every trace gets them. */
+    struct names names;       /* And these. */
+    heapsql *handle;
+    enum { SERVICE_READY, SERVICE_LOADING, SERVICE_FAILED } state;
+    struct upload upload;
+    struct buffer trace_name, failure;
+    LIST_HEAD(, open_query) queries;
+    int64_t next_seq;   /* Of the stream's replies. */
+    int64_t idle_since; /* A time of clock_now. */
+    int64_t idle_limit; /* Nanoseconds; 0 for none. */
+};
+
+/* Reads the load and package flags, and loads the trace unless `path` is NULL. Returns false after reporting
+ * why it could not. Either way, close the service. It must not move. */
+bool service_open(struct service *service, const struct arguments *arguments, const char *path);
+void service_close(struct service *service);
+
+/* Milliseconds until the server has been idle for too long, as a timeout for poll(). */
+int service_time_left(const struct service *service);
+
+/* Data that follows a finished or failed load starts a new trace. */
+const char *service_append(struct service *service, struct hs_bytes data);
+const char *service_finish(struct service *service);
+
+void service_drop_trace(struct service *service);
+const char *service_drop_sql_objects(struct service *service);
+const char *service_add_package(struct service *service, const Hs__PackageRequest *package);
+
+/* Borrows from the service. */
+Hs__StatusResult service_status(struct service *service);
+
+/* The result borrows from `storage`. A NULL request stands for a malformed one. */
+Hs__MetricResult service_compute_metrics(struct service *service, const Hs__MetricRequest *request,
+                                         struct buffer *storage);
+
+/* A query fails if the trace or the SQL state is dropped before it ends. */
+struct open_query *service_start_query(struct service *service, struct query_request request);
+
+/* Runs all statements, for the rows of the last. A NULL request stands for a malformed one. */
+struct open_query *service_start_last_statement(struct service *service, const Hs__QueryRequest *request);
+
+/* NULL is allowed. */
+void service_end_query(struct open_query *open);
+
+#endif

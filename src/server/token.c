@@ -1,0 +1,55 @@
+#include "server/token.h"
+
+#include "host/console.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <stdio.h>
+#include <strings.h>
+#include <sys/stat.h>
+
+enum { SHORTEST_TOKEN = 16, LONGEST_TOKEN = 512 };
+
+#define SCHEME "Bearer "
+
+/* Returns what is wrong, or NULL. The token goes into a header, so it has no blanks or controls. */
+static const char *take_token(struct buffer *token, FILE *file)
+{
+    struct stat status;
+    if (fstat(fileno(file), &status) != 0 || status.st_mode & S_IROTH)
+        return "every user can read this token; chmod 600 it";
+    int c;
+    while ((c = getc(file)) != EOF && isascii(c) && isgraph(c) && token->size <= LONGEST_TOKEN)
+        buffer_append_char(token, (char)c);
+    bool has_ended = c == EOF || c == '\n' || c == '\r';
+    return has_ended && token->size >= SHORTEST_TOKEN && token->size <= LONGEST_TOKEN
+               ? NULL
+               : "a token is a line of 16 to 512 ASCII characters, without blanks";
+}
+
+bool token_read(struct buffer *token, const char *path)
+{
+    if (!path)
+        return true;
+    FILE *file = fopen(path, "re");
+    const char *cause = file ? take_token(token, file) : strerror(errno);
+    if (file)
+        (void)fclose(file);
+    if (cause)
+        console_report("%s: %s", path, cause);
+    return !cause;
+}
+
+/* The time that it takes does not tell how much of a guess is right. */
+bool token_is_in(const struct buffer *token, const char *authorization)
+{
+    if (!authorization || strncasecmp(authorization, SCHEME, strlen(SCHEME)) != 0)
+        return false;
+    const char *given = authorization + strlen(SCHEME);
+    if (strlen(given) != token->size)
+        return false;
+    volatile unsigned char difference = 0;
+    for (size_t i = 0; i < token->size; i++)
+        difference |= (unsigned char)(given[i] ^ token->data[i]);
+    return difference == 0;
+}

@@ -1,0 +1,16 @@
+/* The secret that an HTTP server shares with its clients. It is in a file, because every user can read a
+ * command line. */
+#ifndef SERVER_TOKEN_H
+#define SERVER_TOKEN_H
+
+#include "host/buffer.h"
+
+#include <stdbool.h>
+
+/* Leaves `token` empty if `path` is NULL. Returns false after reporting why the file will not do. */
+bool token_read(struct buffer *token, const char *path);
+
+/* `authorization` is the header of that name, or NULL. */
+bool token_is_in(const struct buffer *token, const char *authorization);
+
+#endif
