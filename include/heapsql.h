@@ -136,6 +136,12 @@ HEAPSQL_API heapsql_status heapsql_annotate(heapsql *h, const void *trace, size_
  * close it. */
 HEAPSQL_API heapsql_status heapsql_attach(heapsql *h, const char *name, heapsql *other);
 
+/* Opens another sealed handle on the trace of the sealed handle `h`, for another thread. It starts with the
+ * options, packages and attached traces of `h`, and has its own tables, message and cancel flag. What either
+ * works out about the trace, such as its dominators, is worked out once. The trace is freed when the last of
+ * its handles is closed, and until then heapsql_annotate is HEAPSQL_MISUSE. On failure *out is NULL. */
+HEAPSQL_API heapsql_status heapsql_open_session(heapsql *h, heapsql **out);
+
 /* Querying
  *
  * The language is SQLite's with the additions in docs/dialect.md. The heapsql_table and heapsql_column tables
@@ -216,6 +222,103 @@ HEAPSQL_API double heapsql_column_real(const heapsql_cursor *cursor, int column)
  * and may hold NULs. `size` may be NULL. Borrowed until the cursor next moves or is closed. */
 HEAPSQL_API const char *heapsql_column_text(const heapsql_cursor *cursor, int column, size_t *size);
 HEAPSQL_API const void *heapsql_column_blob(const heapsql_cursor *cursor, int column, size_t *size);
+
+/* Reports
+ *
+ * A request names one of the reports in docs/reports.md and holds its options. It belongs to no handle, and
+ * can be used for many traces, also at once. A report is sections of typed rows, and outlives both. */
+
+typedef struct heapsql_request heapsql_request;
+typedef struct heapsql_report heapsql_report;
+
+/* `command` is "report", "top", "why", "diff" or "check"; another is HEAPSQL_MISUSE. On failure *out is NULL.
+ */
+HEAPSQL_API heapsql_status heapsql_request_new(const char *command, heapsql_request **out);
+HEAPSQL_API void heapsql_request_free(heapsql_request *request);
+
+/* Sets an option, by the name of its flag and with the same text: "max-size" to "10MB". A switch takes "1" or
+ * "0", and "skip" may be repeated. Three have no flag: "target" is what `why` asks about, "baseline" is what
+ * to call the earlier trace, and the switch "page" adds what the HTML form draws. An option that the command
+ * lacks, or a wrong value, is HEAPSQL_MISUSE. */
+HEAPSQL_API heapsql_status heapsql_request_set(heapsql_request *request, const char *option,
+                                               const char *value);
+
+/* Adds the contents of a file for "assert" or "suppressions". Results call it `name`. Both are copied. */
+HEAPSQL_API heapsql_status heapsql_request_add(heapsql_request *request, const char *option, const char *name,
+                                               const char *text);
+
+/* HEAPSQL_MISUSE if the options do not go together. It need not be called, but can be before a long load. */
+HEAPSQL_API heapsql_status heapsql_request_check(heapsql_request *request);
+
+/* Why the last failed call on it failed. Never NULL. */
+HEAPSQL_API const char *heapsql_request_message(const heapsql_request *request);
+
+/* Answers a request about the sealed handle `h`, whose tables it leaves alone. The earlier trace for `diff`
+ * and `check` is `before`; if that is NULL, the attached trace that "baseline" names, or without that option
+ * the trace itself. On failure *out is NULL, and the message of `h` says why. A check that fails is no
+ * failure. */
+HEAPSQL_API heapsql_status heapsql_make_report(heapsql *h, heapsql *before, const heapsql_request *request,
+                                               heapsql_report **out);
+HEAPSQL_API void heapsql_report_free(heapsql_report *report);
+
+/* That of `heapsql check`: 0, 2 or 3. It is 0 for the other reports. */
+HEAPSQL_API int heapsql_report_exit_code(const heapsql_report *report);
+
+typedef enum {
+    HEAPSQL_FORM_TEXT = 0,
+    HEAPSQL_FORM_MARKDOWN = 1,
+    HEAPSQL_FORM_JSON = 2,
+    HEAPSQL_FORM_CSV = 3, /* Only the main lists, like the next. */
+    HEAPSQL_FORM_NDJSON = 4,
+    HEAPSQL_FORM_JUNIT = 5, /* Only of `check`. */
+    HEAPSQL_FORM_HTML = 6,  /* A whole page. Without the option "page" it has no flame graph. */
+    HEAPSQL_FORM_SQL = 7    /* The queries behind it. */
+} heapsql_form;
+
+struct heapsql_render_options {
+    size_t size;       /* sizeof this struct. New fields go last; zero means the default. */
+    const char *trace; /* What JUnit and HTML call the trace. */
+    size_t width;      /* Of the terminal that text is for. */
+    int wide;          /* Non-zero: paths, stacks and names are never shortened. */
+};
+
+/* Gives text that ends with a NUL, which *size does not count. `options` and `size` may be NULL. It is
+ * borrowed until the next call of this on the report, or its end. */
+HEAPSQL_API heapsql_status heapsql_render(heapsql_report *report, heapsql_form form,
+                                          const struct heapsql_render_options *options, const char **text,
+                                          size_t *size);
+
+/* One step of a root path, from the root on; or one frame of a stack, from the innermost on. */
+struct heapsql_path_step {
+    int64_t id;       /* In heap_graph_object or stack_profile_callsite; -1 for a step that is neither. */
+    const char *text; /* As people read it: "a.Cache.entries", or "load (main.c:12)". */
+    const char *name; /* Its class or function alone, without parameters. */
+};
+
+struct heapsql_value {
+    heapsql_type type;
+    int64_t integer;
+    double real;
+    const char *text; /* Also for a path or stack, whose steps it joins. It ends with a NUL. */
+    size_t size;      /* Of `text`. */
+    const struct heapsql_path_step *steps;
+    size_t step_count;
+};
+
+struct heapsql_section {
+    /* As in the JSON form. NULL for a section of at most one row, whose columns are keys there. */
+    const char *key;
+    const char *heading; /* "" if it has none. */
+    /* The section that says which heap it is about, maybe itself; NULL if it is about the trace. */
+    const struct heapsql_section *heap;
+    size_t column_count, row_count;
+    const char *const *column_names;
+    const struct heapsql_value *values; /* Row by row. */
+    int64_t rows_not_shown;
+};
+
+/* NULL past the last. It is borrowed until the report's end, as is all that it points to. */
+HEAPSQL_API const struct heapsql_section *heapsql_report_section(const heapsql_report *report, size_t index);
 
 #ifdef __cplusplus
 }

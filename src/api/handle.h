@@ -54,6 +54,9 @@ heapsql_status hs_handle_check_sealed(heapsql *h);
 /* Passes HS_OK on. Any other status fails the handle for good, and gives its memory back at once. */
 heapsql_status hs_handle_settle(heapsql *h, hs_status status);
 
+/* Frees what only loading needs. It may be called again. */
+void hs_handle_end_load(heapsql *h);
+
 /* Opens the SQLite connection over the sealed store. */
 hs_status hs_handle_connect(heapsql *h);
 

@@ -1,6 +1,5 @@
 #include "base/buffer.h"
 
-#include <stdarg.h>
 #include <stdio.h>
 
 void hs_buffer_add(struct hs_buffer *buffer, struct hs_bytes bytes)
@@ -14,24 +13,72 @@ void hs_buffer_add_text(struct hs_buffer *buffer, const char *text)
     hs_buffer_add(buffer, hs_text(text));
 }
 
+/* Whether there is room for `extra` more bytes. */
+static bool reserve(struct hs_buffer *buffer, size_t extra)
+{
+    if (buffer->status == HS_OK)
+        buffer->status = HS_RESERVE(buffer->pool, &buffer->bytes, extra);
+    return buffer->status == HS_OK;
+}
+
+void hs_buffer_add_repeated(struct hs_buffer *buffer, char c, size_t count)
+{
+    if (!count || !reserve(buffer, count))
+        return;
+    memset(buffer->bytes.at + buffer->bytes.count, c, count);
+    buffer->bytes.count += (uint32_t)count;
+}
+
+/* Most cells of a large result are integers, and printf would be most of the cost of writing them. */
+void hs_buffer_add_integer(struct hs_buffer *buffer, int64_t value)
+{
+    char digits[sizeof "-9223372036854775808"];
+    size_t start = sizeof digits;
+    uint64_t magnitude = value < 0 ? 0 - (uint64_t)value : (uint64_t)value;
+    do {
+        digits[--start] = (char)('0' + magnitude % 10);
+        magnitude /= 10;
+    } while (magnitude);
+    if (value < 0)
+        digits[--start] = '-';
+    hs_buffer_add(buffer, hs_bytes_at(digits + start, sizeof digits - start));
+}
+
 void hs_buffer_add_hex(struct hs_buffer *buffer, struct hs_bytes bytes)
 {
-    for (size_t i = 0; i < bytes.size; i++)
-        hs_buffer_format(buffer, "%02x", bytes.data[i]);
+    static const char digits[] = "0123456789abcdef";
+    for (size_t i = 0; i < bytes.size; i++) {
+        hs_buffer_add_char(buffer, digits[bytes.data[i] >> 4]);
+        hs_buffer_add_char(buffer, digits[bytes.data[i] & 0xf]);
+    }
+}
+
+void hs_buffer_vformat(struct hs_buffer *buffer, const char *format, va_list values)
+{
+    va_list copy;
+    va_copy(copy, values);
+    int size = vsnprintf(NULL, 0, format, copy);
+    va_end(copy);
+    if (size < 0)
+        buffer->status = HS_NOMEM;
+    if (!reserve(buffer, (size_t)size + 1))
+        return;
+    vsnprintf((char *)buffer->bytes.at + buffer->bytes.count, (size_t)size + 1, format, values);
+    buffer->bytes.count += (uint32_t)size;
 }
 
 void hs_buffer_format(struct hs_buffer *buffer, const char *format, ...)
 {
-    va_list arguments;
-    va_start(arguments, format);
-    int size = vsnprintf(NULL, 0, format, arguments);
-    va_end(arguments);
-    if (buffer->status == HS_OK)
-        buffer->status = size < 0 ? HS_NOMEM : HS_RESERVE(buffer->pool, &buffer->bytes, (size_t)size + 1);
-    if (buffer->status != HS_OK)
-        return;
-    va_start(arguments, format);
-    vsnprintf((char *)buffer->bytes.at + buffer->bytes.count, (size_t)size + 1, format, arguments);
-    va_end(arguments);
-    buffer->bytes.count += (uint32_t)size;
+    va_list values;
+    va_start(values, format);
+    hs_buffer_vformat(buffer, format, values);
+    va_end(values);
+}
+
+const char *hs_buffer_string(struct hs_buffer *buffer)
+{
+    if (!reserve(buffer, 1))
+        return "";
+    buffer->bytes.at[buffer->bytes.count] = '\0';
+    return (const char *)buffer->bytes.at;
 }

@@ -2,6 +2,8 @@
 #ifndef HS_BASE_BUFFER_H
 #define HS_BASE_BUFFER_H
 
+#include <stdarg.h>
+
 #include "base/array.h"
 #include "base/bytes.h"
 
@@ -32,7 +34,19 @@ static inline struct hs_bytes hs_buffer_bytes(const struct hs_buffer *buffer)
 
 void hs_buffer_add(struct hs_buffer *buffer, struct hs_bytes bytes);
 void hs_buffer_add_text(struct hs_buffer *buffer, const char *text);
+void hs_buffer_add_repeated(struct hs_buffer *buffer, char c, size_t count);
+void hs_buffer_add_integer(struct hs_buffer *buffer, int64_t value);
 void hs_buffer_add_hex(struct hs_buffer *buffer, struct hs_bytes bytes);
 void hs_buffer_format(struct hs_buffer *buffer, const char *format, ...) HS_PRINTF(2, 3);
+void hs_buffer_vformat(struct hs_buffer *buffer, const char *format, va_list values) HS_PRINTF(2, 0);
+
+static inline void hs_buffer_add_char(struct hs_buffer *buffer, char c)
+{
+    if (HS_LIKELY(buffer->status == HS_OK))
+        buffer->status = HS_PUSH(buffer->pool, &buffer->bytes, (uint8_t)c);
+}
+
+/* The contents with a NUL after them, or "" after a failure. Borrowed until the next change. */
+const char *hs_buffer_string(struct hs_buffer *buffer);
 
 #endif

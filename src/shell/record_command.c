@@ -1,8 +1,8 @@
 /* The record command. */
+#include "base/units.h"
 #include "host/clock.h"
 #include "host/console.h"
 #include "host/inputs.h"
-#include "host/units.h"
 #include "record/driver/findings.h"
 #include "record/driver/program.h"
 #include "record/driver/supervisor.h"
@@ -48,7 +48,7 @@ static bool read_settings(struct settings *settings, const struct arguments *arg
     *settings = (struct settings){DEFAULT_INTERVAL, DEFAULT_QUARANTINE, flag_value(arguments, &mmap_flag),
                                   flag_value(arguments, &guard_flag)};
     const char *interval = flag_value(arguments, &interval_flag);
-    if (interval && (!units_parse_size(interval, &settings->interval) || settings->interval < 1 ||
+    if (interval && (!hs_parse_size(interval, &settings->interval) || settings->interval < 1 ||
                      settings->interval > LARGEST_INTERVAL))
         return refuse(&interval_flag, interval, "a size from 1 to 64M");
     const char *quarantine = flag_value(arguments, &quarantine_flag);
@@ -56,7 +56,7 @@ static bool read_settings(struct settings *settings, const struct arguments *arg
         console_report("--quarantine needs --guard");
         return false;
     }
-    return !quarantine || units_parse_size(quarantine, &settings->quarantine) ||
+    return !quarantine || hs_parse_size(quarantine, &settings->quarantine) ||
            refuse(&quarantine_flag, quarantine, "a size such as 256M");
 }
 
@@ -79,7 +79,7 @@ static bool read_schedule(struct dump_schedule *schedule, const struct arguments
     const char *signal_name = flag_value(arguments, &signal_flag);
     *schedule = (struct dump_schedule){.signal = signal_name ? signal_named(signal_name) : SIGUSR1};
     if (period &&
-        (!units_parse_duration(period, &schedule->period) || schedule->period < NANOSECONDS_PER_MILLISECOND))
+        (!hs_parse_duration(period, &schedule->period) || schedule->period < NANOSECONDS_PER_MILLISECOND))
         return refuse(&every_flag, period, "a duration from 1ms up, such as 500ms, 10s or 5m");
     return schedule->signal || refuse(&signal_flag, signal_name, "a signal such as USR2 or HUP");
 }

@@ -1,8 +1,8 @@
 #include "shell/server_commands.h"
 
+#include "base/units.h"
 #include "host/clock.h"
 #include "host/console.h"
-#include "host/units.h"
 #include "server/clients.h"
 #include "server/http.h"
 #include "server/signals.h"
@@ -42,7 +42,7 @@ static bool read_idle_limit(const struct arguments *arguments, int64_t *limit)
 {
     const char *text = flag_value(arguments, &idle_flag);
     bool is_never = text && (strcmp(text, "never") == 0 || strcmp(text, "off") == 0);
-    if (!text || strcmp(text, "auto") == 0 || units_parse_duration(is_never ? "0" : text, limit))
+    if (!text || strcmp(text, "auto") == 0 || hs_parse_duration(is_never ? "0" : text, limit))
         return true;
     console_report("--idle-timeout needs a time such as 90s, 5m, 2h or never, not '%s'", text);
     return false;

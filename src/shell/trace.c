@@ -1,10 +1,10 @@
 /* Loading, followed by the warnings and the health report on standard error. */
 #include "shell/trace.h"
 
+#include "base/units.h"
 #include "host/clock.h"
 #include "host/console.h"
 #include "host/lookup.h"
-#include "host/units.h"
 #include "shell/members.h"
 #include "shell/names.h"
 #include "shell/script.h"
@@ -57,7 +57,7 @@ bool trace_read_options(struct heapsql_options *options, const struct arguments 
 {
     *options = (struct heapsql_options){.size = sizeof *options};
     const char *limit = flag_value(arguments, &memory_limit_flag);
-    if (limit && (!units_parse_size(limit, &options->memory_limit) || options->memory_limit == 0)) {
+    if (limit && (!hs_parse_size(limit, &options->memory_limit) || options->memory_limit == 0)) {
         console_report("--memory-limit needs a size such as 500M or 4G, not '%s'", limit);
         return false;
     }

@@ -1,7 +1,7 @@
 #include "shell/export/dumps.h"
 
+#include "base/units.h"
 #include "host/console.h"
-#include "host/units.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -75,7 +75,7 @@ bool dumps_read_flags(struct dumps *dumps, const struct arguments *arguments)
     dumps->pid = pid && pid[strspn(pid, "0")] ? pid : NULL; /* To Perfetto, 0 is every process. */
     const char *number = flag_value(arguments, &number_flag);
     dumps->wants_peak = number && strcmp(number, "peak") == 0;
-    if (number && !dumps->wants_peak && !(units_parse_integer(number, &dumps->number) && dumps->number)) {
+    if (number && !dumps->wants_peak && !(hs_parse_integer(number, &dumps->number) && dumps->number)) {
         console_report("--dump needs a number, 1 for the first dump or -1 for the last, or peak, not '%s'",
                        number);
         return false;

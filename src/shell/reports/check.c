@@ -1,5 +1,5 @@
 /* heapsql check: a gate for CI. Each check adds a row to report_result, from which the verdict follows. */
-#include "host/units.h"
+#include "base/units.h"
 #include "shell/formats/format.h"
 #include "shell/output_flags.h"
 #include "shell/reports/heaps.h"
@@ -42,9 +42,9 @@ static void read_budgets(struct inquiry *inquiry)
     uint64_t most_bytes = 0;
     uint64_t most_growth = 0;
     double most_percent = 0;
-    if (size && !units_parse_size(size, &most_bytes))
+    if (size && !hs_parse_size(size, &most_bytes))
         inquiry_fail(inquiry, "--max-size needs a size such as 500k, 10MB or 1.5GiB, not '%s'", size);
-    if (growth && !units_parse_size(growth, &most_growth) && !units_parse_percent(growth, &most_percent))
+    if (growth && !hs_parse_size(growth, &most_growth) && !hs_parse_percent(growth, &most_percent))
         inquiry_fail(inquiry, "--max-growth needs a size such as 500k, or a share such as 5%%, not '%s'",
                      growth);
     if (!growth && (flag_value(inquiry->arguments, &baseline_flag) ||

@@ -1,8 +1,8 @@
 #include "shell/reports/heaps.h"
 
+#include "base/units.h"
 #include "host/console.h"
 #include "host/interrupt.h"
-#include "host/units.h"
 
 #include <inttypes.h>
 
@@ -31,7 +31,7 @@ static void read_dump_number(struct inquiry *inquiry, const struct flag *flag, c
     int64_t number;
     if (!text || strcmp(text, "peak") == 0)
         variable_set_text(&inquiry->variables, name, text);
-    else if (units_parse_integer(text, &number) && number)
+    else if (hs_parse_integer(text, &number) && number)
         variable_set(&inquiry->variables, name, "%" PRId64, number);
     else
         inquiry_fail(inquiry,

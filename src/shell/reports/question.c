@@ -1,10 +1,10 @@
 /* What the questions share: their flags, the load, and the printing of what they found. */
 #include "shell/reports/question.h"
 
+#include "base/units.h"
 #include "host/console.h"
 #include "host/inputs.h"
 #include "host/interrupt.h"
-#include "host/units.h"
 #include "shell/reports/heaps.h"
 #include "shell/reports/output/output.h"
 #include "shell/results.h"
@@ -21,7 +21,7 @@ static void read_flags(const struct question *question, struct inquiry *inquiry)
     const char *limit = flag_value(inquiry->arguments, &limit_flag);
     if (limit && strcmp(limit, "all") == 0)
         inquiry->limit = -1;
-    else if (limit && (!units_parse_integer(limit, &inquiry->limit) || inquiry->limit < 1))
+    else if (limit && (!hs_parse_integer(limit, &inquiry->limit) || inquiry->limit < 1))
         inquiry_fail(inquiry, "--limit needs a number above 0, or all, not '%s'", limit);
     heaps_read_flags(inquiry);
     if (question->read_flags && !inquiry->has_failed)

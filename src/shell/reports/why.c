@@ -1,6 +1,6 @@
 /* heapsql why: what keeps a class's instances or one object alive; in a profile, who calls a function. */
+#include "base/units.h"
 #include "host/console.h"
-#include "host/units.h"
 #include "shell/reports/heaps.h"
 #include "shell/reports/near_names.h"
 #include "shell/reports/question.h"
@@ -94,8 +94,8 @@ static enum exit_code ask(struct inquiry *inquiry)
 {
     variable_set_text(&inquiry->variables, "target", inquiry->operand);
     int64_t number;
-    struct choice choice = units_parse_integer(inquiry->operand, &number) ? explain_object(inquiry, number)
-                                                                          : explain_name(inquiry);
+    struct choice choice =
+        hs_parse_integer(inquiry->operand, &number) ? explain_object(inquiry, number) : explain_name(inquiry);
     heaps_close(inquiry, &choice);
     return EXIT_OK;
 }

@@ -1,23 +1,28 @@
-#include "host/units.h"
+#include "base/units.h"
 
 #include "base/common.h"
 
 #include <ctype.h>
 #include <errno.h>
+#include <locale.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
-/* Returns the unit that follows a plain decimal number, or NULL. */
+/* Returns the unit that follows a plain decimal number, or NULL. A host program's locale plays no part. */
 static const char *read_number(const char *text, double *number)
 {
+    locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
+    if (!plain)
+        return NULL;
     char *unit;
-    *number = strtod(text, &unit);
+    *number = strtod_l(text, &unit, plain);
+    freelocale(plain);
     return unit == text || unit != text + strspn(text, "0123456789.") ? NULL : unit + (*unit == ' ');
 }
 
-bool units_parse_size(const char *text, uint64_t *bytes)
+bool hs_parse_size(const char *text, uint64_t *bytes)
 {
     static const char prefixes[] = "KMGT";
     double size;
@@ -35,7 +40,7 @@ bool units_parse_size(const char *text, uint64_t *bytes)
     return true;
 }
 
-bool units_parse_duration(const char *text, int64_t *nanoseconds)
+bool hs_parse_duration(const char *text, int64_t *nanoseconds)
 {
     static const struct {
         const char *name;
@@ -52,13 +57,13 @@ bool units_parse_duration(const char *text, int64_t *nanoseconds)
     return false;
 }
 
-bool units_parse_percent(const char *text, double *percent)
+bool hs_parse_percent(const char *text, double *percent)
 {
     const char *unit = read_number(text, percent);
     return unit && strcmp(unit, "%") == 0 && isfinite(*percent);
 }
 
-bool units_parse_integer(const char *text, int64_t *number)
+bool hs_parse_integer(const char *text, int64_t *number)
 {
     char *end;
     errno = 0;
