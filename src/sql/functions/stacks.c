@@ -2,7 +2,7 @@
  * that lists entries, leaf first, so joining two stacks is joining their bytes. */
 #include <inttypes.h>
 
-#include "analysis/pprof.h"
+#include "analysis/stacks/stack_profile.h"
 #include "base/dict.h"
 #include "base/wire.h"
 #include "base/wire_writer.h"
@@ -71,7 +71,7 @@ static hs_status join_stacks(struct hs_invocation *call)
 }
 
 struct profile {
-    struct hs_pprof *pprof;
+    struct hs_stack_profile *pprof;
     struct hs_dict samples; /* By stack: many rows have the same, and it may stand for hundreds of frames. */
 };
 
@@ -79,15 +79,15 @@ static hs_status open_profile(const struct hs_invocation *call, struct profile *
 {
     if (call->count % ARGUMENTS_PER_TYPE != 1)
         return HS_REFUSE(call, "after the stack, arguments come in threes: type, unit and value");
-    HS_TRY(hs_pprof_new(call->database->store, call->pool, &profile->pprof));
+    HS_TRY(hs_stack_profile_new(call->database->store, call->pool, &profile->pprof));
     if (call->count == 1)
-        return hs_pprof_add_sample_type(profile->pprof, hs_text("samples"), hs_text("count"));
+        return hs_stack_profile_add_type(profile->pprof, hs_text("samples"), hs_text("count"));
     for (int at = 0; at + VALUE < call->count; at += ARGUMENTS_PER_TYPE) {
         struct hs_bytes type;
         struct hs_bytes unit;
         HS_TRY(hs_bytes_argument(call, at + TYPE, SQLITE_TEXT, &type));
         HS_TRY(hs_bytes_argument(call, at + UNIT, SQLITE_TEXT, &unit));
-        HS_TRY(hs_pprof_add_sample_type(profile->pprof, type, unit));
+        HS_TRY(hs_stack_profile_add_type(profile->pprof, type, unit));
     }
     return HS_OK;
 }
@@ -97,7 +97,8 @@ static hs_status refuse_stack(const struct hs_invocation *call)
     return HS_REFUSE(call, "argument 1 is not a stack");
 }
 
-static hs_status push_entry(const struct hs_invocation *call, struct hs_pprof *pprof, struct hs_bytes entry)
+static hs_status push_entry(const struct hs_invocation *call, struct hs_stack_profile *pprof,
+                            struct hs_bytes entry)
 {
     struct hs_wire wire = hs_wire_open(entry);
     struct hs_wire_field field;
@@ -105,26 +106,27 @@ static hs_status push_entry(const struct hs_invocation *call, struct hs_pprof *p
         return refuse_stack(call);
     switch (field.tag) {
     case HS_BYTES(ENTRY_NAME):
-        return hs_pprof_push_name(pprof, field.bytes);
+        return hs_stack_profile_push_name(pprof, field.bytes);
     case HS_VARINT(ENTRY_FRAME):
         HS_TRY(check_id(call, ENTRY_FRAME, field.value));
-        return hs_pprof_push_frame(pprof, (uint32_t)field.value);
+        return hs_stack_profile_push_frame(pprof, (uint32_t)field.value);
     case HS_VARINT(ENTRY_CALLSITE):
     case HS_VARINT(ENTRY_ANNOTATED_CALLSITE):
         HS_TRY(check_id(call, ENTRY_CALLSITE, field.value));
-        return hs_pprof_push_callsite(pprof, (uint32_t)field.value, field.tag != HS_VARINT(ENTRY_CALLSITE));
+        return hs_stack_profile_push_callsite(pprof, (uint32_t)field.value,
+                                              field.tag != HS_VARINT(ENTRY_CALLSITE));
     default:
         return refuse_stack(call);
     }
 }
 
-static hs_status read_stack(const struct hs_invocation *call, struct hs_pprof *pprof, struct hs_bytes stack,
-                            uint32_t *sample)
+static hs_status read_stack(const struct hs_invocation *call, struct hs_stack_profile *pprof,
+                            struct hs_bytes stack, uint32_t *sample)
 {
     struct hs_wire wire = hs_wire_open(stack);
     for (struct hs_wire_field entry; hs_wire_seek(&wire, HS_BYTES(STACK_ENTRY), &entry);)
         HS_TRY(push_entry(call, pprof, entry.bytes));
-    return wire.damaged ? refuse_stack(call) : hs_pprof_end_stack(pprof, sample);
+    return wire.damaged ? refuse_stack(call) : hs_stack_profile_end_stack(pprof, sample);
 }
 
 static hs_status add_sample(struct hs_invocation *call)
@@ -139,11 +141,11 @@ static hs_status add_sample(struct hs_invocation *call)
     if (*sample == HS_NONE)
         HS_TRY(read_stack(call, profile->pprof, stack, sample));
     if (call->count == 1)
-        hs_pprof_add_value(profile->pprof, *sample, 0, 1);
+        hs_stack_profile_add_value(profile->pprof, *sample, 0, 1);
     for (int type = 0; type < call->count / ARGUMENTS_PER_TYPE; type++) {
         int64_t value;
         HS_TRY(hs_integer_argument(call, type * ARGUMENTS_PER_TYPE + VALUE, &value));
-        hs_pprof_add_value(profile->pprof, *sample, (uint32_t)type, value);
+        hs_stack_profile_add_value(profile->pprof, *sample, (uint32_t)type, value);
     }
     return HS_OK;
 }
@@ -153,9 +155,9 @@ static hs_status write_profile(struct hs_invocation *call)
     const struct profile *profile = call->state;
     if (!profile->pprof)
         return HS_OK;
-    struct hs_buffer out = hs_buffer_new(call->pool);
-    HS_TRY(hs_pprof_write(profile->pprof, &out));
-    return hs_result_buffer(call, SQLITE_BLOB, &out);
+    struct hs_buffer *out;
+    HS_TRY(hs_stack_profile_finish(profile->pprof, &out));
+    return hs_result_buffer(call, SQLITE_BLOB, out);
 }
 
 const struct hs_function hs_stack_functions[] = {
