@@ -22,6 +22,8 @@ extern const struct hs_table hs_retained_object_table, hs_retained_class_table, 
     hs_frame_function_table, hs_profile_total_table, hs_plain_retained_object_table,
     hs_plain_retained_class_table;
 
+extern const struct hs_table hs_damage_table;
+
 extern const struct hs_table hs_object_data_table, hs_primitive_table, hs_duplicate_string_table,
     hs_duplicate_array_table, hs_sparse_array_table, hs_field_waste_table;
 

@@ -139,19 +139,31 @@ heapsql_status heapsql_reset(heapsql *h)
     return hs_handle_settle(h, hs_handle_connect(h));
 }
 
-heapsql_status heapsql_annotate(heapsql *h, const void *trace, size_t size)
+heapsql_status hs_handle_begin_change(heapsql *h)
 {
-    if (h && !trace && size)
-        return hs_handle_fail(h, HEAPSQL_MISUSE, "the trace is a null pointer");
     heapsql_status status = check_idle(h);
     if (status != HEAPSQL_OK)
         return status;
     hs_database_close(&h->database);
     hs_store_forget_derived(&h->store);
-    hs_status applied = hs_perfetto_annotate(&h->trackers, hs_bytes_at(trace, size));
+    return HEAPSQL_OK;
+}
+
+heapsql_status hs_handle_end_change(heapsql *h, hs_status changed)
+{
     hs_trackers_close(&h->trackers);
-    status = hs_handle_settle(h, hs_handle_connect(h));
-    return status == HEAPSQL_OK ? outcome(h, applied) : status;
+    heapsql_status status = hs_handle_settle(h, hs_handle_connect(h));
+    return status == HEAPSQL_OK ? outcome(h, changed) : status;
+}
+
+heapsql_status heapsql_annotate(heapsql *h, const void *trace, size_t size)
+{
+    if (h && !trace && size)
+        return hs_handle_fail(h, HEAPSQL_MISUSE, "the trace is a null pointer");
+    heapsql_status status = hs_handle_begin_change(h);
+    return status == HEAPSQL_OK
+               ? hs_handle_end_change(h, hs_perfetto_annotate(&h->trackers, hs_bytes_at(trace, size)))
+               : status;
 }
 
 const char *hs_refuse_attached_name(const heapsql *attached, const char *name, const heapsql *other)

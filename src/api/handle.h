@@ -60,6 +60,12 @@ void hs_handle_end_load(heapsql *h);
 /* Opens the SQLite connection over the sealed store. */
 hs_status hs_handle_connect(heapsql *h);
 
+/* Between these, h->trackers may add names to the store of a sealed handle, and nothing can be queried or
+ * derived. The first resets the handle, and refuses one that has cursors or other sessions. If it succeeds,
+ * the second must follow: it takes how the change went, and gives that back with its message. */
+heapsql_status hs_handle_begin_change(heapsql *h);
+heapsql_status hs_handle_end_change(heapsql *h, hs_status changed);
+
 /* A value of the cursor's row, as SQLite has it. */
 sqlite3_value *hs_cursor_value(const heapsql_cursor *cursor, int column);
 

@@ -5,16 +5,27 @@
 #include "sql/table_module.h"
 
 static const struct hs_table *const derived_tables[] = {
-    &hs_object_data_table,           &hs_primitive_table,
-    &hs_duplicate_string_table,      &hs_duplicate_array_table,
-    &hs_sparse_array_table,          &hs_retained_object_table,
-    &hs_retained_class_table,        &hs_path_class_tree_table,
-    &hs_dominator_class_tree_table,  &hs_path_tree_object_table,
-    &hs_dominator_tree_object_table, &hs_unfollowed_table,
-    &hs_finalizer_queue_table,       &hs_call_forest_table,
-    &hs_allocation_forest_table,     &hs_frame_function_table,
-    &hs_profile_total_table,         &hs_plain_retained_object_table,
-    &hs_plain_retained_class_table,  &hs_field_waste_table,
+    &hs_damage_table,
+    &hs_object_data_table,
+    &hs_primitive_table,
+    &hs_duplicate_string_table,
+    &hs_duplicate_array_table,
+    &hs_sparse_array_table,
+    &hs_retained_object_table,
+    &hs_retained_class_table,
+    &hs_path_class_tree_table,
+    &hs_dominator_class_tree_table,
+    &hs_path_tree_object_table,
+    &hs_dominator_tree_object_table,
+    &hs_unfollowed_table,
+    &hs_finalizer_queue_table,
+    &hs_call_forest_table,
+    &hs_allocation_forest_table,
+    &hs_frame_function_table,
+    &hs_profile_total_table,
+    &hs_plain_retained_object_table,
+    &hs_plain_retained_class_table,
+    &hs_field_waste_table,
 };
 
 static const struct hs_parted_table *const parted_tables[] = {
