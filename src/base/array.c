@@ -7,10 +7,8 @@ hs_status hs_array_grow(struct hs_pool *pool, void *array, size_t item_size, uin
     hs_array grown = hs_array_untyped(array);
     if (capacity <= grown.capacity)
         return HS_OK;
-    if (capacity >= HS_NONE) {
-        atomic_store(&pool->env->shortage, HS_SHORT_OF_ROWS);
-        return HS_NOMEM;
-    }
+    if (capacity >= HS_NONE)
+        return hs_fail_short(pool->env, HS_SHORT_OF_ROWS);
     /* Spare room counts against the memory limit, and large blocks grow without a copy. */
     uint64_t spare = grown.capacity * item_size < LARGE_BYTES ? grown.capacity + 4 : grown.capacity / 4;
     grown.capacity = (uint32_t)HS_MIN(HS_MAX(capacity, grown.capacity + spare), HS_NONE - 1);

@@ -60,7 +60,7 @@ void hs_buffer_vformat(struct hs_buffer *buffer, const char *format, va_list val
     int size = vsnprintf(NULL, 0, format, copy);
     va_end(copy);
     if (size < 0)
-        buffer->status = HS_NOMEM;
+        buffer->status = hs_fail_short(buffer->pool->env, HS_SHORT_OF_MEMORY);
     if (!reserve(buffer, (size_t)size + 1))
         return;
     vsnprintf((char *)buffer->bytes.at + buffer->bytes.count, (size_t)size + 1, format, values);

@@ -31,6 +31,14 @@ hs_status hs_fail_io(struct hs_env *env, const char *what, int error)
     return hs_fail(env, HS_IO, "%s: %s", what, strerror(error));
 }
 
+hs_status hs_fail_short(struct hs_env *env, enum hs_shortage why)
+{
+    atomic_store(&env->shortage, why);
+    if (env->on_shortage)
+        env->on_shortage();
+    return HS_NOMEM;
+}
+
 const char *hs_env_explain(struct hs_env *env, hs_status status)
 {
     if (status == HS_CANCELLED)

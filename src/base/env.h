@@ -20,6 +20,7 @@ struct hs_env {
     uint64_t hash_seed; /* Unknown to the trace, so that no input can make its keys collide. */
     void (*progress)(void *context, enum hs_stage stage, uint64_t done, uint64_t total);
     void *progress_context;
+    void (*on_shortage)(void); /* NULL in the library. A front end ends the program here. */
     char message[256];
 };
 
@@ -30,6 +31,9 @@ hs_status hs_fail(struct hs_env *env, hs_status status, const char *format, ...)
 
 /* Fails with HS_IO, "`what`: " and the text of `error`, an errno value. */
 hs_status hs_fail_io(struct hs_env *env, const char *what, int error);
+
+/* Notes why memory is refused, and returns HS_NOMEM. */
+hs_status hs_fail_short(struct hs_env *env, enum hs_shortage why);
 
 /* The message for a failure that has just been returned. */
 const char *hs_env_explain(struct hs_env *env, hs_status status);

@@ -82,7 +82,7 @@ static void unlink_block(struct hs_pool *pool, const struct hs_block *block)
 static void *refuse(struct hs_env *env, size_t charged, enum hs_shortage why)
 {
     atomic_fetch_sub(&env->memory_used, charged);
-    atomic_store(&env->shortage, why);
+    hs_fail_short(env, why);
     return NULL;
 }
 

@@ -6,21 +6,6 @@
 
 enum { FIRST_CAPACITY = 256 };
 
-void *allocated(void *memory)
-{
-    if (!memory) {
-        (void)fputs("heapsql: out of memory\n", stderr);
-        exit(EXIT_FAILURE);
-    }
-    return memory;
-}
-
-void must(hs_status status)
-{
-    if (status != HS_OK)
-        allocated(NULL);
-}
-
 void buffer_grow(struct buffer *buffer, size_t extra)
 {
     size_t needed = buffer->size + extra;

@@ -3,7 +3,7 @@
 #ifndef HOST_BUFFER_H
 #define HOST_BUFFER_H
 
-#include "base/common.h"
+#include "host/memory.h"
 
 #include <stdarg.h>
 #include <string.h>
@@ -14,12 +14,6 @@ struct buffer {
     size_t size;
     size_t capacity;
 };
-
-/* Returns `memory`, or ends the program if it is NULL. */
-void *allocated(void *memory) __attribute__((returns_nonnull));
-
-/* For the containers of src/base, which return a status: ends the program if memory has run out. */
-void must(hs_status status);
 
 void buffer_grow(struct buffer *buffer, size_t extra);
 void buffer_free(struct buffer *buffer);

@@ -14,13 +14,12 @@ enum { DEFAULT_WIDTH = 80 };
 
 static bool broken;
 
-bool console_write(struct buffer *bytes)
+bool console_print(struct hs_bytes bytes)
 {
-    size_t size = bytes->size;
+    size_t size = bytes.size;
     size_t done = 0;
-    bytes->size = 0;
     while (done < size && !broken) {
-        ssize_t written = write(STDOUT_FILENO, bytes->data + done, size - done);
+        ssize_t written = write(STDOUT_FILENO, bytes.data + done, size - done);
         if (written >= 0) {
             done += (size_t)written;
         } else if (errno == EAGAIN) { /* Some CI runners hand us a non-blocking pipe. */
@@ -34,6 +33,20 @@ bool console_write(struct buffer *bytes)
             break;
     }
     return done == size;
+}
+
+bool console_print_and_free(struct hs_buffer *buffer)
+{
+    bool is_written = console_print(hs_buffer_bytes(buffer));
+    free_buffer(buffer);
+    return is_written;
+}
+
+bool console_write(struct buffer *bytes)
+{
+    struct hs_bytes contents = hs_bytes_at(bytes->data, bytes->size);
+    bytes->size = 0;
+    return console_print(contents);
 }
 
 bool console_is_broken(void)

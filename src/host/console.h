@@ -7,8 +7,14 @@
 
 #include <stdbool.h>
 
-/* Writes `bytes` to standard output as they are, and empties it. Returns false if they were not all
- * written: after an error, which it reports, or because a pipe was closed or Ctrl-C was pressed. */
+/* Writes to standard output, unchanged. Returns false if not all was written: after an error, which it
+ * reports, or because a pipe was closed or Ctrl-C was pressed. */
+bool console_print(struct hs_bytes bytes);
+
+/* The same, and frees the buffer. */
+bool console_print_and_free(struct hs_buffer *buffer);
+
+/* The same, and empties it. */
 bool console_write(struct buffer *bytes);
 
 /* Whether any write to standard output has met an error or a closed pipe. */
