@@ -1,12 +1,10 @@
 """The cookbook's queries give the results that it shows, and the module reference names what exists."""
-import os
 import re
 import subprocess
 import unittest
-from pathlib import Path
 
-PROJECT = Path(__file__).resolve().parent.parent.parent
-HEAPSQL = os.environ.get("HEAPSQL", PROJECT / "build/heapsql")
+from support import HEAPSQL, PATIENCE, PROJECT, data_text, encode_trace
+
 STDLIB = PROJECT / "src/sql/stdlib"
 RECIPE = re.compile(r"^### (.*?)\n.*?```sql\n(.*?)```\n\n```text\n(.*?)```", re.M | re.S)
 
@@ -16,9 +14,7 @@ def page(name):
 
 
 def trace_of(*names):
-    text = b"".join((PROJECT / f"test/data/{name}.textproto").read_bytes() for name in names)
-    return subprocess.check_output(["protoc-c", "--encode=hs.Trace", "protos/trace.proto"], input=text,
-                                   cwd=PROJECT)
+    return encode_trace(*(data_text(f"{name}.textproto") for name in names))
 
 
 class Cookbook(unittest.TestCase):
@@ -28,7 +24,7 @@ class Cookbook(unittest.TestCase):
         for question, sql, shown in recipes:
             with self.subTest(question):
                 done = subprocess.run([HEAPSQL, "-", "--format", "table", "-Q", sql], input=trace,
-                                      capture_output=True, timeout=120)
+                                      capture_output=True, timeout=PATIENCE)
                 self.assertEqual((done.stdout + done.stderr).decode(), shown)
 
     def test_recipes_give_what_is_shown(self):

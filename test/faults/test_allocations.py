@@ -1,5 +1,5 @@
 """Each allocation fails in its turn. fail_allocations.c says what must hold."""
-from samples import ANDROID_DUMP, APP, COLLAPSED, COMPRESSORS, HEAP_TEXT, JVM_DUMP, PPROF, FaultTest
+from support.samples import ANDROID_DUMP, APP, COLLAPSED, COMPRESSORS, HEAP_TEXT, JVM_DUMP, PPROF, FaultTest
 
 STATEMENTS = [
     """CREATE PERFETTO MACRO twice(x Expr) RETURNS Expr AS 2 * $x;

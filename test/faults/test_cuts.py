@@ -4,8 +4,9 @@ test/unit has the cuts of a plain Perfetto trace and pprof profile, with what ea
 """
 import re
 
-from samples import (ANDROID_DUMP, COLLAPSED, COMPRESSORS, HEAP_TEXT, JVM_DUMP, PPROF, FaultTest, heap_dump,
-                     tar_of, zip_of)
+from support import heap_dump
+from support.archives import tar_of, zip_of
+from support.samples import ANDROID_DUMP, COLLAPSED, COMPRESSORS, HEAP_TEXT, JVM_DUMP, PPROF, FaultTest
 
 
 class Cuts(FaultTest):

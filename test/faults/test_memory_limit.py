@@ -4,7 +4,7 @@ import subprocess
 import unittest
 from pathlib import Path
 
-from samples import HEAPSQL, ShellTest, counting, sanitizer_runtime
+from support import HEAPSQL, ShellTest, counting, sanitizer_runtime
 
 MIB = 1 << 20
 ALLOWANCE = 32 * MIB  # As docs/shell.md says.

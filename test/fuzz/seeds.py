@@ -10,21 +10,18 @@ import tempfile
 import zlib
 from pathlib import Path
 
-HERE = Path(__file__).resolve().parent
-sys.path[:0] = [str(HERE.parent / "diff_tests"), str(HERE.parent / "shell"), str(HERE.parent / "hprof")]
+from support import HEAPSQL, dumps, field, heap_dump, heap_profile, sample_app
+from support.archives import zip_of
+from support.cases import CASES, read_case
+from support.samples import PPROF
 
-import dumps  # noqa: E402
-from support import HEAPSQL, field, heap_dump, heap_profile, sample_app  # noqa: E402
-from test_cases import HEADING, trace_part  # noqa: E402
-from archives import zip_of  # noqa: E402
+HERE = Path(__file__).resolve().parent
 
 
 def diff_test_seeds():
-    for path in sorted((HERE.parent / "diff_tests").rglob("*.test")):
-        parts = HEADING.split(path.read_text("utf-8"))
-        sections = list(zip(parts[1::2], parts[2::2]))
+    for path in sorted(CASES.rglob("*.test")):
+        sections, data = read_case(path)
         name = f"{path.parent.name}-{path.stem}"
-        data = b"".join(trace_part(*section) for section in sections[:parts[1::2].index("query")])
         if sections[0][0] == "text":
             yield "text", name, data
             yield "text", f"{name}-utf16", data.decode().encode("utf-16")
@@ -83,28 +80,10 @@ def rpc_seeds():
                                    (3, field(103, field(1, b"INCLUDE PERFETTO MODULE my.a")))) + field(6, b"")
 
 
-def labelled_pprof():
-    """Has what `convert` does not write: in-use types, labels, inlined calls, a period and a time."""
-    def message(number, *values):
-        return field(number, b"".join(field(*pair) for pair in enumerate(values, 1)))
-
-    strings = b",inuse_objects,count,inuse_space,bytes,alloc_space,main,grow,app.c,/bin/app,ab01,thread"
-    lines = message(4, 2, 7) + message(4, 1, 3)
-    return b"".join([
-        message(1, 1, 2), message(1, 3, 4), message(1, 5, 4),
-        field(2, field(1, b"\1\2") + field(2, b"\1\x10\x20") + message(3, 11, 6) + message(3, 4, 0, 16, 4)),
-        message(3, 1, 0x1000, 0x2000, 0, 9, 10),
-        field(4, field(1, 1) + field(2, 1) + field(3, 0x1010) + lines), message(4, 2, 1, 0x1020),
-        message(5, 1, 6, 6, 8, 1), message(5, 2, 7, 7, 8, 5),
-        *(field(6, text) for text in strings.split(b",")),
-        field(9, 1000), field(10, 10), message(11, 3, 4), field(12, 512),
-    ])
-
-
 def write_seeds(folder):
     shutil.copytree(HERE / "corpus", folder, dirs_exist_ok=True)
     for target, name, data in [*diff_test_seeds(), *sample_seeds(), *hprof_seeds(), *rpc_seeds(),
-                               ("pprof", "labelled", labelled_pprof())]:
+                               ("pprof", "labelled", PPROF)]:
         (folder / target).mkdir(exist_ok=True)
         (folder / target / name).write_bytes(data)
 

@@ -4,7 +4,8 @@ import tempfile
 import unittest
 from pathlib import Path
 
-from seeds import HEAPSQL, HERE, write_seeds
+from seeds import HERE, write_seeds
+from support import HEAPSQL
 
 PATIENCE = 600  # Seconds. Only a test that is failing waits this long.
 

@@ -1,7 +1,7 @@
 """The runtime's own view of a dump: why it was taken, what is alive, and what native memory that holds."""
 import json
 
-from dumps import BYTE, INT, JAVA_FRAME, LONG, OBJECT, OBJECTS, THREAD_OBJECT, Dump, DumpTest
+from support.dumps import BYTE, INT, JAVA_FRAME, LONG, OBJECT, OBJECTS, THREAD_OBJECT, Dump, DumpTest
 
 VM_INTERNAL = 0x8d
 

@@ -5,7 +5,8 @@ import tempfile
 from collections import Counter
 from pathlib import Path
 
-from dumps import OBJECTS, PATIENCE, DumpTest
+from support import PATIENCE
+from support.dumps import OBJECTS, DumpTest
 
 PRIMITIVES = dict(zip("ZCFDBSIJ", ["boolean", "char", "float", "double", "byte", "short", "int", "long"]))
 HISTOGRAM = f"""SELECT iif(c.name GLOB 'java.lang.Class<*', 'java.lang.Class', c.name), count(*),

@@ -2,8 +2,8 @@
 import json
 import tarfile
 
-from dumps import BYTE, INT, JAVA_FRAME, OBJECT, OBJECTS, THREAD_OBJECT, Dump, DumpTest
 from support import field, heap_dump, packet
+from support.dumps import BYTE, INT, JAVA_FRAME, OBJECT, OBJECTS, THREAD_OBJECT, Dump, DumpTest
 
 SYNTHESIZED = "# {'id':'com.android.tools.r8.synthesized'}"
 MAPPING = f"""# {{ id: 'com.android.tools.r8.mapping', version: '2.2' }}

@@ -1,5 +1,5 @@
 """Quirks of runtimes other than the JDK that the tests run."""
-from dumps import CHAR, INT, LONG, OBJECT, OBJECTS, THREAD_OBJECT, Dump, DumpTest
+from support.dumps import CHAR, INT, LONG, OBJECT, OBJECTS, THREAD_OBJECT, Dump, DumpTest
 
 MIB = 1 << 20
 

@@ -1,7 +1,7 @@
 """Dumps that tools have made smaller, or that the JVM could not write whole."""
 import struct
 
-from dumps import BYTE, CHAR, LONG, OBJECT, OBJECTS, Dump, DumpTest, record, sample
+from support.dumps import BYTE, CHAR, LONG, OBJECT, OBJECTS, Dump, DumpTest, record, sample
 
 PRIMITIVE_ARRAY, ARRAY_WITHOUT_DATA, JNI_GLOBAL = 0x23, 0xc3, 0x01
 ANDROID_ARRAY_HEADER = 14

@@ -2,7 +2,8 @@
 import random
 import subprocess
 
-from dumps import BYTE, HEAPSQL, INT, LONG, OBJECT, OBJECTS, PATIENCE, SHORT, Dump, DumpTest, record, sample
+from support import HEAPSQL, PATIENCE
+from support.dumps import BYTE, INT, LONG, OBJECT, OBJECTS, SHORT, Dump, DumpTest, record, sample
 
 GRAPH = f"""SELECT a.address, c.name, o.self_size, o.root_distance, r.field_name, t.address AS target
   FROM {OBJECTS} JOIN heap_graph_object_address a ON a.id = o.id

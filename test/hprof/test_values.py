@@ -6,8 +6,8 @@ import re
 import struct
 from pathlib import Path
 
-from dumps import (BOOLEAN, BYTE, CHAR, DOUBLE, FLOAT, INT, JAVA_FRAME, LONG, OBJECT, OBJECTS, SHORT, Dump,
-                   DumpTest, sample)
+from support.dumps import (BOOLEAN, BYTE, CHAR, DOUBLE, FLOAT, INT, JAVA_FRAME, LONG, OBJECT, OBJECTS, SHORT,
+                           Dump, DumpTest, sample)
 
 VALUES = {BOOLEAN: 1, CHAR: 0xfffe, FLOAT: -1.5, DOUBLE: 1e100, BYTE: -2, SHORT: -3, INT: -4, LONG: -2**63}
 TYPE_NAMES = ["boolean", "char", "float", "double", "byte", "short", "int", "long"]

@@ -9,9 +9,8 @@ import tempfile
 import unittest
 from pathlib import Path
 
-from support import heap_dump
+from support import PROJECT, heap_dump
 
-PROJECT = Path(__file__).resolve().parent.parent.parent
 PATIENCE = 1800  # Seconds.
 SQL = "SELECT sum(self_size) AS bytes FROM heap_graph_object"
 PREFIXES = ["prefix", "tarball", "deb/usr"]

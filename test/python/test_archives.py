@@ -1,7 +1,7 @@
 """A damaged archive never loads as whole."""
-from archives import MEMBERS, broken_structures, flipped, unread_members, wrong_checksums, zip_of
-from in_process import heapsql
 from support import ShellTest
+from support.archives import MEMBERS, broken_structures, flipped, unread_members, wrong_checksums, zip_of
+from support.in_process import heapsql
 
 
 class Damage(ShellTest):

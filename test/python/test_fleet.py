@@ -10,8 +10,8 @@ from concurrent.futures import ThreadPoolExecutor
 import dask
 import distributed
 
-from in_process import heapsql
 from support import ShellTest, cut_trace, heap_dump
+from support.in_process import heapsql
 
 fleet = importlib.import_module("heapsql.fleet")
 

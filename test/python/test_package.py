@@ -15,8 +15,8 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy
 import pandas
 
-from in_process import heapsql
-from support import PATIENCE, ShellTest, counting, cut_trace, hear_ctrl_c, heap_dump
+from support import PATIENCE, ShellTest, counting, cut_trace, heap_dump, hear_ctrl_c
+from support.in_process import heapsql
 
 SIZES = "SELECT self_size FROM heap_graph_object ORDER BY id"
 

@@ -8,7 +8,8 @@ import sys
 import termios
 from pathlib import Path
 
-from recorded import HEAPSQL, PROJECT, RecordTest, built, scene, static_program
+from support import HEAPSQL, PROJECT
+from support.recorded import RecordTest, built, scene, static_program
 
 SCRIPT = """
 import hashlib, json, subprocess, threading

@@ -6,7 +6,8 @@ import subprocess
 import sys
 import tempfile
 
-from recorded import HEAPSQL, HELD, PROJECT, SOURCES, RecordTest, built, scene, static_program
+from support import HEAPSQL, PROJECT
+from support.recorded import HELD, SOURCES, RecordTest, built, scene, static_program
 
 CALLS = ["execve", "execv", "execvp", "execvpe", "execl", "execlp", "execle", "fexecve", "execveat",
          "posix_spawn", "posix_spawnp", "system", "popen", "syscall"]

@@ -1,7 +1,7 @@
 """record --guard."""
 import signal
 
-from recorded import RecordTest, built, scene
+from support.recorded import RecordTest, built, scene
 
 
 def function_at(column):

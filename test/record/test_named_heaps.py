@@ -1,5 +1,6 @@
 """heapsql_record.h, and the example that uses it."""
-from recorded import HELD, PROJECT, RecordTest, built, scene
+from support import PROJECT
+from support.recorded import HELD, RecordTest, built, scene
 
 BY_HEAP = "SELECT heap_name, sum(size), sum(count) FROM heap_profile_allocation GROUP BY 1"
 BY_TAG = f"{HELD} SELECT heap_name, function, sum(size) FROM held WHERE mapping = '/[tag]' GROUP BY 1, 2"

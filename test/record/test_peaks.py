@@ -2,7 +2,7 @@
 import signal
 import statistics
 
-from recorded import HELD, RecordTest, scene
+from support.recorded import HELD, RecordTest, scene
 
 DUMPS = """
 SELECT is_peak, (SELECT ifnull(sum(size), 0) FROM heap_profile_allocation AS a

@@ -3,7 +3,8 @@ import mmap
 import shutil
 import signal
 
-from recorded import HEAPSQL, HELD, RecordTest, built, scene
+from support import HEAPSQL
+from support.recorded import HELD, RecordTest, built, scene
 
 COUNTERS = "counter JOIN process_counter_track AS t ON t.id = track_id"
 TOTAL = "SELECT sum(size) FROM heap_profile_allocation"

@@ -1,7 +1,8 @@
 """heapsql check: its exit codes, budgets, assertions, suppressions and JUnit file."""
 from xml.etree import ElementTree
 
-from reporting import HOSTILE, MIB, ReportTest, cut_trace, graph, pick, process, profile
+from support import HOSTILE, cut_trace
+from support.reporting import MIB, ReportTest, graph, pick, process, profile
 
 
 class CheckTest(ReportTest):

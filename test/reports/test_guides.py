@@ -3,7 +3,8 @@ import os
 import re
 import subprocess
 
-from reporting import HEAPSQL, PATIENCE, PROJECT, ReportTest
+from support import HEAPSQL, PATIENCE, PROJECT
+from support.reporting import ReportTest
 
 
 def without_figures(line):

@@ -1,8 +1,9 @@
 """Who holds what in a Java heap: soft references, lists, lambdas, subclasses, the runtime, and waste."""
 import struct
 
-from reporting import (BOOLEAN, BYTE, JAVA_FRAME, OBJECT, PROJECT, THREAD_OBJECT, Dump, ReportTest, graph,
-                       pick, profile)
+from support import PROJECT
+from support.dumps import BOOLEAN, BYTE, JAVA_FRAME, OBJECT, THREAD_OBJECT, Dump
+from support.reporting import ReportTest, graph, pick, profile
 from test_real_leaks import RealTest
 
 STICKY_CLASS = 0x05

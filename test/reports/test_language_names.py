@@ -2,7 +2,8 @@
 import json
 import subprocess
 
-from reporting import ShellTest, pick
+from support import ShellTest
+from support.reporting import pick
 
 SHOP = """
 use std::collections::{BTreeSet, HashMap};

@@ -1,5 +1,5 @@
 """What the reports say when the trace, or the command, is not what the user meant."""
-from reporting import ReportTest, graph, pick, profile
+from support.reporting import ReportTest, graph, pick, profile
 
 
 class Mistakes(ReportTest):

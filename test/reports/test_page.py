@@ -5,7 +5,7 @@ from selenium import webdriver
 from selenium.webdriver.chrome.service import Service
 from selenium.webdriver.common.by import By
 
-from reporting import ReportTest, graph, process, profile
+from support.reporting import ReportTest, graph, process, profile
 
 ATTACK = "</script><img src=x onerror=\"document.title='run'\">'><b>"
 BOXES = """return [...document.querySelectorAll('.box')].map(box => {

@@ -1,7 +1,7 @@
 """What is freed before the end still counts: peaks in report, top, diff and check."""
 from xml.etree import ElementTree
 
-from reporting import MIB, ReportTest, graph, pick, process, profile
+from support.reporting import MIB, ReportTest, graph, pick, process, profile
 
 POOL = "ld-linux.so.2!call_init;libstdc++.so.6!"
 

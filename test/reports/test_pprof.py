@@ -4,8 +4,8 @@ import itertools
 import json
 import subprocess
 
-from reporting import ShellTest, pick
-from support import field
+from support import ShellTest, field
+from support.reporting import pick
 
 GO = ["alloc_objects/count", "alloc_space/bytes", "inuse_objects/count", "inuse_space/bytes"]
 TYPE, SAMPLE, MAPPING, LOCATION, FUNCTION, STRING, TIME, DURATION, PERIOD, DEFAULT_TYPE = (

@@ -1,9 +1,8 @@
 """Leaks planted in a real JVM and a real native program, found with no hint."""
 import subprocess
-import tempfile
-from pathlib import Path
 
-from reporting import HEAPSQL, PATIENCE, PROJECT, ReportTest, pick
+from support import HEAPSQL, PATIENCE, PROJECT, scratch_folder
+from support.reporting import ReportTest, pick
 
 
 class RealTest(ReportTest):
@@ -11,9 +10,7 @@ class RealTest(ReportTest):
 
     @classmethod
     def setUpClass(cls):
-        folder = tempfile.TemporaryDirectory()
-        cls.addClassCleanup(folder.cleanup)
-        cls.made = Path(folder.name)
+        cls.made = scratch_folder(cls.addClassCleanup)
         for command in cls.commands:
             subprocess.run(command, cwd=cls.made, check=True, timeout=PATIENCE)
 

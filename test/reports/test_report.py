@@ -3,8 +3,9 @@ import csv
 import json
 import re
 
-from reporting import (BOOLEAN, BYTE, HOSTILE, HOSTILE_SHOWN, JAVA_FRAME, MIB, OBJECT, THREAD_OBJECT, Dump,
-                       ReportTest, cut_trace, gallery, graph, pick, process, profile, sample)
+from support import HOSTILE, HOSTILE_SHOWN, cut_trace
+from support.dumps import BOOLEAN, BYTE, JAVA_FRAME, OBJECT, THREAD_OBJECT, Dump, sample
+from support.reporting import MIB, ReportTest, gallery, graph, pick, process, profile
 
 GALLERY_PATH = ("root: a class that is never unloaded -> static com.example.gallery.ImageLoader.listeners -> "
                 "java.util.ArrayList.elementData -> java.lang.Object[] -> "

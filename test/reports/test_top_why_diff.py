@@ -2,7 +2,7 @@
 import random
 from collections import Counter
 
-from reporting import ReportTest, gallery, graph, pick, process, profile
+from support.reporting import ReportTest, gallery, graph, pick, process, profile
 
 STACKS = {
     "main;ui::Button::draw(int);operator new(unsigned long);libc.so!malloc": 400,

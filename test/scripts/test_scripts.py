@@ -1,17 +1,13 @@
 """The demo's answers, and the documents that must agree with the program."""
-import os
 import re
 import subprocess
-import tempfile
 import unittest
-from pathlib import Path
 
-PROJECT = Path(__file__).resolve().parent.parent.parent
-HEAPSQL = Path(os.environ.get("HEAPSQL", PROJECT / "build/heapsql")).resolve()
+from support import HEAPSQL, PATIENCE, PROJECT, protoc, scratch_folder
 
 
 def output(*command, **options):
-    done = subprocess.run(command, capture_output=True, timeout=120, **options)
+    done = subprocess.run(command, capture_output=True, timeout=PATIENCE, **options)
     if done.returncode or done.stderr:
         raise AssertionError(f"{command} gave exit code {done.returncode} and {done.stderr!r}")
     return done.stdout
@@ -20,9 +16,7 @@ def output(*command, **options):
 class Demo(unittest.TestCase):
     @classmethod
     def setUpClass(cls):
-        folder = tempfile.TemporaryDirectory(prefix="a build ")
-        cls.addClassCleanup(folder.cleanup)
-        cls.build = Path(folder.name)
+        cls.build = scratch_folder(cls.addClassCleanup, prefix="a build ")
         (cls.build / "heapsql").symlink_to(HEAPSQL)
         cls.shown = output(PROJECT / "scripts/demo", cls.build, cwd=cls.build).decode()
 
@@ -61,6 +55,5 @@ class Documents(unittest.TestCase):
 
     def test_the_recording_configs_are_valid(self):
         configs = re.findall(r"```textproto\n(.*?)```", (PROJECT / "docs/recording.md").read_text(), re.S)
-        encoded = output("protoc-c", "--encode=hs.TraceConfig", "protos/config.proto",
-                         input="".join(configs).encode(), cwd=PROJECT)
+        encoded = protoc("--encode=hs.TraceConfig", "config", "".join(configs).encode())
         self.assertIn(b"android.java_hprof", encoded)

@@ -6,7 +6,8 @@ import socket
 import unittest
 from contextlib import closing
 
-from serving import BYTES, PATIENCE, Result, ServerTest, counting, field
+from support import PATIENCE, counting, field
+from support.serving import BYTES, Result, ServerTest
 
 TOKEN = "c29tZS1yYW5kb20tYnl0ZXM="
 NOBODY = 65534

@@ -9,7 +9,7 @@ import tarfile
 from pathlib import Path
 from subprocess import PIPE
 
-from serving import HEAPSQL, HOSTILE, PATIENCE, ShellTest, counting, cut_trace, heap_dump, literal
+from support import HEAPSQL, HOSTILE, PATIENCE, ShellTest, counting, cut_trace, heap_dump, literal
 
 NAME = "SELECT name FROM process WHERE pid = 7"
 

@@ -7,8 +7,8 @@ import re
 import socket
 import zipfile
 
-from serving import (BYTES, PATIENCE, STALLING, Result, ServerTest, counting, cut_trace, decode, field,
-                     heap_dump, heap_profile)
+from support import PATIENCE, counting, cut_trace, field, heap_dump, heap_profile
+from support.serving import BYTES, STALLING, Result, ServerTest, decode
 
 LARGEST = 64 << 20
 PROCESS = "SELECT name FROM process WHERE pid = 7"

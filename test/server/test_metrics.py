@@ -1,11 +1,9 @@
 """The four metrics, in each encoding and from each form of the command line."""
 import json
-import subprocess
-from pathlib import Path
 
-from serving import BYTES, HOSTILE, ShellTest, heap_dump
+from support import HOSTILE, ShellTest, data_text, heap_dump, protoc
+from support.serving import BYTES
 
-PROJECT = Path(__file__).resolve().parents[2]
 ALL = "java_heap_stats,java_heap_histogram,java_heap_class_stats,unsymbolized_frames"
 STATS = """\
 java_heap_stats {
@@ -34,11 +32,6 @@ FRAMES = """packet { trusted_packet_sequence_id: 2 timestamp: 5 profile_packet {
   callstacks { iid: 1 frame_ids: 1 }
   process_dumps { pid: 7 timestamp: 5 samples { callstack_id: 1 self_allocated: 8 alloc_count: 1 } }
   process_dumps { pid: 8 timestamp: 5 samples { callstack_id: 1 self_allocated: 8 alloc_count: 1 } } } }"""
-
-
-def protoc(action, proto, data):
-    return subprocess.run(["protoc-c", action, f"protos/{proto}.proto"], input=data, cwd=PROJECT, check=True,
-                          capture_output=True).stdout
 
 
 def dump(pid, ts):
@@ -115,7 +108,7 @@ class MetricsTest(ShellTest):
             "package": {"package_name": "com.alone", "apk_version_code": 3, "debuggable": True}})
 
     def test_binary_and_text_are_the_same_message(self):
-        gallery = (PROJECT / "test/data/gallery_app.textproto").read_text()
+        gallery = data_text("gallery_app.textproto")
         odd_names = self.write("odd", heap_dump(process=HOSTILE, class_name=b"\\\"'" + b"x" * 20000))
         for trace in (self.encode(gallery), odd_names):
             binary, text = (self.heapsql("--run-metrics", ALL, "--metrics-output", name, trace).stdout

@@ -6,8 +6,8 @@ import stat
 import subprocess
 import unittest
 
-from serving import (BYTES, HEAPSQL, HOSTILE, PATIENCE, STALLING, Result, ServerTest, counting, decode, field,
-                     heap_dump, literal, varint)
+from support import HEAPSQL, HOSTILE, PATIENCE, counting, field, heap_dump, literal, varint
+from support.serving import BYTES, STALLING, Result, ServerTest, decode
 
 ANSWER = '"bytes"\n48\n'
 APPEND, FINISH, QUERY, METRIC, RESTORE, STATUS, RESET, PACKAGE, STATEMENT = 1, 2, 3, 5, 7, 10, 11, 13, 20

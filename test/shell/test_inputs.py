@@ -8,8 +8,8 @@ import subprocess
 import tarfile
 import zipfile
 
-from archives import Unseekable, filler, tar_of, zip_of
 from support import HEAPSQL, ShellTest, field, heap_dump, heap_profile, packet
+from support.archives import Unseekable, filler, tar_of, zip_of
 
 CLASSES = "SELECT name, deobfuscated_name AS real FROM heap_graph_class WHERE name = 'Box'"
 NAMED_BOX = '"name","real"\n"Box","app.Crate"\n'

@@ -2,9 +2,9 @@
 import gzip
 import lzma
 
-from archives import (MEMBERS, STACKS, broken_structures, flipped, packed, tar_of, unread_members,
-                      wrong_checksums, zip_of)
 from support import ShellTest, clocks, field, heap_dump, packet
+from support.archives import (MEMBERS, STACKS, broken_structures, flipped, packed, tar_of, unread_members,
+                              wrong_checksums, zip_of)
 
 TOLD = ("SELECT DISTINCT name FROM stats JOIN trace_warning ON stat_name = name "
         "WHERE value > 0 AND severity = 'data_loss'")

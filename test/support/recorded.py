@@ -1,21 +1,14 @@
 """What the recorder's tests share: the programs to record, and ways to run and query a recording."""
 import atexit
 import functools
-import json
-import os
-import shutil
 import subprocess
-import tempfile
 import time
-import unittest
 from pathlib import Path
 
-HEAPSQL = os.path.abspath(os.environ.get("HEAPSQL", "build/heapsql"))
-PROJECT = Path(__file__).resolve().parents[2]
+from . import HEAPSQL, PATIENCE, PROJECT, ScratchTest, ndjson_rows, scratch_folder
+
 SOURCES = PROJECT / "test/record/programs"
-PATIENCE = 120  # Seconds. Only a test that is failing waits this long.
-BUILT = Path(tempfile.mkdtemp())
-atexit.register(shutil.rmtree, BUILT)
+BUILT = scratch_folder(atexit.register)
 
 # Each allocation row with each function in its stack. `height` is 0 for the one that allocated.
 HELD = """
@@ -49,16 +42,14 @@ def static_program():
     return [built("mistakes.c", "-static", name="static"), "overrun_never_freed"]
 
 
-class RecordTest(unittest.TestCase):
+class RecordTest(ScratchTest):
     """Runs in a scratch folder, and records to `trace` there."""
 
     def setUp(self):
-        folder = tempfile.TemporaryDirectory()
-        self.addCleanup(folder.cleanup)
-        self.folder = Path(folder.name)
+        super().setUp()
         self.temporary = self.folder / "tmp"
         self.temporary.mkdir()
-        self.env = {**os.environ, "TMPDIR": str(self.temporary)}
+        self.env["TMPDIR"] = str(self.temporary)
 
     def run_command(self, *command, **options):
         return subprocess.run(command, capture_output=True, text=True, cwd=self.folder, env=self.env,
@@ -87,7 +78,7 @@ class RecordTest(unittest.TestCase):
 
     def query(self, sql, *flags):
         done = self.run_command(HEAPSQL, "query", *flags, "--format", "ndjson", "trace", sql)
-        return done, [tuple(json.loads(line).values()) for line in done.stdout.splitlines()]
+        return done, ndjson_rows(done.stdout)
 
     def rows(self, sql):
         done, rows = self.query(sql, "--strict")

@@ -8,7 +8,7 @@ import subprocess
 import tarfile
 import zipfile
 
-from support import field, heap_dump, packet
+from . import field, heap_dump, packet
 
 STACKS = b"main;grow 1111111\n"
 

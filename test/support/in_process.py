@@ -4,7 +4,7 @@ import os
 import sys
 from pathlib import Path
 
-from support import HEAPSQL
+from . import HEAPSQL
 
 # The variable is for the processes that the tests start.
 os.environ["PYTHONPATH"] = str(Path(HEAPSQL).parent / "python")

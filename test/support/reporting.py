@@ -1,13 +1,7 @@
 """What the reports' tests share: traces built from a few lines, and the commands' JSON."""
 import json
-import subprocess
-import sys
-from pathlib import Path
 
-PROJECT = Path(__file__).resolve().parent.parent.parent
-sys.path += [str(PROJECT / "test/shell"), str(PROJECT / "test/hprof")]
-from dumps import BOOLEAN, BYTE, JAVA_FRAME, OBJECT, THREAD_OBJECT, Dump, sample  # noqa: E402, F401
-from support import HEAPSQL, HOSTILE, HOSTILE_SHOWN, PATIENCE, ShellTest, cut_trace  # noqa: E402, F401
+from . import ShellTest, data_text, encode_trace
 
 MIB = 1 << 20
 CLOCKS = ("packet { clock_snapshot { clocks { clock_id: 6 timestamp: 0 } "
@@ -20,13 +14,11 @@ def quoted(text):
 
 
 def encode(*texts):
-    return subprocess.check_output(["protoc-c", "--encode=hs.Trace", "protos/trace.proto"], cwd=PROJECT,
-                                   input="\n".join([CLOCKS, *texts]).encode())
+    return encode_trace(CLOCKS, *texts)
 
 
 def gallery(*others):
-    return encode(*((PROJECT / f"test/data/gallery_app{name}.textproto").read_text()
-                    for name in ("", *others)))
+    return encode(*(data_text(f"gallery_app{name}.textproto") for name in ("", *others)))
 
 
 def process(pid, name):

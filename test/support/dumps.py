@@ -1,11 +1,7 @@
 """Builds HPROF files for the tests, and queries them."""
-import json
 import struct
-import sys
-from pathlib import Path
 
-sys.path.append(str(Path(__file__).resolve().parent.parent / "shell"))
-from support import HEAPSQL, PATIENCE, ShellTest  # noqa: E402, F401
+from . import ShellTest, ndjson_rows
 
 OBJECT, BOOLEAN, CHAR, FLOAT, DOUBLE, BYTE, SHORT, INT, LONG = 2, *range(4, 12)
 FORMATS = {BOOLEAN: "B", CHAR: "H", FLOAT: "f", DOUBLE: "d", BYTE: "b", SHORT: "h", INT: "i", LONG: "q"}
@@ -118,7 +114,7 @@ class DumpTest(ShellTest):
         done = self.heapsql(name, *flags, "--format", "ndjson", "-Q", sql)
         self.warnings = done.stderr.decode()
         self.assertEqual(done.returncode, 0, self.warnings)
-        return [tuple(json.loads(line).values()) for line in done.stdout.splitlines()]
+        return ndjson_rows(done.stdout)
 
     def faults(self, dump):
         return dict(self.rows(dump, "SELECT name, value FROM stats WHERE severity != 'info' AND value"))

@@ -1,13 +1,9 @@
-"""What the server's tests share: the shell's helpers, a protobuf reader, and running servers."""
+"""What the server's tests share: a protobuf reader, and running servers."""
 import struct
 import subprocess
-import sys
 from collections import defaultdict
-from pathlib import Path
 
-sys.path.append(str(Path(__file__).resolve().parent.parent / "shell"))
-from support import (HEAPSQL, HOSTILE, PATIENCE, ShellTest, counting, cut_trace, field,  # noqa: E402, F401
-                     heap_dump, heap_profile, literal, packet, varint)
+from . import HEAPSQL, PATIENCE, ShellTest, counting
 
 BYTES = "SELECT sum(self_size) AS bytes FROM heap_graph_object"
 # Fills one batch of a result, and never the next.
