@@ -23,13 +23,13 @@ COMPILE = $(CC) $(PROJECT_FLAGS) $(CPPFLAGS) -pthread -fPIC -fvisibility=hidden 
 # libiberty, which is static too, has the Rust demangler.
 # The program holds its own copy of SQLite, which scans a quarter faster than the shared one.
 PROGRAM_SQLITE ?= -l:libsqlite3.a
-LIBRARY_LIBS := -lsqlite3 -lprotobuf-c -lz -lzstd -lpcre2-8 -lsupc++ -liberty -lm -pthread
-PROGRAM_LIBS := -ledit -ldl
+LIBRARY_LIBS := -lsqlite3 -lprotobuf-c -lz -lzstd -lpcre2-8 -lsupc++ -liberty -lm -ldl -pthread
+PROGRAM_LIBS := -ledit
 
 PROTOS := $(wildcard protos/*.proto)
 GENERATED := $(PROTOS:%.proto=$(BUILD)/generated/%.pb-c.c)
-PROGRAM_FOLDERS := $(addprefix src/,host record/driver server shell symbols)
-LIBRARY_FOLDERS := $(wildcard $(addprefix src/,base tables analysis trackers importers sql api reports render export))
+PROGRAM_FOLDERS := $(addprefix src/,host record/driver server shell)
+LIBRARY_FOLDERS := $(wildcard $(addprefix src/,base tables analysis trackers symbols importers sql api reports render export))
 LIBRARY_SOURCES := $(sort $(shell find $(LIBRARY_FOLDERS) -name '*.c'))
 PROGRAM_SOURCES := $(sort $(shell find $(PROGRAM_FOLDERS) -name '*.c'))
 UNIT_SOURCES := $(wildcard test/unit/*_test.c)

@@ -21,8 +21,6 @@ else
 $(FUZZERS): $(call objects,test/fuzz/replay.c)
 endif
 $(call fuzzers,trace hprof pprof text): $(call objects,test/fuzz/loading.c)
-$(call fuzzers,mapping breakpad): $(call objects,$(addprefix src/symbols/,breakpad.c packet.c \
-	mapping.c mapping_comments.c mapping_packets.c merged_classes.c))
 # Later files add to the list.
 .SECONDEXPANSION:
 $(call fuzzers,rpc): $$(filter-out %/main.o,$$(PROGRAM_OBJECTS))

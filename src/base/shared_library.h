@@ -1,5 +1,5 @@
 /* Calls into a shared library that is loaded on first use, because linking a large one adds milliseconds to
- * every start. Only the program uses this.
+ * every start.
  *
  *     #define LIBFOO_FUNCTIONS(X) X(foo_open) X(foo_close)
  *     HS_SHARED_LIBRARY(libfoo, "libfoo.so.1", LIBFOO_FUNCTIONS)

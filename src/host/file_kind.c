@@ -69,9 +69,9 @@ static enum file_kind ask_library(struct hs_bytes start, bool is_text)
 
 static bool begins_as_mapping(struct hs_bytes text)
 {
-    while (hs_starts_with(text, "#") && !mapping_begins(text))
+    while (hs_starts_with(text, "#") && !hs_mapping_begins(text))
         text = hs_after(text, "\n");
-    return mapping_begins(text);
+    return hs_mapping_begins(text);
 }
 
 /* It opens with a comment, a keyword or the call of a macro. */

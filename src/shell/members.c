@@ -5,6 +5,7 @@
 #include "shell/archive_end.h"
 #include "shell/unpacker.h"
 #include "symbols/mapping.h"
+#include "symbols/mapping_packets.h"
 
 #include <errno.h>
 
@@ -88,9 +89,9 @@ static void begin_file(struct reader *reader, const char *name, uint64_t size, s
 static void tell_kind(struct reader *reader, struct member *member)
 {
     struct hs_bytes start = hs_bytes_at(buffer_string(&member->held), member->held.size);
-    member->kind = is_hidden(member->name) ? MEMBER_SKIPPED
-                   : mapping_begins(start) ? MEMBER_MAPPING
-                                           : MEMBER_STREAMED;
+    member->kind = is_hidden(member->name)    ? MEMBER_SKIPPED
+                   : hs_mapping_begins(start) ? MEMBER_MAPPING
+                                              : MEMBER_STREAMED;
     if (member->kind == MEMBER_SKIPPED)
         heapsql_skip_file(reader->trace->handle, member->name, start.data, start.size);
     if (member->kind == MEMBER_STREAMED)
@@ -101,9 +102,9 @@ static void take(struct reader *reader, struct member *member, const void *data,
 {
     if (member->kind == MEMBER_STREAMED)
         feed(reader, data, size);
-    else if (member->kind != MEMBER_SKIPPED && member->held.size <= LARGEST_MAPPING)
+    else if (member->kind != MEMBER_SKIPPED && member->held.size <= HS_LARGEST_MAPPING)
         buffer_append(&member->held, data, size);
-    if (member->kind == MEMBER_UNKNOWN && member->held.size >= MAPPING_START_SIZE)
+    if (member->kind == MEMBER_UNKNOWN && member->held.size >= HS_MAPPING_START_SIZE)
         tell_kind(reader, member);
 }
 
@@ -112,7 +113,7 @@ static void take_zeros(struct reader *reader, struct member *member, int64_t cou
 {
     static const char zeros[4096];
     for (; count > 0 && !reader->has_stopped && member->kind != MEMBER_SKIPPED &&
-           member->held.size <= LARGEST_MAPPING;
+           member->held.size <= HS_LARGEST_MAPPING;
          count -= (int64_t)sizeof zeros)
         take(reader, member, zeros, count < (int64_t)sizeof zeros ? (size_t)count : sizeof zeros);
 }
@@ -123,8 +124,11 @@ static void feed_mapping(struct reader *reader, const struct member *member)
     hs_env_init(&env, 0);
     struct hs_pool pool = hs_pool_new(&env);
     struct hs_buffer packet = hs_buffer_new(&pool);
+    struct hs_java_mapping mapping;
     hs_status status =
-        mapping_append_packets(&packet, hs_bytes_at(member->held.data, member->held.size), hs_text(""));
+        hs_mapping_read(&pool, hs_bytes_at(member->held.data, member->held.size), hs_text(""), &mapping);
+    if (status == HS_OK)
+        status = hs_mapping_write_packets(&packet, &mapping);
     if (status == HS_OK)
         begin_file(reader, member->name, 0, hs_buffer_bytes(&packet));
     else
@@ -139,7 +143,7 @@ static void feed_member(struct reader *reader, const char *name, int64_t stated_
     struct member member = {.name = name, .stated_size = stated_size};
     int result = ARCHIVE_OK;
     for (int64_t taken = 0; result == ARCHIVE_OK && !reader->has_stopped && member.kind != MEMBER_SKIPPED &&
-                            member.held.size <= LARGEST_MAPPING;) {
+                            member.held.size <= HS_LARGEST_MAPPING;) {
         const void *data = NULL;
         size_t size = 0;
         la_int64_t offset = 0;

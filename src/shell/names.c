@@ -6,6 +6,7 @@
 #include "shell/script.h"
 #include "shell/source.h"
 #include "symbols/mapping.h"
+#include "symbols/mapping_packets.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -75,7 +76,7 @@ static const char *read_mapping_text(const char *path, struct buffer *text)
     if (!source_open(&source, path))
         return strerror(errno);
     const void *piece;
-    for (ssize_t size; text->size <= LARGEST_MAPPING && (size = source_read(&source, &piece)) > 0;) {
+    for (ssize_t size; text->size <= HS_LARGEST_MAPPING && (size = source_read(&source, &piece)) > 0;) {
         buffer_append(text, piece, (size_t)size);
         if (memchr(piece, '\0', (size_t)size) && !hs_is_utf16(hs_bytes_at(text->data, text->size)))
             break;
@@ -93,8 +94,11 @@ static bool read_mapping(struct names *names, const char *value, const char *sev
     struct buffer text = {0};
     const char *cause = read_mapping_text(path, &text);
     if (!cause) {
-        hs_status status = mapping_append_packets(&names->mappings, hs_bytes_at(text.data, text.size),
-                                                  hs_bytes_at(value, has_package ? package_size : 0));
+        struct hs_java_mapping mapping;
+        hs_status status = hs_mapping_read(&names->pool, hs_bytes_at(text.data, text.size),
+                                           hs_bytes_at(value, has_package ? package_size : 0), &mapping);
+        if (status == HS_OK)
+            status = hs_mapping_write_packets(&names->mappings, &mapping);
         if (status != HS_OK)
             cause = hs_env_explain(&names->env, status);
     }
@@ -178,7 +182,7 @@ bool names_find_symbols(struct names *names, heapsql *handle, const char *trace_
 {
     names->search.places = names->places.at;
     names->search.place_count = names->places.count;
-    if (!symbolize(handle, &names->search, symbols)) {
+    if (!hs_symbolize(handle, &names->search, symbols)) {
         console_report("%s: %s", trace_name, symbols->error);
         return false;
     }
@@ -204,6 +208,6 @@ bool names_apply(struct names *names, heapsql *handle, const char *trace_name)
     bool succeeded =
         !names->places.count || names_find_symbols(names, handle, trace_name, TELL_DOUBTS, &symbols);
     succeeded = succeeded && annotate(handle, trace_name, symbols.packets);
-    symbols_free(&symbols);
+    hs_symbols_free(&symbols);
     return succeeded && annotate(handle, trace_name, hs_buffer_bytes(&names->mappings));
 }

@@ -27,7 +27,7 @@ struct inlined_call {
 };
 
 struct reader {
-    struct session *session;
+    struct hs_resolver *resolver;
     struct hs_map files;   /* From a number to an hs_string. */
     struct hs_map origins; /* Likewise. */
     HS_ARRAY(struct inlined_call) inlined;
@@ -37,12 +37,12 @@ struct reader {
     uint64_t public_start;
 };
 
-static hs_status name_range(struct session *session, uint64_t start, uint64_t size, struct hs_bytes name)
+static hs_status name_range(struct hs_resolver *resolver, uint64_t start, uint64_t size, struct hs_bytes name)
 {
-    struct hs_range inside = session_within(session, start, start + size);
+    struct hs_range inside = hs_resolver_within(resolver, start, start + size);
     for (uint32_t at = inside.begin; at < inside.end; at++) {
-        if (!session->addresses.at[at].symbol)
-            HS_TRY(session_intern(session, name, &session->addresses.at[at].symbol));
+        if (!resolver->addresses.at[at].symbol)
+            HS_TRY(hs_resolver_intern(resolver, name, &resolver->addresses.at[at].symbol));
     }
     return HS_OK;
 }
@@ -55,7 +55,7 @@ static hs_string numbered(const struct hs_map *names, int64_t number)
 
 static hs_status read_inlined_call(struct reader *reader, struct hs_bytes line)
 {
-    struct session *session = reader->session;
+    struct hs_resolver *resolver = reader->resolver;
     int64_t depth;
     int64_t number;
     int64_t file;
@@ -66,13 +66,13 @@ static hs_status read_inlined_call(struct reader *reader, struct hs_bytes line)
     struct inlined_call inlined = {
         {numbered(&reader->origins, origin), numbered(&reader->files, file), (uint32_t)number}, depth};
     for (uint64_t start, size; hs_take_hex(&line, &start) && hs_take_hex(&line, &size);) {
-        struct hs_range inside = session_within(session, start, start + size);
+        struct hs_range inside = hs_resolver_within(resolver, start, start + size);
         for (uint32_t at = inside.begin; at < inside.end; at++) {
             uint32_t caller = hs_multimap_first(&reader->inlined_at, at);
             if (depth != (caller == HS_NONE ? 0 : reader->inlined.at[caller].depth + 1))
                 continue;
-            HS_TRY(hs_multimap_add(session->pool, &reader->inlined_at, at, reader->inlined.count));
-            HS_TRY(HS_PUSH(session->pool, &reader->inlined, inlined));
+            HS_TRY(hs_multimap_add(resolver->pool, &reader->inlined_at, at, reader->inlined.count));
+            HS_TRY(HS_PUSH(resolver->pool, &reader->inlined, inlined));
         }
     }
     return HS_OK;
@@ -81,23 +81,23 @@ static hs_status read_inlined_call(struct reader *reader, struct hs_bytes line)
 /* `place` is in the innermost function. */
 static hs_status add_lines(struct reader *reader, uint32_t address, struct source_line place)
 {
-    struct session *session = reader->session;
-    uint32_t first = session->lines.count;
+    struct hs_resolver *resolver = reader->resolver;
+    uint32_t first = resolver->lines.count;
     for (uint32_t i = hs_multimap_first(&reader->inlined_at, address); i != HS_NONE;
          i = hs_multimap_next(&reader->inlined_at, i)) {
         place.function = reader->inlined.at[i].call.function;
-        HS_TRY(HS_PUSH(session->pool, &session->lines, place));
+        HS_TRY(HS_PUSH(resolver->pool, &resolver->lines, place));
         place = reader->inlined.at[i].call;
     }
-    HS_TRY(session_intern(session, reader->function, &place.function));
-    HS_TRY(HS_PUSH(session->pool, &session->lines, place));
-    session->addresses.at[address].lines = (struct hs_range){first, session->lines.count};
+    HS_TRY(hs_resolver_intern(resolver, reader->function, &place.function));
+    HS_TRY(HS_PUSH(resolver->pool, &resolver->lines, place));
+    resolver->addresses.at[address].lines = (struct hs_range){first, resolver->lines.count};
     return HS_OK;
 }
 
 static hs_status read_source_line(struct reader *reader, struct hs_bytes line)
 {
-    struct session *session = reader->session;
+    struct hs_resolver *resolver = reader->resolver;
     uint64_t start;
     uint64_t size;
     int64_t number;
@@ -105,31 +105,32 @@ static hs_status read_source_line(struct reader *reader, struct hs_bytes line)
     if (!(hs_take_hex(&line, &start) && hs_take_hex(&line, &size) && hs_take_decimal(&line, &number) &&
           hs_take_decimal(&line, &file) && reader->function.size))
         return HS_OK;
-    struct hs_range inside = session_within(session, start, start + size);
+    struct hs_range inside = hs_resolver_within(resolver, start, start + size);
     struct source_line place = {.file = numbered(&reader->files, file), .number = (uint32_t)number};
     for (uint32_t at = inside.begin; at < inside.end; at++)
-        if (!session->addresses.at[at].lines.end)
+        if (!resolver->addresses.at[at].lines.end)
             HS_TRY(add_lines(reader, at, place));
     return HS_OK;
 }
 
 static hs_status end_public(struct reader *reader, uint64_t end)
 {
-    return name_range(reader->session, reader->public_start,
+    return name_range(reader->resolver, reader->public_start,
                       HS_MIN(end - reader->public_start, LONGEST_PUBLIC), reader->public_name);
 }
 
 static hs_status read_record(struct reader *reader, struct hs_bytes line)
 {
-    struct session *session = reader->session;
+    struct hs_resolver *resolver = reader->resolver;
     struct hs_bytes rest = line;
     struct hs_bytes kind = hs_take_word(&rest);
     int64_t number;
     bool is_file = hs_equal(kind, hs_text("FILE"));
     if ((is_file || hs_equal(kind, hs_text("INLINE_ORIGIN"))) && hs_take_decimal(&rest, &number)) {
         hs_string name;
-        HS_TRY(session_intern(session, hs_trim(rest), &name));
-        return hs_map_put(session->pool, is_file ? &reader->files : &reader->origins, (uint64_t)number, name);
+        HS_TRY(hs_resolver_intern(resolver, hs_trim(rest), &name));
+        return hs_map_put(resolver->pool, is_file ? &reader->files : &reader->origins, (uint64_t)number,
+                          name);
     }
     if (hs_equal(kind, hs_text("INLINE")))
         return read_inlined_call(reader, rest);
@@ -145,7 +146,7 @@ static hs_status read_record(struct reader *reader, struct hs_bytes line)
         return HS_OK;
     if (is_function) {
         reader->function = hs_trim(rest);
-        return name_range(session, start, size, reader->function);
+        return name_range(resolver, start, size, reader->function);
     }
     HS_TRY(end_public(reader, start));
     reader->public_start = start;
@@ -153,24 +154,24 @@ static hs_status read_record(struct reader *reader, struct hs_bytes line)
     return HS_OK;
 }
 
-hs_status breakpad_read(struct session *session, struct hs_bytes text)
+hs_status hs_breakpad_read(struct hs_resolver *resolver, struct hs_bytes text)
 {
-    struct reader reader = {.session = session};
+    struct reader reader = {.resolver = resolver};
     struct hs_lines lines = {.text = text};
     for (struct hs_bytes line; hs_next_line(&lines, &line);)
         HS_TRY(read_record(&reader, line));
     return end_public(&reader, UINT64_MAX);
 }
 
-hs_status breakpad_add(struct session *session, const char *folder, struct symbolized_binary *binary)
+hs_status hs_breakpad_add(struct hs_resolver *resolver, const char *folder, struct symbolized_binary *binary)
 {
     size_t digits = strspn(binary->build_id, "0123456789abcdef");
     if (!digits || digits % 2 || binary->build_id[digits])
         return HS_OK;
     hs_string path;
-    hs_buffer_format(hs_buffer_reset(&session->text), "%s/%s.breakpad", folder, binary->build_id);
-    HS_TRY(session_intern_scratch(session, &path));
-    int fd = open(session_text(session, path), O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    hs_buffer_format(hs_buffer_reset(&resolver->text), "%s/%s.breakpad", folder, binary->build_id);
+    HS_TRY(hs_resolver_intern_scratch(resolver, &path));
+    int fd = open(hs_resolver_text(resolver, path), O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     if (fd < 0)
         return HS_OK;
     struct stat file;
@@ -179,9 +180,9 @@ hs_status breakpad_add(struct session *session, const char *folder, struct symbo
     close(fd);
     if (text == MAP_FAILED)
         return HS_OK;
-    binary->file = session_text(session, path);
+    binary->file = hs_resolver_text(resolver, path);
     binary->wrong_file = NULL;
-    hs_status status = breakpad_read(session, hs_bytes_at(text, size));
+    hs_status status = hs_breakpad_read(resolver, hs_bytes_at(text, size));
     munmap(text, size);
     return status;
 }

@@ -16,7 +16,7 @@ struct level {
 };
 
 struct reader {
-    struct session *session;
+    struct hs_resolver *resolver;
     const struct libdw *call;
     struct hs_pool pool;
     Dwarf_Die unit;
@@ -37,7 +37,8 @@ static bool next_range(const struct reader *reader, Dwarf_Die *die, ptrdiff_t *o
     Dwarf_Addr end;
     *offset = reader->call->dwarf_ranges(die, *offset, base, &begin, &end);
     /* The linker leaves the code that it has discarded at address 0. */
-    *inside = *offset > 0 && begin ? session_within(reader->session, begin, end) : (struct hs_range){0, 0};
+    *inside =
+        *offset > 0 && begin ? hs_resolver_within(reader->resolver, begin, end) : (struct hs_range){0, 0};
     return *offset > 0;
 }
 
@@ -48,7 +49,7 @@ static hs_status find_held_addresses(struct reader *reader)
     struct hs_range inside;
     for (ptrdiff_t offset = 0; next_range(reader, &reader->unit, &offset, &base, &inside);) {
         for (uint32_t at = inside.begin; at < inside.end; at++) {
-            const struct hs_range *lines = &reader->session->addresses.at[at].lines;
+            const struct hs_range *lines = &reader->resolver->addresses.at[at].lines;
             if (lines->begin < lines->end || reader->innermost.at[at] != NOT_HELD)
                 continue;
             reader->innermost.at[at] = NO_SCOPE;
@@ -129,13 +130,13 @@ static struct hs_bytes function_name(const struct libdw *call, Dwarf_Die *die, s
 
 static hs_status intern_file(struct reader *reader, const char *path, hs_string *id)
 {
-    struct hs_buffer *text = hs_buffer_reset(&reader->session->text);
+    struct hs_buffer *text = hs_buffer_reset(&reader->resolver->text);
     struct hs_bytes folder = text_attribute(reader->call, &reader->unit, DW_AT_comp_dir);
     /* libdw has put the folder in front of some paths, which stay relative if the folder is. */
     if (path && *path != '/' && folder.size && !hs_starts_with(hs_text(path), (const char *)folder.data))
         hs_buffer_format(text, "%s/", (const char *)folder.data);
     hs_buffer_add(text, hs_text(path));
-    return session_intern_scratch(reader->session, id);
+    return hs_resolver_intern_scratch(reader->resolver, id);
 }
 
 static hs_status locate_call(struct reader *reader, Dwarf_Die *die, struct source_line *line)
@@ -152,7 +153,7 @@ static hs_status locate_call(struct reader *reader, Dwarf_Die *die, struct sourc
 static hs_status add_lines(struct reader *reader, struct address *address, uint32_t innermost)
 {
     const struct libdw *call = reader->call;
-    struct session *session = reader->session;
+    struct hs_resolver *resolver = reader->resolver;
     struct source_line line = {.function = address->symbol};
     Dwarf_Line *row = call->dwarf_getsrc_die(&reader->unit, address->in_file);
     int number;
@@ -160,25 +161,25 @@ static hs_status add_lines(struct reader *reader, struct address *address, uint3
         line.number = (uint32_t)number;
         HS_TRY(intern_file(reader, call->dwarf_linesrc(row, NULL, NULL), &line.file));
     }
-    address->lines.begin = session->lines.count;
+    address->lines.begin = resolver->lines.count;
     if (innermost == NO_SCOPE && line.function) /* Assembly, or DWARF that has only lines. */
-        HS_TRY(HS_PUSH(session->pool, &session->lines, line));
+        HS_TRY(HS_PUSH(resolver->pool, &resolver->lines, line));
     for (uint32_t at = innermost; at < NO_SCOPE; at = reader->scopes.at[at].outer) {
         struct scope *scope = &reader->scopes.at[at];
         struct hs_bytes symbol =
-            hs_strings_get(&session->strings, scope->outer == HS_NONE ? address->symbol : 0);
-        HS_TRY(session_intern(session, function_name(call, &scope->die, symbol), &line.function));
-        HS_TRY(HS_PUSH(session->pool, &session->lines, line));
+            hs_strings_get(&resolver->strings, scope->outer == HS_NONE ? address->symbol : 0);
+        HS_TRY(hs_resolver_intern(resolver, function_name(call, &scope->die, symbol), &line.function));
+        HS_TRY(HS_PUSH(resolver->pool, &resolver->lines, line));
         HS_TRY(locate_call(reader, &scope->die, &line));
     }
-    address->lines.end = session->lines.count;
+    address->lines.end = resolver->lines.count;
     return HS_OK;
 }
 
 static hs_status read_units(struct reader *reader, Dwarf *dwarf)
 {
     const struct libdw *call = reader->call;
-    HS_TRY(HS_EXTEND(&reader->pool, &reader->innermost, reader->session->addresses.count));
+    HS_TRY(HS_EXTEND(&reader->pool, &reader->innermost, reader->resolver->addresses.count));
     for (uint32_t at = 0; at < reader->innermost.count; at++)
         reader->innermost.at[at] = NOT_HELD;
     uint8_t type;
@@ -195,7 +196,7 @@ static hs_status read_units(struct reader *reader, Dwarf *dwarf)
         HS_TRY(find_scopes(reader, split.addr ? split : reader->unit));
         for (uint32_t i = 0; i < reader->held.count; i++) {
             uint32_t at = reader->held.at[i];
-            HS_TRY(add_lines(reader, &reader->session->addresses.at[at], reader->innermost.at[at]));
+            HS_TRY(add_lines(reader, &reader->resolver->addresses.at[at], reader->innermost.at[at]));
             reader->innermost.at[at] = NOT_HELD;
         }
     }
@@ -207,18 +208,18 @@ struct debug_file {
     Dwarf *dwarf; /* NULL if it has none. */
 };
 
-static struct debug_file open_debug_file(const struct session *session, const char *path)
+static struct debug_file open_debug_file(const struct hs_resolver *resolver, const char *path)
 {
-    struct debug_file debug = {.file = path ? elf_file_open(session, path) : (struct elf_file){.fd = -1}};
+    struct debug_file debug = {.file = path ? hs_elf_file_open(resolver, path) : (struct elf_file){.fd = -1}};
     if (debug.file.elf)
-        debug.dwarf = session->call.dwarf_begin_elf(debug.file.elf, DWARF_C_READ, NULL);
+        debug.dwarf = resolver->call.dwarf_begin_elf(debug.file.elf, DWARF_C_READ, NULL);
     return debug;
 }
 
-static void close_debug_file(const struct session *session, struct debug_file debug)
+static void close_debug_file(const struct hs_resolver *resolver, struct debug_file debug)
 {
-    session->call.dwarf_end(debug.dwarf);
-    elf_file_close(session, debug.file);
+    resolver->call.dwarf_end(debug.dwarf);
+    hs_elf_file_close(resolver, debug.file);
 }
 
 /* dwz moves what several binaries share to one more file. libdw looks for it only where it was installed. */
@@ -226,22 +227,22 @@ static const char *find_shared_file(struct file_index *index, Dwarf *dwarf)
 {
     const char *name;
     const void *id;
-    ssize_t size = dwarf ? index->session->call.dwelf_dwarf_gnu_debugaltlink(dwarf, &name, &id) : 0;
-    return size > 0 ? file_index_find_dwarf(index, hs_bytes_at(id, (size_t)size)) : NULL;
+    ssize_t size = dwarf ? index->resolver->call.dwelf_dwarf_gnu_debugaltlink(dwarf, &name, &id) : 0;
+    return size > 0 ? hs_file_index_find_dwarf(index, hs_bytes_at(id, (size_t)size)) : NULL;
 }
 
-hs_status dwarf_lines_add(struct file_index *index, const char *path)
+hs_status hs_dwarf_lines_add(struct file_index *index, const char *path)
 {
-    struct session *session = index->session;
+    struct hs_resolver *resolver = index->resolver;
     struct reader reader = {
-        .session = session, .call = &session->call, .pool = hs_pool_new(session->pool->env)};
-    struct debug_file own = open_debug_file(session, path);
-    struct debug_file shared = open_debug_file(session, find_shared_file(index, own.dwarf));
+        .resolver = resolver, .call = &resolver->call, .pool = hs_pool_new(resolver->pool->env)};
+    struct debug_file own = open_debug_file(resolver, path);
+    struct debug_file shared = open_debug_file(resolver, find_shared_file(index, own.dwarf));
     if (shared.dwarf)
-        session->call.dwarf_setalt(own.dwarf, shared.dwarf);
+        resolver->call.dwarf_setalt(own.dwarf, shared.dwarf);
     hs_status status = own.dwarf ? read_units(&reader, own.dwarf) : HS_OK;
-    close_debug_file(session, own);
-    close_debug_file(session, shared);
+    close_debug_file(resolver, own);
+    close_debug_file(resolver, shared);
     hs_pool_clear(&reader.pool);
     return status;
 }

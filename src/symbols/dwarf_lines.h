@@ -1,11 +1,12 @@
 /* Functions, inlined calls and source lines from DWARF. */
-#ifndef SYMBOLS_DWARF_LINES_H
-#define SYMBOLS_DWARF_LINES_H
+#ifndef HS_SYMBOLS_DWARF_LINES_H
+#define HS_SYMBOLS_DWARF_LINES_H
 
 #include "symbols/file_index.h"
 
-/* Sets the `lines` of the session's addresses that the file describes. Their `symbol` should be set first. */
-hs_status dwarf_lines_add(struct file_index *index, const char *path);
+/* Sets the `lines` of the resolver's addresses that the file describes. Their `symbol` should be set first.
+ */
+hs_status hs_dwarf_lines_add(struct file_index *index, const char *path);
 
 /* Whether it starts as the symbols of C++ and Rust do. */
 static inline bool is_mangled(struct hs_bytes name)

@@ -4,20 +4,20 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-struct elf_file elf_file_open(const struct session *session, const char *path)
+struct elf_file hs_elf_file_open(const struct hs_resolver *resolver, const char *path)
 {
     /* The path may come from a trace, and opening a device or a pipe has effects. */
     struct stat status;
     bool is_regular = stat(path, &status) == 0 && S_ISREG(status.st_mode) && status.st_size > EI_NIDENT;
     struct elf_file file = {.fd = is_regular ? open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK) : -1};
     if (file.fd >= 0)
-        file.elf = session->call.elf_begin(file.fd, ELF_C_READ_MMAP, NULL);
+        file.elf = resolver->call.elf_begin(file.fd, ELF_C_READ_MMAP, NULL);
     return file;
 }
 
-void elf_file_close(const struct session *session, struct elf_file file)
+void hs_elf_file_close(const struct hs_resolver *resolver, struct elf_file file)
 {
-    session->call.elf_end(file.elf);
+    resolver->call.elf_end(file.elf);
     if (file.fd >= 0)
         close(file.fd);
 }
@@ -44,9 +44,9 @@ static void describe_sections(const struct libdw *call, Elf *elf, struct elf_fac
     }
 }
 
-static hs_status describe(struct session *session, Elf *elf, const char *path, struct elf_facts *facts)
+static hs_status describe(struct hs_resolver *resolver, Elf *elf, const char *path, struct elf_facts *facts)
 {
-    const struct libdw *call = &session->call;
+    const struct libdw *call = &resolver->call;
     GElf_Ehdr header;
     if (!call->gelf_getehdr(elf, &header) || header.e_type == ET_CORE)
         return HS_OK;
@@ -54,27 +54,27 @@ static hs_status describe(struct session *session, Elf *elf, const char *path, s
     ssize_t id_size = call->dwelf_elf_gnu_build_id(elf, &id);
     if (id_size <= 0 && header.e_type == ET_REL) /* An object file. */
         return HS_OK;
-    hs_buffer_add_hex(hs_buffer_reset(&session->text), hs_bytes_at(id, (size_t)HS_MAX(id_size, 0)));
-    HS_TRY(session_intern_scratch(session, &facts->build_id));
+    hs_buffer_add_hex(hs_buffer_reset(&resolver->text), hs_bytes_at(id, (size_t)HS_MAX(id_size, 0)));
+    HS_TRY(hs_resolver_intern_scratch(resolver, &facts->build_id));
 
     GElf_Word checksum;
-    HS_TRY(
-        session_intern(session, hs_text(call->dwelf_elf_gnu_debuglink(elf, &checksum)), &facts->debug_link));
+    HS_TRY(hs_resolver_intern(resolver, hs_text(call->dwelf_elf_gnu_debuglink(elf, &checksum)),
+                              &facts->debug_link));
     describe_sections(call, elf, facts);
     GElf_Phdr segment;
     for (int i = 0; facts->code.p_type != PT_LOAD && call->gelf_getphdr(elf, i, &segment); i++) {
         if (segment.p_type == PT_LOAD && segment.p_flags & PF_X)
             facts->code = segment;
     }
-    return session_intern(session, hs_text(path), &facts->path);
+    return hs_resolver_intern(resolver, hs_text(path), &facts->path);
 }
 
-hs_status elf_file_describe(struct session *session, const char *path, struct elf_facts *facts)
+hs_status hs_elf_file_describe(struct hs_resolver *resolver, const char *path, struct elf_facts *facts)
 {
     *facts = (struct elf_facts){0};
-    struct elf_file file = elf_file_open(session, path);
-    hs_status status = file.elf ? describe(session, file.elf, path, facts) : HS_OK;
-    elf_file_close(session, file);
+    struct elf_file file = hs_elf_file_open(resolver, path);
+    hs_status status = file.elf ? describe(resolver, file.elf, path, facts) : HS_OK;
+    hs_elf_file_close(resolver, file);
     return status;
 }
 
@@ -84,9 +84,9 @@ static bool is_plainer(const char *name, const char *other)
     return !other || strspn(name, "_") < strspn(other, "_");
 }
 
-static hs_status read_symbols(struct session *session, Elf *elf, Elf_Scn *section, size_t names)
+static hs_status read_symbols(struct hs_resolver *resolver, Elf *elf, Elf_Scn *section, size_t names)
 {
-    const struct libdw *call = &session->call;
+    const struct libdw *call = &resolver->call;
     GElf_Ehdr header;
     bool marks_thumb_code = call->gelf_getehdr(elf, &header) && header.e_machine == EM_ARM;
     Elf_Data *table = call->elf_getdata(section, NULL);
@@ -96,28 +96,28 @@ static hs_status read_symbols(struct session *session, Elf *elf, Elf_Scn *sectio
         if ((type != STT_FUNC && type != STT_GNU_IFUNC) || symbol.st_shndx == SHN_UNDEF)
             continue;
         uint64_t start = marks_thumb_code ? symbol.st_value & ~(uint64_t)1 : symbol.st_value;
-        struct hs_range inside = session_within(session, start, start + symbol.st_size);
+        struct hs_range inside = hs_resolver_within(resolver, start, start + symbol.st_size);
         for (uint32_t at = inside.begin; at < inside.end; at++) {
-            hs_string *current = &session->addresses.at[at].symbol;
+            hs_string *current = &resolver->addresses.at[at].symbol;
             const char *name = call->elf_strptr(elf, names, symbol.st_name);
-            if (name && *name && is_plainer(name, session_text(session, *current)))
-                HS_TRY(
-                    session_intern(session, hs_before(hs_text(name), "@"), current)); /* A version follows. */
+            if (name && *name && is_plainer(name, hs_resolver_text(resolver, *current)))
+                HS_TRY(hs_resolver_intern(resolver, hs_before(hs_text(name), "@"),
+                                          current)); /* A version follows. */
         }
     }
     return HS_OK;
 }
 
-hs_status elf_file_name_addresses(struct session *session, const struct elf_facts *facts)
+hs_status hs_elf_file_name_addresses(struct hs_resolver *resolver, const struct elf_facts *facts)
 {
-    const struct libdw *call = &session->call;
-    struct elf_file file = elf_file_open(session, session_text(session, facts->path));
+    const struct libdw *call = &resolver->call;
+    struct elf_file file = hs_elf_file_open(resolver, hs_resolver_text(resolver, facts->path));
     hs_status status = HS_OK;
     GElf_Shdr header;
     for (Elf_Scn *section = NULL; status == HS_OK && (section = call->elf_nextscn(file.elf, section));) {
         if (call->gelf_getshdr(section, &header) && facts->symbols && symbols_in(&header) == facts->symbols)
-            status = read_symbols(session, file.elf, section, header.sh_link);
+            status = read_symbols(resolver, file.elf, section, header.sh_link);
     }
-    elf_file_close(session, file);
+    hs_elf_file_close(resolver, file);
     return status;
 }

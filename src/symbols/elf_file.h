@@ -1,8 +1,8 @@
 /* One ELF file: what it offers, and its symbol table. */
-#ifndef SYMBOLS_ELF_FILE_H
-#define SYMBOLS_ELF_FILE_H
+#ifndef HS_SYMBOLS_ELF_FILE_H
+#define HS_SYMBOLS_ELF_FILE_H
 
-#include "symbols/session.h"
+#include "symbols/resolver.h"
 
 enum symbol_table { NO_SYMBOLS, EXPORTED_SYMBOLS, ALL_SYMBOLS };
 
@@ -21,13 +21,13 @@ struct elf_file {
     Elf *elf; /* NULL if the path is no regular file that can be read. */
 };
 
-struct elf_file elf_file_open(const struct session *session, const char *path);
-void elf_file_close(const struct session *session, struct elf_file file);
+struct elf_file hs_elf_file_open(const struct hs_resolver *resolver, const char *path);
+void hs_elf_file_close(const struct hs_resolver *resolver, struct elf_file file);
 
 /* facts->path is 0 if the path is no ELF file. */
-hs_status elf_file_describe(struct session *session, const char *path, struct elf_facts *facts);
+hs_status hs_elf_file_describe(struct hs_resolver *resolver, const char *path, struct elf_facts *facts);
 
 /* Sets the `symbol` of the addresses that lie in a function. */
-hs_status elf_file_name_addresses(struct session *session, const struct elf_facts *facts);
+hs_status hs_elf_file_name_addresses(struct hs_resolver *resolver, const struct elf_facts *facts);
 
 #endif

@@ -15,26 +15,26 @@ static struct hs_bytes file_name(const char *path)
 
 static hs_string find_string(const struct file_index *index, struct hs_bytes bytes)
 {
-    return hs_strings_find(&index->session->strings, bytes);
+    return hs_strings_find(&index->resolver->strings, bytes);
 }
 
 static hs_status add_file(struct file_index *index, const char *path)
 {
-    struct session *session = index->session;
+    struct hs_resolver *resolver = index->resolver;
     if (hs_multimap_first(&index->by_path, find_string(index, hs_text(path))) != HS_NONE)
         return HS_OK;
     struct elf_facts facts;
-    HS_TRY(elf_file_describe(session, path, &facts));
+    HS_TRY(hs_elf_file_describe(resolver, path, &facts));
     if (!facts.path)
         return HS_OK;
     uint32_t row = index->files.count;
     hs_string name;
-    HS_TRY(session_intern(session, file_name(path), &name));
-    HS_TRY(HS_PUSH(session->pool, &index->files, facts));
-    HS_TRY(hs_multimap_add(session->pool, &index->by_path, facts.path, row));
+    HS_TRY(hs_resolver_intern(resolver, file_name(path), &name));
+    HS_TRY(HS_PUSH(resolver->pool, &index->files, facts));
+    HS_TRY(hs_multimap_add(resolver->pool, &index->by_path, facts.path, row));
     if (facts.build_id)
-        HS_TRY(hs_multimap_add(session->pool, &index->by_build_id, facts.build_id, row));
-    return name ? hs_multimap_add(session->pool, &index->by_name, name, row) : HS_OK;
+        HS_TRY(hs_multimap_add(resolver->pool, &index->by_build_id, facts.build_id, row));
+    return name ? hs_multimap_add(resolver->pool, &index->by_name, name, row) : HS_OK;
 }
 
 static int compare_entries(const FTSENT **a, const FTSENT **b)
@@ -43,7 +43,7 @@ static int compare_entries(const FTSENT **a, const FTSENT **b)
 }
 
 /* A link to a file is followed. A link to a folder is not, since it may lead anywhere. */
-hs_status file_index_walk(struct file_index *index, const char *path)
+hs_status hs_file_index_walk(struct file_index *index, const char *path)
 {
     char *roots[] = {(char *)path, NULL};
     FTS *walk = fts_open(roots, FTS_PHYSICAL | FTS_COMFOLLOW | FTS_NOCHDIR, compare_entries);
@@ -76,7 +76,7 @@ static hs_status probe_build_id(struct file_index *index, const char *folder, co
 {
     if (!build_id || strlen(build_id) < 2)
         return HS_OK;
-    struct hs_buffer *name = hs_buffer_reset(&index->session->text);
+    struct hs_buffer *name = hs_buffer_reset(&index->resolver->text);
     hs_buffer_format(name, ".build-id/%.2s/%s.debug", build_id, build_id + 2);
     HS_TRY(name->status);
     return probe(index, folder, hs_buffer_bytes(name), HS_ABSENT);
@@ -97,18 +97,18 @@ static hs_status probe_folder(struct file_index *index, const char *folder,
 /* The places where debuggers look for the separate debug file of a binary. */
 static hs_status probe_debug_file(struct file_index *index, struct elf_facts binary)
 {
-    struct session *session = index->session;
-    HS_TRY(probe_build_id(index, SYSTEM_DEBUG_FOLDER, session_text(session, binary.build_id)));
+    struct hs_resolver *resolver = index->resolver;
+    HS_TRY(probe_build_id(index, SYSTEM_DEBUG_FOLDER, hs_resolver_text(resolver, binary.build_id)));
     if (!binary.debug_link)
         return HS_OK;
-    struct hs_bytes path = hs_text(session_text(session, binary.path));
+    struct hs_bytes path = hs_text(hs_resolver_text(resolver, binary.path));
     struct hs_bytes folder = hs_head(path, path.size - hs_after_last(path, '/').size);
-    const char *link = session_text(session, binary.debug_link);
+    const char *link = hs_resolver_text(resolver, binary.debug_link);
     HS_TRY(probe(index, "", folder, hs_text(link)));
     HS_TRY(probe(index, SYSTEM_DEBUG_FOLDER, folder, hs_text(link)));
-    hs_buffer_format(hs_buffer_reset(&session->text), ".debug/%s", link);
-    HS_TRY(session->text.status);
-    return probe(index, "", folder, hs_buffer_bytes(&session->text));
+    hs_buffer_format(hs_buffer_reset(&resolver->text), ".debug/%s", link);
+    HS_TRY(resolver->text.status);
+    return probe(index, "", folder, hs_buffer_bytes(&resolver->text));
 }
 
 static void offer(struct build *build, const struct elf_facts *file)
@@ -130,8 +130,8 @@ static void offer_all(const struct file_index *index, hs_string build_id, struct
 static void note_refusal(const struct file_index *index, const struct elf_facts *file,
                          struct symbolized_binary *binary)
 {
-    binary->wrong_file = session_text(index->session, file->path);
-    binary->wrong_build_id = file->build_id ? session_text(index->session, file->build_id) : "";
+    binary->wrong_file = hs_resolver_text(index->resolver, file->path);
+    binary->wrong_build_id = file->build_id ? hs_resolver_text(index->resolver, file->build_id) : "";
 }
 
 /* A file whose path ends in the binary's whole path is taken. Otherwise all of its name must be one build. */
@@ -146,7 +146,7 @@ static const struct elf_facts *choose_by_name(const struct file_index *index, bo
         if (file->build_id && !may_have_id)
             continue;
         if (*binary->path == '/' &&
-            hs_ends_with(hs_text(session_text(index->session, file->path)), binary->path))
+            hs_ends_with(hs_text(hs_resolver_text(index->resolver, file->path)), binary->path))
             return file;
         if (!chosen)
             chosen = file;
@@ -158,8 +158,8 @@ static const struct elf_facts *choose_by_name(const struct file_index *index, bo
     return rival ? NULL : chosen;
 }
 
-hs_status file_index_find(struct file_index *index, const struct symbol_search *search, bool format_omits_ids,
-                          struct symbolized_binary *binary, struct build *build)
+hs_status hs_file_index_find(struct file_index *index, const struct symbol_search *search,
+                             bool format_omits_ids, struct symbolized_binary *binary, struct build *build)
 {
     if (search->tries_own_paths && *binary->path == '/')
         HS_TRY(add_file(index, binary->path));
@@ -189,11 +189,11 @@ hs_status file_index_find(struct file_index *index, const struct symbol_search *
     return HS_OK;
 }
 
-const char *file_index_find_dwarf(struct file_index *index, struct hs_bytes build_id)
+const char *hs_file_index_find_dwarf(struct file_index *index, struct hs_bytes build_id)
 {
-    struct hs_buffer *hex = hs_buffer_reset(&index->session->text);
+    struct hs_buffer *hex = hs_buffer_reset(&index->resolver->text);
     hs_buffer_add_hex(hex, build_id);
     struct build build = {0};
     offer_all(index, find_string(index, hs_buffer_bytes(hex)), &build);
-    return session_text(index->session, build.dwarf.path ? build.dwarf.path : build.layout.path);
+    return hs_resolver_text(index->resolver, build.dwarf.path ? build.dwarf.path : build.layout.path);
 }

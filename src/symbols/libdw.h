@@ -1,6 +1,6 @@
 /* The parts of elfutils that are used. None of them asks a debuginfod server or runs a program. */
-#ifndef SYMBOLS_LIBDW_H
-#define SYMBOLS_LIBDW_H
+#ifndef HS_SYMBOLS_LIBDW_H
+#define HS_SYMBOLS_LIBDW_H
 
 #include "base/shared_library.h"
 

@@ -1,9 +1,8 @@
 /* One class of a mapping, while its lines are read. All text is borrowed from the mapping. */
-#ifndef SYMBOLS_MAPPED_CLASS_H
-#define SYMBOLS_MAPPED_CLASS_H
+#ifndef HS_SYMBOLS_MAPPED_CLASS_H
+#define HS_SYMBOLS_MAPPED_CLASS_H
 
-#include "base/array.h"
-#include "base/bytes.h"
+#include "trackers/class_mapping.h"
 
 struct renaming {
     struct hs_bytes original, obfuscated;
@@ -18,17 +17,6 @@ struct mapped_method {
     struct hs_range outline_calls;
 };
 
-struct outline_call {
-    uint32_t outline_line, line;
-};
-
-/* As ClassId in protos/names.proto. */
-struct class_id {
-    struct hs_bytes field;
-    int64_t value;
-    bool has_value;
-};
-
 /* A class of the source that was merged into the mapped one. */
 struct merged_class {
     struct hs_bytes name;
@@ -40,9 +28,9 @@ struct mapped_class {
     struct hs_bytes source_file;
     HS_ARRAY(struct renaming) fields;
     HS_ARRAY(struct mapped_method) methods;
-    HS_ARRAY(struct outline_call) outline_calls;
+    HS_ARRAY(struct hs_outline_call) outline_calls;
     HS_ARRAY(struct merged_class) merged;
-    HS_ARRAY(struct class_id) ids;
+    HS_ARRAY(struct hs_class_id) ids;
     bool is_part; /* It was itself merged into an earlier class, and `ids` are its own. */
 };
 

@@ -9,8 +9,8 @@
 
 #include "base/dict.h"
 #include "base/lines.h"
+#include "symbols/class_builder.h"
 #include "symbols/mapping_comments.h"
-#include "symbols/mapping_packets.h"
 
 /* Marks a class whose parts follow it as classes of their own. */
 #define MERGED_PREFIX "MERGED$$CLASS$$"
@@ -26,7 +26,7 @@ struct parser {
     struct mapped_class class;
     struct hs_bytes last_merged; /* The obfuscated name of the last class with MERGED_PREFIX. */
     bool follows_method;
-    struct mapping_writer writer;
+    struct hs_class_builder builder;
 };
 
 static hs_status refuse(const struct parser *parser, const char *why)
@@ -53,7 +53,7 @@ static hs_status end_class(struct parser *parser)
     if (class->is_part && parser->last_merged.size &&
         hs_equal(hs_head(class->names.obfuscated, parser->last_merged.size), parser->last_merged))
         class->names.obfuscated = parser->last_merged;
-    return mapping_write_class(&parser->writer, class);
+    return hs_build_class(&parser->builder, class);
 }
 
 static hs_status read_class(struct parser *parser, struct renaming names)
@@ -131,9 +131,9 @@ static enum line_kind split_line(struct hs_bytes line, struct renaming *names)
 static hs_status read_line(struct parser *parser)
 {
     if (hs_starts_with(parser->line, "#"))
-        return parser->classes.count
-                   ? mapping_read_comment(&parser->pool, &parser->class, parser->follows_method, parser->line)
-                   : HS_OK;
+        return parser->classes.count ? hs_mapping_read_comment(&parser->pool, &parser->class,
+                                                               parser->follows_method, parser->line)
+                                     : HS_OK;
     struct renaming names;
     enum line_kind kind = split_line(parser->line, &names);
     if (kind == LINE_UNKNOWN)
@@ -156,8 +156,8 @@ static hs_status decode(struct hs_pool *pool, struct hs_bytes *text)
 static hs_status parse(struct parser *parser, struct hs_bytes text)
 {
     struct hs_env *env = parser->pool.env;
-    if (text.size > LARGEST_MAPPING)
-        return hs_fail(env, HS_LIMIT, "it is past the limit of %d MiB", LARGEST_MAPPING >> 20);
+    if (text.size > HS_LARGEST_MAPPING)
+        return hs_fail(env, HS_LIMIT, "it is past the limit of %d MiB", HS_LARGEST_MAPPING >> 20);
     HS_TRY(decode(&parser->pool, &text));
     if (!text.size)
         return hs_fail(env, HS_FORMAT, "it is empty");
@@ -166,14 +166,13 @@ static hs_status parse(struct parser *parser, struct hs_bytes text)
     parser->lines.text = text;
     while (hs_next_line(&parser->lines, &parser->line))
         HS_TRY(read_line(parser));
-    HS_TRY(end_class(parser));
-    return mapping_end_packet(&parser->writer);
+    return end_class(parser);
 }
 
-bool mapping_begins(struct hs_bytes start)
+bool hs_mapping_begins(struct hs_bytes start)
 {
-    char room[MAPPING_START_SIZE / 2 * 3];
-    struct hs_lines lines = {.text = hs_head(start, MAPPING_START_SIZE)};
+    char room[HS_MAPPING_START_SIZE / 2 * 3];
+    struct hs_lines lines = {.text = hs_head(start, HS_MAPPING_START_SIZE)};
     if (hs_is_utf16(lines.text))
         hs_convert_utf16(&lines.text, room, sizeof room);
     struct hs_bytes line;
@@ -182,14 +181,20 @@ bool mapping_begins(struct hs_bytes start)
            !memchr(lines.text.data, '\0', lines.text.size);
 }
 
-hs_status mapping_append_packets(struct hs_buffer *trace, struct hs_bytes text, struct hs_bytes package)
+hs_status hs_mapping_read(struct hs_pool *pool, struct hs_bytes text, struct hs_bytes package,
+                          struct hs_java_mapping *mapping)
 {
-    struct parser parser = {.pool = hs_pool_new(trace->pool->env)};
-    parser.writer = mapping_writer_new(&parser.pool, trace, package);
-    uint32_t size_before = trace->bytes.count;
-    hs_status status = parse(&parser, text);
-    if (status != HS_OK)
-        trace->bytes.count = size_before;
+    struct hs_pool kept = hs_pool_new(pool->env);
+    struct parser parser = {.pool = hs_pool_new(pool->env)};
+    parser.builder =
+        (struct hs_class_builder){.mapping_pool = &kept, .scratch = &parser.pool, .mapping = mapping};
+    parser.builder.name = parser.builder.merged_names = hs_buffer_new(&parser.pool);
+    hs_status status = hs_java_mapping_start(&kept, mapping, package);
+    if (status == HS_OK)
+        status = parse(&parser, text);
+    if (status == HS_OK)
+        hs_pool_adopt(pool, &kept);
+    hs_pool_clear(&kept);
     hs_pool_clear(&parser.pool);
     return status;
 }

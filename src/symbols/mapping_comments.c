@@ -60,16 +60,16 @@ static hs_status read_outline_calls(struct hs_pool *pool, struct mapped_class *c
         int64_t line;
         if (hs_take_decimal(&key, &outline_line) && hs_take_decimal(&value, &line))
             HS_TRY(HS_PUSH(pool, &class->outline_calls,
-                           (struct outline_call){(uint32_t)outline_line, (uint32_t)line}));
+                           (struct hs_outline_call){(uint32_t)outline_line, (uint32_t)line}));
     }
     HS_LAST(&class->methods).outline_calls = (struct hs_range){first, class->outline_calls.count};
     return HS_OK;
 }
 
-static struct class_id class_id_of(struct hs_bytes field, struct hs_bytes value)
+static struct hs_class_id class_id_of(struct hs_bytes field, struct hs_bytes value)
 {
-    struct class_id id = {field};
-    id.has_value = hs_take_decimal(&value, &id.value);
+    struct hs_class_id id = {field};
+    id.value.present = hs_take_decimal(&value, &id.value.value);
     return id;
 }
 
@@ -77,7 +77,7 @@ static struct class_id class_id_of(struct hs_bytes field, struct hs_bytes value)
 static hs_status read_merged_classes(struct hs_pool *pool, struct mapped_class *class, struct hs_bytes object)
 {
     struct hs_bytes lists[DEEPEST_MERGE];
-    struct class_id ids[DEEPEST_MERGE];
+    struct hs_class_id ids[DEEPEST_MERGE];
     uint32_t depth = 0;
     for (;;) {
         struct hs_bytes list = value_of_either(object, "mergedClasses", "merged_classes");
@@ -110,8 +110,8 @@ static hs_status read_own_ids(struct hs_pool *pool, struct mapped_class *class, 
     return HS_OK;
 }
 
-hs_status mapping_read_comment(struct hs_pool *pool, struct mapped_class *class, bool follows_method,
-                               struct hs_bytes line)
+hs_status hs_mapping_read_comment(struct hs_pool *pool, struct mapped_class *class, bool follows_method,
+                                  struct hs_bytes line)
 {
     if (!hs_take_literal(&line, "#") || !hs_take_literal(&line, "{"))
         return HS_OK;

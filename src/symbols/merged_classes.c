@@ -8,7 +8,7 @@
 #include "base/r8_names.h"
 
 static hs_status add_merged(struct hs_pool *pool, struct mapped_class *class, struct hs_bytes name,
-                            struct class_id id)
+                            struct hs_class_id id)
 {
     struct merged_class merged = {name, {class->ids.count, class->ids.count + 1}};
     HS_TRY(HS_PUSH(pool, &class->ids, id));
@@ -64,18 +64,18 @@ static hs_status infer_merges(struct mapped_class *class, struct hs_buffer *text
     }
     HS_TRY(text->status);
     class->merged.count = 0;
-    HS_TRY(add_merged(text->pool, class, class->names.original, (struct class_id){field, 0, true}));
+    HS_TRY(add_merged(text->pool, class, class->names.original, (struct hs_class_id){field, hs_integer(0)}));
     return others ? add_merged(text->pool, class, hs_buffer_bytes(text),
-                               (struct class_id){field, 1, others == 1})
+                               (struct hs_class_id){field, hs_integer_if(others == 1, 1)})
                   : HS_OK;
 }
 
-hs_status mapping_complete_merges(struct mapped_class *class, struct hs_buffer *text)
+hs_status hs_mapping_complete_merges(struct mapped_class *class, struct hs_buffer *text)
 {
     if (!class->merged.count)
         return class->is_part ? HS_OK : infer_merges(class, text);
     struct renaming last = {0}; /* Most ids are of one field. */
-    for (struct class_id *id = class->ids.at; id < class->ids.at + class->ids.count; id++) {
+    for (struct hs_class_id *id = class->ids.at; id < class->ids.at + class->ids.count; id++) {
         if (!hs_equal(id->field, last.original)) {
             last = (struct renaming){id->field, id->field};
             for (uint32_t i = 0; i < class->fields.count; i++)

@@ -5,7 +5,7 @@
 enum { TRACE_PACKET = 1 };
 
 /* The message may be very large, so it is copied only once. */
-hs_status packet_append(struct hs_buffer *trace, enum packet_field field, const struct hs_buffer *message)
+hs_status hs_packet_append(struct hs_buffer *trace, enum packet_field field, const struct hs_buffer *message)
 {
     HS_TRY(message->status);
     struct hs_buffer header = hs_buffer_new(trace->pool);

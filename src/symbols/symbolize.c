@@ -45,7 +45,7 @@ struct job {
     heapsql *handle;
     const struct symbol_search *search;
     struct symbols *symbols;
-    struct session session;
+    struct hs_resolver resolver;
     struct file_index index;
     HS_ARRAY(struct mapping) mappings;
     struct hs_map readable_names; /* From one hs_string to another. */
@@ -81,7 +81,7 @@ static struct hs_bytes column_bytes(const heapsql_cursor *row, int column)
 
 static hs_status demangle(struct job *job, hs_string *name)
 {
-    struct hs_bytes mangled = hs_strings_get(&job->session.strings, *name);
+    struct hs_bytes mangled = hs_strings_get(&job->resolver.strings, *name);
     if (!is_mangled(mangled))
         return HS_OK;
     hs_string readable = hs_map_get(&job->readable_names, *name);
@@ -91,9 +91,9 @@ static hs_status demangle(struct job *job, hs_string *name)
         if (row && (last = heapsql_bind_text(row, 1, (const char *)mangled.data, mangled.size)) == HEAPSQL_OK)
             last = heapsql_step(row);
         hs_status status =
-            last == HEAPSQL_ROW ? session_intern(&job->session, column_bytes(row, 0), &readable) : HS_OK;
+            last == HEAPSQL_ROW ? hs_resolver_intern(&job->resolver, column_bytes(row, 0), &readable) : HS_OK;
         HS_TRY(end_query(job, row, last, status));
-        HS_TRY(hs_map_put(job->session.pool, &job->readable_names, *name, readable));
+        HS_TRY(hs_map_put(job->resolver.pool, &job->readable_names, *name, readable));
     }
     *name = readable;
     return HS_OK;
@@ -103,9 +103,9 @@ static hs_status write_line(struct job *job, struct source_line line)
 {
     HS_TRY(demangle(job, &line.function));
     struct hs_buffer *message = hs_buffer_reset(&job->line);
-    hs_wire_add_bytes(message, LINE_FUNCTION, hs_strings_get(&job->session.strings, line.function));
+    hs_wire_add_bytes(message, LINE_FUNCTION, hs_strings_get(&job->resolver.strings, line.function));
     if (line.file) {
-        hs_wire_add_bytes(message, LINE_FILE, hs_strings_get(&job->session.strings, line.file));
+        hs_wire_add_bytes(message, LINE_FILE, hs_strings_get(&job->resolver.strings, line.file));
         hs_wire_add_integer(message, LINE_NUMBER, line.number);
     }
     hs_wire_add_nested(&job->address, ADDRESS_LINE, message);
@@ -125,11 +125,11 @@ static void write_build_id(struct job *job, const char *hex)
 
 static hs_status write_packet(struct job *job, struct symbolized_binary *binary)
 {
-    const struct session *session = &job->session;
+    const struct hs_resolver *resolver = &job->resolver;
     hs_wire_add_bytes(hs_buffer_reset(&job->module), MODULE_PATH, hs_text(binary->path));
     write_build_id(job, binary->build_id);
-    for (uint32_t i = 0; i < session->addresses.count; i++) {
-        const struct address *address = &session->addresses.at[i];
+    for (uint32_t i = 0; i < resolver->addresses.count; i++) {
+        const struct address *address = &resolver->addresses.at[i];
         bool has_lines = address->lines.begin < address->lines.end;
         if (!has_lines && !address->symbol) {
             binary->nameless_count += !address->has_name;
@@ -137,13 +137,14 @@ static hs_status write_packet(struct job *job, struct symbolized_binary *binary)
         }
         hs_wire_add_integer(hs_buffer_reset(&job->address), ADDRESS_VALUE, address->rel_pc);
         for (uint32_t line = address->lines.begin; line < address->lines.end; line++)
-            HS_TRY(write_line(job, session->lines.at[line]));
+            HS_TRY(write_line(job, resolver->lines.at[line]));
         if (!has_lines)
             HS_TRY(write_line(job, (struct source_line){.function = address->symbol}));
         hs_wire_add_nested(&job->module, MODULE_ADDRESS, &job->address);
         binary->resolved_count++;
     }
-    return binary->resolved_count ? packet_append(&job->packets, PACKET_MODULE_SYMBOLS, &job->module) : HS_OK;
+    return binary->resolved_count ? hs_packet_append(&job->packets, PACKET_MODULE_SYMBOLS, &job->module)
+                                  : HS_OK;
 }
 
 /* What turns an offset in the file's code into an address. */
@@ -176,30 +177,30 @@ static int compare_addresses(const void *left, const void *right)
 
 static hs_status resolve(struct job *job, struct symbolized_binary *binary)
 {
-    struct session *session = &job->session;
-    struct address *addresses = session->addresses.at;
+    struct hs_resolver *resolver = &job->resolver;
+    struct address *addresses = resolver->addresses.at;
     struct build build;
-    HS_TRY(file_index_find(&job->index, job->search, job->mappings.at[addresses->mapping].is_from_profile,
-                           binary, &build));
-    for (uint32_t i = 0; build.layout.path && i < session->addresses.count; i++)
+    HS_TRY(hs_file_index_find(&job->index, job->search, job->mappings.at[addresses->mapping].is_from_profile,
+                              binary, &build));
+    for (uint32_t i = 0; build.layout.path && i < resolver->addresses.count; i++)
         addresses[i].in_file =
             address_in_file(&build.layout, &job->mappings.at[addresses[i].mapping], addresses[i].rel_pc);
-    qsort(addresses, session->addresses.count, sizeof *addresses, compare_addresses);
+    qsort(addresses, resolver->addresses.count, sizeof *addresses, compare_addresses);
     if (!build.layout.path)
-        return job->search->breakpad_folder ? breakpad_add(session, job->search->breakpad_folder, binary)
+        return job->search->breakpad_folder ? hs_breakpad_add(resolver, job->search->breakpad_folder, binary)
                                             : HS_OK;
-    binary->file = session_text(session, build.dwarf.path ? build.dwarf.path : build.symbols.path);
-    HS_TRY(elf_file_name_addresses(session, &build.symbols));
-    return build.dwarf.path ? dwarf_lines_add(&job->index, binary->file) : HS_OK;
+    binary->file = hs_resolver_text(resolver, build.dwarf.path ? build.dwarf.path : build.symbols.path);
+    HS_TRY(hs_elf_file_name_addresses(resolver, &build.symbols));
+    return build.dwarf.path ? hs_dwarf_lines_add(&job->index, binary->file) : HS_OK;
 }
 
 static hs_status finish_binary(struct job *job)
 {
     struct symbolized_binary *binary = &HS_LAST(&job->symbols->binaries);
-    binary->address_count = job->session.addresses.count;
+    binary->address_count = job->resolver.addresses.count;
     HS_TRY(resolve(job, binary));
     HS_TRY(write_packet(job, binary));
-    job->session.addresses.count = job->session.lines.count = 0;
+    job->resolver.addresses.count = job->resolver.lines.count = 0;
     return HS_OK;
 }
 
@@ -211,19 +212,19 @@ static hs_status take_mapping(struct job *job, heapsql_cursor *row)
         .is_from_profile = heapsql_column_integer(row, 3),
         .is_everywhere = heapsql_column_integer(row, 4),
     };
-    return HS_PUSH(job->session.pool, &job->mappings, mapping);
+    return HS_PUSH(job->resolver.pool, &job->mappings, mapping);
 }
 
 /* This waits for the first frame, so that a trace without any costs nothing. */
 static hs_status start_search(struct job *job)
 {
-    const char *cause = libdw_load(&job->session.call);
+    const char *cause = libdw_load(&job->resolver.call);
     if (cause)
         return hs_fail(&job->symbols->env, HS_IO, "reading symbols needs libdw: %s", cause);
-    job->session.call.elf_version(EV_CURRENT);
+    job->resolver.call.elf_version(EV_CURRENT);
     for (size_t i = 0; i < job->search->place_count; i++) {
         if (!job->search->places[i].is_probed)
-            HS_TRY(file_index_walk(&job->index, job->search->places[i].path));
+            HS_TRY(hs_file_index_walk(&job->index, job->search->places[i].path));
     }
     return for_each_row(job, mappings_sql, take_mapping);
 }
@@ -231,8 +232,8 @@ static hs_status start_search(struct job *job)
 static hs_status keep_column(struct job *job, const heapsql_cursor *row, int column, const char **text)
 {
     hs_string id;
-    HS_TRY(session_intern(&job->session, column_bytes(row, column), &id));
-    *text = id ? session_text(&job->session, id) : "";
+    HS_TRY(hs_resolver_intern(&job->resolver, column_bytes(row, column), &id));
+    *text = id ? hs_resolver_text(&job->resolver, id) : "";
     return HS_OK;
 }
 
@@ -242,7 +243,7 @@ static hs_status take_frame(struct job *job, heapsql_cursor *row)
     struct symbolized_binary binary = {0};
     HS_TRY(keep_column(job, row, 0, &binary.path));
     HS_TRY(keep_column(job, row, 1, &binary.build_id));
-    const bool is_first = job->session.addresses.count == 0;
+    const bool is_first = job->resolver.addresses.count == 0;
     if (is_first || HS_LAST(&symbols->binaries).path != binary.path ||
         HS_LAST(&symbols->binaries).build_id != binary.build_id) {
         HS_TRY(is_first ? start_search(job) : finish_binary(job));
@@ -255,19 +256,20 @@ static hs_status take_frame(struct job *job, heapsql_cursor *row)
         .mapping = (uint32_t)heapsql_column_integer(row, 3),
         .has_name = heapsql_column_integer(row, 4),
     };
-    return HS_PUSH(&symbols->pool, &job->session.addresses, address);
+    return HS_PUSH(&symbols->pool, &job->resolver.addresses, address);
 }
 
-bool symbolize(heapsql *handle, const struct symbol_search *search, struct symbols *symbols)
+bool hs_symbolize(heapsql *handle, const struct symbol_search *search, struct symbols *symbols)
 {
     *symbols = (struct symbols){.pool = hs_pool_new(&symbols->env)};
     hs_env_init(&symbols->env, 0);
-    struct job job = {.handle = handle, .search = search, .symbols = symbols, .session.pool = &symbols->pool};
-    job.index.session = &job.session;
-    job.packets = job.module = job.address = job.line = job.session.text = job.index.path =
+    struct job job = {
+        .handle = handle, .search = search, .symbols = symbols, .resolver.pool = &symbols->pool};
+    job.index.resolver = &job.resolver;
+    job.packets = job.module = job.address = job.line = job.resolver.text = job.index.path =
         hs_buffer_new(&symbols->pool);
     hs_status status = for_each_row(&job, frames_sql, take_frame);
-    if (status == HS_OK && job.session.addresses.count)
+    if (status == HS_OK && job.resolver.addresses.count)
         status = finish_binary(&job);
     if (status == HS_OK)
         symbols->packets = hs_buffer_bytes(&job.packets);
@@ -276,7 +278,7 @@ bool symbolize(heapsql *handle, const struct symbol_search *search, struct symbo
     return status == HS_OK;
 }
 
-void symbols_free(struct symbols *symbols)
+void hs_symbols_free(struct symbols *symbols)
 {
     hs_pool_clear(&symbols->pool);
 }

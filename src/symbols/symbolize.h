@@ -3,8 +3,8 @@
  *
  * A Perfetto trace's rel_pc is an address in the ELF file, inside the call instruction. Its mapping's
  * load_bias is p_vaddr - p_offset of the executable segment; if it is less, the rest is added to rel_pc. */
-#ifndef SYMBOLS_SYMBOLIZE_H
-#define SYMBOLS_SYMBOLIZE_H
+#ifndef HS_SYMBOLS_SYMBOLIZE_H
+#define HS_SYMBOLS_SYMBOLIZE_H
 
 #include "base/buffer.h"
 
@@ -49,7 +49,7 @@ struct symbols {
 };
 
 /* `handle` is sealed. A binary that is missing or damaged is no failure. Either way, free the symbols. */
-bool symbolize(heapsql *handle, const struct symbol_search *search, struct symbols *symbols);
-void symbols_free(struct symbols *symbols);
+bool hs_symbolize(heapsql *handle, const struct symbol_search *search, struct symbols *symbols);
+void hs_symbols_free(struct symbols *symbols);
 
 #endif

@@ -1,10 +1,32 @@
 #include "trackers/deobfuscation.h"
 
 #include "trackers/java_names.h"
+#include "trackers/merged_classes.h"
+#include "trackers/retraced_profiles.h"
+#include "trackers/retraced_threads.h"
 
-hs_status hs_deobfuscator_open(struct hs_deobfuscator *deobfuscator, struct hs_store *store,
-                               struct hs_pool *pool)
+struct hs_deobfuscator {
+    struct hs_store *store;
+    struct hs_pool *pool;
+    struct hs_multimap classes, fields; /* By obfuscated name. */
+    hs_java_frames java_frames;
+    hs_u32_array thread_frames;
+    struct hs_retracer retracer;
+    struct hs_merges merges;
+    struct hs_buffer text;
+    uint64_t matches; /* Rows that the current mapping knows. */
+    bool is_prepared;
+};
+
+hs_status hs_open_deobfuscator(struct hs_trackers *trackers)
 {
+    if (trackers->deobfuscator)
+        return HS_OK;
+    struct hs_store *store = trackers->store;
+    struct hs_pool *pool = &trackers->pool;
+    struct hs_deobfuscator *deobfuscator = trackers->deobfuscator = hs_alloc(pool, 1, sizeof *deobfuscator);
+    if (!deobfuscator)
+        return HS_NOMEM;
     *deobfuscator = (struct hs_deobfuscator){.store = store, .pool = pool, .text = hs_buffer_new(pool)};
     deobfuscator->retracer = hs_retracer_new(store, pool);
     deobfuscator->merges = hs_merges_new(store, pool);
@@ -21,6 +43,16 @@ hs_status hs_deobfuscator_open(struct hs_deobfuscator *deobfuscator, struct hs_s
             java->package = HS_ANY_PACKAGE; /* Code from the JIT compiler. */
     }
     return HS_OK;
+}
+
+hs_status hs_reopen_deobfuscator(struct hs_trackers *trackers)
+{
+    HS_TRY(hs_recall_packages(&trackers->processes));
+    int64_t *bad_locations = hs_stat(trackers->store, HS_STAT_DEOBFUSCATE_LOCATION_PARSE_ERROR);
+    int64_t counted_by_load = *bad_locations;
+    hs_status status = hs_open_deobfuscator(trackers);
+    *bad_locations = counted_by_load;
+    return status;
 }
 
 struct package_guess {
@@ -72,8 +104,7 @@ static hs_status guess_packages(struct hs_deobfuscator *deobfuscator,
     return HS_OK;
 }
 
-hs_status hs_deobfuscator_prepare(struct hs_deobfuscator *deobfuscator,
-                                  const struct hs_process_tracker *processes)
+static hs_status prepare(struct hs_deobfuscator *deobfuscator, const struct hs_process_tracker *processes)
 {
     struct hs_store *store = deobfuscator->store;
     struct hs_pool *pool = deobfuscator->pool;
@@ -92,6 +123,17 @@ hs_status hs_deobfuscator_prepare(struct hs_deobfuscator *deobfuscator,
     HS_TRY(
         hs_note_thread_frames(&deobfuscator->retracer, &deobfuscator->classes, &deobfuscator->thread_frames));
     return guess_packages(deobfuscator, processes);
+}
+
+hs_status hs_begin_mapping(struct hs_trackers *trackers)
+{
+    HS_TRY(hs_open_deobfuscator(trackers));
+    struct hs_deobfuscator *deobfuscator = trackers->deobfuscator;
+    if (!deobfuscator->is_prepared)
+        HS_TRY(prepare(deobfuscator, &trackers->processes));
+    deobfuscator->is_prepared = true;
+    deobfuscator->matches = 0;
+    return HS_OK;
 }
 
 static hs_status rename_classes(struct hs_deobfuscator *deobfuscator, const struct hs_class_mapping *mapping)
@@ -136,8 +178,9 @@ static hs_status rename_fields(struct hs_deobfuscator *deobfuscator, const struc
     return HS_OK;
 }
 
-hs_status hs_deobfuscate(struct hs_deobfuscator *deobfuscator, const struct hs_class_mapping *mapping)
+hs_status hs_deobfuscate(struct hs_trackers *trackers, const struct hs_class_mapping *mapping)
 {
+    struct hs_deobfuscator *deobfuscator = trackers->deobfuscator;
     HS_TRY(hs_check_cancelled(deobfuscator->pool->env));
     HS_TRY(rename_classes(deobfuscator, mapping));
     if (!mapping->is_merged)
@@ -145,13 +188,19 @@ hs_status hs_deobfuscate(struct hs_deobfuscator *deobfuscator, const struct hs_c
     return hs_retracer_add_class(&deobfuscator->retracer, mapping);
 }
 
-hs_status hs_end_mapping(struct hs_deobfuscator *deobfuscator, struct hs_bytes package)
+hs_status hs_end_mapping(struct hs_trackers *trackers, struct hs_bytes package, struct hs_cell offset)
 {
+    struct hs_deobfuscator *deobfuscator = trackers->deobfuscator;
     struct hs_retracer *retracer = &deobfuscator->retracer;
     HS_TRY(hs_split_merged_classes(&deobfuscator->merges));
     HS_TRY(hs_retracer_index(retracer));
     HS_TRY(hs_retrace_profiles(retracer, &deobfuscator->java_frames, package, &deobfuscator->matches));
     HS_TRY(hs_retrace_threads(retracer, &deobfuscator->thread_frames, &deobfuscator->matches));
     hs_retracer_forget_mapping(retracer);
-    return HS_OK;
+    if (deobfuscator->matches)
+        return HS_OK;
+    hs_count(trackers->store, HS_STAT_DEOBFUSCATION_MAPPING_UNUSED);
+    return hs_warn(trackers->store, HS_STAT_DEOBFUSCATION_MAPPING_UNUSED, offset,
+                   "the deobfuscation mapping%s%.*s matches nothing in the trace",
+                   package.size ? " for " : "", (int)HS_MIN(package.size, 128), (const char *)package.data);
 }

@@ -3,35 +3,21 @@
 #ifndef HS_TRACKERS_DEOBFUSCATION_H
 #define HS_TRACKERS_DEOBFUSCATION_H
 
-#include "trackers/merged_classes.h"
-#include "trackers/processes.h"
-#include "trackers/retraced_profiles.h"
-#include "trackers/retraced_threads.h"
+#include "trackers/class_mapping.h"
+#include "trackers/trackers.h"
 
-struct hs_deobfuscator {
-    struct hs_store *store;
-    struct hs_pool *pool;
-    struct hs_multimap classes, fields; /* By obfuscated name. */
-    hs_java_frames java_frames;
-    hs_u32_array thread_frames;
-    struct hs_retracer retracer;
-    struct hs_merges merges;
-    struct hs_buffer text;
-    uint64_t matches; /* Rows named so far. */
-};
+/* Works out each Java frame's package. That counts unreadable paths, so a load does it even with no mapping.
+ */
+hs_status hs_open_deobfuscator(struct hs_trackers *trackers);
 
-/* Works out each Java frame's package. That counts unreadable paths, so it is done even with no mapping. */
-hs_status hs_deobfuscator_open(struct hs_deobfuscator *deobfuscator, struct hs_store *store,
-                               struct hs_pool *pool);
+/* The same for a store whose load has ended, and new trackers. */
+hs_status hs_reopen_deobfuscator(struct hs_trackers *trackers);
 
-/* Builds the look-ups. Call it once, before the first mapping. */
-hs_status hs_deobfuscator_prepare(struct hs_deobfuscator *deobfuscator,
-                                  const struct hs_process_tracker *processes);
+/* A mapping is begun, given a class at a time, and ended. It opens the deobfuscator if nothing has. */
+hs_status hs_begin_mapping(struct hs_trackers *trackers);
+hs_status hs_deobfuscate(struct hs_trackers *trackers, const struct hs_class_mapping *mapping);
 
-/* Takes one class of a mapping. */
-hs_status hs_deobfuscate(struct hs_deobfuscator *deobfuscator, const struct hs_class_mapping *mapping);
-
-/* Does what needs all of the mapping's classes. */
-hs_status hs_end_mapping(struct hs_deobfuscator *deobfuscator, struct hs_bytes package);
+/* Does what needs all of the mapping's classes. If none matched, the warning is placed at `offset`. */
+hs_status hs_end_mapping(struct hs_trackers *trackers, struct hs_bytes package, struct hs_cell offset);
 
 #endif

@@ -3,27 +3,16 @@
 #ifndef HS_TRACKERS_SYMBOLS_H
 #define HS_TRACKERS_SYMBOLS_H
 
-#include "base/multimap.h"
-#include "tables/store.h"
+#include "trackers/trackers.h"
 
-struct hs_symbol_tracker {
-    struct hs_store *store;
-    struct hs_map modules;     /* Name and build id to the first mapping that has them. */
-    struct hs_dict addresses;  /* Module and address to the first frame there. */
-    struct hs_multimap frames; /* By that first frame. */
-};
+/* *module is HS_NONE if no mapping has this name and build id. */
+hs_status hs_find_module(struct hs_trackers *trackers, hs_string name, hs_string build_id, uint32_t *module);
 
-hs_status hs_symbol_tracker_open(struct hs_symbol_tracker *tracker, struct hs_store *store,
-                                 struct hs_pool *pool);
-
-/* HS_NONE if no mapping has this name and build id. */
-static inline uint32_t hs_find_module(const struct hs_symbol_tracker *tracker, hs_string name,
-                                      hs_string build_id)
-{
-    return hs_map_get(&tracker->modules, hs_pair(name, build_id));
-}
+/* Adds a function to the symbol set that starts at row `set`. Without a file it has no line. */
+hs_status hs_add_symbol(struct hs_store *store, uint32_t set, struct hs_bytes function, struct hs_bytes file,
+                        struct hs_cell line);
 
 /* Points the module's frames at that address to the symbol set. False if there are none. */
-bool hs_attach_symbols(struct hs_symbol_tracker *tracker, uint32_t module, uint64_t address, uint32_t set);
+bool hs_attach_symbols(struct hs_trackers *trackers, uint32_t module, uint64_t address, uint32_t set);
 
 #endif

@@ -17,6 +17,8 @@ struct hs_trackers {
     struct hs_stack_tracker stacks;
     struct hs_heap_profile_tracker heap_profiles;
     struct hs_graph_tracker graphs;
+    struct hs_symbol_tracker *symbols; /* These two are NULL until all rows exist and names arrive. */
+    struct hs_deobfuscator *deobfuscator;
 };
 
 /* `trackers` must not move afterwards. */

@@ -1,6 +1,7 @@
 /* R8 and ProGuard mappings. One that is accepted must give a sound packet, which is applied to a trace. */
 #include "harness.h"
 #include "symbols/mapping.h"
+#include "symbols/mapping_packets.h"
 
 static void apply(struct hs_bytes packet)
 {
@@ -20,7 +21,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     hs_env_init(&env, FUZZ_MEMORY_LIMIT);
     struct hs_pool pool = hs_pool_new(&env);
     struct hs_buffer packet = hs_buffer_new(&pool);
-    hs_status status = mapping_append_packets(&packet, hs_bytes_at(data, size), hs_text(""));
+    struct hs_java_mapping mapping;
+    hs_status status = hs_mapping_read(&pool, hs_bytes_at(data, size), hs_text(""), &mapping);
+    if (status == HS_OK)
+        status = hs_mapping_write_packets(&packet, &mapping);
     if (status == HS_OK)
         apply(hs_buffer_bytes(&packet));
     else

@@ -1,5 +1,6 @@
 /* Symbols and mappings that arrive after a load has ended. */
 #include "importers/perfetto/payloads.h"
+#include "trackers/deobfuscation.h"
 
 static hs_status apply_payloads(struct hs_perfetto *importer, struct hs_bytes trace,
                                 enum hs_packet_field wanted)
@@ -37,12 +38,9 @@ hs_status hs_perfetto_annotate(struct hs_trackers *trackers, struct hs_bytes tra
         return hs_fail(store->pool.env, HS_FORMAT, "the symbols or mappings are not a whole Perfetto trace");
     struct hs_perfetto *importer;
     HS_TRY(hs_perfetto_open(trackers, NULL, &importer));
-    HS_TRY(hs_recall_packages(&trackers->processes));
     importer->offset = HS_NOT_IN_FILE;
     store->stats.scope = 0;
-    int64_t bad_locations = *hs_stat(store, HS_STAT_DEOBFUSCATE_LOCATION_PARSE_ERROR);
-    HS_TRY(hs_open_name_readers(importer));
-    *hs_stat(store, HS_STAT_DEOBFUSCATE_LOCATION_PARSE_ERROR) = bad_locations; /* The load counted them. */
+    HS_TRY(hs_reopen_deobfuscator(trackers));
     HS_TRY(apply_payloads(importer, trace, HS_PACKET_MODULE_SYMBOLS));
     return apply_payloads(importer, trace, HS_PACKET_DEOBFUSCATION);
 }

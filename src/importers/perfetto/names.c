@@ -6,32 +6,13 @@
 
 enum { MAPPING_PACKAGE_NAME = 1, MAPPING_CLASSES = 3, MAPPING_MERGED_CLASSES = 1000 };
 
-struct hs_name_readers {
-    struct hs_symbol_tracker symbols;
-    struct hs_deobfuscator deobfuscator;
-    bool has_symbols, has_mappings;
-};
-
-hs_status hs_open_name_readers(struct hs_perfetto *importer)
-{
-    importer->names = hs_alloc(importer->pool, 1, sizeof *importer->names);
-    if (!importer->names)
-        return HS_NOMEM;
-    return hs_deobfuscator_open(&importer->names->deobfuscator, importer->store, importer->pool);
-}
-
 static hs_status add_symbol_set(struct hs_store *store, const Hs__ModuleSymbols__Address *address)
 {
     uint32_t set = store->stacks.symbols.count;
     for (size_t i = 0; i < address->n_lines; i++) {
         const Hs__ModuleSymbols__Line *line = address->lines[i];
-        struct hs_symbol symbol = {.set = set};
-        HS_TRY(hs_intern(store, HS_TEXT_FIELD(line, function_name), &symbol.name));
-        if (line->source_file_name.len) {
-            symbol.line = HS_CELL_FIELD(line, line_number);
-            HS_TRY(hs_intern(store, HS_TEXT_FIELD(line, source_file_name), &symbol.source_file));
-        }
-        HS_TRY(HS_PUSH(&store->pool, &store->stacks.symbols, symbol));
+        HS_TRY(hs_add_symbol(store, set, HS_TEXT_FIELD(line, function_name),
+                             HS_TEXT_FIELD(line, source_file_name), HS_CELL_FIELD(line, line_number)));
     }
     return HS_OK;
 }
@@ -39,16 +20,12 @@ static hs_status add_symbol_set(struct hs_store *store, const Hs__ModuleSymbols_
 hs_status hs_replay_symbols(struct hs_perfetto *importer, const struct hs_payload *payload)
 {
     struct hs_store *store = importer->store;
-    struct hs_name_readers *names = importer->names;
     HS_DECODE_OR_RETURN(importer, Hs__ModuleSymbols, hs__module_symbols__descriptor, symbols, payload->bytes);
-    if (!names->has_symbols)
-        HS_TRY(hs_symbol_tracker_open(&names->symbols, store, importer->pool));
-    names->has_symbols = true;
-
     hs_string build_id;
     HS_TRY(hs_intern_build_id(store, hs_message_bytes(true, symbols->build_id), &build_id));
     hs_string path = hs_strings_find(&store->strings, hs_message_bytes(true, symbols->path));
-    uint32_t module = hs_find_module(&names->symbols, path, build_id);
+    uint32_t module;
+    HS_TRY(hs_find_module(importer->trackers, path, build_id, &module));
     if (module == HS_NONE) {
         hs_count(store, HS_STAT_STACKPROFILE_INVALID_MAPPING_ID);
         return HS_OK;
@@ -57,7 +34,7 @@ hs_status hs_replay_symbols(struct hs_perfetto *importer, const struct hs_payloa
         const Hs__ModuleSymbols__Address *address = symbols->address_symbols[i];
         uint32_t set = store->stacks.symbols.count;
         HS_TRY(add_symbol_set(store, address));
-        if (address->n_lines && !hs_attach_symbols(&names->symbols, module, address->address, set))
+        if (address->n_lines && !hs_attach_symbols(importer->trackers, module, address->address, set))
             hs_count(store, HS_STAT_STACKPROFILE_INVALID_FRAME_ID);
     }
     return HS_OK;
@@ -124,19 +101,13 @@ static hs_status deobfuscate_class(struct hs_perfetto *importer, struct hs_bytes
         .id_count = (uint32_t) class->n_class_ids,
         .is_merged = is_merged,
     };
-    return mapping.fields && mapping.methods && mapping.ids
-               ? hs_deobfuscate(&importer->names->deobfuscator, &mapping)
-               : HS_NOMEM;
+    return mapping.fields && mapping.methods && mapping.ids ? hs_deobfuscate(importer->trackers, &mapping)
+                                                            : HS_NOMEM;
 }
 
 /* An app's whole mapping is one message of many megabytes, so it is decoded a class at a time. */
 hs_status hs_replay_deobfuscation(struct hs_perfetto *importer, const struct hs_payload *payload)
 {
-    struct hs_deobfuscator *deobfuscator = &importer->names->deobfuscator;
-    if (!importer->names->has_mappings)
-        HS_TRY(hs_deobfuscator_prepare(deobfuscator, &importer->trackers->processes));
-    importer->names->has_mappings = true;
-
     struct hs_bytes package = hs_text("");
     struct hs_wire_field field;
     struct hs_wire wire = hs_wire_open(payload->bytes);
@@ -144,15 +115,9 @@ hs_status hs_replay_deobfuscation(struct hs_perfetto *importer, const struct hs_
         package = field.bytes;
     HS_TRY(hs_check_wire(importer, &wire, "DeobfuscationMapping"));
 
-    uint64_t matches_before = deobfuscator->matches;
+    HS_TRY(hs_begin_mapping(importer->trackers));
     for (wire = hs_wire_open(payload->bytes); hs_wire_next(&wire, &field);)
         if (field.tag == HS_BYTES(MAPPING_CLASSES) || field.tag == HS_BYTES(MAPPING_MERGED_CLASSES))
             HS_TRY(deobfuscate_class(importer, package, field.bytes, field.tag != HS_BYTES(MAPPING_CLASSES)));
-    HS_TRY(hs_end_mapping(deobfuscator, package));
-    if (deobfuscator->matches != matches_before)
-        return HS_OK;
-    hs_count(importer->store, HS_STAT_DEOBFUSCATION_MAPPING_UNUSED);
-    return hs_warn(importer->store, HS_STAT_DEOBFUSCATION_MAPPING_UNUSED, hs_packet_offset(importer),
-                   "the deobfuscation mapping%s%.*s matches nothing in the trace",
-                   package.size ? " for " : "", (int)HS_MIN(package.size, 128), (const char *)package.data);
+    return hs_end_mapping(importer->trackers, package, hs_packet_offset(importer));
 }

@@ -43,7 +43,6 @@ hs_payload_fn hs_replay_heap_profile, hs_replay_heap_error, hs_replay_recording_
 
 /* names.c */
 hs_payload_fn hs_replay_symbols, hs_replay_deobfuscation;
-hs_status hs_open_name_readers(struct hs_perfetto *importer);
 
 /* heap_graph.c */
 hs_payload_fn hs_replay_heap_graph;

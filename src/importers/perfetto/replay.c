@@ -9,6 +9,7 @@
 #include "importers/perfetto/graph_batch.h"
 #include "importers/perfetto/payloads.h"
 #include "importers/perfetto/profile_batch.h"
+#include "trackers/deobfuscation.h"
 
 enum { WORTH_A_THREAD = 64 << 10, FEW_SLOTS = 4, PROFILE_READ_AHEAD = 16 << 20 };
 
@@ -219,7 +220,7 @@ static hs_status replay_all(struct replay *replay)
     HS_TRY(start_pipeline(replay));
     HS_TRY(replay_pass(replay, HS_PASS_DATA));
     HS_TRY(hs_complete_open_graphs(replay->importer));
-    HS_TRY(hs_open_name_readers(replay->importer));
+    HS_TRY(hs_open_deobfuscator(replay->importer->trackers));
     HS_TRY(replay_pass(replay, HS_PASS_SYMBOLS));
     return replay_pass(replay, HS_PASS_DEOBFUSCATION);
 }

@@ -138,7 +138,6 @@ struct hs_perfetto {
     struct hs_map namespaced_processes; /* By upid. */
     struct hs_map perf_tracks;          /* By session and CPU: the first of its rows in perf_tracks. */
     struct hs_graph_labels *graph_labels;
-    struct hs_name_readers *names;
 };
 
 /* For a warning about the current packet. */

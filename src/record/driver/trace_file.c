@@ -183,12 +183,12 @@ void trace_file_add(struct trace_file *file, struct sequence *sequence, uint64_t
 static bool add_symbols(struct trace_file *file, heapsql *handle, const struct symbol_search *search)
 {
     struct symbols symbols;
-    if (!symbolize(handle, search, &symbols))
+    if (!hs_symbolize(handle, search, &symbols))
         console_report("%s: warning: its frames have no names: %s", file->growing.name, symbols.error);
     append(file, symbols.packets);
     bool is_done = !symbols.packets.size ||
                    heapsql_annotate(handle, symbols.packets.data, symbols.packets.size) == HEAPSQL_OK;
-    symbols_free(&symbols);
+    hs_symbols_free(&symbols);
     return is_done;
 }
 

@@ -57,7 +57,7 @@ static enum exit_code run_symbolize(const struct arguments *arguments)
                     trace_load_bare(&trace, input, arguments) &&
                     find_symbols(&names, &trace, arguments, &symbols) &&
                     output_write(&file, symbols.packets.data, symbols.packets.size);
-    symbols_free(&symbols);
+    hs_symbols_free(&symbols);
     names_close(&names);
     return trace_finish(&trace, output_finish(&file, is_whole), arguments);
 }
@@ -175,7 +175,7 @@ static enum exit_code run_bundle(const struct arguments *arguments)
                     output_open(&file, place, FILE_BUNDLE) && trace_load_bare(&trace, input, arguments) &&
                     check_not_nested(&trace) && find_symbols(&names, &trace, arguments, &symbols) &&
                     write_bundle(&file, input, symbols.packets, hs_buffer_bytes(&names.mappings));
-    symbols_free(&symbols);
+    hs_symbols_free(&symbols);
     names_close(&names);
     bool is_named_file = file.temporary != NULL;
     is_whole = output_finish(&file, is_whole);

@@ -1,6 +1,6 @@
 /* What the parts of one symbolization share. Each part adds what it knows to the addresses of one binary. */
-#ifndef SYMBOLS_SESSION_H
-#define SYMBOLS_SESSION_H
+#ifndef HS_SYMBOLS_RESOLVER_H
+#define HS_SYMBOLS_RESOLVER_H
 
 #include "base/buffer.h"
 #include "base/string_set.h"
@@ -20,7 +20,7 @@ struct address {
     struct hs_range lines; /* Innermost function first. */
 };
 
-struct session {
+struct hs_resolver {
     struct hs_pool *pool;
     struct libdw call;
     struct hs_strings strings;
@@ -30,31 +30,31 @@ struct session {
 };
 
 /* NULL for 0. */
-static inline const char *session_text(const struct session *session, hs_string id)
+static inline const char *hs_resolver_text(const struct hs_resolver *resolver, hs_string id)
 {
-    return (const char *)hs_strings_get(&session->strings, id).data;
+    return (const char *)hs_strings_get(&resolver->strings, id).data;
 }
 
 /* Gives 0 for no bytes. */
-static inline hs_status session_intern(struct session *session, struct hs_bytes bytes, hs_string *id)
+static inline hs_status hs_resolver_intern(struct hs_resolver *resolver, struct hs_bytes bytes, hs_string *id)
 {
     *id = 0;
-    return bytes.size ? hs_strings_add(session->pool, &session->strings, bytes, id) : HS_OK;
+    return bytes.size ? hs_strings_add(resolver->pool, &resolver->strings, bytes, id) : HS_OK;
 }
 
-static inline hs_status session_intern_scratch(struct session *session, hs_string *id)
+static inline hs_status hs_resolver_intern_scratch(struct hs_resolver *resolver, hs_string *id)
 {
-    HS_TRY(session->text.status);
-    return session_intern(session, hs_buffer_bytes(&session->text), id);
+    HS_TRY(resolver->text.status);
+    return hs_resolver_intern(resolver, hs_buffer_bytes(&resolver->text), id);
 }
 
 /* How many of the addresses are below `in_file`. */
-static inline uint32_t session_rank(const struct session *session, uint64_t in_file)
+static inline uint32_t hs_resolver_rank(const struct hs_resolver *resolver, uint64_t in_file)
 {
     uint32_t low = 0;
-    for (uint32_t high = session->addresses.count; low < high;) {
+    for (uint32_t high = resolver->addresses.count; low < high;) {
         uint32_t middle = low + (high - low) / 2;
-        if (session->addresses.at[middle].in_file < in_file)
+        if (resolver->addresses.at[middle].in_file < in_file)
             low = middle + 1;
         else
             high = middle;
@@ -63,9 +63,10 @@ static inline uint32_t session_rank(const struct session *session, uint64_t in_f
 }
 
 /* The addresses from `begin` up to `end`. */
-static inline struct hs_range session_within(const struct session *session, uint64_t begin, uint64_t end)
+static inline struct hs_range hs_resolver_within(const struct hs_resolver *resolver, uint64_t begin,
+                                                 uint64_t end)
 {
-    return (struct hs_range){session_rank(session, begin), session_rank(session, end)};
+    return (struct hs_range){hs_resolver_rank(resolver, begin), hs_resolver_rank(resolver, end)};
 }
 
 #endif
