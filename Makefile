@@ -23,7 +23,9 @@ COMPILE = $(CC) $(PROJECT_FLAGS) $(CPPFLAGS) -pthread -fPIC -fvisibility=hidden 
 # libiberty, which is static too, has the Rust demangler.
 # The program holds its own copy of SQLite, which scans a quarter faster than the shared one.
 PROGRAM_SQLITE ?= -l:libsqlite3.a
-LIBRARY_LIBS := -lsqlite3 -lprotobuf-c -lz -lzstd -lpcre2-8 -lsupc++ -liberty -lm -ldl -pthread
+# It holds its own copy of ICU too: loading the shared one would add two milliseconds to every run.
+PROGRAM_ICU ?= -l:libicuuc.a -l:libstdc++.a
+LIBRARY_LIBS := -lsqlite3 -lprotobuf-c -lz -lzstd -lpcre2-8 -licuuc -lsupc++ -liberty -lm -ldl -pthread
 PROGRAM_LIBS := -ledit
 
 PROTOS := $(wildcard protos/*.proto)
@@ -81,7 +83,8 @@ $(BUILD)/libheapsql.so: $(BUILD)/$(SONAME)
 	ln -sf $(SONAME) $@
 
 $(BUILD)/heapsql: $(PROGRAM_OBJECTS) $(BUILD)/libheapsql.a
-	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(PROGRAM_LIBS) $(LIBRARY_LIBS:-lsqlite3=$(PROGRAM_SQLITE))
+	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(PROGRAM_LIBS) \
+		$(patsubst -licuuc,$(PROGRAM_ICU),$(LIBRARY_LIBS:-lsqlite3=$(PROGRAM_SQLITE)))
 
 $(UNIT_TESTS): %: %.o $(call objects,$(SUPPORT_SOURCES)) $(BUILD)/libheapsql.a
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ -lcmocka $(LIBRARY_LIBS)

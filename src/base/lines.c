@@ -1,27 +1,6 @@
 #include "base/lines.h"
 
-#include <errno.h>
-#include <iconv.h>
-
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
-
-bool hs_is_utf16(struct hs_bytes text)
-{
-    return hs_starts_with(text, "\xff\xfe") || hs_starts_with(text, "\xfe\xff");
-}
-
-int hs_convert_utf16(struct hs_bytes *text, char *room, size_t room_size)
-{
-    iconv_t converter = iconv_open("UTF-8", "UTF-16");
-    if ((intptr_t)converter == -1)
-        return errno == EINVAL ? ENOTSUP : errno;
-    char *from = (char *)text->data;
-    char *to = room;
-    int error = iconv(converter, &from, &text->size, &to, &room_size) == (size_t)-1 ? errno : 0;
-    iconv_close(converter);
-    *text = hs_bytes_at(room, (size_t)(to - room));
-    return error;
-}
 
 bool hs_next_line(struct hs_lines *lines, struct hs_bytes *line)
 {

@@ -1,6 +1,5 @@
-/* Text as people save it, line by line: with or without a byte order mark, with any line ending, and in the
- * UTF-16 that Windows PowerShell writes. The take functions move past what they read, or change nothing and
- * return false. */
+/* UTF-8 text as people save it, line by line: with or without a byte order mark, and with any line ending.
+ * The take functions move past what they read, or change nothing and return false. */
 #ifndef HS_BASE_LINES_H
 #define HS_BASE_LINES_H
 
@@ -13,13 +12,6 @@ struct hs_lines {
     size_t number, offset; /* Of the line last read. */
     bool has_ending;       /* Likewise. */
 };
-
-/* Whether it starts with UTF-16's byte order mark. */
-bool hs_is_utf16(struct hs_bytes text);
-
-/* Points *text at its UTF-8 form in `room`, as far as that goes; two bytes become at most three. Returns an
- * errno value, or 0. EINVAL means that it ends inside a character. */
-int hs_convert_utf16(struct hs_bytes *text, char *room, size_t room_size);
 
 /* The next line that is not blank, trimmed. */
 bool hs_next_line(struct hs_lines *lines, struct hs_bytes *line);

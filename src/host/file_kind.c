@@ -1,5 +1,6 @@
 #include "host/file_kind.h"
 
+#include "base/encoding.h"
 #include "base/lines.h"
 #include "base/wire.h"
 #include "host/lookup.h"
@@ -77,8 +78,8 @@ static bool begins_as_mapping(struct hs_bytes text)
 /* It opens with a comment, a keyword or the call of a macro. */
 static bool begins_as_sql(struct hs_bytes text)
 {
-    if (hs_starts_with(text, "\xef\xbb\xbf"))
-        text = hs_skip(text, 3);
+    char room[TEXT_CHECKED];
+    text = hs_decode_start(text, room, sizeof room);
     while (text.size && (hs_is_space(*text.data) || *text.data == ';'))
         text = hs_skip(text, 1);
     size_t size = 0;

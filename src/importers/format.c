@@ -1,5 +1,6 @@
 #include "importers/format.h"
 
+#include "base/encoding.h"
 #include "base/lines.h"
 #include "base/wire.h"
 #include "importers/perfetto/fields.h"
@@ -125,11 +126,11 @@ static struct hs_format name_foreign(struct hs_bytes start)
 {
     if (hs_starts_with(start, "\177ELF"))
         return name_elf(start);
-    if (hs_starts_with(start, "\xef\xbb\xbf"))
-        start = hs_skip(start, 3);
+    bool is_binary = hs_is_binary(start);
+    char room[HS_SNIFF_SIZE];
+    start = hs_decode_start(start, room, sizeof room);
     while (start.size && hs_is_space(*start.data))
         start = hs_skip(start, 1);
-    bool is_binary = start.size && memchr(start.data, 0, start.size) && !hs_is_utf16(start);
     if (is_mapping(start))
         return (struct hs_format){MAPPING};
     const struct hs_format *known = find_signature(text_signatures, HS_COUNT(text_signatures), start);

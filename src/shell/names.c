@@ -1,6 +1,6 @@
 #include "shell/names.h"
 
-#include "base/lines.h"
+#include "base/encoding.h"
 #include "host/console.h"
 #include "host/inputs.h"
 #include "shell/script.h"
@@ -78,7 +78,7 @@ static const char *read_mapping_text(const char *path, struct buffer *text)
     const void *piece;
     for (ssize_t size; text->size <= HS_LARGEST_MAPPING && (size = source_read(&source, &piece)) > 0;) {
         buffer_append(text, piece, (size_t)size);
-        if (memchr(piece, '\0', (size_t)size) && !hs_is_utf16(hs_bytes_at(text->data, text->size)))
+        if (hs_is_binary(hs_bytes_at(text->data, text->size)))
             break;
     }
     source_close(&source);

@@ -2,6 +2,7 @@
  * cannot. */
 #include "shell/script.h"
 
+#include "base/encoding.h"
 #include "host/console.h"
 #include "host/inputs.h"
 #include "host/text.h"
@@ -10,8 +11,6 @@
 #include <stdio.h>
 
 enum { READ_SIZE = 1 << 16 };
-
-#define UTF8_MARK "\xef\xbb\xbf"
 
 const struct flag query_string_flag = {"query-string", "Q", "SQL", "Run SQL"};
 const struct flag query_file_flag = {"query-file", "qf", "FILE", "Run the SQL in FILE; - is standard input"};
@@ -38,14 +37,6 @@ static bool starts_with(const char *text, const char *prefix)
     return strncmp(text, prefix, strlen(prefix)) == 0;
 }
 
-static bool is_utf16(const char *text, size_t size)
-{
-    if (starts_with(text, "\xff\xfe") || starts_with(text, "\xfe\xff"))
-        return true;
-    /* With no mark, ASCII in UTF-16 shows as a NUL in every other byte. */
-    return size >= 4 && !text[0] == !text[2] && !text[1] == !text[3] && !text[0] != !text[1];
-}
-
 /* Only a warning: the bytes may be in a comment, or be meant to match a name that is not UTF-8 either. */
 static void warn_unless_utf8(const struct buffer *sql, const char *name)
 {
@@ -63,35 +54,34 @@ static void warn_unless_utf8(const struct buffer *sql, const char *name)
 
 bool script_tidy(struct buffer *sql, const char *name)
 {
-    char *text = buffer_string(sql);
-    if (is_utf16(text, sql->size)) {
-        console_report("%s: the text is in UTF-16; save it as UTF-8", name);
-        return false;
+    struct hs_env env;
+    hs_env_init(&env, 0);
+    struct hs_pool pool = hs_pool_new(&env);
+    struct hs_bytes text = hs_bytes_at(buffer_string(sql), sql->size);
+    hs_status status = hs_decode_file(&pool, &text);
+    if (status != HS_OK)
+        console_report("%s: %s", name, hs_env_explain(&env, status));
+    struct buffer tidied = {0};
+    for (; status == HS_OK && text.size; text = hs_skip(text, hs_starts_with(text, "\r\n") ? 2 : 1)) {
+        struct hs_bytes line = hs_before(text, "\r");
+        buffer_append(&tidied, line.data, line.size);
+        buffer_append_string(&tidied, line.size < text.size ? "\n" : "");
+        text = hs_skip(text, line.size);
     }
-    if (strlen(text) < sql->size) {
-        console_report("%s: not text: it has a NUL at byte %zu", name, strlen(text));
-        return false;
-    }
-    sql->size = 0;
-    for (const char *from = starts_with(text, UTF8_MARK) ? text + strlen(UTF8_MARK) : text; *from; from++) {
-        if (*from != '\r')
-            text[sql->size++] = *from;
-        else if (from[1] != '\n')
-            text[sql->size++] = '\n';
-    }
-    return true;
+    hs_pool_clear(&pool);
+    buffer_free(sql);
+    *sql = tidied;
+    return status == HS_OK;
 }
 
-/* Stops early at a NUL, so that a huge trace given as the SQL is refused at once. */
+/* Stops early at what is not text, so that a huge trace given as the SQL is refused at once. */
 static bool read_text(FILE *file, struct buffer *text)
 {
     size_t size;
-    char *piece;
     do {
-        piece = buffer_reserve(text, READ_SIZE);
-        size = fread(piece, 1, READ_SIZE, file);
+        size = fread(buffer_reserve(text, READ_SIZE), 1, READ_SIZE, file);
         text->size += size;
-    } while (size == READ_SIZE && !memchr(piece, '\0', size));
+    } while (size == READ_SIZE && !hs_is_binary(hs_bytes_at(text->data, text->size)));
     return !ferror(file);
 }
 

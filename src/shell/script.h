@@ -18,7 +18,7 @@ struct script script_of_argument(const char *sql);
  * Either way the caller frees script->sql. */
 bool script_read(struct script *script, const char *path);
 
-/* Drops a byte order mark and makes every line end in \n. Returns false, after reporting it under `name`,
+/* Decodes the bytes and makes every line end in \n. Returns false, after reporting it under `name`,
  * if the bytes cannot be SQL. */
 bool script_tidy(struct buffer *sql, const char *name);
 

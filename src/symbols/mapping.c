@@ -8,6 +8,7 @@
 #include "symbols/mapping.h"
 
 #include "base/dict.h"
+#include "base/encoding.h"
 #include "base/lines.h"
 #include "symbols/class_builder.h"
 #include "symbols/mapping_comments.h"
@@ -141,28 +142,14 @@ static hs_status read_line(struct parser *parser)
     return kind == LINE_CLASS ? read_class(parser, names) : read_member(parser, names);
 }
 
-static hs_status decode(struct hs_pool *pool, struct hs_bytes *text)
-{
-    if (!hs_is_utf16(*text))
-        return HS_OK;
-    char *room = hs_realloc(pool, NULL, text->size / 2, 3);
-    if (!room)
-        return HS_NOMEM;
-    return hs_convert_utf16(text, room, text->size / 2 * 3)
-               ? hs_fail(pool->env, HS_FORMAT, "its UTF-16 text is cut off or damaged")
-               : HS_OK;
-}
-
 static hs_status parse(struct parser *parser, struct hs_bytes text)
 {
     struct hs_env *env = parser->pool.env;
     if (text.size > HS_LARGEST_MAPPING)
         return hs_fail(env, HS_LIMIT, "it is past the limit of %d MiB", HS_LARGEST_MAPPING >> 20);
-    HS_TRY(decode(&parser->pool, &text));
+    HS_TRY(hs_decode_file(&parser->pool, &text));
     if (!text.size)
         return hs_fail(env, HS_FORMAT, "it is empty");
-    if (memchr(text.data, '\0', text.size))
-        return hs_fail(env, HS_FORMAT, "it is not text, as the mapping.txt of R8 or ProGuard is");
     parser->lines.text = text;
     while (hs_next_line(&parser->lines, &parser->line))
         HS_TRY(read_line(parser));
@@ -172,13 +159,11 @@ static hs_status parse(struct parser *parser, struct hs_bytes text)
 bool hs_mapping_begins(struct hs_bytes start)
 {
     char room[HS_MAPPING_START_SIZE / 2 * 3];
-    struct hs_lines lines = {.text = hs_head(start, HS_MAPPING_START_SIZE)};
-    if (hs_is_utf16(lines.text))
-        hs_convert_utf16(&lines.text, room, sizeof room);
+    struct hs_lines lines = {.text =
+                                 hs_decode_start(hs_head(start, HS_MAPPING_START_SIZE), room, sizeof room)};
     struct hs_bytes line;
     struct renaming names;
-    return hs_next_content(&lines, &line) && split_line(line, &names) == LINE_CLASS &&
-           !memchr(lines.text.data, '\0', lines.text.size);
+    return hs_next_content(&lines, &line) && split_line(line, &names) == LINE_CLASS && !hs_is_binary(start);
 }
 
 hs_status hs_mapping_read(struct hs_pool *pool, struct hs_bytes text, struct hs_bytes package,

@@ -94,7 +94,7 @@ class Suppressions(CheckTest):
                             (b"\xef\xbb\xbf cache \r\nlibgl.so\t\r\n", 24)):
             self.assertEqual(self.checked(rules), left, rules)
         self.assert_refused(["check", "trace", "--suppressions",
-                             self.write("known", "cache".encode("utf-16"))], "UTF-16")
+                             self.write("known", "cache".encode("utf-16-le"))], "UTF-16")
 
     def test_paths(self):
         self.trace(graph({"a": ("app.Item", 1, 1), "b": ("app.Item", 1, 2), "c": ("app.Other", 1, 4)}))

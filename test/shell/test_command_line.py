@@ -96,11 +96,13 @@ class Forms(ShellTest):
 class SqlFiles(ShellTest):
     def test_byte_order_mark_and_line_ends_change_nothing(self):
         clean = b"-- note\nSELECT 'a\nb' AS text;\n"
-        for saved in (clean, b"\xef\xbb\xbf" + clean.replace(b"\n", b"\r\n"), clean.replace(b"\n", b"\r")):
+        for saved in (clean, b"\xef\xbb\xbf" + clean.replace(b"\n", b"\r\n"), clean.replace(b"\n", b"\r"),
+                      *("\ufeff-- note\r\nSELECT 'a\r\nb' AS text;".encode(encoding)
+                        for encoding in ("utf-16-le", "utf-16-be", "utf-32-le"))):
             self.assertEqual(self.output("trace", "-q", self.write("q.sql", saved)), '"text"\n"a\nb"\n')
 
     def test_what_is_not_text_is_named(self):
-        for encoding in ("utf-16", "utf-16-le", "utf-16-be"):
+        for encoding in ("utf-16-le", "utf-16-be"):
             self.assert_refused(["trace", "-q", self.write("q.sql", SQL.encode(encoding))], "UTF-16")
         self.assert_refused(["trace", "-q", self.write("q.sql", b"SELECT 1;\0SELECT 2")], "NUL at byte 9")
         self.assert_refused(["trace", "-q", "/dev/zero"], "NUL at byte 0")

@@ -56,7 +56,7 @@ class Mappings(ShellTest):
     def test_a_bad_mapping_is_refused_with_its_line(self):
         for data, cause in [
             (b"", "it is empty"), (heap_dump() + b"\0", "it is not text"),
-            (MAPPING.encode("utf-16")[:-1], "UTF-16 text is cut off"),
+            (MAPPING.encode("utf-16")[:-1], "UTF-16LE text is cut off"),
             (b"app.Kept\n", "line 1 is not a class"), (b"a -> b:\n  void f(in", "line 2 is incomplete"),
             (b"a -> b:\n  what\n", "line 2 is not a class, a field"),
             (b"a -> b:\nc -> b:\n", "two builds were mixed"),

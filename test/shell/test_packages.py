@@ -45,7 +45,7 @@ class Packages(ShellTest):
                                      *self.include("android.*")), ANSWER)
 
     def test_a_folder_that_cannot_be_a_package_is_refused(self):
-        self.module("wide/a.sql", "SELECT 1".encode("utf-16"))
+        self.module("wide/a.sql", "SELECT 1".encode("utf-16-le"))
         self.module("team/a.sql")
         for folder, cause in (("missing", "No such file"), ("trace", "Not a directory"), ("wide", "UTF-16"),
                               ("", "No such file"), ("team@", "cannot be the name"),

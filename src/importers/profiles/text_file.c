@@ -2,24 +2,26 @@
 
 #include <errno.h>
 
+#include "base/encoding.h"
+
 enum { LONGEST_QUOTE = 60 };
 
 struct hs_lines hs_sniff_lines(struct hs_bytes start, struct hs_sniffed_text *room)
 {
-    if (hs_is_utf16(start))
-        hs_convert_utf16(&start, room->bytes, sizeof room->bytes);
-    return (struct hs_lines){.text = start};
+    return (struct hs_lines){.text = hs_decode_start(start, room->bytes, sizeof room->bytes)};
 }
 
-static hs_status read_utf16(struct hs_store *store, struct hs_pool *pool, struct hs_bytes *text)
+static hs_status decode(struct hs_store *store, struct hs_pool *pool, struct hs_bytes *text)
 {
     size_t size = text->size;
     char *room = hs_realloc(pool, NULL, size / 2, 3);
     if (!room)
         return HS_NOMEM;
-    int error = hs_convert_utf16(text, room, size / 2 * 3);
+    struct hs_encoding encoding = hs_encoding_of(*text);
+    struct hs_bytes bytes = hs_skip(*text, encoding.mark_size);
+    int error = hs_decode_part(encoding.name, &bytes, room, size / 2 * 3, text);
     if (error != EINVAL)
-        return error ? hs_fail_io(pool->env, "cannot read the UTF-16 text", error) : HS_OK;
+        return error ? hs_fail_decoding(pool->env, encoding.name, error) : HS_OK;
     *hs_stat(store, HS_STAT_TRUNCATED_INPUT) = 1;
     return hs_warn(store, HS_STAT_TRUNCATED_INPUT, hs_integer((int64_t)size),
                    "the UTF-16 text is cut off inside a character");
@@ -28,8 +30,8 @@ static hs_status read_utf16(struct hs_store *store, struct hs_pool *pool, struct
 hs_status hs_open_lines(struct hs_store *store, struct hs_pool *pool, struct hs_bytes file,
                         struct hs_lines *lines)
 {
-    if (hs_is_utf16(file))
-        HS_TRY(read_utf16(store, pool, &file));
+    if (hs_encoding_of(file).name)
+        HS_TRY(decode(store, pool, &file));
     if (*hs_stat(store, HS_STAT_TRUNCATED_INPUT))
         while (file.size && !hs_is_line_end(file.data[file.size - 1]))
             file.size--;
