@@ -65,6 +65,7 @@ enum gap_cause {
     GAP_OWN_MALLOC,
     GAP_UNSEEN_ALLOCATOR,
     GAP_LINK_NAMESPACE,
+    GAP_UNGUARDED,
 };
 
 struct listed_gap {

@@ -197,6 +197,12 @@ class Libraries(FollowingTest):
             self.record_exactly(*flags, *scene("deep_binding", "lives.c"))
             self.assertEqual((self.held("swap_block"), self.held("set_up")), ((3000, 1), (11, 1)))
 
+    def test_guard_gives_way_to_a_wrapper_of_malloc(self):
+        wrapper = built("malloc_wrapper.c", "-shared", "-fPIC")
+        self.assert_gap("lives was not guarded: it has another wrapper of malloc", "--guard", "sh", "-c",
+                        'LD_PRELOAD="$LD_PRELOAD:$0" "$@"', wrapper, *scene("deep_binding", "lives.c"))
+        self.assertEqual(self.query("SELECT count(*) FROM heap_error")[1], [(0,)])
+
     def test_another_link_namespace_is_a_gap(self):
         self.assert_gap("dlmopen", *scene("load_plugin_apart", "lives.c"))
 

@@ -29,6 +29,7 @@ const char *gap_reason(enum gap_cause cause)
         [GAP_UNSEEN_ALLOCATOR] = "it is an allocator, loaded late, behind another or called by its own names",
         [GAP_LINK_NAMESPACE] =
             "it loaded libraries with dlmopen or LD_AUDIT, which have a malloc of their own",
+        [GAP_UNGUARDED] = "it has another wrapper of malloc, so a guarded block could be freed unseen",
     };
     return (size_t)cause < HS_COUNT(reasons) && reasons[cause] ? reasons[cause] : "it overwrote the reason";
 }
@@ -48,8 +49,8 @@ void gaps_add_cause(struct gaps *gaps, enum gap_cause cause, const char *subject
 {
     size_t size = strnlen(subject, LONGEST_NAME);
     size_t cut = size - HS_MIN(size, LONGEST_SUBJECT);
-    gaps_add(gaps, "%s%.*s was not recorded: %s", cut ? "..." : "", (int)(size - cut), subject + cut,
-             gap_reason(cause));
+    gaps_add(gaps, "%s%.*s was not %s: %s", cut ? "..." : "", (int)(size - cut), subject + cut,
+             cause == GAP_UNGUARDED ? "guarded" : "recorded", gap_reason(cause));
 }
 
 void gaps_add_board(struct gaps *gaps, const struct board *board)

@@ -48,16 +48,21 @@ static int find_images(struct dl_phdr_info *info, size_t size, void *unused)
     return 0;
 }
 
-/* A wrapper that comes between would ask libc for the function that it wraps, and be led back here. */
-static void redirect_unless_wrapped(const char *const *names, const struct image *other)
+/* A wrapper that comes between would ask libc for the function that it wraps, and be led back here.
+ * Returns whether there is none. */
+static bool redirect_unless_wrapped(const char *const *names, const struct image *other)
 {
+    bool are_all_redirected = true;
     for (; *names; names++) {
         uintptr_t following = image_function(&libc, *names) ? (uintptr_t)dlsym(RTLD_NEXT, *names) : 0;
         if (image_holds(&libc, following) || image_holds(other, following)) {
             image_redirect(&libc, *names, image_function(&recorder, *names));
             image_redirect(other, *names, image_function(&recorder, *names));
+        } else if (following) {
+            are_all_redirected = false;
         }
     }
+    return are_all_redirected;
 }
 
 static void redirect_extensions(const struct image *image)
@@ -112,7 +117,7 @@ static int bind_image_again(struct dl_phdr_info *info, size_t size, void *is_who
     return 0;
 }
 
-void bindings_take_over(void)
+bool bindings_take_over(void)
 {
     next.dl_iterate_phdr(find_images, NULL);
     /* A library in front of the allocator may implement malloc by one of its extensions. */
@@ -123,8 +128,9 @@ void bindings_take_over(void)
         gap_note(GAP_UNSEEN_ALLOCATOR, allocator.path);
         allocator = (struct image){0};
     }
+    bool has_malloc_family = false;
     if (image_set_writable(&libc, libc.symbols, true)) {
-        redirect_unless_wrapped(malloc_family, &allocator);
+        has_malloc_family = redirect_unless_wrapped(malloc_family, &allocator);
         redirect_unless_wrapped(system_calls, &(struct image){0});
         image_redirect(&libc, "free_sized", (uintptr_t)free);
         image_redirect(&libc, "free_aligned_sized", (uintptr_t)free);
@@ -139,6 +145,7 @@ void bindings_take_over(void)
         next.dl_iterate_phdr(bind_image_again, &is_whole);
     if (!is_whole)
         gap_note(GAP_UNSEEN_ALLOCATOR, allocator.symbols ? allocator.path : libc.path);
+    return has_malloc_family;
 }
 
 void bindings_check_late_library(const struct dl_phdr_info *info)

@@ -3,9 +3,11 @@
 #define RECORD_PRELOAD_BINDINGS_H
 
 #include <link.h>
+#include <stdbool.h>
 
-/* Once, while there is only one thread. */
-void bindings_take_over(void);
+/* Once, while there is only one thread. Returns false if a library can still reach libc's malloc or free
+ * without the recorder. */
+bool bindings_take_over(void);
 
 /* Notes a gap if a library that was loaded after that is an allocator. */
 void bindings_check_late_library(const struct dl_phdr_info *info);

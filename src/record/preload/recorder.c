@@ -213,15 +213,19 @@ static bool start(void)
         return false;
     madvise(process, sizeof *process, MADV_WIPEONFORK);
     process->owns_ledger = true;
-    settings = (struct settings){
-        .interval = numbers[1], .records_mmap = numbers[2], .guards = numbers[3], .quarantine = numbers[4]};
+    settings =
+        (struct settings){.interval = numbers[1], .records_mmap = numbers[2], .quarantine = numbers[4]};
     modules_update();
     heap_open(&malloc_heap, MALLOC_HEAP_NAME);
     if (settings.records_mmap)
         mappings_open();
+    /* libc's free must never get a block with guards, and once there are some it is too late to stop. */
+    bool may_guard = bindings_take_over();
+    settings.guards = numbers[3] && may_guard;
     if (settings.guards)
         heap_watch_every_free(&malloc_heap);
-    bindings_take_over();
+    else if (numbers[3])
+        gap_note(GAP_UNGUARDED, modules_program_name());
     return true;
 }
 
