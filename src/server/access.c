@@ -1,7 +1,7 @@
 #include "server/access.h"
 
+#include "host/list.h"
 #include "server/token.h"
-#include "shell/arguments.h"
 
 #include <arpa/inet.h>
 #include <strings.h>
@@ -38,21 +38,22 @@ static bool is_address(const char *host)
     return inet_pton(strchr(host, ':') ? AF_INET6 : AF_INET, host, &address) == 1;
 }
 
-static bool allows_host(struct access *access, const char *header)
+static bool allows_host(const struct access *access, const char *header)
 {
     struct buffer host = {0};
-    bool is_allowed = read_host(header, &host) && (is_listed(buffer_string(&host), LOOPBACK_HOSTS) ||
-                                                   is_listed(host.data, buffer_string(&access->hosts)) ||
-                                                   (access->accepts_addresses && is_address(host.data)));
+    bool is_allowed =
+        read_host(header, &host) &&
+        (is_listed(buffer_string(&host), LOOPBACK_HOSTS) || is_listed(host.data, access->hosts) ||
+         (access->address && is_listed(host.data, access->address)) ||
+         (access->accepts_addresses && is_address(host.data)));
     buffer_free(&host);
     return is_allowed;
 }
 
-static bool allows_origin(struct access *access, struct caller caller)
+static bool allows_origin(const struct access *access, struct caller caller)
 {
     if (caller.origin)
-        return is_listed(caller.origin, PERFETTO_ORIGINS) ||
-               is_listed(caller.origin, buffer_string(&access->origins));
+        return is_listed(caller.origin, PERFETTO_ORIGINS) || is_listed(caller.origin, access->origins);
     /* A page's images and links come with no Origin. */
     return !caller.fetch_site || is_listed(caller.fetch_site, "none,same-origin");
 }
@@ -62,7 +63,7 @@ bool access_lacks_token(const struct access *access, struct caller caller)
     return access->token.size && !token_is_in(&access->token, caller.authorization);
 }
 
-const char *access_refusal(struct access *access, struct caller caller)
+const char *access_refusal(const struct access *access, struct caller caller)
 {
     if (access_lacks_token(access, caller))
         return "the token is missing or wrong; see --token-file in 'heapsql help query'";
@@ -71,11 +72,4 @@ const char *access_refusal(struct access *access, struct caller caller)
     if (caller.host && !allows_host(access, caller.host))
         return "Host not allowed; see --additional-hosts in 'heapsql help server'";
     return allows_origin(access, caller) ? NULL : "Origin not allowed";
-}
-
-void access_free(struct access *access)
-{
-    buffer_free(&access->token);
-    buffer_free(&access->origins);
-    buffer_free(&access->hosts);
 }

@@ -9,9 +9,10 @@
 #include <stdbool.h>
 
 struct access {
-    struct buffer token;          /* Empty if there is none. */
-    struct buffer origins, hosts; /* Comma-separated, besides the built-in ones. */
-    bool accepts_addresses;       /* Any IP address will do as the host. */
+    struct buffer token;         /* Empty if there is none. */
+    const char *origins, *hosts; /* Comma-separated, besides the built-in ones. */
+    const char *address;         /* The name that the server listens on, or NULL. */
+    bool accepts_addresses;      /* Any IP address will do as the host. */
 };
 
 struct caller {
@@ -22,8 +23,6 @@ struct caller {
 bool access_lacks_token(const struct access *access, struct caller caller);
 
 /* Returns why the request is refused, or NULL. */
-const char *access_refusal(struct access *access, struct caller caller);
-
-void access_free(struct access *access);
+const char *access_refusal(const struct access *access, struct caller caller);
 
 #endif

@@ -2,8 +2,8 @@
 #ifndef SERVER_CELLS_H
 #define SERVER_CELLS_H
 
+#include "host/rows.h"
 #include "protos/rpc.pb-c.h"
-#include "shell/rows.h"
 
 /* All zeros is an empty batch. */
 struct cell_writer {

@@ -89,7 +89,7 @@ void clients_serve_socket(struct service *service, int listener)
         drop_client(&clients[--count]);
 }
 
-bool clients_serve_stdio(struct service *service)
+static bool serve_stdio(struct service *service)
 {
     struct client client = {STDIN_FILENO, STDOUT_FILENO, .stream.service = service};
     for (bool is_open = true; is_open;) {
@@ -102,4 +102,13 @@ bool clients_serve_stdio(struct service *service)
                        client.stream.is_broken ? "standard input holds a bad request" : strerror(errno));
     free_client(&client);
     return has_ended_well;
+}
+
+bool clients_serve_stdio(const struct service_options *options)
+{
+    signals_start(NULL);
+    struct service service;
+    bool succeeded = service_open(&service, options) && serve_stdio(&service);
+    service_close(&service);
+    return succeeded;
 }

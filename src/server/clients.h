@@ -7,8 +7,8 @@
 /* Returns once the server has been idle for its limit. `listener` does not block. */
 void clients_serve_socket(struct service *service, int listener);
 
-/* Returns at the end of the input: false after reporting that it was no RPC stream, or could not be answered.
- */
-bool clients_serve_stdio(struct service *service);
+/* Opens a service, and returns at the end of the input: false after reporting that it was no RPC stream, or
+ * could not be answered. */
+bool clients_serve_stdio(const struct service_options *options);
 
 #endif

@@ -18,14 +18,6 @@ struct daemons {
     size_t count;
 };
 
-static void gather_values(struct buffer *list, const struct arguments *arguments, const struct flag *flag)
-{
-    for (size_t i = 0; i < arguments->given_count; i++) {
-        if (arguments->given[i].flag == flag)
-            buffer_printf(list, "%s,", arguments->given[i].value);
-    }
-}
-
 /* A daemon that starts takes over its socket. They do not use epoll, with which libmicrohttpd 0.9.75 misses a
  * hang-up that arrives together with data, and keeps that connection for ever. */
 static bool start_daemons(struct daemons *daemons, struct http_server *server,
@@ -85,27 +77,19 @@ static void announce(struct listeners *listeners)
 
 /* It listens before all else. A port in use is then found before a long load, and Perfetto's client, which
  * sleeps for a second if its first call is refused, has the best chance not to. */
-bool http_serve(const struct arguments *arguments, flag_list flags, const char *trace_path,
-                int64_t idle_limit)
+bool http_serve(const struct http_options *options, const struct service_options *service)
 {
-    long port = DEFAULT_HTTP_PORT;
-    if (!flag_number(arguments, flags[HTTP_PORT], 0, UINT16_MAX, &port))
-        return false;
     signals_start(NULL);
     struct listeners listeners = {0};
     struct daemons daemons = {0};
-    struct http_server server = {0};
-    bool is_ready = token_read(&server.access.token, flag_value(arguments, flags[HTTP_TOKEN])) &&
-                    listeners_open(&listeners, flag_value(arguments, flags[HTTP_ADDRESS]), (uint16_t)port,
-                                   server.access.token.size > 0) &&
-                    start_daemons(&daemons, &server, &listeners) &&
-                    service_open(&server.service, arguments, trace_path);
+    struct http_server server = {
+        .access = {.origins = options->origins, .hosts = options->hosts, .address = options->address}};
+    bool is_ready =
+        token_read(&server.access.token, options->token_path) &&
+        listeners_open(&listeners, options->address, options->port, server.access.token.size > 0) &&
+        start_daemons(&daemons, &server, &listeners) && service_open(&server.service, service);
     if (is_ready) {
-        gather_values(&server.access.origins, arguments, flags[HTTP_ORIGINS]);
-        gather_values(&server.access.hosts, arguments, flags[HTTP_HOSTS]);
-        gather_values(&server.access.hosts, arguments, flags[HTTP_ADDRESS]);
         server.access.accepts_addresses = listeners.is_exposed;
-        server.service.idle_limit = idle_limit;
         announce(&listeners);
         run_daemons(&daemons, &server);
     }
@@ -116,7 +100,7 @@ bool http_serve(const struct arguments *arguments, flag_list flags, const char *
             close(listeners.fds[i]);
     }
     service_close(&server.service);
-    access_free(&server.access);
+    buffer_free(&server.access.token);
     buffer_free(&listeners.urls);
     return is_ready;
 }

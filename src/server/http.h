@@ -2,14 +2,16 @@
 #ifndef SERVER_HTTP_H
 #define SERVER_HTTP_H
 
-#include "shell/arguments.h"
+#include "server/service.h"
 
-/* The flags have one set of names under `server http`, and another beside -D. */
-enum { HTTP_PORT, HTTP_ADDRESS, HTTP_ORIGINS, HTTP_HOSTS, HTTP_TOKEN };
+struct http_options {
+    const char *address;         /* NULL for loopback. */
+    uint16_t port;               /* 0 for any that is free. */
+    const char *token_path;      /* May be NULL. */
+    const char *origins, *hosts; /* Comma-separated, besides the built-in ones and the address. */
+};
 
-/* `flags` is in the order above. `trace_path` may be NULL. Returns false after reporting why it could not
- * serve. */
-bool http_serve(const struct arguments *arguments, flag_list flags, const char *trace_path,
-                int64_t idle_limit);
+/* Returns false after reporting why it could not serve. */
+bool http_serve(const struct http_options *options, const struct service_options *service);
 
 #endif

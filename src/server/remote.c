@@ -6,8 +6,8 @@
 #include "server/service.h"
 #include "server/socket.h"
 #include "server/token.h"
-#include "shell/results.h"
 
+#include <stdlib.h>
 #include <unistd.h>
 
 struct remote_rows {
@@ -122,29 +122,39 @@ static heapsql_status step(struct rows *rows)
     return status;
 }
 
-bool remote_print(const char *server, const char *token_path, const struct display *display,
-                  struct script *script)
+struct rows *remote_rows_open(const char *server, const char *token_path, struct script *script)
 {
     if (script_is_blank(buffer_string(&script->sql))) {
         console_note("No valid SQL to run");
-        return false;
+        return NULL;
     }
-    struct remote_rows remote = {.rows = {.next_result = next_result, .step = step},
-                                 .server = server,
-                                 .fd = -1,
-                                 .request = HS__STATEMENT_REQUEST__INIT};
-    Hs__StatementRequest *request = &remote.request;
+    struct remote_rows *remote = allocated(malloc(sizeof *remote));
+    *remote = (struct remote_rows){.rows = {.next_result = next_result, .step = step},
+                                   .server = server,
+                                   .fd = -1,
+                                   .request = HS__STATEMENT_REQUEST__INIT};
+    Hs__StatementRequest *request = &remote->request;
     request->sql = (ProtobufCBinaryData){script->sql.size, (uint8_t *)script->sql.data};
     request->name = (char *)script->name;
     request->has_sql = request->has_start = request->has_keeps_nuls = request->has_goes_on = true;
     request->keeps_nuls = request->goes_on = true;
-    bool is_printed = token_read(&remote.token, token_path) && results_print_rows(display, &remote.rows);
-    if (remote.fd >= 0)
-        close(remote.fd);
-    buffer_free(&remote.token);
-    drop_reply(&remote);
-    buffer_free(&remote.frames.bytes);
-    buffer_free(&remote.names);
-    rows_free(&remote.rows);
-    return is_printed;
+    if (token_read(&remote->token, token_path))
+        return &remote->rows;
+    remote_rows_close(&remote->rows);
+    return NULL;
+}
+
+void remote_rows_close(struct rows *rows)
+{
+    struct remote_rows *remote = (struct remote_rows *)rows;
+    if (!remote)
+        return;
+    if (remote->fd >= 0)
+        close(remote->fd);
+    buffer_free(&remote->token);
+    drop_reply(remote);
+    buffer_free(&remote->frames.bytes);
+    buffer_free(&remote->names);
+    rows_free(rows);
+    free(remote);
 }

@@ -2,11 +2,13 @@
 #ifndef SERVER_REMOTE_H
 #define SERVER_REMOTE_H
 
-#include "shell/formats/format.h"
+#include "host/rows.h"
 
-/* Runs the script on the server of this name, socket path or URL, and prints as results_print does.
- * `token_path` may be NULL. */
-bool remote_print(const char *server, const char *token_path, const struct display *display,
-                  struct script *script);
+/* The results of a script on the server of this name, socket path or URL. The script is borrowed, and sent
+ * when the first result is asked for. `token_path` may be NULL. Returns NULL after reporting why not. */
+struct rows *remote_rows_open(const char *server, const char *token_path, struct script *script);
+
+/* NULL is allowed. */
+void remote_rows_close(struct rows *rows);
 
 #endif

@@ -44,7 +44,7 @@ static void close_handle(struct service *service)
 static void open_handle(struct service *service)
 {
     close_handle(service);
-    heapsql_open(&service->options, &service->handle);
+    heapsql_open(&service->options.handles, &service->handle);
     allocated(service->handle);
 }
 
@@ -72,7 +72,7 @@ static bool become_ready(struct service *service, const char *name, uint64_t siz
         buffer_printf(&service->trace_name, "%s (%" PRIu64 " MB)", name, size / MEGABYTE);
     service->state = SERVICE_READY;
     signals_watch_handle(service->handle);
-    return packages_add(&service->packages, service->handle);
+    return packages_add(&service->options.packages, service->handle);
 }
 
 /* Why the trace cannot be queried, or NULL. */
@@ -83,22 +83,17 @@ static const char *refusal(struct service *service)
     return service->state == SERVICE_FAILED ? buffer_string(&service->failure) : NULL;
 }
 
-static bool start_with_trace(struct service *service, const struct arguments *arguments, const char *path)
+static bool start_with_trace(struct service *service)
 {
-    struct trace trace = {0};
-    bool is_loaded = trace_read_names(&service->names, arguments) &&
-                     trace_load_with(&trace, path, arguments, service->options, &service->names);
-    service->handle = trace.handle;
+    const struct service_options *options = &service->options;
+    const char *path = options->trace_path;
     struct stat file;
-    return is_loaded && become_ready(service, path, stat(path, &file) == 0 ? (uint64_t)file.st_size : 0);
+    return options->load(options->context, path, options->handles, &service->handle) &&
+           become_ready(service, path, stat(path, &file) == 0 ? (uint64_t)file.st_size : 0);
 }
 
-static bool start_empty(struct service *service, const struct arguments *arguments)
+static bool start_empty(struct service *service)
 {
-    if (!refuse_flags(arguments, FLAG_LIST(&attach_flag), "a server without a trace") ||
-        (flag_value(arguments, &symbols_flag) && !names_read_places(&service->names, arguments, false)) ||
-        !names_read_mappings(&service->names, arguments, &mapping_flag))
-        return false;
     open_handle(service);
     if (heapsql_finish(service->handle) == HEAPSQL_OK)
         return become_ready(service, NULL, 0);
@@ -106,14 +101,11 @@ static bool start_empty(struct service *service, const struct arguments *argumen
     return false;
 }
 
-bool service_open(struct service *service, const struct arguments *arguments, const char *path)
+bool service_open(struct service *service, const struct service_options *options)
 {
-    *service = (struct service){0};
-    names_open(&service->names);
-    if (!trace_read_options(&service->options, arguments) || !packages_read(&service->packages, arguments))
-        return false;
-    service->options.forbid_files = true;
-    bool is_ready = path ? start_with_trace(service, arguments, path) : start_empty(service, arguments);
+    *service = (struct service){*options};
+    service->options.handles.forbid_files = true;
+    bool is_ready = options->trace_path ? start_with_trace(service) : start_empty(service);
     service->idle_since = clock_now();
     return is_ready;
 }
@@ -122,17 +114,16 @@ void service_close(struct service *service)
 {
     close_handle(service);
     end_upload(&service->upload);
-    packages_free(&service->packages);
-    names_close(&service->names);
     buffer_free(&service->trace_name);
     buffer_free(&service->failure);
 }
 
 int service_time_left(const struct service *service)
 {
-    if (service->idle_limit == 0)
+    int64_t limit = service->options.idle_limit;
+    if (limit == 0)
         return -1;
-    int64_t left = (service->idle_limit - (clock_now() - service->idle_since)) / NANOSECONDS_PER_MILLISECOND;
+    int64_t left = (limit - (clock_now() - service->idle_since)) / NANOSECONDS_PER_MILLISECOND;
     return (int)HS_MIN(HS_MAX(left, 0), INT_MAX);
 }
 
@@ -206,7 +197,8 @@ const char *service_finish(struct service *service)
         return error;
     uint64_t size = service->upload.size;
     end_upload(&service->upload);
-    if (size && !names_apply(&service->names, service->handle, UPLOAD_NAME))
+    const struct service_options *options = &service->options;
+    if (size && options->give_names && !options->give_names(options->context, service->handle, UPLOAD_NAME))
         return fail_load(service, "the server's --symbols or --mapping could not be applied");
     if (!become_ready(service, size ? UPLOAD_NAME : NULL, size))
         return fail_load(service, heapsql_message(service->handle));

@@ -4,9 +4,8 @@
 #ifndef SERVER_SERVICE_H
 #define SERVER_SERVICE_H
 
+#include "host/packages.h"
 #include "server/query.h"
-#include "shell/names.h"
-#include "shell/packages.h"
 
 #include <sys/queue.h>
 
@@ -27,10 +26,22 @@ struct upload {
     int archive; /* That file. */
 };
 
+/* Each callback is given `context`, and may be NULL if it is never needed or has nothing to do. */
+struct service_options {
+    struct heapsql_options handles; /* Files are forbidden, whatever this says. */
+    const char *trace_path;         /* NULL to start without a trace. */
+    int64_t idle_limit;             /* Nanoseconds; 0 for none. */
+    struct packages packages;       /* Every trace gets them. Borrowed. */
+    void *context;
+    /* Loads the trace at `path`. Returns false after reporting why it could not. Either way the service
+     * closes *handle. */
+    bool (*load)(void *context, const char *path, struct heapsql_options options, heapsql **handle);
+    /* Gives symbols and mappings to a trace that a client has sent. Returns whether it could. */
+    bool (*give_names)(void *context, heapsql *handle, const char *trace_name);
+};
+
 struct service {
-    struct heapsql_options options;
-    struct packages packages; /* Every trace gets them. */
-    struct names names;       /* And these. */
+    struct service_options options;
     heapsql *handle;
     enum { SERVICE_READY, SERVICE_LOADING, SERVICE_FAILED } state;
     struct upload upload;
@@ -38,12 +49,10 @@ struct service {
     LIST_HEAD(, open_query) queries;
     int64_t next_seq;   /* Of the stream's replies. */
     int64_t idle_since; /* A time of clock_now. */
-    int64_t idle_limit; /* Nanoseconds; 0 for none. */
 };
 
-/* Reads the load and package flags, and loads the trace unless `path` is NULL. Returns false after reporting
- * why it could not. Either way, close the service. It must not move. */
-bool service_open(struct service *service, const struct arguments *arguments, const char *path);
+/* Returns false after reporting why it could not. Either way, close the service. It must not move. */
+bool service_open(struct service *service, const struct service_options *options);
 void service_close(struct service *service);
 
 /* Milliseconds until the server has been idle for too long, as a timeout for poll(). */

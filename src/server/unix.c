@@ -14,15 +14,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-static const struct flag name_flag = {"name", "", "NAME", "unix: what query --remote calls the server"};
-static const struct flag path_flag = {"path", "", "PATH", "unix: the socket's path, in place of a name"};
-static const struct flag daemonize_flag = {"daemonize", "", NULL, "unix: detach once the trace is loaded"};
-const struct flag *const unix_flags[] = {&name_flag, &path_flag, &daemonize_flag, NULL};
-
 struct unix_server {
-    const struct arguments *arguments;
-    const char *trace_path;
-    int64_t idle_limit;
+    const struct service_options *service;
     const char *name; /* Or path. */
     struct sockaddr_un address;
     int parent; /* A pipe to the process that waits for the daemon to be ready, or -1. */
@@ -51,9 +44,9 @@ static bool announce(const struct unix_server *server)
     append_shell_word(&line, server->name);
     buffer_append_string(&line, " socket-path=");
     append_shell_word(&line, server->address.sun_path);
-    if (server->idle_limit)
+    if (server->service->idle_limit)
         buffer_printf(&line, " idle-timeout=%" PRId64 "ms\n",
-                      server->idle_limit / NANOSECONDS_PER_MILLISECOND);
+                      server->service->idle_limit / NANOSECONDS_PER_MILLISECOND);
     else
         buffer_append_string(&line, " idle-timeout=never\n");
     bool is_written = console_write(&line);
@@ -83,9 +76,8 @@ static bool serve(const struct unix_server *server)
         return false;
     signals_start(server->address.sun_path);
     struct service service;
-    bool is_ready = service_open(&service, server->arguments, server->trace_path) && announce(server) &&
+    bool is_ready = service_open(&service, server->service) && announce(server) &&
                     (server->parent < 0 || detach(server->parent));
-    service.idle_limit = server->idle_limit;
     if (is_ready)
         clients_serve_socket(&service, listener);
     (void)unlink(server->address.sun_path);
@@ -118,19 +110,14 @@ static bool serve_in_child(struct unix_server *server)
     return is_ready;
 }
 
-bool unix_serve(const struct arguments *arguments, const char *trace_path, int64_t idle_limit)
+bool unix_serve(const struct unix_options *options, const struct service_options *service)
 {
-    const char *name = flag_value(arguments, &name_flag);
-    const char *path = flag_value(arguments, &path_flag);
-    if (name && path) {
-        console_report("give either --name or --path, not both");
-        return false;
-    }
     char own_name[32];
     (void)snprintf(own_name, sizeof own_name, "heapsql-%d", getpid());
-    name = name ? name : own_name;
-    struct unix_server server = {arguments, trace_path, idle_limit, path ? path : name, .parent = -1};
+    const char *name = options->name ? options->name : own_name;
+    const char *path = options->path;
+    struct unix_server server = {service, path ? path : name, .parent = -1};
     if (!(path ? socket_at_path(&server.address, path) : socket_of_name(&server.address, name)))
         return false;
-    return flag_value(arguments, &daemonize_flag) ? serve_in_child(&server) : serve(&server);
+    return options->is_daemon ? serve_in_child(&server) : serve(&server);
 }

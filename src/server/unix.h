@@ -2,13 +2,14 @@
 #ifndef SERVER_UNIX_H
 #define SERVER_UNIX_H
 
-#include "shell/arguments.h"
+#include "server/service.h"
 
-#include <stdint.h>
+struct unix_options {
+    const char *name, *path; /* Of the socket; at most one. With neither, the name is made from the pid. */
+    bool is_daemon;
+};
 
-extern const struct flag *const unix_flags[];
-
-/* `trace_path` may be NULL. Returns false after reporting why it could not serve. */
-bool unix_serve(const struct arguments *arguments, const char *trace_path, int64_t idle_limit);
+/* Returns false after reporting why it could not serve. A daemon returns in both processes. */
+bool unix_serve(const struct unix_options *options, const struct service_options *service);
 
 #endif

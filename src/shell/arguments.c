@@ -144,13 +144,3 @@ const struct flag *flag_given_among(const struct arguments *arguments, flag_list
         list++;
     return *list;
 }
-
-bool list_next(const char **list, struct buffer *item)
-{
-    *list += strspn(*list, ", ");
-    size_t size = strcspn(*list, ", ");
-    item->size = 0;
-    buffer_append(item, *list, size);
-    *list += size;
-    return *buffer_string(item) != '\0';
-}

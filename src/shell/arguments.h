@@ -2,7 +2,7 @@
 #ifndef SHELL_ARGUMENTS_H
 #define SHELL_ARGUMENTS_H
 
-#include "host/buffer.h"
+#include "host/list.h"
 
 #include <stdbool.h>
 
@@ -45,8 +45,5 @@ bool flag_number(const struct arguments *arguments, const struct flag *flag, lon
 
 /* The first flag of the list that is given, or NULL. */
 const struct flag *flag_given_among(const struct arguments *arguments, flag_list list);
-
-/* Puts the next word of a comma-separated list in `item`, and moves *list past it. False at the end. */
-bool list_next(const char **list, struct buffer *item);
 
 #endif

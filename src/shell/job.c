@@ -6,7 +6,7 @@
 #include "host/interrupt.h"
 #include "shell/metrics/printing.h"
 #include "shell/output_flags.h"
-#include "shell/packages.h"
+#include "shell/package_flags.h"
 #include "shell/prompt/prompt.h"
 #include "shell/results.h"
 #include "shell/trace.h"
@@ -14,6 +14,8 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+const struct flag query_string_flag = {"query-string", "Q", "SQL", "Run SQL"};
+const struct flag query_file_flag = {"query-file", "qf", "FILE", "Run the SQL in FILE; - is standard input"};
 const struct flag interactive_flag = {"interactive", "i", NULL, "Open the prompt once the SQL has succeeded"};
 const struct flag perf_file_flag = {"perf-file", "p", "FILE", "Write the load and query nanoseconds to FILE"};
 
@@ -108,7 +110,7 @@ enum exit_code job_run(const struct arguments *arguments, struct job_steps steps
     struct trace trace = {0};
     /* The load comes last, so that no mistake has to wait for it. */
     bool succeeded = display_read(&job.display, arguments, &csv_format) && open_prompt_input(&job) &&
-                     read_steps(&job) && packages_read(&job.packages, arguments) &&
+                     read_steps(&job) && packages_read_flags(&job.packages, arguments) &&
                      trace_load(&trace, arguments->operands[0], arguments) &&
                      packages_add(&job.packages, trace.handle);
     packages_free(&job.packages);

@@ -5,7 +5,7 @@
 
 #include "shell/command.h"
 
-extern const struct flag interactive_flag, perf_file_flag;
+extern const struct flag query_string_flag, query_file_flag, interactive_flag, perf_file_flag;
 
 /* In the order in which they run. Each may be NULL; with no metrics and no SQL, the prompt opens. */
 struct job_steps {

@@ -1,9 +1,9 @@
 /* The heapsql program: picks the command, checks its arguments and runs it. Help is made from the same
  * tables of commands and flags. */
 #include "host/console.h"
+#include "host/script.h"
 #include "shell/command.h"
 #include "shell/export/traceconv.h"
-#include "shell/script.h"
 
 #include <heapsql.h>
 

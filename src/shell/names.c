@@ -3,7 +3,7 @@
 #include "base/encoding.h"
 #include "host/console.h"
 #include "host/inputs.h"
-#include "shell/script.h"
+#include "host/script.h"
 #include "shell/source.h"
 #include "symbols/mapping.h"
 #include "symbols/mapping_packets.h"

@@ -2,9 +2,9 @@
 #ifndef SHELL_RESULTS_H
 #define SHELL_RESULTS_H
 
+#include "host/script.h"
 #include "shell/arguments.h"
 #include "shell/formats/format.h"
-#include "shell/script.h"
 
 extern const struct flag format_flag;
 extern const struct flag *const display_flags[]; /* --format and --wide. */

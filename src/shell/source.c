@@ -1,7 +1,7 @@
 #include "shell/source.h"
 
 #include "host/inputs.h"
-#include "shell/script.h"
+#include "host/script.h"
 
 #include <errno.h>
 #include <fcntl.h>

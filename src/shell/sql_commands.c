@@ -6,8 +6,8 @@
 #include "shell/export/commands.h"
 #include "shell/job.h"
 #include "shell/output_flags.h"
-#include "shell/packages.h"
-#include "shell/perfetto_flags.h"
+#include "shell/package_flags.h"
+#include "shell/perfetto/flags.h"
 #include "shell/results.h"
 #include "shell/server_commands.h"
 #include "shell/trace.h"
@@ -30,10 +30,12 @@ static bool query_server(const struct arguments *arguments, const char *sql, con
     }
     struct display display;
     struct script script = sql ? script_of_argument(sql) : (struct script){0};
-    bool succeeded = display_read(&display, arguments, &csv_format) &&
-                     (sql || script_read(&script, sql_path)) &&
-                     remote_print(flag_value(arguments, &remote_flag), flag_value(arguments, &token_flag),
-                                  &display, &script);
+    struct rows *rows = NULL;
+    if (display_read(&display, arguments, &csv_format) && (sql || script_read(&script, sql_path)))
+        rows = remote_rows_open(flag_value(arguments, &remote_flag), flag_value(arguments, &token_flag),
+                                &script);
+    bool succeeded = rows && results_print_rows(&display, rows);
+    remote_rows_close(rows);
     buffer_free(&script.sql);
     return succeeded;
 }

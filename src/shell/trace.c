@@ -5,9 +5,9 @@
 #include "host/clock.h"
 #include "host/console.h"
 #include "host/lookup.h"
+#include "host/script.h"
 #include "shell/members.h"
 #include "shell/names.h"
-#include "shell/script.h"
 
 #include <errno.h>
 #include <sys/resource.h>

@@ -45,8 +45,9 @@ static void request(struct service *service, const char *path, struct hs_bytes b
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     struct service service;
-    require(service_open(&service, &(struct arguments){0}, NULL), "the service does not open");
-    service.options.memory_limit = FUZZ_MEMORY_LIMIT;
+    struct service_options options = {.handles.size = sizeof options.handles};
+    require(service_open(&service, &options), "the service does not open");
+    service.options.handles.memory_limit = FUZZ_MEMORY_LIMIT;
     struct hs_wire requests = hs_wire_open(hs_bytes_at(data, size));
     for (struct hs_wire_field field; hs_wire_next(&requests, &field);)
         request(&service, paths[(field.tag >> 3) % HS_COUNT(paths)], field.bytes);

@@ -87,6 +87,25 @@ raise SystemExit(int(number))
         [trace] = self.folder.glob("true-*.pftrace")
         self.assertIn(trace.name, done.stderr)
 
+    def record_where_default_is_taken(self, program):
+        script = 'echo mine | tee "$2-$$.pftrace" > "$2-$$-2.pftrace"; exec "$0" record "$1"'
+        done = self.run_command("sh", "-c", script, HEAPSQL, program, os.path.basename(program))
+        return done, [path for path in self.folder.glob("*.pftrace") if path.read_bytes() != b"mine\n"]
+
+    def test_default_output_takes_a_free_name(self):
+        done, [trace] = self.record_where_default_is_taken("true")
+        self.assertEqual(done.returncode, 0)
+        self.assertRegex(trace.name, r"^true-\d+-3\.pftrace$")
+        self.assertIn(trace.name, done.stderr)
+        self.assertEqual(len(list(self.folder.glob("*.pftrace"))), 3)
+        trace.rename(self.folder / "trace")
+        self.assertEqual(self.rows("SELECT count(*) FROM process WHERE name = 'true'"), [(1,)])
+
+    def test_failed_recording_gives_its_default_name_back(self):
+        self.env["TMPDIR"] = str(self.folder / "missing")
+        done, made = self.record_where_default_is_taken("true")
+        self.assertEqual((done.returncode, made), (1, []))
+
     def test_installed_under_a_path_with_a_space(self):
         prefix = self.folder / "my tools"
         for folder in "bin", "lib/heapsql":

@@ -3,7 +3,6 @@
 #include "host/console.h"
 #include "record/driver/gaps.h"
 #include "record/executable.h"
-#include "shell/command.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -45,7 +44,7 @@ static bool find_library(struct buffer *library)
 
 bool program_find(struct program *program, char *const *words)
 {
-    *program = (struct program){.words = words, .failure = EXIT_FAILED};
+    *program = (struct program){.words = words, .failure = EXIT_FAILURE};
     int error = executable_find(words[0], program->path);
     if (error)
         return cannot_run(program, error);
@@ -95,7 +94,7 @@ bool program_start(struct program *program, const struct settings *settings, con
         sigaction(SIGCHLD, &given_action, NULL);
         sigprocmask(SIG_SETMASK, &given_mask, NULL);
         execvp(program->path, program->words);
-        _exit(write(failures[1], &errno, sizeof errno) > 0 ? EXIT_CANNOT_RUN : EXIT_FAILED);
+        _exit(write(failures[1], &errno, sizeof errno) > 0 ? EXIT_CANNOT_RUN : EXIT_FAILURE);
     }
     int error = program->pid < 0 ? errno : 0;
     close(failures[1]);

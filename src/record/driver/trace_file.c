@@ -10,6 +10,7 @@
 #include <libgen.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 enum { TRACE_PACKET = 1, PACKET_TIMESTAMP = 8, PACKET_SEQUENCE = 10, PACKET_FLAGS = 13, STATE_CLEARED = 1 };
@@ -133,7 +134,8 @@ static void place_when_due(struct trace_file *file)
 {
     if (file->has_failed || !file->output.is_open)
         return;
-    bool has_older = access(file->target, F_OK) == 0;
+    struct stat older;
+    bool has_older = stat(file->target, &older) == 0 && (older.st_size || file->output.place.is_named);
     if (has_older && !file->has_dump)
         return;
     file->has_failed = (has_older && !set_older_aside(file)) || !output_finish(&file->output, true);

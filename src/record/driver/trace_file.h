@@ -1,7 +1,8 @@
 /* The trace that a recording writes. It grows by whole packets, so it can be read at any time, and it keeps
  * what it has if heapsql is killed. Times are those of ledger_now.
  *
- * An older file stays in its place until there is a dump, and comes back if the recording fails. */
+ * An older file stays in its place until there is a dump, and comes back if the recording fails. An empty one
+ * in a place that is not named only holds the name. */
 #ifndef RECORD_DRIVER_TRACE_FILE_H
 #define RECORD_DRIVER_TRACE_FILE_H
 

@@ -4,7 +4,8 @@
 #include "host/console.h"
 #include "server/cells.h"
 #include "shell/batch/workers.h"
-#include "shell/perfetto_flags.h"
+#include "shell/job.h"
+#include "shell/perfetto/flags.h"
 #include "shell/results.h"
 #include "shell/trace.h"
 
@@ -197,7 +198,7 @@ static enum exit_code run_batch(const struct arguments *arguments)
     long jobs;
     bool is_ready = read_jobs(arguments, &jobs) && display_read(&display, arguments, &csv_format) &&
                     trace_read_options(&job.options, arguments) && trace_read_names(&names, arguments) &&
-                    read_script(&job.script, arguments) && packages_read(&job.packages, arguments);
+                    read_script(&job.script, arguments) && packages_read_flags(&job.packages, arguments);
     enum exit_code code = is_ready ? print_results(&job, &display, (int)jobs) : EXIT_FAILED;
     packages_free(&job.packages);
     names_close(&names);

@@ -6,10 +6,10 @@
 #ifndef SHELL_BATCH_WORKERS_H
 #define SHELL_BATCH_WORKERS_H
 
+#include "host/script.h"
 #include "server/frames.h"
 #include "shell/names.h"
-#include "shell/packages.h"
-#include "shell/script.h"
+#include "shell/package_flags.h"
 
 #include <stdatomic.h>
 

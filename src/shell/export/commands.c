@@ -3,7 +3,7 @@
 #include "host/console.h"
 #include "host/inputs.h"
 #include "shell/export/sqlite.h"
-#include "shell/perfetto_flags.h"
+#include "shell/perfetto/flags.h"
 #include "shell/trace.h"
 
 const char *operand_or_stream(const struct arguments *arguments, int index)

@@ -5,7 +5,7 @@
 #include "shell/export/collapsed.h"
 #include "shell/export/commands.h"
 #include "shell/export/pprof.h"
-#include "shell/perfetto_flags.h"
+#include "shell/perfetto/flags.h"
 
 #include <ctype.h>
 #include <errno.h>

@@ -1,11 +1,11 @@
 /* The commands that save symbols and mappings as packets: util on their own, and bundle with their trace. */
 #include "host/console.h"
 #include "host/inputs.h"
+#include "host/script.h"
 #include "shell/export/commands.h"
 #include "shell/export/tar.h"
 #include "shell/names.h"
-#include "shell/perfetto_flags.h"
-#include "shell/script.h"
+#include "shell/perfetto/flags.h"
 #include "shell/trace.h"
 
 #include <errno.h>

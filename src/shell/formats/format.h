@@ -2,7 +2,7 @@
 #ifndef SHELL_FORMATS_FORMAT_H
 #define SHELL_FORMATS_FORMAT_H
 
-#include "shell/rows.h"
+#include "host/rows.h"
 
 #include <stdbool.h>
 

@@ -3,7 +3,7 @@
 #ifndef SHELL_METRICS_MESSAGE_H
 #define SHELL_METRICS_MESSAGE_H
 
-#include "shell/rows.h"
+#include "host/rows.h"
 
 #include <protobuf-c/protobuf-c.h>
 

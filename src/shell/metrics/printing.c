@@ -1,6 +1,7 @@
 #include "shell/metrics/printing.h"
 
 #include "host/console.h"
+#include "host/list.h"
 
 #include <unistd.h>
 

@@ -2,9 +2,9 @@
 #ifndef SHELL_PROMPT_DOT_COMMANDS_H
 #define SHELL_PROMPT_DOT_COMMANDS_H
 
+#include "host/script.h"
 #include "shell/formats/format.h"
 #include "shell/prompt/words.h"
-#include "shell/script.h"
 #include "shell/trace.h"
 
 struct session {

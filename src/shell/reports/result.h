@@ -2,7 +2,7 @@
 #ifndef SHELL_REPORTS_RESULT_H
 #define SHELL_REPORTS_RESULT_H
 
-#include "shell/rows.h"
+#include "host/rows.h"
 
 /* All zeros has no columns and no rows. */
 struct result {

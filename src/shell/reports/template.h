@@ -2,7 +2,7 @@
 #ifndef SHELL_REPORTS_TEMPLATE_H
 #define SHELL_REPORTS_TEMPLATE_H
 
-#include "shell/rows.h"
+#include "host/rows.h"
 
 struct report_text {
     const char *name, *text;

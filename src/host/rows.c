@@ -1,4 +1,4 @@
-#include "shell/rows.h"
+#include "host/rows.h"
 
 #include <stdlib.h>
 

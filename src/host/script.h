@@ -1,10 +1,8 @@
 /* SQL text as users supply it: in an argument, a file or a pipe. */
-#ifndef SHELL_SCRIPT_H
-#define SHELL_SCRIPT_H
+#ifndef HOST_SCRIPT_H
+#define HOST_SCRIPT_H
 
-#include "shell/arguments.h"
-
-extern const struct flag query_string_flag, query_file_flag;
+#include "host/buffer.h"
 
 struct script {
     const char *name; /* For error messages; NULL for what is typed at the prompt. Not owned. */

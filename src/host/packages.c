@@ -1,7 +1,7 @@
-#include "shell/packages.h"
+#include "host/packages.h"
 
 #include "host/console.h"
-#include "shell/script.h"
+#include "host/script.h"
 
 #include <errno.h>
 #include <fts.h>
@@ -10,23 +10,18 @@
 
 #define EXTENSION ".sql"
 
-static const struct flag add_flag = {"add-sql-package", "", "DIR[@NAME]",
-                                     "Make DIR/x/y.sql the module NAME.x.y", FLAG_REPEATABLE};
-static const struct flag override_flag = {"override-sql-package", "", "DIR[@NAME]",
-                                          "The same, in place of package NAME", FLAG_REPEATABLE};
-const struct flag *const package_flags[] = {&add_flag, &override_flag, NULL};
-
 struct package {
-    struct given_flag given;
+    const char *place; /* As it was given. */
+    bool replaces;
     char *folder, *name;
     char **names, **texts; /* Of the modules. */
     size_t count;
 };
 
 /* An @ that a slash follows is part of the path. */
-static void split_argument(struct package *package)
+static void split_place(struct package *package)
 {
-    const char *value = package->given.value;
+    const char *value = package->place;
     const char *at = strrchr(value, '@');
     bool is_named = at && !strchr(at, '/');
     package->folder = allocated(strndup(value, is_named ? (size_t)(at - value) : strlen(value)));
@@ -85,7 +80,7 @@ static bool read_folder(struct package *package)
 {
     FTS *tree = fts_open((char *[]){package->folder, NULL}, FTS_LOGICAL, compare_names);
     if (!tree) {
-        console_report("%s: %s", package->given.value, strerror(errno));
+        console_report("%s: %s", package->place, strerror(errno));
         return false;
     }
     bool is_read = true;
@@ -95,19 +90,13 @@ static bool read_folder(struct package *package)
     return is_read;
 }
 
-bool packages_read(struct packages *packages, const struct arguments *arguments)
+bool packages_read(struct packages *packages, const char *place, bool replaces)
 {
-    for (size_t i = 0; i < arguments->given_count; i++) {
-        if (arguments->given[i].flag != &add_flag && arguments->given[i].flag != &override_flag)
-            continue;
-        packages->items = allocated(reallocarray(packages->items, i + 1, sizeof *packages->items));
-        struct package *package = &packages->items[packages->count++];
-        *package = (struct package){.given = arguments->given[i]};
-        split_argument(package);
-        if (!read_folder(package))
-            return false;
-    }
-    return true;
+    packages->items = allocated(reallocarray(packages->items, packages->count + 1, sizeof *packages->items));
+    struct package *package = &packages->items[packages->count++];
+    *package = (struct package){place, replaces};
+    split_place(package);
+    return read_folder(package);
 }
 
 bool packages_add(const struct packages *packages, heapsql *handle)
@@ -116,9 +105,9 @@ bool packages_add(const struct packages *packages, heapsql *handle)
         const struct package *package = &packages->items[i];
         if (heapsql_add_sql_package(handle, package->name, (const char *const *)package->names,
                                     (const char *const *)package->texts, package->count,
-                                    package->given.flag == &override_flag) != HEAPSQL_OK) {
-            console_report("--%s %s: %s; DIR@NAME gives it another name", package->given.flag->name,
-                           package->given.value, heapsql_message(handle));
+                                    package->replaces) != HEAPSQL_OK) {
+            console_report("the SQL package %s: %s; DIR@NAME gives it another name", package->place,
+                           heapsql_message(handle));
             return false;
         }
     }

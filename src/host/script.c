@@ -1,6 +1,6 @@
 /* Reads SQL so that a file gives the same result whichever editor saved it, or a message that says why it
  * cannot. */
-#include "shell/script.h"
+#include "host/script.h"
 
 #include "base/encoding.h"
 #include "host/console.h"
@@ -11,9 +11,6 @@
 #include <stdio.h>
 
 enum { READ_SIZE = 1 << 16 };
-
-const struct flag query_string_flag = {"query-string", "Q", "SQL", "Run SQL"};
-const struct flag query_file_flag = {"query-file", "qf", "FILE", "Run the SQL in FILE; - is standard input"};
 
 struct script script_of_argument(const char *sql)
 {

@@ -1,4 +1,4 @@
-#include "shell/perfetto_flags.h"
+#include "shell/perfetto/flags.h"
 
 #define IGNORED(name, letters, value)                                                                        \
     &(const struct flag)                                                                                     \

@@ -1,8 +1,8 @@
 /* A run of results to print, whether they come from a cursor, a server or the workers of a batch. */
-#ifndef SHELL_ROWS_H
-#define SHELL_ROWS_H
+#ifndef HOST_ROWS_H
+#define HOST_ROWS_H
 
-#include "shell/script.h"
+#include "host/script.h"
 
 #include <heapsql.h>
 
