@@ -1,93 +1,12 @@
 /* Loads a trace, or runs a script on it, once for each allocation that this takes, and fails that one. The
  * call has to say so or to do without, and the work has to succeed when it is tried again.
  *
- *   fail_allocations STRIDE TRACE [SQL]
- *
- * Most of SQLite's allocations are its parser's and fail alike, so only one in STRIDE has a turn. Prints the
- * number of turns. Leaks outside SQLite are left to the sanitizer. */
-#include <heapsql.h>
-#include <sqlite3.h>
-#include <stdatomic.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <sys/mman.h>
-
+ *   fail_allocations STRIDE TRACE [SQL] */
+#include "injection.h"
 #include "tables/schema.h"
 
 #define XXH_INLINE_ALL
 #include <xxhash.h>
-
-static struct {
-    bool is_armed;
-    bool is_lasting; /* All later allocations fail too, until the failure is reported. */
-    long turn, stride, sqlite_calls;
-    atomic_long calls;
-    sqlite3_mem_methods sqlite;
-} fault;
-
-static bool must_fail(void)
-{
-    long call = fault.is_armed ? ++fault.calls : 0;
-    return call == fault.turn || (fault.is_lasting && call > fault.turn);
-}
-
-static bool sqlite_must_fail(void)
-{
-    bool has_begun = fault.is_lasting && fault.calls >= fault.turn;
-    return fault.is_armed && (has_begun || ++fault.sqlite_calls % fault.stride == 0) && must_fail();
-}
-
-/* The linker sends the library's calls here; see make/faults.mk. */
-/* NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
-__typeof__(calloc) __real_calloc, __wrap_calloc;
-__typeof__(realloc) __real_realloc, __wrap_realloc;
-__typeof__(mmap) __real_mmap64, __wrap_mmap64;
-
-void *__wrap_calloc(size_t count, size_t size)
-{
-    return must_fail() ? NULL : __real_calloc(count, size);
-}
-
-void *__wrap_realloc(void *data, size_t size)
-{
-    return must_fail() ? NULL : __real_realloc(data, size);
-}
-
-void *__wrap_mmap64(void *at, size_t size, int access, int flags, int fd, off_t offset)
-{
-    return must_fail() ? MAP_FAILED : __real_mmap64(at, size, access, flags, fd, offset);
-}
-/* NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
-
-static void *sqlite_malloc(int size)
-{
-    return sqlite_must_fail() ? NULL : fault.sqlite.xMalloc(size);
-}
-
-static void *sqlite_realloc(void *data, int size)
-{
-    return sqlite_must_fail() ? NULL : fault.sqlite.xRealloc(data, size);
-}
-
-static void require(bool holds, const char *what, const heapsql *h)
-{
-    if (holds)
-        return;
-    fprintf(stderr, "with allocation %ld failed%s, %s: %s\n", fault.turn,
-            fault.is_lasting ? " and all later ones" : "", what, heapsql_message(h));
-    abort();
-}
-
-/* Whether the call failed for the fault, which is then over. */
-static bool has_run_out(heapsql_status status, const heapsql *h)
-{
-    if (status != HEAPSQL_NOMEM)
-        return false;
-    require(fault.is_armed && fault.calls >= fault.turn, "memory runs out with no cause", h);
-    require(!h || strstr(heapsql_message(h), "out of memory"), "the message is unclear", h);
-    fault.is_armed = false;
-    return true;
-}
 
 /* A hash of the rows so far. Reading a value as its own type allocates nothing. */
 static uint64_t add_row(uint64_t hash, const heapsql_cursor *cursor)
@@ -154,10 +73,10 @@ static uint64_t hash_tables(heapsql *h)
     return hash;
 }
 
-/* An `expected` of 0 is not known yet. */
-static uint64_t take_turn(const char *path, const char *sql, uint64_t expected)
+static uint64_t take_turn(char **arguments, uint64_t expected)
 {
-    fault.calls = fault.sqlite_calls = 0;
+    const char *path = arguments[0];
+    const char *sql = arguments[1];
     fault.is_armed = !sql;
     heapsql *h = load(path);
     fault.is_armed = sql;
@@ -165,7 +84,6 @@ static uint64_t take_turn(const char *path, const char *sql, uint64_t expected)
     fault.is_armed = false;
     require(!expected || outcome == expected, "the outcome changes", h);
     heapsql_close(h);
-    require(sqlite3_memory_used() == 0, "SQLite's memory leaks", NULL);
     return outcome;
 }
 
@@ -173,23 +91,6 @@ int main(int argc, char **argv)
 {
     if (argc < 3)
         return EXIT_FAILURE;
-    sqlite3_config(SQLITE_CONFIG_GETMALLOC, &fault.sqlite);
-    sqlite3_mem_methods failing = fault.sqlite;
-    failing.xMalloc = sqlite_malloc;
-    failing.xRealloc = sqlite_realloc;
-    sqlite3_config(SQLITE_CONFIG_MALLOC, &failing);
-    sqlite3_initialize();
-
-    fault.stride = strtol(argv[1], NULL, 10);
-    fault.turn = -1;
-    uint64_t expected = take_turn(argv[2], argv[3], 0);
-    long turns = fault.calls;
-    for (fault.turn = 1; fault.turn <= turns; fault.turn++) {
-        fault.is_lasting = false;
-        take_turn(argv[2], argv[3], expected);
-        fault.is_lasting = true;
-        take_turn(argv[2], argv[3], expected);
-    }
-    printf("%ld\n", turns);
+    fail_each_allocation(argv[1], take_turn, argv + 2);
     return EXIT_SUCCESS;
 }
