@@ -1,8 +1,8 @@
 /* Output goes straight to the descriptors, so that results and messages keep their order on a terminal. */
 #include "host/console.h"
 
+#include "base/text.h"
 #include "host/interrupt.h"
-#include "host/text.h"
 
 #include <errno.h>
 #include <poll.h>
@@ -54,44 +54,44 @@ bool console_is_broken(void)
     return broken;
 }
 
-static void print_line(const char *prefix, const char *text, size_t size)
+static void print_line(const char *prefix, struct hs_bytes text)
 {
-    struct buffer line = {0};
-    buffer_append_string(&line, prefix);
-    text_append_visible(&line, text, size);
-    buffer_append_char(&line, '\n');
-    (void)fwrite(line.data, 1, line.size, stderr);
-    buffer_free(&line);
+    struct hs_buffer line = new_buffer();
+    hs_buffer_add_text(&line, prefix);
+    hs_text_add_visible(&line, text);
+    hs_buffer_add_char(&line, '\n');
+    (void)fwrite(line.bytes.at, 1, line.bytes.count, stderr);
+    free_buffer(&line);
 }
 
 void console_report(const char *format, ...)
 {
-    struct buffer message = {0};
+    struct hs_buffer message = new_buffer();
     va_list values;
     va_start(values, format);
-    buffer_vprintf(&message, format, values);
+    hs_buffer_vformat(&message, format, values);
     va_end(values);
-    print_line("heapsql: ", message.data, message.size);
-    buffer_free(&message);
+    print_line("heapsql: ", hs_buffer_bytes(&message));
+    free_buffer(&message);
 }
 
 void console_note(const char *format, ...)
 {
-    struct buffer note = {0};
+    struct hs_buffer note = new_buffer();
     va_list values;
     va_start(values, format);
-    buffer_vprintf(&note, format, values);
+    hs_buffer_vformat(&note, format, values);
     va_end(values);
-    char *line = buffer_string(&note);
+    char *line = (char *)hs_buffer_string(&note);
     /* One cell for a tab keeps the caret of an SQL error under its token. */
     for (char *tab = line; (tab = strchr(tab, '\t'));)
         *tab = ' ';
     do {
         size_t size = strcspn(line, "\n");
-        print_line("", line, size);
+        print_line("", hs_bytes_at(line, size));
         line += size + (line[size] == '\n');
     } while (*line);
-    buffer_free(&note);
+    free_buffer(&note);
 }
 
 size_t console_width(int fd)

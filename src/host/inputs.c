@@ -1,6 +1,6 @@
 #include "host/inputs.h"
 
-#include "host/buffer.h"
+#include "host/memory.h"
 
 #include <stdlib.h>
 #include <sys/xattr.h>

@@ -2,17 +2,15 @@
 #ifndef HOST_LIST_H
 #define HOST_LIST_H
 
-#include "host/buffer.h"
+#include "base/bytes.h"
 
-/* Puts the next word in `item`, and moves *list past it. False at the end. */
-static inline bool list_next(const char **list, struct buffer *item)
+/* Points `item` at the next word, and moves *list past it. False at the end. */
+static inline bool list_next(const char **list, struct hs_bytes *item)
 {
     *list += strspn(*list, ", ");
-    size_t size = strcspn(*list, ", ");
-    item->size = 0;
-    buffer_append(item, *list, size);
-    *list += size;
-    return *buffer_string(item) != '\0';
+    *item = hs_bytes_at(*list, strcspn(*list, ", "));
+    *list += item->size;
+    return item->size > 0;
 }
 
 #endif

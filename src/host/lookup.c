@@ -1,8 +1,8 @@
 /* Wraps a cursor so that its first failure is kept until the end. */
 #include "host/lookup.h"
 
+#include "base/text.h"
 #include "host/console.h"
-#include "host/text.h"
 
 struct lookup lookup_start(heapsql *handle, const char *sql, const char *parameter)
 {
@@ -31,10 +31,9 @@ const char *lookup_text(const struct lookup *lookup, int column)
     return text ? text : "";
 }
 
-void lookup_append(struct buffer *out, const struct lookup *lookup, int column)
+void lookup_append(struct hs_buffer *out, const struct lookup *lookup, int column)
 {
-    const char *text = lookup_text(lookup, column);
-    text_append_visible(out, text, strlen(text));
+    hs_text_add_visible(out, hs_text(lookup_text(lookup, column)));
 }
 
 bool lookup_finish(struct lookup *lookup)

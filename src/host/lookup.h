@@ -8,7 +8,7 @@
 #ifndef HOST_LOOKUP_H
 #define HOST_LOOKUP_H
 
-#include "host/buffer.h"
+#include "host/memory.h"
 
 #include <heapsql.h>
 
@@ -28,7 +28,7 @@ bool lookup_next(struct lookup *lookup);
 const char *lookup_text(const struct lookup *lookup, int column);
 
 /* Appends a value of the current row in a form that is safe to show. */
-void lookup_append(struct buffer *out, const struct lookup *lookup, int column);
+void lookup_append(struct hs_buffer *out, const struct lookup *lookup, int column);
 
 /* Closes the cursor. Returns false, after reporting why, if the query failed. */
 bool lookup_finish(struct lookup *lookup);

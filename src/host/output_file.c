@@ -81,21 +81,21 @@ static size_t folder_size(const char *path)
 }
 
 /* Unlike realpath, this follows a link to a file that does not exist yet. */
-static void follow_links(struct buffer *path)
+static void follow_links(struct hs_buffer *path)
 {
     char link[PATH_MAX];
     ssize_t size;
-    for (int i = 0; i < MOST_LINKS && (size = readlink(buffer_string(path), link, sizeof link)) > 0; i++) {
-        path->size = link[0] == '/' ? 0 : folder_size(path->data);
-        buffer_append(path, link, (size_t)size);
+    for (int i = 0; i < MOST_LINKS && (size = readlink(hs_buffer_string(path), link, sizeof link)) > 0; i++) {
+        path->bytes.count = link[0] == '/' ? 0 : (uint32_t)folder_size(hs_buffer_string(path));
+        hs_buffer_add(path, hs_bytes_at(link, (size_t)size));
     }
 }
 
-static struct buffer folder_of(const char *path)
+static struct hs_buffer folder_of(const char *path)
 {
-    struct buffer folder = {0};
-    buffer_append_string(&folder, *path == '/' ? "" : "./");
-    buffer_append(&folder, path, folder_size(path));
+    struct hs_buffer folder = new_buffer();
+    hs_buffer_add_text(&folder, *path == '/' ? "" : "./");
+    hs_buffer_add(&folder, hs_bytes_at(path, folder_size(path)));
     return folder;
 }
 
@@ -127,13 +127,13 @@ static bool open_temporary(struct output_file *file, const char *path, const str
 {
     if (replaced && access(path, W_OK) != 0)
         return false;
-    buffer_append_string(&file->target, path);
+    file->target = formatted("%s", path);
     follow_links(&file->target);
-    struct buffer folder = folder_of(buffer_string(&file->target));
-    file->temporary = temporary_create(buffer_string(&folder), PRIVATE, &file->fd);
+    struct hs_buffer folder = folder_of(hs_buffer_string(&file->target));
+    file->temporary = temporary_create(hs_buffer_string(&folder), PRIVATE, &file->fd);
     if (file->temporary)
-        file->mode = replaced ? inherited_mode(file->fd, replaced) : usual_mode(buffer_string(&folder));
-    buffer_free(&folder);
+        file->mode = replaced ? inherited_mode(file->fd, replaced) : usual_mode(hs_buffer_string(&folder));
+    free_buffer(&folder);
     return file->temporary != NULL;
 }
 
@@ -141,9 +141,9 @@ mode_t output_mode(const struct output_file *file)
 {
     if (!file->temporary)
         return PRIVATE;
-    struct buffer folder = folder_of(file->temporary->path);
-    mode_t mode = inputs_limit_mode(file->mode, file->fd, buffer_string(&folder));
-    buffer_free(&folder);
+    struct hs_buffer folder = folder_of(file->temporary->path);
+    mode_t mode = inputs_limit_mode(file->mode, file->fd, hs_buffer_string(&folder));
+    free_buffer(&folder);
     return mode;
 }
 
@@ -248,14 +248,14 @@ bool output_finish(struct output_file *file, bool is_whole)
 {
     is_whole = file->is_open && output_close(file) && is_whole;
     if (file->temporary) {
-        const char *target = buffer_string(&file->target);
+        const char *target = hs_buffer_string(&file->target);
         struct stat status;
         /* The inputs may have been opened, or the old file made, after this one. */
         is_whole = is_whole && (stat(target, &status) != 0 || may_replace(file, &status));
         if (!temporary_finish(file->temporary, is_whole ? target : NULL) && is_whole)
             is_whole = fail(file);
     }
-    buffer_free(&file->target);
+    free_buffer(&file->target);
     *file = (struct output_file){0};
     return is_whole;
 }

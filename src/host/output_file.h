@@ -18,8 +18,8 @@
 #ifndef HOST_OUTPUT_FILE_H
 #define HOST_OUTPUT_FILE_H
 
-#include "host/buffer.h"
 #include "host/file_kind.h"
+#include "host/memory.h"
 
 #include <stdbool.h>
 #include <sys/types.h>
@@ -38,7 +38,7 @@ struct output_file {
     bool is_open;
     int fd;
     mode_t mode;                 /* What it would have if all could read the inputs. */
-    struct buffer target;        /* Where it will appear. Empty if it is written directly. */
+    struct hs_buffer target;     /* Where it will appear. Empty if it is written directly. */
     struct temporary *temporary; /* NULL if it is written directly. */
 };
 

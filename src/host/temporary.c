@@ -1,6 +1,6 @@
 #include "host/temporary.h"
 
-#include "host/buffer.h"
+#include "host/memory.h"
 
 #include <errno.h>
 #include <fcntl.h>

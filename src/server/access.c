@@ -11,21 +11,20 @@
 
 static bool is_listed(const char *word, const char *list)
 {
-    struct buffer item = {0};
-    bool is_found = false;
-    while (!is_found && list_next(&list, &item))
-        is_found = strcasecmp(word, item.data) == 0;
-    buffer_free(&item);
-    return is_found;
+    for (struct hs_bytes item; list_next(&list, &item);) {
+        if (item.size == strlen(word) && strncasecmp(word, (const char *)item.data, item.size) == 0)
+            return true;
+    }
+    return false;
 }
 
 /* Drops the brackets of an IPv6 address, and the port, which a tunnel may have changed. Returns false if the
  * header has another form. */
-static bool read_host(const char *header, struct buffer *host)
+static bool read_host(const char *header, struct hs_buffer *host)
 {
     bool is_bracketed = *header == '[';
     size_t size = strcspn(header + is_bracketed, is_bracketed ? "]" : ":");
-    buffer_append(host, header + is_bracketed, size);
+    hs_buffer_add(host, hs_bytes_at(header + is_bracketed, size));
     const char *rest = header + is_bracketed + size;
     if (is_bracketed && *rest++ != ']')
         return false;
@@ -40,13 +39,13 @@ static bool is_address(const char *host)
 
 static bool allows_host(const struct access *access, const char *header)
 {
-    struct buffer host = {0};
-    bool is_allowed =
-        read_host(header, &host) &&
-        (is_listed(buffer_string(&host), LOOPBACK_HOSTS) || is_listed(host.data, access->hosts) ||
-         (access->address && is_listed(host.data, access->address)) ||
-         (access->accepts_addresses && is_address(host.data)));
-    buffer_free(&host);
+    struct hs_buffer name = new_buffer();
+    bool is_well_formed = read_host(header, &name);
+    const char *host = hs_buffer_string(&name);
+    bool is_allowed = is_well_formed && (is_listed(host, LOOPBACK_HOSTS) || is_listed(host, access->hosts) ||
+                                         (access->address && is_listed(host, access->address)) ||
+                                         (access->accepts_addresses && is_address(host)));
+    free_buffer(&name);
     return is_allowed;
 }
 
@@ -60,14 +59,14 @@ static bool allows_origin(const struct access *access, struct caller caller)
 
 bool access_lacks_token(const struct access *access, struct caller caller)
 {
-    return access->token.size && !token_is_in(&access->token, caller.authorization);
+    return access->token.bytes.count && !token_is_in(&access->token, caller.authorization);
 }
 
 const char *access_refusal(const struct access *access, struct caller caller)
 {
     if (access_lacks_token(access, caller))
         return "the token is missing or wrong; see --token-file in 'heapsql help query'";
-    if (!access->token.size && !caller.is_own_user)
+    if (!access->token.bytes.count && !caller.is_own_user)
         return "this server answers only the user who started it";
     if (caller.host && !allows_host(access, caller.host))
         return "Host not allowed; see --additional-hosts in 'heapsql help server'";

@@ -4,12 +4,12 @@
 #ifndef SERVER_ACCESS_H
 #define SERVER_ACCESS_H
 
-#include "host/buffer.h"
+#include "host/memory.h"
 
 #include <stdbool.h>
 
 struct access {
-    struct buffer token;         /* Empty if there is none. */
+    struct hs_buffer token;      /* Empty if there is none. */
     const char *origins, *hosts; /* Comma-separated, besides the built-in ones. */
     const char *address;         /* The name that the server listens on, or NULL. */
     bool accepts_addresses;      /* Any IP address will do as the host. */

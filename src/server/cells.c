@@ -5,69 +5,74 @@ enum { CELL_NULL = 1, CELL_INTEGER, CELL_REAL, CELL_TEXT, CELL_BLOB, CELL_TEXT_W
 
 enum { BATCH_BYTES = 128 << 10 };
 
-static void add_blob(struct cell_writer *writer, char type, const char *bytes, size_t size)
+static void add_type(struct cell_writer *writer, uint8_t type)
 {
-    buffer_append_char(&writer->types, type);
-    buffer_append(&writer->blobs, &(ProtobufCBinaryData){.len = size}, sizeof(ProtobufCBinaryData));
-    buffer_append(&writer->blob_bytes, bytes, size);
+    must(HS_PUSH(program_pool(), &writer->types, type));
+}
+
+static void add_blob(struct cell_writer *writer, uint8_t type, const char *bytes, size_t size)
+{
+    add_type(writer, type);
+    must(HS_PUSH(program_pool(), &writer->blobs, (ProtobufCBinaryData){.len = size}));
+    must(HS_APPEND(program_pool(), &writer->blob_bytes, bytes, size));
 }
 
 void cells_add(struct cell_writer *writer, struct value value)
 {
     if (value.type == HEAPSQL_NULL) {
-        buffer_append_char(&writer->types, CELL_NULL);
+        add_type(writer, CELL_NULL);
     } else if (value.type == HEAPSQL_INTEGER) {
-        buffer_append_char(&writer->types, CELL_INTEGER);
-        buffer_append(&writer->integers, &value.integer, sizeof value.integer);
+        add_type(writer, CELL_INTEGER);
+        must(HS_PUSH(program_pool(), &writer->integers, value.integer));
     } else if (value.type == HEAPSQL_REAL) {
-        buffer_append_char(&writer->types, CELL_REAL);
-        buffer_append(&writer->reals, &value.real, sizeof value.real);
+        add_type(writer, CELL_REAL);
+        must(HS_PUSH(program_pool(), &writer->reals, value.real));
     } else if (value.type == HEAPSQL_BLOB) {
         add_blob(writer, CELL_BLOB, value.bytes, value.size);
     } else if (writer->keeps_nuls && strlen(value.bytes) < value.size) {
         add_blob(writer, CELL_TEXT_WITH_NULS, value.bytes, value.size + 1);
     } else {
-        buffer_append_char(&writer->types, CELL_TEXT);
-        buffer_append(&writer->texts, value.bytes, strlen(value.bytes) + 1);
+        add_type(writer, CELL_TEXT);
+        must(HS_APPEND(program_pool(), &writer->texts, value.bytes, strlen(value.bytes) + 1));
     }
 }
 
 bool cells_are_enough(const struct cell_writer *writer)
 {
-    size_t fixed_size = writer->types.size + writer->integers.size + writer->reals.size;
-    return fixed_size + writer->texts.size + writer->blob_bytes.size >= BATCH_BYTES;
+    size_t fixed_size =
+        writer->types.count + writer->integers.count * sizeof(int64_t) + writer->reals.count * sizeof(double);
+    return fixed_size + writer->texts.count + writer->blob_bytes.count >= BATCH_BYTES;
 }
 
 Hs__CellBatch cells_finish(struct cell_writer *writer, bool is_last)
 {
     Hs__CellBatch batch = HS__CELL_BATCH__INIT;
-    batch.has_types = writer->types.size > 0;
-    batch.types = (ProtobufCBinaryData){writer->types.size, (uint8_t *)writer->types.data};
-    batch.n_integers = writer->integers.size / sizeof *batch.integers;
-    batch.integers = (int64_t *)writer->integers.data;
-    batch.n_reals = writer->reals.size / sizeof *batch.reals;
-    batch.reals = (double *)writer->reals.data;
-    batch.has_texts = writer->texts.size > 0;
-    batch.texts = (ProtobufCBinaryData){writer->texts.size, (uint8_t *)writer->texts.data};
-    batch.n_blobs = writer->blobs.size / sizeof *batch.blobs;
-    batch.blobs = (ProtobufCBinaryData *)writer->blobs.data;
-    uint8_t *bytes = (uint8_t *)buffer_string(&writer->blob_bytes);
+    batch.has_types = writer->types.count > 0;
+    batch.types = (ProtobufCBinaryData){writer->types.count, writer->types.at};
+    batch.n_integers = writer->integers.count;
+    batch.integers = writer->integers.at;
+    batch.n_reals = writer->reals.count;
+    batch.reals = writer->reals.at;
+    batch.has_texts = writer->texts.count > 0;
+    batch.texts = (ProtobufCBinaryData){writer->texts.count, writer->texts.at};
+    batch.n_blobs = writer->blobs.count;
+    batch.blobs = writer->blobs.at;
+    must(HS_RESERVE(program_pool(), &writer->blob_bytes, 1)); /* So that empty blobs point somewhere. */
+    uint8_t *bytes = writer->blob_bytes.at;
     for (size_t i = 0; i < batch.n_blobs; bytes += batch.blobs[i++].len)
         batch.blobs[i].data = bytes;
     batch.has_is_last = batch.is_last = is_last;
-    writer->types.size = writer->integers.size = writer->reals.size = writer->texts.size = 0;
-    writer->blobs.size = writer->blob_bytes.size = 0;
+    writer->types.count = writer->integers.count = writer->reals.count = writer->texts.count = 0;
+    writer->blobs.count = writer->blob_bytes.count = 0;
     return batch;
 }
 
 void cells_free(struct cell_writer *writer)
 {
-    buffer_free(&writer->types);
-    buffer_free(&writer->integers);
-    buffer_free(&writer->reals);
-    buffer_free(&writer->texts);
-    buffer_free(&writer->blobs);
-    buffer_free(&writer->blob_bytes);
+    void *blocks[] = {writer->types.at, writer->integers.at, writer->reals.at,
+                      writer->texts.at, writer->blobs.at,    writer->blob_bytes.at};
+    for (size_t i = 0; i < HS_COUNT(blocks); i++)
+        hs_free(program_pool(), blocks[i]);
 }
 
 static bool read_text(struct cell_reader *reader, struct value *value)
@@ -117,13 +122,13 @@ heapsql_status cells_read_row(struct cell_reader *reader, struct value *values, 
 }
 
 void cells_name_columns(struct rows *rows, int own_columns, const Hs__QueryResult *result,
-                        struct buffer *storage)
+                        struct hs_buffer *storage)
 {
-    storage->size = 0;
+    hs_buffer_reset(storage);
     for (size_t i = 0; i < result->n_column_names; i++)
-        buffer_append(storage, result->column_names[i], strlen(result->column_names[i]) + 1);
+        hs_buffer_add(storage, hs_bytes_at(result->column_names[i], strlen(result->column_names[i]) + 1));
     rows_resize(rows, own_columns + (int)result->n_column_names);
-    const char *name = storage->data;
+    const char *name = hs_buffer_string(storage);
     for (int column = own_columns; column < rows->column_count; column++, name += strlen(name) + 1)
         rows->names[column] = name;
 }

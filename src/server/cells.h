@@ -8,7 +8,10 @@
 /* All zeros is an empty batch. */
 struct cell_writer {
     bool keeps_nuls; /* Perfetto's clients cannot read text that is not cut at its first NUL. */
-    struct buffer types, integers, reals, texts, blobs, blob_bytes;
+    hs_u8_array types, texts, blob_bytes;
+    hs_i64_array integers;
+    HS_ARRAY(double) reals;
+    HS_ARRAY(ProtobufCBinaryData) blobs; /* Only their sizes, until the batch is finished. */
 };
 
 void cells_add(struct cell_writer *writer, struct value value);
@@ -30,6 +33,6 @@ heapsql_status cells_read_row(struct cell_reader *reader, struct value *values, 
 /* Takes a copy of the result's column names for `rows`, after `own_columns` that the caller fills. The text
  * of the names goes in `storage`. */
 void cells_name_columns(struct rows *rows, int own_columns, const Hs__QueryResult *result,
-                        struct buffer *storage);
+                        struct hs_buffer *storage);
 
 #endif

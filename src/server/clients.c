@@ -17,43 +17,44 @@ enum { MOST_CLIENTS = 64 };
 struct client {
     int input, output;
     struct stream stream;
-    struct buffer reply;
+    struct hs_buffer reply;
     size_t sent;
 };
 
 static struct pollfd awaited_event(const struct client *client)
 {
-    return client->reply.size ? (struct pollfd){client->output, POLLOUT}
-                              : (struct pollfd){client->input, POLLIN};
+    return client->reply.bytes.count ? (struct pollfd){client->output, POLLOUT}
+                                     : (struct pollfd){client->input, POLLIN};
 }
 
 /* Reads or writes once. Returns false when the client is done with. */
 static bool serve(struct client *client)
 {
     struct stream *stream = &client->stream;
-    struct buffer *reply = &client->reply;
-    ssize_t size = reply->size ? write(client->output, reply->data + client->sent, reply->size - client->sent)
-                               : frames_read(&stream->input, client->input);
+    struct hs_buffer *reply = &client->reply;
+    ssize_t size = reply->bytes.count ? write(client->output, reply->bytes.at + client->sent,
+                                              reply->bytes.count - client->sent)
+                                      : frames_read(&stream->input, client->input);
     if (size < 0)
         return errno == EAGAIN || errno == EINTR;
-    if (reply->size)
+    if (reply->bytes.count)
         client->sent += (size_t)size;
     else
         stream->has_all_input = size == 0;
-    if (client->sent == reply->size) {
-        client->sent = reply->size = 0;
+    if (client->sent == reply->bytes.count) {
+        client->sent = reply->bytes.count = 0;
         signals_watch_client(client->output, 0);
         stream_reply(stream, reply);
         signals_watch_client(-1, 0);
     }
     stream->service->idle_since = clock_now();
-    return reply->size || !(stream->has_all_input || stream->is_broken);
+    return reply->bytes.count || !(stream->has_all_input || stream->is_broken);
 }
 
 static void free_client(struct client *client)
 {
     stream_free(&client->stream);
-    buffer_free(&client->reply);
+    free_buffer(&client->reply);
 }
 
 static void drop_client(struct client *client)
@@ -81,7 +82,7 @@ void clients_serve_socket(struct service *service, int listener)
         }
         int fd = has_caller ? socket_accept(listener) : -1;
         if (fd >= 0) {
-            clients[count++] = (struct client){fd, fd, .stream.service = service};
+            clients[count++] = (struct client){fd, fd, .stream.service = service, .reply = new_buffer()};
             service->idle_since = clock_now();
         }
     } while (service_time_left(service) != 0);
@@ -91,12 +92,13 @@ void clients_serve_socket(struct service *service, int listener)
 
 static bool serve_stdio(struct service *service)
 {
-    struct client client = {STDIN_FILENO, STDOUT_FILENO, .stream.service = service};
+    struct client client = {STDIN_FILENO, STDOUT_FILENO, .stream.service = service, .reply = new_buffer()};
     for (bool is_open = true; is_open;) {
         struct pollfd event = awaited_event(&client);
         is_open = poll(&event, 1, -1) <= 0 || serve(&client);
     }
-    bool has_ended_well = !client.stream.is_broken && client.stream.has_all_input && client.reply.size == 0;
+    bool has_ended_well =
+        !client.stream.is_broken && client.stream.has_all_input && client.reply.bytes.count == 0;
     if (!has_ended_well)
         console_report("%s",
                        client.stream.is_broken ? "standard input holds a bad request" : strerror(errno));

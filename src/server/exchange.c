@@ -4,55 +4,55 @@
 
 static struct hs_bytes body_of(const struct exchange *exchange)
 {
-    return hs_bytes_at(exchange->stream.input.bytes.data, exchange->stream.input.bytes.size);
+    return frames_rest(&exchange->stream.input);
 }
 
-static bool reply_with(struct buffer *out, const ProtobufCMessage *message)
+static bool reply_with(struct hs_buffer *out, const ProtobufCMessage *message)
 {
     message_append(out, message);
     return false;
 }
 
-static bool reply_with_error(struct buffer *out, const char *error)
+static bool reply_with_error(struct hs_buffer *out, const char *error)
 {
     Hs__PlainResult result = HS__PLAIN_RESULT__INIT;
     result.error = (char *)error;
     return reply_with(out, &result.base);
 }
 
-static bool greet(struct exchange *exchange, struct buffer *out)
+static bool greet(struct exchange *exchange, struct hs_buffer *out)
 {
     (void)exchange;
-    buffer_append_string(
-        out, "This is heapsql's server. It answers the RPC of Perfetto's trace processor, but has "
-             "no\nweb page. From Python: TraceProcessor(addr='HOST:PORT').query('SELECT ...')\n");
+    hs_buffer_add_text(out,
+                       "This is heapsql's server. It answers the RPC of Perfetto's trace processor, but has "
+                       "no\nweb page. From Python: TraceProcessor(addr='HOST:PORT').query('SELECT ...')\n");
     return false;
 }
 
-static bool tell_status(struct exchange *exchange, struct buffer *out)
+static bool tell_status(struct exchange *exchange, struct hs_buffer *out)
 {
     Hs__StatusResult status = service_status(exchange->stream.service);
     return reply_with(out, &status.base);
 }
 
-static bool append_data(struct exchange *exchange, struct buffer *out)
+static bool append_data(struct exchange *exchange, struct hs_buffer *out)
 {
     Hs__AppendResult result = HS__APPEND_RESULT__INIT;
     result.error = (char *)service_append(exchange->stream.service, body_of(exchange));
     return reply_with(out, &result.base);
 }
 
-static bool finish_data(struct exchange *exchange, struct buffer *out)
+static bool finish_data(struct exchange *exchange, struct hs_buffer *out)
 {
     return reply_with_error(out, service_finish(exchange->stream.service));
 }
 
-static bool drop_sql_objects(struct exchange *exchange, struct buffer *out)
+static bool drop_sql_objects(struct exchange *exchange, struct hs_buffer *out)
 {
     return reply_with_error(out, service_drop_sql_objects(exchange->stream.service));
 }
 
-static bool run_query(struct exchange *exchange, struct buffer *out)
+static bool run_query(struct exchange *exchange, struct hs_buffer *out)
 {
     struct stream *stream = &exchange->stream;
     if (!stream->open) {
@@ -65,25 +65,25 @@ static bool run_query(struct exchange *exchange, struct buffer *out)
     return !stream->open->query.has_ended;
 }
 
-static bool compute_metrics(struct exchange *exchange, struct buffer *out)
+static bool compute_metrics(struct exchange *exchange, struct hs_buffer *out)
 {
     struct hs_bytes body = body_of(exchange);
     Hs__MetricRequest *request = hs__metric_request__unpack(NULL, body.size, body.data);
-    struct buffer storage = {0};
+    struct hs_buffer storage = new_buffer();
     Hs__MetricResult result = service_compute_metrics(exchange->stream.service, request, &storage);
     message_append(out, &result.base);
     hs__metric_request__free_unpacked(request, NULL);
-    buffer_free(&storage);
+    free_buffer(&storage);
     return false;
 }
 
-static bool run_stream(struct exchange *exchange, struct buffer *out)
+static bool run_stream(struct exchange *exchange, struct hs_buffer *out)
 {
     exchange->stream.has_all_input = true;
     return stream_reply(&exchange->stream, out);
 }
 
-static bool refuse_summary(struct exchange *exchange, struct buffer *out)
+static bool refuse_summary(struct exchange *exchange, struct hs_buffer *out)
 {
     (void)exchange;
     Hs__SummaryResult result = HS__SUMMARY_RESULT__INIT;
@@ -91,13 +91,13 @@ static bool refuse_summary(struct exchange *exchange, struct buffer *out)
     return reply_with(out, &result.base);
 }
 
-static bool start_metatrace(struct exchange *exchange, struct buffer *out)
+static bool start_metatrace(struct exchange *exchange, struct hs_buffer *out)
 {
     (void)exchange;
     return reply_with_error(out, NULL);
 }
 
-static bool refuse_metatrace(struct exchange *exchange, struct buffer *out)
+static bool refuse_metatrace(struct exchange *exchange, struct hs_buffer *out)
 {
     (void)exchange;
     Hs__MetatraceResult result = HS__METATRACE_RESULT__INIT;
@@ -105,9 +105,9 @@ static bool refuse_metatrace(struct exchange *exchange, struct buffer *out)
     return reply_with(out, &result.base);
 }
 
-static bool refuse(struct exchange *exchange, struct buffer *out)
+static bool refuse(struct exchange *exchange, struct hs_buffer *out)
 {
-    buffer_printf(out, "heapsql does not support %s\n", exchange->endpoint->path);
+    hs_buffer_format(out, "heapsql does not support %s\n", exchange->endpoint->path);
     return false;
 }
 
@@ -144,11 +144,11 @@ void exchange_close(struct exchange *exchange)
 
 void exchange_add_body(struct exchange *exchange, struct hs_bytes bytes)
 {
-    buffer_append(&exchange->stream.input.bytes, bytes.data, bytes.size);
+    frames_add(&exchange->stream.input, bytes);
     exchange->stream.service->idle_since = clock_now();
 }
 
-bool exchange_reply(struct exchange *exchange, struct buffer *out)
+bool exchange_reply(struct exchange *exchange, struct hs_buffer *out)
 {
     bool has_more = exchange->endpoint->reply(exchange, out);
     exchange->stream.service->idle_since = clock_now();

@@ -18,7 +18,7 @@ enum reply_kind {
 struct endpoint {
     const char *path;
     /* Appends the next piece of the reply, and returns whether there may be another. */
-    bool (*reply)(struct exchange *exchange, struct buffer *out);
+    bool (*reply)(struct exchange *exchange, struct hs_buffer *out);
     bool takes_body;
     enum reply_kind kind;
 };
@@ -30,6 +30,6 @@ void exchange_close(struct exchange *exchange);
 void exchange_add_body(struct exchange *exchange, struct hs_bytes bytes);
 
 /* Once the body is whole, call it until it returns false. Each call appends a piece, which may be empty. */
-bool exchange_reply(struct exchange *exchange, struct buffer *out);
+bool exchange_reply(struct exchange *exchange, struct hs_buffer *out);
 
 #endif

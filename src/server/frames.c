@@ -1,7 +1,7 @@
 #include "server/frames.h"
 
 #include "base/wire.h"
-#include "host/varint.h"
+#include "base/wire_writer.h"
 
 #include <errno.h>
 #include <unistd.h>
@@ -10,21 +10,38 @@ enum { FRAME_TAG = HS_BYTES(1), READ_SIZE = 256 << 10 };
 
 ssize_t frames_read(struct frames *frames, int fd)
 {
-    struct buffer *bytes = &frames->bytes;
+    hs_u8_array *bytes = &frames->bytes;
     if (frames->taken) {
-        bytes->size -= frames->taken;
-        memmove(bytes->data, bytes->data + frames->taken, bytes->size);
+        bytes->count -= (uint32_t)frames->taken;
+        memmove(bytes->at, bytes->at + frames->taken, bytes->count);
         frames->taken = 0;
     }
-    ssize_t size = read(fd, buffer_reserve(bytes, READ_SIZE), READ_SIZE);
+    must(HS_RESERVE(program_pool(), bytes, READ_SIZE));
+    ssize_t size = read(fd, bytes->at + bytes->count, READ_SIZE);
     if (size > 0)
-        bytes->size += (size_t)size;
+        bytes->count += (uint32_t)size;
     return size;
+}
+
+void frames_add(struct frames *frames, struct hs_bytes bytes)
+{
+    must(HS_APPEND(program_pool(), &frames->bytes, bytes.data, bytes.size));
+}
+
+void frames_free(struct frames *frames)
+{
+    hs_free(program_pool(), frames->bytes.at);
+    *frames = (struct frames){0};
+}
+
+struct hs_bytes frames_rest(const struct frames *frames)
+{
+    return hs_skip(hs_bytes_at(frames->bytes.at, frames->bytes.count), frames->taken);
 }
 
 enum frame_state frames_take(struct frames *frames, size_t size_limit, struct hs_bytes *message)
 {
-    struct hs_bytes rest = hs_skip(hs_bytes_at(frames->bytes.data, frames->bytes.size), frames->taken);
+    struct hs_bytes rest = frames_rest(frames);
     if (rest.size == 0)
         return FRAME_UNFINISHED;
     if (rest.data[0] != FRAME_TAG)
@@ -64,20 +81,20 @@ bool frames_send(int fd, struct hs_bytes bytes)
     return true;
 }
 
-void frame_append_header(struct buffer *out, size_t message_size)
+void frame_append_header(struct hs_buffer *out, size_t message_size)
 {
-    buffer_append_char(out, FRAME_TAG);
-    varint_append(out, message_size);
+    hs_buffer_add_char(out, FRAME_TAG);
+    hs_wire_add_varint(out, message_size);
 }
 
-void frame_append(struct buffer *out, const ProtobufCMessage *message)
+void frame_append(struct hs_buffer *out, const ProtobufCMessage *message)
 {
     frame_append_header(out, protobuf_c_message_get_packed_size(message));
     message_append(out, message);
 }
 
-void message_append(struct buffer *out, const ProtobufCMessage *message)
+void message_append(struct hs_buffer *out, const ProtobufCMessage *message)
 {
-    char *room = buffer_reserve(out, protobuf_c_message_get_packed_size(message));
-    out->size += protobuf_c_message_pack(message, (uint8_t *)room);
+    uint8_t *room = room_in(out, protobuf_c_message_get_packed_size(message));
+    out->bytes.count += (uint32_t)protobuf_c_message_pack(message, room);
 }

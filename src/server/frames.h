@@ -3,14 +3,14 @@
 #define SERVER_FRAMES_H
 
 #include "base/bytes.h"
-#include "host/buffer.h"
+#include "host/memory.h"
 
 #include <protobuf-c/protobuf-c.h>
 #include <sys/types.h>
 
 /* All zeros is a stream of which nothing has come. */
 struct frames {
-    struct buffer bytes;
+    hs_u8_array bytes;
     size_t taken;
 };
 
@@ -18,6 +18,12 @@ enum frame_state { FRAME_WHOLE, FRAME_UNFINISHED, FRAME_MALFORMED, FRAME_TOO_BIG
 
 /* Reads once, and returns what read() does. */
 ssize_t frames_read(struct frames *frames, int fd);
+
+void frames_add(struct frames *frames, struct hs_bytes bytes);
+void frames_free(struct frames *frames);
+
+/* What has come and is not yet taken. */
+struct hs_bytes frames_rest(const struct frames *frames);
 
 /* Takes the next message if all of it has come. It is borrowed until more bytes are added. */
 enum frame_state frames_take(struct frames *frames, size_t size_limit, struct hs_bytes *message);
@@ -28,10 +34,10 @@ bool frames_await(struct frames *frames, int fd, struct hs_bytes *message);
 /* Writes all of `bytes`. Returns false, with errno set, if it cannot. */
 bool frames_send(int fd, struct hs_bytes bytes);
 
-void frame_append_header(struct buffer *out, size_t message_size);
-void frame_append(struct buffer *out, const ProtobufCMessage *message);
+void frame_append_header(struct hs_buffer *out, size_t message_size);
+void frame_append(struct hs_buffer *out, const ProtobufCMessage *message);
 
 /* Appends a message without a frame. */
-void message_append(struct buffer *out, const ProtobufCMessage *message);
+void message_append(struct hs_buffer *out, const ProtobufCMessage *message);
 
 #endif

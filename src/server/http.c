@@ -70,7 +70,7 @@ static void run_daemons(const struct daemons *daemons, struct http_server *serve
 
 static void announce(struct listeners *listeners)
 {
-    console_report("listening on %s", buffer_string(&listeners->urls));
+    console_report("listening on %s", hs_buffer_string(&listeners->urls));
     if (listeners->is_exposed)
         console_report("warning: HTTP is not encrypted, so whoever can watch the network sees the token");
 }
@@ -82,11 +82,13 @@ bool http_serve(const struct http_options *options, const struct service_options
     signals_start(NULL);
     struct listeners listeners = {0};
     struct daemons daemons = {0};
-    struct http_server server = {
-        .access = {.origins = options->origins, .hosts = options->hosts, .address = options->address}};
+    struct http_server server = {.access = {.token = new_buffer(),
+                                            .origins = options->origins,
+                                            .hosts = options->hosts,
+                                            .address = options->address}};
     bool is_ready =
         token_read(&server.access.token, options->token_path) &&
-        listeners_open(&listeners, options->address, options->port, server.access.token.size > 0) &&
+        listeners_open(&listeners, options->address, options->port, server.access.token.bytes.count > 0) &&
         start_daemons(&daemons, &server, &listeners) && service_open(&server.service, service);
     if (is_ready) {
         server.access.accepts_addresses = listeners.is_exposed;
@@ -100,7 +102,7 @@ bool http_serve(const struct http_options *options, const struct service_options
             close(listeners.fds[i]);
     }
     service_close(&server.service);
-    buffer_free(&server.access.token);
-    buffer_free(&listeners.urls);
+    free_buffer(&server.access.token);
+    free_buffer(&listeners.urls);
     return is_ready;
 }

@@ -13,7 +13,7 @@ enum { LONGEST_HEAD = 8 << 10, LONGEST_CAUSE = 200 };
 #define HOST_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789.-_"
 
 struct url {
-    struct buffer host, port;
+    struct hs_buffer host, port;
     bool is_bracketed;
 };
 
@@ -27,24 +27,25 @@ static bool read_url(struct url *url, const char *server)
     const char *at = hs_starts_with(hs_text(server), SCHEME) ? server + strlen(SCHEME) : server;
     url->is_bracketed = *at == '[';
     at += url->is_bracketed;
-    buffer_append(&url->host, at, strspn(at, url->is_bracketed ? HOST_CHARACTERS ":" : HOST_CHARACTERS));
-    at += url->host.size;
+    hs_buffer_add(&url->host,
+                  hs_bytes_at(at, strspn(at, url->is_bracketed ? HOST_CHARACTERS ":" : HOST_CHARACTERS)));
+    at += url->host.bytes.count;
     if (url->is_bracketed && *at++ != ']')
         return false;
     if (*at == ':') {
         at++;
-        buffer_append(&url->port, at, strspn(at, "0123456789"));
-        at += url->port.size;
+        hs_buffer_add(&url->port, hs_bytes_at(at, strspn(at, "0123456789")));
+        at += url->port.bytes.count;
     } else {
-        buffer_printf(&url->port, "%d", DEFAULT_HTTP_PORT);
+        hs_buffer_format(&url->port, "%d", DEFAULT_HTTP_PORT);
     }
-    return url->host.size && url->port.size && !at[*at == '/'];
+    return url->host.bytes.count && url->port.bytes.count && !at[*at == '/'];
 }
 
 static int connect_to(struct url *url, const char *server)
 {
     struct addrinfo *found;
-    int error = getaddrinfo(buffer_string(&url->host), buffer_string(&url->port),
+    int error = getaddrinfo(hs_buffer_string(&url->host), hs_buffer_string(&url->port),
                             &(struct addrinfo){.ai_socktype = SOCK_STREAM}, &found);
     if (error) {
         console_report("no server '%s' can be reached: %s", server, gai_strerror(error));
@@ -68,52 +69,51 @@ static int connect_to(struct url *url, const char *server)
 /* A server that refuses may hang up before it has all of the request. Its reply says why. */
 static void send_request(int fd, struct url *url, const char *token, struct hs_bytes body)
 {
-    struct buffer request = {0};
+    struct hs_buffer request = new_buffer();
     /* A reply to version 1.0 is not cut into chunks. */
-    buffer_printf(&request, "POST /rpc HTTP/1.0\r\nHost: %s%s%s:%s\r\nContent-Length: %zu\r\n",
-                  url->is_bracketed ? "[" : "", buffer_string(&url->host), url->is_bracketed ? "]" : "",
-                  buffer_string(&url->port), body.size);
+    hs_buffer_format(&request, "POST /rpc HTTP/1.0\r\nHost: %s%s%s:%s\r\nContent-Length: %zu\r\n",
+                     url->is_bracketed ? "[" : "", hs_buffer_string(&url->host), url->is_bracketed ? "]" : "",
+                     hs_buffer_string(&url->port), body.size);
     if (*token)
-        buffer_printf(&request, "Authorization: Bearer %s\r\n", token);
-    buffer_append_string(&request, "\r\n");
-    buffer_append(&request, body.data, body.size);
+        hs_buffer_format(&request, "Authorization: Bearer %s\r\n", token);
+    hs_buffer_add_text(&request, "\r\n");
+    hs_buffer_add(&request, hs_bytes_at(body.data, body.size));
     ssize_t size = 1;
-    for (size_t sent = 0; sent < request.size && size > 0; sent += (size_t)size)
-        size = send(fd, request.data + sent, request.size - sent, MSG_NOSIGNAL);
-    buffer_free(&request);
+    for (size_t sent = 0; sent < request.bytes.count && size > 0; sent += (size_t)size)
+        size = send(fd, request.bytes.at + sent, request.bytes.count - sent, MSG_NOSIGNAL);
+    free_buffer(&request);
 }
 
 /* A byte at a time, so that all that follows `end` stays unread. */
-static void read_up_to(int fd, struct buffer *text, const char *end, size_t most)
+static void read_up_to(int fd, struct hs_buffer *text, const char *end, size_t most)
 {
     char byte;
-    while (text->size < most && !hs_ends_with(hs_bytes_at(buffer_string(text), text->size), end) &&
-           read(fd, &byte, 1) == 1)
-        buffer_append_char(text, byte);
+    while (text->bytes.count < most && !hs_ends_with(hs_buffer_bytes(text), end) && read(fd, &byte, 1) == 1)
+        hs_buffer_add_char(text, byte);
 }
 
 static bool is_accepted(int fd, const char *server)
 {
-    struct buffer text = {0};
+    struct hs_buffer text = new_buffer();
     read_up_to(fd, &text, "\r\n\r\n", LONGEST_HEAD);
-    struct hs_bytes head = hs_text(buffer_string(&text));
+    struct hs_bytes head = hs_text(hs_buffer_string(&text));
     bool is_http = hs_starts_with(head, "HTTP/1.");
     bool is_ok = is_http && hs_starts_with(hs_after(head, " "), "200");
-    text.size = 0;
+    hs_buffer_reset(&text);
     if (!is_http) {
         console_report("%s: the server has stopped, or does not speak HTTP", server);
     } else if (!is_ok) {
         read_up_to(fd, &text, "\n", LONGEST_CAUSE);
-        const char *cause = buffer_string(&text);
+        const char *cause = hs_buffer_string(&text);
         console_report("%s: the server refuses: %.*s", server, (int)strcspn(cause, "\n"), cause);
     }
-    buffer_free(&text);
+    free_buffer(&text);
     return is_ok;
 }
 
 int http_post_rpc(const char *server, const char *token, struct hs_bytes body)
 {
-    struct url url = {0};
+    struct url url = {new_buffer(), new_buffer()};
     int fd = -1;
     if (read_url(&url, server))
         fd = connect_to(&url, server);
@@ -125,7 +125,7 @@ int http_post_rpc(const char *server, const char *token, struct hs_bytes body)
         close(fd);
         fd = -1;
     }
-    buffer_free(&url.host);
-    buffer_free(&url.port);
+    free_buffer(&url.host);
+    free_buffer(&url.port);
     return fd;
 }

@@ -16,8 +16,8 @@ struct request {
     struct MHD_Connection *connection;
     const char *allowed_origin; /* NULL unless the request has an Origin that is allowed. */
     struct exchange exchange;
-    struct buffer piece; /* Of the reply. */
-    size_t sent;         /* Of the piece. */
+    struct hs_buffer piece; /* Of the reply. */
+    size_t sent;            /* Of the piece. */
     bool has_more;
 };
 
@@ -31,7 +31,7 @@ void http_connection_note(void *server, struct MHD_Connection *connection, void 
                           enum MHD_ConnectionNotificationCode event)
 {
     const struct http_server *http = server;
-    if (event == MHD_CONNECTION_NOTIFY_STARTED && !http->access.token.size &&
+    if (event == MHD_CONNECTION_NOTIFY_STARTED && !http->access.token.bytes.count &&
         peer_is_own_user(socket_of(&http->call, connection)))
         *own_user_mark = server;
 }
@@ -48,9 +48,9 @@ static struct MHD_Response *with_header(const struct request *request, struct MH
     return response;
 }
 
-static struct MHD_Response *response_of(const struct request *request, struct buffer *body)
+static struct MHD_Response *response_of(const struct request *request, struct hs_buffer *body)
 {
-    return request->call->MHD_create_response_from_buffer(body->size, buffer_string(body),
+    return request->call->MHD_create_response_from_buffer(body->bytes.count, (char *)hs_buffer_string(body),
                                                           MHD_RESPMEM_MUST_COPY);
 }
 
@@ -71,7 +71,7 @@ static enum MHD_Result send_response(const struct request *request, unsigned sta
 /* A reply that comes before the body has been read also closes the connection. */
 static enum MHD_Result refuse(struct request *request, unsigned status, const char *cause)
 {
-    buffer_printf(&request->piece, "%s\n", cause);
+    hs_buffer_format(&request->piece, "%s\n", cause);
     struct MHD_Response *response = response_of(request, &request->piece);
     if (status == MHD_HTTP_UNAUTHORIZED)
         with_header(request, response, MHD_HTTP_HEADER_WWW_AUTHENTICATE, "Bearer");
@@ -122,11 +122,11 @@ static enum MHD_Result check_headers(struct request *request, struct http_server
 
 static void make_piece(struct request *request)
 {
-    request->sent = request->piece.size = 0;
+    request->sent = request->piece.bytes.count = 0;
     signals_watch_client(socket_of(request->call, request->connection), POLLRDHUP);
     do
         request->has_more = exchange_reply(&request->exchange, &request->piece);
-    while (request->has_more && request->piece.size == 0);
+    while (request->has_more && request->piece.bytes.count == 0);
     signals_watch_client(-1, 0);
 }
 
@@ -135,13 +135,13 @@ static ssize_t read_reply(void *state, uint64_t position, char *block, size_t ro
 {
     (void)position;
     struct request *request = state;
-    if (request->sent == request->piece.size && request->has_more)
+    if (request->sent == request->piece.bytes.count && request->has_more)
         make_piece(request);
-    size_t size = HS_MIN(room, request->piece.size - request->sent);
+    size_t size = HS_MIN(room, request->piece.bytes.count - request->sent);
     if (size == 0)
         return request->exchange.endpoint->kind == REPLY_UNSUPPORTED ? MHD_CONTENT_READER_END_WITH_ERROR
                                                                      : MHD_CONTENT_READER_END_OF_STREAM;
-    memcpy(block, request->piece.data + request->sent, size);
+    memcpy(block, request->piece.bytes.at + request->sent, size);
     request->sent += size;
     return (ssize_t)size;
 }
@@ -175,7 +175,7 @@ enum MHD_Result http_request_advance(void *server, struct MHD_Connection *connec
     struct request *request = *state;
     if (!request) {
         *state = request = allocated(malloc(sizeof *request));
-        *request = (struct request){&((struct http_server *)server)->call, connection};
+        *request = (struct request){&((struct http_server *)server)->call, connection, .piece = new_buffer()};
         return check_headers(request, server, path, method);
     }
     if (*size == 0)
@@ -195,7 +195,7 @@ void http_request_end(void *server, struct MHD_Connection *connection, void **st
     if (!request)
         return;
     exchange_close(&request->exchange);
-    buffer_free(&request->piece);
+    free_buffer(&request->piece);
     free(request);
     *state = NULL;
 }

@@ -22,12 +22,12 @@ static bool is_loopback(const union address *address)
                           : ntohl(address->v4.sin_addr.s_addr) >> IN_CLASSA_NSHIFT == IN_LOOPBACKNET;
 }
 
-static void append_url(struct buffer *out, union address *address)
+static void append_url(struct hs_buffer *out, union address *address)
 {
     char host[NI_MAXHOST] = "";
     (void)getnameinfo(&address->any, sizeof *address, host, sizeof host, NULL, 0, NI_NUMERICHOST);
-    buffer_printf(out, is_v6(address) ? "%shttp://[%s]:%u" : "%shttp://%s:%u", out->size ? " and " : "", host,
-                  ntohs(*port_of(address)));
+    hs_buffer_format(out, is_v6(address) ? "%shttp://[%s]:%u" : "%shttp://%s:%u",
+                     out->bytes.count ? " and " : "", host, ntohs(*port_of(address)));
 }
 
 /* Returns an errno value, or 0 after filling in the port that it got. */
@@ -77,9 +77,9 @@ static bool listen_on_all(struct listeners *listeners, const struct addrinfo *fi
     }
     if (may_go_on && listeners->count)
         return true;
-    listeners->urls.size = 0;
+    hs_buffer_reset(&listeners->urls);
     append_url(&listeners->urls, &address);
-    console_report("cannot listen on %s: %s", buffer_string(&listeners->urls), strerror(error));
+    console_report("cannot listen on %s: %s", hs_buffer_string(&listeners->urls), strerror(error));
     return false;
 }
 
@@ -95,7 +95,7 @@ static bool are_all_loopback(const struct addrinfo *entry)
 
 bool listeners_open(struct listeners *listeners, const char *host, uint16_t port, bool has_token)
 {
-    *listeners = (struct listeners){0};
+    *listeners = (struct listeners){.urls = new_buffer()};
     struct addrinfo *found;
     int error = getaddrinfo(host, "0", &(struct addrinfo){.ai_socktype = SOCK_STREAM}, &found);
     if (error) {

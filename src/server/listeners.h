@@ -2,7 +2,7 @@
 #ifndef SERVER_LISTENERS_H
 #define SERVER_LISTENERS_H
 
-#include "host/buffer.h"
+#include "host/memory.h"
 
 #include <netinet/in.h>
 #include <stdbool.h>
@@ -18,8 +18,8 @@ union address {
 struct listeners {
     int fds[MOST_LISTENERS]; /* They do not block. The caller closes them. */
     size_t count;
-    bool is_exposed;    /* One of them is not on loopback. */
-    struct buffer urls; /* For people to read. The caller frees it. */
+    bool is_exposed;       /* One of them is not on loopback. */
+    struct hs_buffer urls; /* For people to read. The caller frees it. */
 };
 
 /* Listens on every address of `host`, or on loopback for NULL. Port 0 is any that is free. Without a token,

@@ -14,15 +14,15 @@ enum owner { NOT_LISTED, OWN_USER, OTHER_USER };
 
 /* As the kernel prints it: 32-bit words in the machine's byte order. An IPv6 socket can have an IPv4
  * address. */
-static void append_address(struct buffer *out, const union address *address, bool as_v6)
+static void append_address(struct hs_buffer *out, const union address *address, bool as_v6)
 {
     uint32_t words[4] = {0, 0, htonl(UINT16_MAX), address->v4.sin_addr.s_addr};
     bool is_v6 = address->any.sa_family == AF_INET6;
     if (is_v6)
         memcpy(words, &address->v6.sin6_addr, sizeof words);
     for (size_t i = as_v6 ? 0 : HS_COUNT(words) - 1; i < HS_COUNT(words); i++)
-        buffer_printf(out, "%08X", words[i]);
-    buffer_printf(out, ":%04X ", ntohs(is_v6 ? address->v6.sin6_port : address->v4.sin_port));
+        hs_buffer_format(out, "%08X", words[i]);
+    hs_buffer_format(out, ":%04X ", ntohs(is_v6 ? address->v6.sin6_port : address->v4.sin_port));
 }
 
 /* A socket that its program has closed has no inode, and may be shown as root's whoever made it. */
@@ -44,17 +44,17 @@ static enum owner find_owner(const union address *peer, const union address *own
     FILE *table = fopen(as_v6 ? "/proc/net/tcp6" : "/proc/net/tcp", "re");
     if (!table)
         return NOT_LISTED;
-    struct buffer ends = {0};
-    buffer_append_string(&ends, ": ");
+    struct hs_buffer ends = new_buffer();
+    hs_buffer_add_text(&ends, ": ");
     append_address(&ends, peer, as_v6);
     append_address(&ends, own, as_v6);
     enum owner owner = NOT_LISTED;
     for (char row[LONGEST_ROW]; owner == NOT_LISTED && fgets(row, sizeof row, table);) {
-        const char *found = strstr(row, buffer_string(&ends));
+        const char *found = strstr(row, hs_buffer_string(&ends));
         if (found)
-            owner = read_owner(hs_text(found + ends.size));
+            owner = read_owner(hs_text(found + ends.bytes.count));
     }
-    buffer_free(&ends);
+    free_buffer(&ends);
     (void)fclose(table);
     return owner;
 }

@@ -2,6 +2,13 @@
 
 #include "host/clock.h"
 
+struct query query_new(void)
+{
+    struct hs_buffer empty = new_buffer();
+    return (struct query){
+        .status = HEAPSQL_DONE, .sql = empty, .statement = empty, .error = empty, .names = empty};
+}
+
 static void close_cursor(struct query *query)
 {
     heapsql_cursor_close(query->cursor);
@@ -10,8 +17,8 @@ static void close_cursor(struct query *query)
 
 void query_fail(struct query *query, const char *message)
 {
-    if (query->error.size == 0)
-        buffer_append_string(&query->error, message);
+    if (query->error.bytes.count == 0)
+        hs_buffer_add_text(&query->error, message);
     query->status = HEAPSQL_DONE;
     close_cursor(query);
 }
@@ -20,7 +27,7 @@ static void take_status(struct query *query, heapsql_status status)
 {
     query->status = status;
     if (status != HEAPSQL_ROW && status != HEAPSQL_DONE)
-        buffer_append_string(&query->error, heapsql_message(query->handle));
+        hs_buffer_add_text(&query->error, heapsql_message(query->handle));
 }
 
 /* The statements that have already run become spaces, so that errors keep their line numbers. */
@@ -35,11 +42,11 @@ static void blank_out(char *sql, size_t size)
 /* Steps the current statement once, and returns whether it is the one that gives the result. */
 static bool begin_statement(struct query *query, heapsql_status *status, bool is_one_statement)
 {
-    const char *sql = query->sql.data;
+    const char *sql = hs_buffer_string(&query->sql);
     size_t start = query->next_start + strspn(sql + query->next_start, " \t\n\f\r;");
     size_t end = heapsql_statement_end(query->cursor);
-    query->statement.size = 0;
-    buffer_append(&query->statement, sql + start, end - start);
+    hs_buffer_reset(&query->statement);
+    hs_buffer_add(&query->statement, hs_bytes_at(sql + start, end - start));
     query->next_start = end + (sql[end] == ';');
     *status = heapsql_step(query->cursor);
     query->statement_count++;
@@ -50,7 +57,7 @@ static bool begin_statement(struct query *query, heapsql_status *status, bool is
 static heapsql_status run_to_result(struct query *query, const struct query_request *request)
 {
     heapsql_status status =
-        heapsql_query_named(query->handle, request->name, query->sql.data, &query->cursor);
+        heapsql_query_named(query->handle, request->name, hs_buffer_string(&query->sql), &query->cursor);
     while (status == HEAPSQL_OK && !begin_statement(query, &status, request->is_one_statement)) {
         while (status == HEAPSQL_ROW)
             status = heapsql_step(query->cursor);
@@ -62,16 +69,16 @@ static heapsql_status run_to_result(struct query *query, const struct query_requ
 
 void query_start(struct query *query, heapsql *handle, struct query_request request)
 {
-    *query = (struct query){.handle = handle,
-                            .status = HEAPSQL_DONE,
-                            .next_start = request.start,
-                            .start_time = clock_now(),
-                            .cells.keeps_nuls = request.keeps_nuls};
-    buffer_append(&query->sql, request.sql.data, request.sql.size);
-    char *sql = buffer_string(&query->sql);
-    if (strlen(sql) < query->sql.size) {
+    *query = query_new();
+    query->handle = handle;
+    query->next_start = request.start;
+    query->start_time = clock_now();
+    query->cells.keeps_nuls = request.keeps_nuls;
+    hs_buffer_add(&query->sql, request.sql);
+    char *sql = (char *)hs_buffer_string(&query->sql);
+    if (strlen(sql) < query->sql.bytes.count) {
         query_fail(query, "the SQL holds a NUL");
-    } else if (request.start > query->sql.size) {
+    } else if (request.start > query->sql.bytes.count) {
         query_fail(query, "the start offset is past the end of the SQL");
     } else if (!request.is_one_statement || !script_is_blank(sql + request.start)) {
         blank_out(sql, request.start);
@@ -81,11 +88,12 @@ void query_start(struct query *query, heapsql *handle, struct query_request requ
 
 bool query_go_on(struct query *query)
 {
-    if (query->error.size || query->statement_count == 0)
+    if (query->error.bytes.count || query->statement_count == 0)
         return false;
     query->has_begun = query->has_ended = false;
     query->statement_count = query->statements_with_rows = 0;
-    query->statement.size = query->names.size = 0;
+    hs_buffer_reset(&query->statement);
+    hs_buffer_reset(&query->names);
     heapsql_status status = heapsql_next_statement(query->cursor);
     if (status == HEAPSQL_OK)
         begin_statement(query, &status, true);
@@ -99,13 +107,13 @@ static void describe_result(struct query *query)
     result->n_column_names = (size_t)heapsql_column_count(query->cursor);
     for (size_t column = 0; column < result->n_column_names; column++) {
         const char *name = heapsql_column_name(query->cursor, (int)column);
-        buffer_append(&query->names, &name, sizeof name);
+        hs_buffer_add(&query->names, hs_bytes_at(&name, sizeof name));
     }
-    result->column_names = (char **)query->names.data;
+    result->column_names = (char **)query->names.bytes.at;
     result->has_statement_count = result->has_statements_with_rows = true;
     result->statement_count = query->statement_count;
     result->statements_with_rows = query->statements_with_rows;
-    result->last_statement = buffer_string(&query->statement);
+    result->last_statement = (char *)hs_buffer_string(&query->statement);
 }
 
 Hs__QueryResult *query_next(struct query *query)
@@ -126,7 +134,7 @@ Hs__QueryResult *query_next(struct query *query)
     query->has_ended = query->status != HEAPSQL_ROW;
     query->batch = cells_finish(&query->cells, query->has_ended);
     result->batch = &query->batch;
-    result->error = query->error.size ? buffer_string(&query->error) : NULL;
+    result->error = query->error.bytes.count ? (char *)hs_buffer_string(&query->error) : NULL;
     result->has_milliseconds = query->has_ended && query->handle;
     result->milliseconds = (double)(clock_now() - query->start_time) / NANOSECONDS_PER_MILLISECOND;
     return result;
@@ -135,9 +143,9 @@ Hs__QueryResult *query_next(struct query *query)
 void query_free(struct query *query)
 {
     close_cursor(query);
-    buffer_free(&query->sql);
-    buffer_free(&query->statement);
-    buffer_free(&query->error);
-    buffer_free(&query->names);
+    free_buffer(&query->sql);
+    free_buffer(&query->statement);
+    free_buffer(&query->error);
+    free_buffer(&query->names);
     cells_free(&query->cells);
 }

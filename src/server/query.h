@@ -18,7 +18,7 @@ struct query {
     heapsql *handle;
     heapsql_cursor *cursor;
     heapsql_status status; /* HEAPSQL_ROW while the cursor is on a row that is in no batch yet. */
-    struct buffer sql, statement, error, names;
+    struct hs_buffer sql, statement, error, names;
     size_t next_start; /* Where the text goes on after the statement that gives the rows. */
     uint32_t statement_count, statements_with_rows;
     int64_t start_time;
@@ -28,6 +28,9 @@ struct query {
     Hs__QueryResult result;
 };
 
+/* One that has not started. */
+struct query query_new(void);
+
 /* Runs as far as the first row of the result. A failure becomes part of the result. */
 void query_start(struct query *query, heapsql *handle, struct query_request request);
 
@@ -35,7 +38,8 @@ void query_start(struct query *query, heapsql *handle, struct query_request requ
  * ended. The result that follows the last statement has no statement. */
 bool query_go_on(struct query *query);
 
-/* Stops a query, or one that is all zeros, and makes its next batch the last. It no longer uses its handle.
+/* Stops a query, or one that has not started, and makes its next batch the last. It no longer uses its
+ * handle.
  */
 void query_fail(struct query *query, const char *message);
 

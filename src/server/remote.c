@@ -13,7 +13,7 @@
 struct remote_rows {
     struct rows rows;
     const char *server;
-    struct buffer token;
+    struct hs_buffer token;
     int fd; /* -1 until the first request. */
     Hs__StatementRequest request;
     bool server_goes_on; /* Perfetto's needs a request for each statement. */
@@ -21,7 +21,7 @@ struct remote_rows {
     Hs__Rpc *reply;
     const Hs__QueryResult *result; /* Within the reply. */
     struct cell_reader cells;
-    struct buffer names;
+    struct hs_buffer names;
 };
 
 static heapsql_status fail(const char *message)
@@ -36,7 +36,7 @@ static heapsql_status deliver(struct remote_rows *remote, struct hs_bytes reques
     if (is_http_server(remote->server)) {
         if (remote->fd >= 0)
             close(remote->fd);
-        remote->fd = http_post_rpc(remote->server, buffer_string(&remote->token), request);
+        remote->fd = http_post_rpc(remote->server, hs_buffer_string(&remote->token), request);
         return remote->fd >= 0 ? HEAPSQL_OK : HEAPSQL_IO;
     }
     if (remote->fd < 0)
@@ -54,10 +54,10 @@ static heapsql_status send_request(struct remote_rows *remote)
     request.statement = &remote->request;
     if (hs__rpc__get_packed_size(&request) > LARGEST_REQUEST)
         return fail("the SQL is too long: " TOO_BIG_MESSAGE);
-    struct buffer bytes = {0};
+    struct hs_buffer bytes = new_buffer();
     frame_append(&bytes, &request.base);
-    heapsql_status status = deliver(remote, hs_bytes_at(bytes.data, bytes.size));
-    buffer_free(&bytes);
+    heapsql_status status = deliver(remote, hs_buffer_bytes(&bytes));
+    free_buffer(&bytes);
     return status;
 }
 
@@ -131,6 +131,8 @@ struct rows *remote_rows_open(const char *server, const char *token_path, struct
     struct remote_rows *remote = allocated(malloc(sizeof *remote));
     *remote = (struct remote_rows){.rows = {.next_result = next_result, .step = step},
                                    .server = server,
+                                   .token = new_buffer(),
+                                   .names = new_buffer(),
                                    .fd = -1,
                                    .request = HS__STATEMENT_REQUEST__INIT};
     Hs__StatementRequest *request = &remote->request;
@@ -151,10 +153,10 @@ void remote_rows_close(struct rows *rows)
         return;
     if (remote->fd >= 0)
         close(remote->fd);
-    buffer_free(&remote->token);
+    free_buffer(&remote->token);
     drop_reply(remote);
-    buffer_free(&remote->frames.bytes);
-    buffer_free(&remote->names);
+    frames_free(&remote->frames);
+    free_buffer(&remote->names);
     rows_free(rows);
     free(remote);
 }

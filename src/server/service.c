@@ -27,10 +27,10 @@ static void stop_queries(struct service *service)
 
 static void end_upload(struct upload *upload)
 {
-    buffer_free(&upload->head);
+    free_buffer(&upload->head);
     if (upload->is_archive)
         close(upload->archive);
-    *upload = (struct upload){0};
+    *upload = (struct upload){.head = new_buffer()};
 }
 
 static void close_handle(struct service *service)
@@ -52,24 +52,25 @@ static void begin_load(struct service *service)
 {
     open_handle(service);
     end_upload(&service->upload);
-    service->trace_name.size = service->failure.size = 0;
+    hs_buffer_reset(&service->trace_name);
+    hs_buffer_reset(&service->failure);
     service->state = SERVICE_LOADING;
 }
 
 /* The first cause stands. */
 static const char *fail_load(struct service *service, const char *cause)
 {
-    if (service->failure.size == 0)
-        buffer_printf(&service->failure, "the trace cannot be loaded: %s", cause);
+    if (service->failure.bytes.count == 0)
+        hs_buffer_format(&service->failure, "the trace cannot be loaded: %s", cause);
     service->state = SERVICE_FAILED;
     end_upload(&service->upload);
-    return buffer_string(&service->failure);
+    return hs_buffer_string(&service->failure);
 }
 
 static bool become_ready(struct service *service, const char *name, uint64_t size)
 {
     if (name)
-        buffer_printf(&service->trace_name, "%s (%" PRIu64 " MB)", name, size / MEGABYTE);
+        hs_buffer_format(&service->trace_name, "%s (%" PRIu64 " MB)", name, size / MEGABYTE);
     service->state = SERVICE_READY;
     signals_watch_handle(service->handle);
     return packages_add(&service->options.packages, service->handle);
@@ -80,7 +81,7 @@ static const char *refusal(struct service *service)
 {
     if (service->state == SERVICE_LOADING)
         return "the trace is still being sent; end it with notify_eof";
-    return service->state == SERVICE_FAILED ? buffer_string(&service->failure) : NULL;
+    return service->state == SERVICE_FAILED ? hs_buffer_string(&service->failure) : NULL;
 }
 
 static bool start_with_trace(struct service *service)
@@ -103,7 +104,8 @@ static bool start_empty(struct service *service)
 
 bool service_open(struct service *service, const struct service_options *options)
 {
-    *service = (struct service){*options};
+    *service = (struct service){*options, .upload.head = new_buffer(), .trace_name = new_buffer(),
+                                .failure = new_buffer()};
     service->options.handles.forbid_files = true;
     bool is_ready = options->trace_path ? start_with_trace(service) : start_empty(service);
     service->idle_since = clock_now();
@@ -114,8 +116,8 @@ void service_close(struct service *service)
 {
     close_handle(service);
     end_upload(&service->upload);
-    buffer_free(&service->trace_name);
-    buffer_free(&service->failure);
+    free_buffer(&service->trace_name);
+    free_buffer(&service->failure);
 }
 
 int service_time_left(const struct service *service)
@@ -129,8 +131,8 @@ int service_time_left(const struct service *service)
 
 static const char *fail_spool(struct service *service)
 {
-    buffer_printf(&service->failure, "cannot keep the archive in %s: %s", temporary_folder(),
-                  strerror(errno));
+    hs_buffer_format(&service->failure, "cannot keep the archive in %s: %s", temporary_folder(),
+                     strerror(errno));
     return fail_load(service, "");
 }
 
@@ -150,8 +152,8 @@ static const char *spool_archive(struct service *service, struct hs_bytes data)
 static const char *check_load(struct service *service, heapsql_status status)
 {
     const struct upload *upload = &service->upload;
-    if (status == HEAPSQL_ARCHIVE && upload->head.size == upload->size)
-        return spool_archive(service, hs_bytes_at(upload->head.data, upload->head.size));
+    if (status == HEAPSQL_ARCHIVE && upload->head.bytes.count == upload->size)
+        return spool_archive(service, hs_buffer_bytes(&upload->head));
     return status == HEAPSQL_OK ? NULL : fail_load(service, heapsql_message(service->handle));
 }
 
@@ -161,9 +163,9 @@ const char *service_append(struct service *service, struct hs_bytes data)
         begin_load(service);
     struct upload *upload = &service->upload;
     if (upload->size < KEPT_HEAD)
-        buffer_append(&upload->head, data.data, data.size);
+        hs_buffer_add(&upload->head, data);
     else
-        buffer_free(&upload->head);
+        free_buffer(&upload->head);
     upload->size += data.size;
     return upload->is_archive ? spool_archive(service, data)
                               : check_load(service, heapsql_feed(service->handle, data.data, data.size));
@@ -251,40 +253,43 @@ const char *service_add_package(struct service *service, const Hs__PackageReques
 Hs__StatusResult service_status(struct service *service)
 {
     Hs__StatusResult status = HS__STATUS_RESULT__INIT;
-    status.trace_name = buffer_string(&service->trace_name);
+    status.trace_name = (char *)hs_buffer_string(&service->trace_name);
     status.version = (char *)"heapsql " HEAPSQL_VERSION;
     status.has_api_version = true;
     status.api_version = API_VERSION;
     return status;
 }
 
-static bool compute_metrics(struct service *service, const Hs__MetricRequest *request, struct buffer *out)
+static bool compute_metrics(struct service *service, const Hs__MetricRequest *request, struct hs_buffer *out)
 {
     const char *error = refusal(service);
     if (!request || request->format < ENCODING_BINARY || request->format > ENCODING_JSON)
         error = "the request is malformed, or asks for an unknown format";
     if (error) {
-        buffer_append_string(out, error);
+        hs_buffer_add_text(out, error);
         return false;
     }
     struct metric_choice choice = {.encoding = (enum encoding)request->format};
-    for (size_t i = 0; i < request->n_names; i++) {
-        if (!metrics_choose(&choice, request->names[i], out))
-            return false;
-    }
-    return metrics_compute(service->handle, &choice, out);
+    struct buffer text = {0};
+    bool succeeded = true;
+    for (size_t i = 0; succeeded && i < request->n_names; i++)
+        succeeded = metrics_choose(&choice, request->names[i], &text);
+    succeeded = succeeded && metrics_compute(service->handle, &choice, &text);
+    hs_buffer_add(out, hs_bytes_at(text.data, text.size));
+    buffer_free(&text);
+    return succeeded;
 }
 
 Hs__MetricResult service_compute_metrics(struct service *service, const Hs__MetricRequest *request,
-                                         struct buffer *storage)
+                                         struct hs_buffer *storage)
 {
     Hs__MetricResult result = HS__METRIC_RESULT__INIT;
     if (!compute_metrics(service, request, storage)) {
-        result.error = buffer_string(storage);
+        result.error = (char *)hs_buffer_string(storage);
         return result;
     }
     result.binary = result.text = result.json =
-        (ProtobufCBinaryData){storage->size, (uint8_t *)buffer_string(storage)};
+        (ProtobufCBinaryData){storage->bytes.count, (uint8_t *)hs_buffer_string(storage)};
     result.has_binary = request->format == ENCODING_BINARY;
     result.has_text = request->format == ENCODING_TEXT;
     result.has_json = request->format == ENCODING_JSON;
@@ -294,6 +299,7 @@ Hs__MetricResult service_compute_metrics(struct service *service, const Hs__Metr
 static struct open_query *add_query(struct service *service)
 {
     struct open_query *open = allocated(calloc(1, sizeof *open));
+    open->query = query_new();
     LIST_INSERT_HEAD(&service->queries, open, link);
     return open;
 }

@@ -21,7 +21,7 @@ struct open_query {
 /* The trace that a client is sending. The library cannot read an archive, so that goes to a file first. */
 struct upload {
     uint64_t size;
-    struct buffer head; /* All of its bytes, while they are few enough to be an archive's first. */
+    struct hs_buffer head; /* All of its bytes, while they are few enough to be an archive's first. */
     bool is_archive;
     int archive; /* That file. */
 };
@@ -45,7 +45,7 @@ struct service {
     heapsql *handle;
     enum { SERVICE_READY, SERVICE_LOADING, SERVICE_FAILED } state;
     struct upload upload;
-    struct buffer trace_name, failure;
+    struct hs_buffer trace_name, failure;
     LIST_HEAD(, open_query) queries;
     int64_t next_seq;   /* Of the stream's replies. */
     int64_t idle_since; /* A time of clock_now. */
@@ -71,7 +71,7 @@ Hs__StatusResult service_status(struct service *service);
 
 /* The result borrows from `storage`. A NULL request stands for a malformed one. */
 Hs__MetricResult service_compute_metrics(struct service *service, const Hs__MetricRequest *request,
-                                         struct buffer *storage);
+                                         struct hs_buffer *storage);
 
 /* A query fails if the trace or the SQL state is dropped before it ends. */
 struct open_query *service_start_query(struct service *service, struct query_request request);

@@ -1,6 +1,6 @@
 #include "server/signals.h"
 
-#include "host/buffer.h"
+#include "host/memory.h"
 
 #include <errno.h>
 #include <poll.h>

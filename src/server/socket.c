@@ -49,16 +49,16 @@ bool socket_of_name(struct sockaddr_un *address, const char *name)
                        name, LONGEST_NAME);
         return false;
     }
-    struct buffer path = {0};
+    struct hs_buffer path = new_buffer();
     const char *runtime_folder = getenv("XDG_RUNTIME_DIR");
     if (runtime_folder && *runtime_folder)
-        buffer_printf(&path, "%s/perfetto", runtime_folder);
+        hs_buffer_format(&path, "%s/perfetto", runtime_folder);
     else /* All users share this folder. */
-        buffer_printf(&path, "%s/perfetto-%u", temporary_folder(), geteuid());
-    bool has_folder = make_own_folder(buffer_string(&path));
-    buffer_printf(&path, "/%s.sock", name);
-    bool is_found = has_folder && socket_at_path(address, buffer_string(&path));
-    buffer_free(&path);
+        hs_buffer_format(&path, "%s/perfetto-%u", temporary_folder(), geteuid());
+    bool has_folder = make_own_folder(hs_buffer_string(&path));
+    hs_buffer_format(&path, "/%s.sock", name);
+    bool is_found = has_folder && socket_at_path(address, hs_buffer_string(&path));
+    free_buffer(&path);
     return is_found;
 }
 
@@ -156,13 +156,12 @@ int socket_connect(const char *server)
 /* Perfetto's daemon listens before it forks, so the socket knows only the pid of a process that has gone. */
 static bool is_perfettos(const struct sockaddr_un *address)
 {
-    struct buffer pid_file = {0};
-    buffer_printf(&pid_file, "%s.pid", address->sun_path);
-    bool exists = access(buffer_string(&pid_file), F_OK) == 0;
+    struct hs_buffer pid_file = formatted("%s.pid", address->sun_path);
+    bool exists = access(hs_buffer_string(&pid_file), F_OK) == 0;
     if (exists)
         console_report("%s exists, so the server is trace_processor_shell's; stop it with that",
-                       pid_file.data);
-    buffer_free(&pid_file);
+                       hs_buffer_string(&pid_file));
+    free_buffer(&pid_file);
     return exists;
 }
 

@@ -1,6 +1,6 @@
 #include "server/stream.h"
 
-static void send_reply(struct stream *stream, Hs__Rpc *reply, struct buffer *out)
+static void send_reply(struct stream *stream, Hs__Rpc *reply, struct hs_buffer *out)
 {
     reply->has_seq = true;
     reply->seq = stream->service->next_seq++;
@@ -15,7 +15,7 @@ static Hs__Rpc reply_to(Hs__Rpc__Method method)
     return reply;
 }
 
-static void send_fatal_error(struct stream *stream, const char *message, struct buffer *out)
+static void send_fatal_error(struct stream *stream, const char *message, struct hs_buffer *out)
 {
     Hs__Rpc reply = HS__RPC__INIT;
     reply.fatal_error = (char *)message;
@@ -23,7 +23,7 @@ static void send_fatal_error(struct stream *stream, const char *message, struct 
     stream->is_broken = true;
 }
 
-static void send_batch(struct stream *stream, struct buffer *out)
+static void send_batch(struct stream *stream, struct hs_buffer *out)
 {
     struct query *query = &stream->open->query;
     Hs__Rpc reply = reply_to(stream->method);
@@ -62,7 +62,7 @@ static void start_query(struct stream *stream, const Hs__Rpc *request)
                                                 .start = statement->start});
 }
 
-static void answer(struct stream *stream, const Hs__Rpc *request, struct buffer *out)
+static void answer(struct stream *stream, const Hs__Rpc *request, struct hs_buffer *out)
 {
     struct service *service = stream->service;
     Hs__Rpc reply = reply_to(request->request);
@@ -70,7 +70,7 @@ static void answer(struct stream *stream, const Hs__Rpc *request, struct buffer 
     Hs__PlainResult plain = HS__PLAIN_RESULT__INIT;
     Hs__StatusResult status;
     Hs__MetricResult metrics;
-    struct buffer storage = {0};
+    struct hs_buffer storage = new_buffer();
     switch (request->request) {
     case HS__RPC__METHOD__QUERY:
     case HS__RPC__METHOD__STATEMENT:
@@ -109,10 +109,10 @@ static void answer(struct stream *stream, const Hs__Rpc *request, struct buffer 
         reply.invalid_request = request->request;
     }
     send_reply(stream, &reply, out);
-    buffer_free(&storage);
+    free_buffer(&storage);
 }
 
-static void take_request(struct stream *stream, struct hs_bytes message, struct buffer *out)
+static void take_request(struct stream *stream, struct hs_bytes message, struct hs_buffer *out)
 {
     Hs__Rpc *request = hs__rpc__unpack(NULL, message.size, message.data);
     if (!request) {
@@ -127,7 +127,7 @@ static void take_request(struct stream *stream, struct hs_bytes message, struct 
     hs__rpc__free_unpacked(request, NULL);
 }
 
-bool stream_reply(struct stream *stream, struct buffer *out)
+bool stream_reply(struct stream *stream, struct hs_buffer *out)
 {
     if (stream->is_broken)
         return false;
@@ -143,7 +143,7 @@ bool stream_reply(struct stream *stream, struct buffer *out)
         send_fatal_error(stream, TOO_BIG_MESSAGE, out);
     else if (state == FRAME_MALFORMED)
         send_fatal_error(stream, "the bytes are not an RPC stream", out);
-    else if (stream->has_all_input && stream->input.taken < stream->input.bytes.size)
+    else if (stream->has_all_input && frames_rest(&stream->input).size)
         send_fatal_error(stream, "the last request is cut off", out);
     else
         return false;
@@ -153,5 +153,5 @@ bool stream_reply(struct stream *stream, struct buffer *out)
 void stream_free(struct stream *stream)
 {
     service_end_query(stream->open);
-    buffer_free(&stream->input.bytes);
+    frames_free(&stream->input);
 }

@@ -17,7 +17,7 @@ struct stream {
 };
 
 /* Appends the next reply. Returns false if there is none until more input comes. */
-bool stream_reply(struct stream *stream, struct buffer *out);
+bool stream_reply(struct stream *stream, struct hs_buffer *out);
 
 void stream_free(struct stream *stream);
 

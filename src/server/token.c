@@ -13,21 +13,21 @@ enum { SHORTEST_TOKEN = 16, LONGEST_TOKEN = 512 };
 #define SCHEME "Bearer "
 
 /* Returns what is wrong, or NULL. The token goes into a header, so it has no blanks or controls. */
-static const char *take_token(struct buffer *token, FILE *file)
+static const char *take_token(struct hs_buffer *token, FILE *file)
 {
     struct stat status;
     if (fstat(fileno(file), &status) != 0 || status.st_mode & S_IROTH)
         return "every user can read this token; chmod 600 it";
     int c;
-    while ((c = getc(file)) != EOF && isascii(c) && isgraph(c) && token->size <= LONGEST_TOKEN)
-        buffer_append_char(token, (char)c);
+    while ((c = getc(file)) != EOF && isascii(c) && isgraph(c) && token->bytes.count <= LONGEST_TOKEN)
+        hs_buffer_add_char(token, (char)c);
     bool has_ended = c == EOF || c == '\n' || c == '\r';
-    return has_ended && token->size >= SHORTEST_TOKEN && token->size <= LONGEST_TOKEN
+    return has_ended && token->bytes.count >= SHORTEST_TOKEN && token->bytes.count <= LONGEST_TOKEN
                ? NULL
                : "a token is a line of 16 to 512 ASCII characters, without blanks";
 }
 
-bool token_read(struct buffer *token, const char *path)
+bool token_read(struct hs_buffer *token, const char *path)
 {
     if (!path)
         return true;
@@ -41,15 +41,15 @@ bool token_read(struct buffer *token, const char *path)
 }
 
 /* The time that it takes does not tell how much of a guess is right. */
-bool token_is_in(const struct buffer *token, const char *authorization)
+bool token_is_in(const struct hs_buffer *token, const char *authorization)
 {
     if (!authorization || strncasecmp(authorization, SCHEME, strlen(SCHEME)) != 0)
         return false;
     const char *given = authorization + strlen(SCHEME);
-    if (strlen(given) != token->size)
+    if (strlen(given) != token->bytes.count)
         return false;
     volatile unsigned char difference = 0;
-    for (size_t i = 0; i < token->size; i++)
-        difference |= (unsigned char)(given[i] ^ token->data[i]);
+    for (size_t i = 0; i < token->bytes.count; i++)
+        difference |= (unsigned char)((uint8_t)given[i] ^ token->bytes.at[i]);
     return difference == 0;
 }

@@ -3,14 +3,14 @@
 #ifndef SERVER_TOKEN_H
 #define SERVER_TOKEN_H
 
-#include "host/buffer.h"
+#include "host/memory.h"
 
 #include <stdbool.h>
 
 /* Leaves `token` empty if `path` is NULL. Returns false after reporting why the file will not do. */
-bool token_read(struct buffer *token, const char *path);
+bool token_read(struct hs_buffer *token, const char *path);
 
 /* `authorization` is the header of that name, or NULL. */
-bool token_is_in(const struct buffer *token, const char *authorization);
+bool token_is_in(const struct hs_buffer *token, const char *authorization);
 
 #endif

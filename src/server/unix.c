@@ -21,37 +21,34 @@ struct unix_server {
     int parent; /* A pipe to the process that waits for the daemon to be ready, or -1. */
 };
 
-static void append_shell_word(struct buffer *out, const char *word)
+static void append_shell_word(struct hs_buffer *out, const char *word)
 {
     bool is_plain = true;
     for (const char *c = word; *c; c++)
         is_plain &= isalnum((unsigned char)*c) || strchr("/._-", *c);
-    buffer_append_string(out, is_plain ? "" : "'");
+    hs_buffer_add_text(out, is_plain ? "" : "'");
     for (const char *c = word; *c; c++) {
         if (*c == '\'')
-            buffer_append_string(out, "'\\''");
+            hs_buffer_add_text(out, "'\\''");
         else
-            buffer_append_char(out, *c);
+            hs_buffer_add_char(out, *c);
     }
-    buffer_append_string(out, is_plain ? "" : "'");
+    hs_buffer_add_text(out, is_plain ? "" : "'");
 }
 
 /* Scripts written for Perfetto read this line. */
 static bool announce(const struct unix_server *server)
 {
-    struct buffer line = {0};
-    buffer_printf(&line, "perfetto-session pid=%d session=", getpid());
+    struct hs_buffer line = formatted("perfetto-session pid=%d session=", getpid());
     append_shell_word(&line, server->name);
-    buffer_append_string(&line, " socket-path=");
+    hs_buffer_add_text(&line, " socket-path=");
     append_shell_word(&line, server->address.sun_path);
     if (server->service->idle_limit)
-        buffer_printf(&line, " idle-timeout=%" PRId64 "ms\n",
-                      server->service->idle_limit / NANOSECONDS_PER_MILLISECOND);
+        hs_buffer_format(&line, " idle-timeout=%" PRId64 "ms\n",
+                         server->service->idle_limit / NANOSECONDS_PER_MILLISECOND);
     else
-        buffer_append_string(&line, " idle-timeout=never\n");
-    bool is_written = console_write(&line);
-    buffer_free(&line);
-    return is_written;
+        hs_buffer_add_text(&line, " idle-timeout=never\n");
+    return console_print_and_free(&line);
 }
 
 /* Lets go of the terminal and the standard streams, for which a script's $(...) would wait. */

@@ -12,7 +12,7 @@ enum { OPERAND_CODE = 1, FIRST_LONG_CODE = 256 };
 struct parser {
     const struct flag **flags;
     struct option *long_options;
-    struct buffer short_options;
+    struct hs_buffer short_options;
     struct arguments arguments;
 };
 
@@ -26,7 +26,7 @@ static void describe_flags(struct parser *parser, const flag_list *lists)
     parser->flags = allocated(calloc((size_t)count + 1, sizeof *parser->flags));
     parser->long_options = allocated(calloc((size_t)count + 1, sizeof *parser->long_options));
     /* "-" returns operands in place; ":" tells a missing value from an unknown flag, and prints nothing. */
-    buffer_append_string(&parser->short_options, "-:");
+    hs_buffer_add_text(&parser->short_options, "-:");
     int number = 0;
     for (const flag_list *list = lists; *list; list++) {
         for (flag_list next = *list; *next; next++, number++) {
@@ -35,7 +35,7 @@ static void describe_flags(struct parser *parser, const flag_list *lists)
                 (struct option){flag->name, flag->value_name ? required_argument : no_argument, NULL,
                                 FIRST_LONG_CODE + number};
             for (const char *letter = flag->letters; *letter; letter++)
-                buffer_printf(&parser->short_options, "%c%s", *letter, flag->value_name ? ":" : "");
+                hs_buffer_format(&parser->short_options, "%c%s", *letter, flag->value_name ? ":" : "");
         }
     }
 }
@@ -53,8 +53,8 @@ static const struct flag *flag_of_code(const struct parser *parser, int code)
 static void note_mistake(struct arguments *arguments, const char *dashes, const char *name,
                          const char *problem)
 {
-    if (arguments->mistake.size == 0)
-        buffer_printf(&arguments->mistake, "%s%s %s", dashes, name, problem);
+    if (arguments->mistake.bytes.count == 0)
+        hs_buffer_format(&arguments->mistake, "%s%s %s", dashes, name, problem);
 }
 
 static void take_flag(struct arguments *arguments, const struct flag *flag, const char *value)
@@ -83,12 +83,15 @@ static void take_unknown(struct parser *parser, char *word)
 
 struct arguments arguments_parse(int argc, char *const *argv, const flag_list *lists, int flag_operands)
 {
-    struct parser parser = {.arguments.operands = allocated(calloc((size_t)argc, sizeof *argv))};
+    struct parser parser = {.short_options = new_buffer(),
+                            .arguments.mistake = new_buffer(),
+                            .arguments.operands = allocated(calloc((size_t)argc, sizeof *argv))};
     struct arguments *arguments = &parser.arguments;
     describe_flags(&parser, lists);
     optind = 0; /* Makes getopt_long start over. */
     do {
-        int code = getopt_long(argc, argv, buffer_string(&parser.short_options), parser.long_options, NULL);
+        int code =
+            getopt_long(argc, argv, hs_buffer_string(&parser.short_options), parser.long_options, NULL);
         if (code == -1)
             break;
         if (code == OPERAND_CODE)
@@ -104,7 +107,7 @@ struct arguments arguments_parse(int argc, char *const *argv, const flag_list *l
         arguments->operands[arguments->operand_count++] = argv[optind++];
     free(parser.flags);
     free(parser.long_options);
-    buffer_free(&parser.short_options);
+    free_buffer(&parser.short_options);
     return parser.arguments;
 }
 
@@ -112,7 +115,7 @@ void arguments_free(struct arguments *arguments)
 {
     free(arguments->given);
     free(arguments->operands);
-    buffer_free(&arguments->mistake);
+    free_buffer(&arguments->mistake);
 }
 
 const char *flag_value(const struct arguments *arguments, const struct flag *flag)

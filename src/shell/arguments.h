@@ -2,7 +2,7 @@
 #ifndef SHELL_ARGUMENTS_H
 #define SHELL_ARGUMENTS_H
 
-#include "host/list.h"
+#include "host/buffer.h"
 
 #include <stdbool.h>
 
@@ -28,7 +28,7 @@ struct arguments {
     size_t given_count;
     char **operands; /* Followed by NULL. */
     int operand_count;
-    struct buffer mistake; /* The first thing that is wrong with the flags, if any. */
+    struct hs_buffer mistake; /* The first thing that is wrong with the flags, if any. */
 };
 
 /* Parses all but argv[0]. `lists` ends with NULL. Operands after the first `flag_operands` end the flags, as

@@ -9,13 +9,13 @@ enum exit_code run_mode(const char *command, const struct mode *modes, const str
         if (strcmp(mode->name, word) == 0)
             return mode->run(arguments);
     }
-    struct buffer choices = {0};
+    struct hs_buffer choices = new_buffer();
     for (const struct mode *mode = modes; mode->name; mode++)
-        buffer_printf(&choices, "%s%s", mode == modes ? "" : mode[1].name ? ", " : " or ", mode->name);
+        hs_buffer_format(&choices, "%s%s", mode == modes ? "" : mode[1].name ? ", " : " or ", mode->name);
     if (word)
-        buffer_printf(&choices, ", not '%s'", word);
-    console_report("%s needs %s; see 'heapsql help %s'", command, buffer_string(&choices), command);
-    buffer_free(&choices);
+        hs_buffer_format(&choices, ", not '%s'", word);
+    console_report("%s needs %s; see 'heapsql help %s'", command, hs_buffer_string(&choices), command);
+    free_buffer(&choices);
     return EXIT_FAILED;
 }
 

@@ -23,7 +23,7 @@ struct command {
     enum exit_code (*run)(const struct arguments *arguments);
 };
 
-extern const struct command classic_command;
+extern const struct command classic_command, metrics_command;
 
 /* Each list ends with NULL. */
 extern const struct command *const report_commands[],

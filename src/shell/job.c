@@ -16,8 +16,11 @@
 
 const struct flag query_string_flag = {"query-string", "Q", "SQL", "Run SQL"};
 const struct flag query_file_flag = {"query-file", "qf", "FILE", "Run the SQL in FILE; - is standard input"};
-const struct flag interactive_flag = {"interactive", "i", NULL, "Open the prompt once the SQL has succeeded"};
-const struct flag perf_file_flag = {"perf-file", "p", "FILE", "Write the load and query nanoseconds to FILE"};
+static const struct flag interactive_flag = {"interactive", "i", NULL,
+                                             "Open the prompt once the SQL has succeeded"};
+static const struct flag perf_file_flag = {"perf-file", "p", "FILE",
+                                           "Write the load and query nanoseconds to FILE"};
+const struct flag *const job_flags[] = {&interactive_flag, &perf_file_flag, NULL};
 
 struct job {
     const struct arguments *arguments;

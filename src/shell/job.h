@@ -3,9 +3,16 @@
 #ifndef SHELL_JOB_H
 #define SHELL_JOB_H
 
-#include "shell/command.h"
+#include "shell/package_flags.h"
+#include "shell/perfetto/flags.h"
+#include "shell/results.h"
+#include "shell/trace.h"
 
-extern const struct flag query_string_flag, query_file_flag, interactive_flag, perf_file_flag;
+extern const struct flag query_string_flag, query_file_flag;
+extern const struct flag *const job_flags[]; /* --interactive and --perf-file. */
+
+/* The lists that every command takes which can open the prompt. */
+#define PROMPT_FLAGS display_flags, FLAG_LIST(&strict_flag), load_flags, package_flags, ignored_perfetto_flags
 
 /* In the order in which they run. Each may be NULL; with no metrics and no SQL, the prompt opens. */
 struct job_steps {

@@ -66,28 +66,28 @@ static struct flag_lists flags_of(const struct command *command)
 }
 
 /* Finishes the line that began at `line_start`, with `help` in the second column. */
-static void append_explanation(struct buffer *out, size_t line_start, const char *help)
+static void append_explanation(struct hs_buffer *out, size_t line_start, const char *help)
 {
-    size_t used = out->size - line_start;
+    size_t used = out->bytes.count - line_start;
     if (used >= HELP_COLUMN)
-        buffer_append_char(out, '\n');
-    buffer_append_repeated(out, ' ', used < HELP_COLUMN ? HELP_COLUMN - used : HELP_COLUMN);
-    buffer_printf(out, "%s\n", help);
+        hs_buffer_add_char(out, '\n');
+    hs_buffer_add_repeated(out, ' ', used < HELP_COLUMN ? HELP_COLUMN - used : HELP_COLUMN);
+    hs_buffer_format(out, "%s\n", help);
 }
 
-static void append_flag(struct buffer *out, const struct flag *flag)
+static void append_flag(struct hs_buffer *out, const struct flag *flag)
 {
-    size_t line_start = out->size;
-    buffer_append_string(out, *flag->letters ? "  " : "      ");
+    size_t line_start = out->bytes.count;
+    hs_buffer_add_text(out, *flag->letters ? "  " : "      ");
     for (const char *letter = flag->letters; *letter; letter++)
-        buffer_printf(out, "-%c, ", *letter);
-    buffer_printf(out, "--%s %s", flag->name, flag->value_name ? flag->value_name : "");
+        hs_buffer_format(out, "-%c, ", *letter);
+    hs_buffer_format(out, "--%s %s", flag->name, flag->value_name ? flag->value_name : "");
     append_explanation(out, line_start, flag->help);
 }
 
-static void append_flags(struct buffer *out, const struct command *command)
+static void append_flags(struct hs_buffer *out, const struct command *command)
 {
-    buffer_append_string(out, "\nFlags:\n");
+    hs_buffer_add_text(out, "\nFlags:\n");
     struct flag_lists lists = flags_of(command);
     for (const flag_list *list = lists.at; *list; list++) {
         for (flag_list flag = *list; *flag; flag++) {
@@ -97,57 +97,54 @@ static void append_flags(struct buffer *out, const struct command *command)
     }
 }
 
-static void append_help(struct buffer *out, const struct command *command)
+static void append_help(struct hs_buffer *out, const struct command *command)
 {
     if (command->name) {
-        buffer_printf(out, "Usage: heapsql %s [FLAGS] %s\n\n%s.\n%s", command->name, command->operands,
-                      command->summary, command->details);
+        hs_buffer_format(out, "Usage: heapsql %s [FLAGS] %s\n\n%s.\n%s", command->name, command->operands,
+                         command->summary, command->details);
         append_flags(out, command);
         return;
     }
-    buffer_printf(out,
-                  "Usage: heapsql [FLAGS] %s\n       heapsql COMMAND [FLAGS] ...\n\n%s.\n%s\nCommands:\n",
-                  command->operands, command->summary, command->details);
+    hs_buffer_format(out,
+                     "Usage: heapsql [FLAGS] %s\n       heapsql COMMAND [FLAGS] ...\n\n%s.\n%s\nCommands:\n",
+                     command->operands, command->summary, command->details);
     for (size_t i = 0; i < HS_COUNT(command_lists); i++) {
         for (const struct command *const *listed = command_lists[i]; *listed; listed++) {
-            size_t line_start = out->size;
-            buffer_printf(out, "  %s %s", (*listed)->name, (*listed)->operands);
+            size_t line_start = out->bytes.count;
+            hs_buffer_format(out, "  %s %s", (*listed)->name, (*listed)->operands);
             append_explanation(out, line_start, (*listed)->summary);
         }
     }
     append_flags(out, command);
-    buffer_append_string(out,
-                         "\nExit codes: 0 success, 1 failure, 2 a check found a problem, 3 a damaged trace "
-                         "under\n--strict or check.\n");
+    hs_buffer_add_text(out,
+                       "\nExit codes: 0 success, 1 failure, 2 a check found a problem, 3 a damaged trace "
+                       "under\n--strict or check.\n");
 }
 
-static enum exit_code print_and_free(struct buffer *text)
+static enum exit_code print_and_free(struct hs_buffer *text)
 {
-    bool is_written = console_write(text);
-    buffer_free(text);
-    return is_written ? EXIT_OK : EXIT_FAILED;
+    return console_print_and_free(text) ? EXIT_OK : EXIT_FAILED;
 }
 
 static enum exit_code print_help(const struct command *command)
 {
-    struct buffer help = {0};
+    struct hs_buffer help = new_buffer();
     append_help(&help, command);
     return print_and_free(&help);
 }
 
 static enum exit_code print_classic_help(void)
 {
-    struct buffer help = {0};
+    struct hs_buffer help = new_buffer();
     append_help(&help, &classic_command);
-    console_note("%s", buffer_string(&help));
-    buffer_free(&help);
+    console_note("%s", hs_buffer_string(&help));
+    free_buffer(&help);
     return EXIT_OK;
 }
 
 static enum exit_code print_version(void)
 {
-    struct buffer version = {0};
-    buffer_printf(&version, "heapsql %s\n", heapsql_version());
+    struct hs_buffer version = formatted("heapsql %s\n", heapsql_version());
     return print_and_free(&version);
 }
 
@@ -172,17 +169,17 @@ static void check_operands(const struct command *command, struct arguments *argu
 {
     bool is_traceless = command->traceless_flags && flag_given_among(arguments, command->traceless_flags);
     if (command->needs_trace && !is_traceless && arguments->operand_count == 0)
-        buffer_append_string(&arguments->mistake, "no trace is named");
+        hs_buffer_add_text(&arguments->mistake, "no trace is named");
     else if (!command->name && arguments->operand_count > 1 && is_no_trace(arguments->operands[0]))
-        buffer_printf(&arguments->mistake, "there is no command or file '%s'", arguments->operands[0]);
+        hs_buffer_format(&arguments->mistake, "there is no command or file '%s'", arguments->operands[0]);
     else if (arguments->operand_count > command->most_operands)
-        buffer_printf(&arguments->mistake, "unexpected argument '%s'",
-                      arguments->operands[command->most_operands]);
+        hs_buffer_format(&arguments->mistake, "unexpected argument '%s'",
+                         arguments->operands[command->most_operands]);
 }
 
 static enum exit_code dispatch(const struct command *command, struct arguments *arguments)
 {
-    if (arguments->mistake.size == 0) {
+    if (arguments->mistake.bytes.count == 0) {
         if (flag_value(arguments, &help_flag))
             return print_help(command);
         if (flag_value(arguments, &classic_help_flag))
@@ -191,10 +188,10 @@ static enum exit_code dispatch(const struct command *command, struct arguments *
             return print_version();
         check_operands(command, arguments);
     }
-    if (arguments->mistake.size == 0)
+    if (arguments->mistake.bytes.count == 0)
         return command->run(arguments);
-    console_report("%s; see 'heapsql help%s%s'", buffer_string(&arguments->mistake), command->name ? " " : "",
-                   command->name ? command->name : "");
+    console_report("%s; see 'heapsql help%s%s'", hs_buffer_string(&arguments->mistake),
+                   command->name ? " " : "", command->name ? command->name : "");
     return EXIT_FAILED;
 }
 

@@ -1,9 +1,9 @@
 /* Draws the bar over itself on one line. A load that ends quickly draws nothing. */
 #include "shell/progress.h"
 
-#include "host/buffer.h"
 #include "host/clock.h"
 #include "host/console.h"
+#include "host/memory.h"
 
 #include <stdio.h>
 #include <unistd.h>
@@ -27,20 +27,20 @@ static void draw(void *context, heapsql_stage stage, uint64_t done, uint64_t tot
     progress->next_draw = now + REDRAW_MS * NANOSECONDS_PER_MILLISECOND;
     progress->is_drawn = true;
 
-    struct buffer line = {0};
-    buffer_append_string(&line, stage == HEAPSQL_STAGE_READ ? "Reading " : "Building");
+    struct hs_buffer line = new_buffer();
+    hs_buffer_add_text(&line, stage == HEAPSQL_STAGE_READ ? "Reading " : "Building");
     if (total) {
         double fraction = done < total ? (double)done / (double)total : 1;
         size_t filled = (size_t)(fraction * BAR_WIDTH);
-        buffer_append_string(&line, " [");
-        buffer_append_repeated(&line, '#', filled);
-        buffer_append_repeated(&line, '.', BAR_WIDTH - filled);
-        buffer_printf(&line, "] %3d%%", (int)(fraction * 100));
+        hs_buffer_add_text(&line, " [");
+        hs_buffer_add_repeated(&line, '#', filled);
+        hs_buffer_add_repeated(&line, '.', BAR_WIDTH - filled);
+        hs_buffer_format(&line, "] %3d%%", (int)(fraction * 100));
     }
     if (stage == HEAPSQL_STAGE_READ)
-        buffer_printf(&line, " %.1f MiB", (double)done / (1 << 20));
-    draw_line(buffer_string(&line));
-    buffer_free(&line);
+        hs_buffer_format(&line, " %.1f MiB", (double)done / (1 << 20));
+    draw_line(hs_buffer_string(&line));
+    free_buffer(&line);
 }
 
 void progress_start(struct progress *progress, struct heapsql_options *options)

@@ -32,13 +32,13 @@ static void request(struct service *service, const char *path, struct hs_bytes b
     require(exchange_open(&exchange, service, path), "a path is unknown");
     if (exchange.endpoint->takes_body)
         exchange_add_body(&exchange, body);
-    struct buffer piece = {0};
-    for (bool has_more = true; has_more; piece.size = 0) {
+    struct hs_buffer piece = new_buffer();
+    for (bool has_more = true; has_more; piece.bytes.count = 0) {
         has_more = exchange_reply(&exchange, &piece);
-        require(exchange.endpoint->kind != REPLY_PROTOBUF || is_protobuf(hs_bytes_at(piece.data, piece.size)),
+        require(exchange.endpoint->kind != REPLY_PROTOBUF || is_protobuf(hs_buffer_bytes(&piece)),
                 "a reply is malformed");
     }
-    buffer_free(&piece);
+    free_buffer(&piece);
     exchange_close(&exchange);
 }
 

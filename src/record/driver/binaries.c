@@ -24,22 +24,17 @@ static bool is_unchanged(const struct binary *binary)
 
 static void find_source(struct binaries *binaries, struct binary *binary)
 {
-    struct buffer source = {0};
-    buffer_printf(&source, "%s/" KEPT_BINARY_NAME, binaries->folder, binary->identity);
-    if (access(buffer_string(&source), R_OK) == 0) {
-        binary->source = source.data;
-        return;
-    }
-    source.size = 0;
-    if (binaries->open_count < MOST_OPEN && is_unchanged(binary))
+    struct hs_buffer source = formatted("%s/" KEPT_BINARY_NAME, binaries->folder, binary->identity);
+    bool is_kept = access(hs_buffer_string(&source), R_OK) == 0;
+    if (!is_kept && binaries->open_count < MOST_OPEN && is_unchanged(binary))
         binary->fd = open(binary->path, O_RDONLY | O_CLOEXEC);
-    if (binary->fd < 0) {
-        buffer_free(&source);
-        return;
+    if (binary->fd >= 0) {
+        binaries->open_count++;
+        hs_buffer_format(hs_buffer_reset(&source), "/proc/self/fd/%d", binary->fd);
     }
-    binaries->open_count++;
-    buffer_printf(&source, "/proc/self/fd/%d", binary->fd);
-    binary->source = buffer_string(&source);
+    if (is_kept || binary->fd >= 0)
+        binary->source = allocated(strdup(hs_buffer_string(&source)));
+    free_buffer(&source);
 }
 
 static void take_module(struct binaries *binaries, struct hs_bytes body, struct gaps *gaps)
@@ -72,14 +67,12 @@ void binaries_take(struct binaries *binaries, const struct ledger_view *ledger, 
 /* A binary that has no build id is looked for by its name. */
 static void make_alias(const struct binaries *binaries, struct binary *binary)
 {
-    struct buffer alias = {0};
-    buffer_printf(&alias, "%s/" KEPT_BINARY_NAME ".named", binaries->folder, binary->identity);
-    (void)mkdir(buffer_string(&alias), S_IRWXU);
-    buffer_printf(&alias, "/%s", basename(binary->path));
-    if (symlink(binary->source, buffer_string(&alias)) == 0)
-        binary->alias = alias.data;
-    else
-        buffer_free(&alias);
+    struct hs_buffer alias = formatted("%s/" KEPT_BINARY_NAME ".named", binaries->folder, binary->identity);
+    (void)mkdir(hs_buffer_string(&alias), S_IRWXU);
+    hs_buffer_format(&alias, "/%s", basename(binary->path));
+    if (symlink(binary->source, hs_buffer_string(&alias)) == 0)
+        binary->alias = allocated(strdup(hs_buffer_string(&alias)));
+    free_buffer(&alias);
 }
 
 /* A file that is unchanged is read in its own place, since its debug file may lie beside it. */

@@ -1,7 +1,7 @@
 #include "record/driver/built_in_allocator.h"
 
 #include "base/bytes.h"
-#include "host/buffer.h"
+#include "host/memory.h"
 
 #include <elf.h>
 #include <fcntl.h>

@@ -35,16 +35,16 @@ static const char stack_sql[] =
     "  LEFT JOIN stack_profile_symbol AS s USING (symbol_set_id) "
     "ORDER BY depth DESC, s.id";
 
-static void append_stack(struct buffer *out, const struct lookup *error, int column, const char *verb)
+static void append_stack(struct hs_buffer *out, const struct lookup *error, int column, const char *verb)
 {
     if (!*lookup_text(error, column))
         return;
-    buffer_printf(out, "  %s by:\n", verb);
+    hs_buffer_format(out, "  %s by:\n", verb);
     struct lookup frames = lookup_start(error->handle, stack_sql, lookup_text(error, column));
     while (lookup_next(&frames)) {
-        buffer_append_string(out, "    ");
+        hs_buffer_add_text(out, "    ");
         lookup_append(out, &frames, 0);
-        buffer_append_char(out, '\n');
+        hs_buffer_add_char(out, '\n');
     }
     lookup_finish(&frames);
 }
@@ -53,20 +53,20 @@ static void append_stack(struct buffer *out, const struct lookup *error, int col
 static uint64_t print_first_errors(heapsql *handle)
 {
     uint64_t covered = 0;
-    struct buffer stacks = {0};
+    struct hs_buffer stacks = new_buffer();
     struct lookup errors = lookup_start(handle, errors_sql, NULL);
     for (int i = 0; i < MOST_ERRORS_SHOWN && lookup_next(&errors); i++) {
         covered += (uint64_t)heapsql_column_integer(errors.cursor, REPEATS);
         console_report("%s", lookup_text(&errors, HEADLINE));
-        stacks.size = 0;
+        hs_buffer_reset(&stacks);
         append_stack(&stacks, &errors, ALLOCATED_BY, "allocated");
         append_stack(&stacks, &errors, FREED_BY, "freed");
         append_stack(&stacks, &errors, FOUND_BY, lookup_text(&errors, FOUND_VERB));
-        if (stacks.size)
-            console_note("%s", buffer_string(&stacks));
+        if (stacks.bytes.count)
+            console_note("%s", hs_buffer_string(&stacks));
     }
     lookup_finish(&errors);
-    buffer_free(&stacks);
+    free_buffer(&stacks);
     return covered;
 }
 

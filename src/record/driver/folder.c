@@ -29,11 +29,10 @@ static bool make_board(struct recording_folder *folder)
 bool folder_make(struct recording_folder *folder)
 {
     *folder = (struct recording_folder){.fd = -1, .board_fd = -1};
-    struct buffer path = {0};
-    buffer_printf(&path, "%s/heapsql-record-XXXXXX", temporary_folder());
-    if (mkdtemp(buffer_string(&path)) && (folder->path = realpath(path.data, NULL)))
+    struct hs_buffer path = formatted("%s/heapsql-record-XXXXXX", temporary_folder());
+    if (mkdtemp((char *)hs_buffer_string(&path)) && (folder->path = realpath(hs_buffer_string(&path), NULL)))
         folder->fd = open(folder->path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    buffer_free(&path);
+    free_buffer(&path);
     if (folder->fd >= 0 && make_board(folder))
         return true;
     console_report("%s: cannot make a folder there: %s", temporary_folder(), strerror(errno));

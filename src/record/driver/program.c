@@ -20,7 +20,7 @@ static bool cannot_run(struct program *program, int error)
     return false;
 }
 
-static bool find_library(struct buffer *library)
+static bool find_library(struct hs_buffer *library)
 {
     static const char *const places[] = {"", "/../lib/heapsql"};
     char *folder = realpath("/proc/self/exe", NULL);
@@ -31,9 +31,9 @@ static bool find_library(struct buffer *library)
     *strrchr(folder, '/') = '\0';
     bool is_found = false;
     for (size_t i = 0; i < HS_COUNT(places) && !is_found; i++) {
-        library->size = 0;
-        buffer_printf(library, "%s%s/" LIBRARY_NAME, folder, places[i]);
-        is_found = access(buffer_string(library), R_OK) == 0;
+        hs_buffer_reset(library);
+        hs_buffer_format(library, "%s%s/" LIBRARY_NAME, folder, places[i]);
+        is_found = access(hs_buffer_string(library), R_OK) == 0;
     }
     if (!is_found)
         console_report("cannot find " LIBRARY_NAME " in %s or %s%s; `make` builds it", folder, folder,
@@ -44,7 +44,7 @@ static bool find_library(struct buffer *library)
 
 bool program_find(struct program *program, char *const *words)
 {
-    *program = (struct program){.words = words, .failure = EXIT_FAILURE};
+    *program = (struct program){.words = words, .library = new_buffer(), .failure = EXIT_FAILURE};
     int error = executable_find(words[0], program->path);
     if (error)
         return cannot_run(program, error);
@@ -56,25 +56,25 @@ bool program_find(struct program *program, char *const *words)
 
 void program_free(struct program *program)
 {
-    buffer_free(&program->library);
+    free_buffer(&program->library);
 }
 
 /* LD_PRELOAD is split at spaces and colons, so a library with one in its path is named through a link. */
 static bool set_variables(const char *library, const struct settings *settings, const char *folder)
 {
-    struct buffer text = {0};
+    struct hs_buffer text = new_buffer();
     bool needs_link = strpbrk(library, " :");
-    buffer_printf(&text, needs_link ? "%s/." LIBRARY_NAME : "%s", needs_link ? folder : library);
-    bool is_set = !needs_link || symlink(library, buffer_string(&text)) == 0;
+    hs_buffer_format(&text, needs_link ? "%s/." LIBRARY_NAME : "%s", needs_link ? folder : library);
+    bool is_set = !needs_link || symlink(library, hs_buffer_string(&text)) == 0;
     const char *others = getenv("LD_PRELOAD");
     if (others && *others)
-        buffer_printf(&text, ":%s", others);
-    is_set = is_set && setenv("LD_PRELOAD", buffer_string(&text), 1) == 0;
-    text.size = 0;
-    buffer_printf(&text, "%d,%" PRIu64 ",%d,%d,%" PRIu64 ",%s", PROTOCOL_VERSION, settings->interval,
-                  settings->records_mmap, settings->guards, settings->quarantine, folder);
-    is_set = is_set && setenv(SETTINGS_VARIABLE, buffer_string(&text), 1) == 0;
-    buffer_free(&text);
+        hs_buffer_format(&text, ":%s", others);
+    is_set = is_set && setenv("LD_PRELOAD", hs_buffer_string(&text), 1) == 0;
+    hs_buffer_reset(&text);
+    hs_buffer_format(&text, "%d,%" PRIu64 ",%d,%d,%" PRIu64 ",%s", PROTOCOL_VERSION, settings->interval,
+                     settings->records_mmap, settings->guards, settings->quarantine, folder);
+    is_set = is_set && setenv(SETTINGS_VARIABLE, hs_buffer_string(&text), 1) == 0;
+    free_buffer(&text);
     return is_set;
 }
 
@@ -83,7 +83,8 @@ bool program_start(struct program *program, const struct settings *settings, con
                    const sigset_t *awaited)
 {
     int failures[2];
-    if (!set_variables(program->library.data, settings, folder) || pipe2(failures, O_CLOEXEC) != 0)
+    if (!set_variables(hs_buffer_string(&program->library), settings, folder) ||
+        pipe2(failures, O_CLOEXEC) != 0)
         return cannot_run(program, errno);
     sigset_t given_mask;
     struct sigaction given_action;

@@ -3,7 +3,7 @@
 #ifndef RECORD_DRIVER_PROGRAM_H
 #define RECORD_DRIVER_PROGRAM_H
 
-#include "host/buffer.h"
+#include "host/memory.h"
 #include "record/protocol.h"
 
 #include <limits.h>
@@ -15,7 +15,7 @@ enum { EXIT_CANNOT_RUN = 126, EXIT_NOT_FOUND = 127 };
 struct program {
     char *const *words;
     char path[PATH_MAX];
-    struct buffer library;
+    struct hs_buffer library;
     int pid;
     int failure; /* The exit code, after a call has failed. */
 };

@@ -100,11 +100,10 @@ static void take_ledger(struct recording *recording, const char *name)
     struct ledger_view ledger;
     if (!ledger_view_open(&ledger, recording->folder.fd, name))
         return;
-    struct buffer new_name = {0};
-    buffer_printf(&new_name, FOUND_MARK "%s", name);
-    if (renameat(recording->folder.fd, name, recording->folder.fd, buffer_string(&new_name)) == 0)
-        add_process(recording, ledger.header, new_name.data);
-    buffer_free(&new_name);
+    struct hs_buffer new_name = formatted(FOUND_MARK "%s", name);
+    if (renameat(recording->folder.fd, name, recording->folder.fd, hs_buffer_string(&new_name)) == 0)
+        add_process(recording, ledger.header, hs_buffer_string(&new_name));
+    free_buffer(&new_name);
     ledger_view_close(&ledger);
 }
 

@@ -105,7 +105,7 @@ bool trace_file_open(struct trace_file *file, struct output_place place)
         .is_open = true,
         .fd = fcntl(file->output.fd, F_DUPFD_CLOEXEC, STDERR_FILENO + 1),
     };
-    file->target = allocated(strdup(buffer_string(&file->output.target)));
+    file->target = allocated(strdup(hs_buffer_string(&file->output.target)));
     file->has_failed = false;
     link_clocks(file);
     name_recorder(file);

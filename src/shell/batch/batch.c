@@ -22,7 +22,8 @@ struct joined_rows {
     int trace;               /* The one being read. */
     Hs__QueryResult *result; /* Its current batch. NULL before its first. */
     struct cell_reader cells;
-    struct buffer names, last_error;
+    struct hs_buffer names;
+    struct buffer last_error;
     int failed_count;
     bool has_begun, has_damage, has_warned;
 };
@@ -148,11 +149,11 @@ static heapsql_status next_result(struct rows *rows)
 
 static enum exit_code print_results(const struct batch_job *job, const struct display *display, int jobs)
 {
-    struct joined_rows joined = {.rows = {.next_result = next_result, .step = step}};
+    struct joined_rows joined = {.rows = {.next_result = next_result, .step = step}, .names = new_buffer()};
     bool is_printed = workers_start(&joined.workers, job, jobs) && results_print_rows(display, &joined.rows);
     workers_stop(&joined.workers);
     drop_batch(&joined);
-    buffer_free(&joined.names);
+    free_buffer(&joined.names);
     buffer_free(&joined.last_error);
     rows_free(&joined.rows);
     if (joined.failed_count)

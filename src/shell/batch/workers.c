@@ -34,35 +34,35 @@ static int claim(const struct workers *workers, int worker, int trace)
 }
 
 /* A worker's standard error is a file in memory, so that messages come out in the order of the traces. */
-static void append_report(struct buffer *out, enum outcome outcome)
+static void append_report(struct hs_buffer *out, enum outcome outcome)
 {
     off_t end = lseek(STDERR_FILENO, 0, SEEK_CUR);
     size_t size = end > 0 ? (size_t)end : 0;
     frame_append_header(out, 1 + size);
-    buffer_append_char(out, (char)outcome);
-    if (pread(STDERR_FILENO, buffer_reserve(out, size), size, 0) != (ssize_t)size)
+    hs_buffer_add_char(out, (char)outcome);
+    if (pread(STDERR_FILENO, room_in(out, size), size, 0) != (ssize_t)size)
         _exit(EXIT_FAILURE);
-    out->size += size;
+    out->bytes.count += (uint32_t)size;
     (void)lseek(STDERR_FILENO, 0, SEEK_SET);
 }
 
-static void append_result(struct buffer *out, heapsql *handle, const struct script *script)
+static void append_result(struct hs_buffer *out, heapsql *handle, const struct script *script)
 {
     struct query query;
     query_start(&query, handle,
                 (struct query_request){.name = script->name,
                                        .sql = hs_bytes_at(script->sql.data, script->sql.size),
                                        .keeps_nuls = true});
-    size_t start = out->size;
+    uint32_t start = out->bytes.count;
     for (const Hs__QueryResult *result; (result = query_next(&query));) {
         if (result->error)
-            out->size = start;
+            out->bytes.count = start;
         frame_append(out, &result->base);
     }
     query_free(&query);
 }
 
-static void process_trace(struct buffer *out, const struct batch_job *job, const char *path)
+static void process_trace(struct hs_buffer *out, const struct batch_job *job, const char *path)
 {
     struct trace trace;
     if (trace_load_with(&trace, path, job->arguments, job->options, job->names) &&
@@ -82,11 +82,11 @@ static bool work(const struct workers *workers, int worker, int trace, int outpu
         return false;
     bool is_sent = true;
     while (is_sent && trace < trace_count(workers)) {
-        struct buffer out = {0};
+        struct hs_buffer out = new_buffer();
         process_trace(&out, workers->job, workers->job->arguments->operands[trace]);
         trace = claim(workers, worker, trace + 1);
-        is_sent = frames_send(output, hs_bytes_at(out.data, out.size));
-        buffer_free(&out);
+        is_sent = frames_send(output, hs_buffer_bytes(&out));
+        free_buffer(&out);
     }
     return is_sent;
 }
@@ -122,7 +122,7 @@ static int stop_worker(struct worker *worker)
         (void)waitpid(worker->pid, &status, 0);
         close(worker->output);
     }
-    buffer_free(&worker->frames.bytes);
+    frames_free(&worker->frames);
     *worker = (struct worker){0};
     return status;
 }

@@ -26,8 +26,10 @@ bool metrics_read_choice(struct metric_choice *choice, const char *names, const 
 {
     struct buffer name = {0};
     struct buffer error = {0};
-    while (list_next(&names, &name) && metrics_choose(choice, name.data, &error))
-        continue;
+    for (struct hs_bytes item; !error.size && list_next(&names, &item); name.size = 0) {
+        buffer_append(&name, item.data, item.size);
+        metrics_choose(choice, buffer_string(&name), &error);
+    }
     if (error.size == 0 && choice->count == 0)
         buffer_append_string(&error, "no metric is named; see 'heapsql help metrics'");
     bool is_chosen = error.size == 0;

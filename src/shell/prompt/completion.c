@@ -2,8 +2,8 @@
  * with the common keywords. */
 #include "shell/prompt/completion.h"
 
-#include "shell/prompt/catalog.h"
 #include "shell/prompt/dot_commands.h"
+#include "shell/prompt/listings.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -59,9 +59,9 @@ static void complete_sql(struct completion *completion, heapsql *handle, const c
     bool wants_table = follows_keyword(text, start, "FROM") || follows_keyword(text, start, "JOIN");
     bool wants_column = start && text[start - 1] == '.';
     if (!wants_table)
-        catalog_offer_columns(handle, text, &completion->matches);
+        offer_columns(handle, text, &completion->matches);
     if (wants_table || (!wants_column && start < cursor))
-        catalog_offer_tables(handle, &completion->matches);
+        offer_tables(handle, &completion->matches);
     if (!wants_table && !wants_column && start < cursor)
         offer_keywords(&completion->matches);
 }

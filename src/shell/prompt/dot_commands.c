@@ -5,7 +5,7 @@
 #include "host/clock.h"
 #include "host/console.h"
 #include "shell/export/sqlite.h"
-#include "shell/prompt/catalog.h"
+#include "shell/prompt/listings.h"
 #include "shell/reports/question.h"
 #include "shell/results.h"
 
@@ -36,13 +36,13 @@ void session_run(struct session *session, struct script *script)
 
 static bool list_tables(struct session *session, const char *pattern)
 {
-    catalog_print_tables(session->trace->handle, pattern);
+    print_tables(session->trace->handle, pattern);
     return true;
 }
 
 static bool describe_tables(struct session *session, const char *pattern)
 {
-    catalog_print_schema(session->trace->handle, pattern);
+    print_schema(session->trace->handle, pattern);
     return true;
 }
 
@@ -142,8 +142,8 @@ static const struct dot_command dot_commands[] = {
     {".diff", "[BEFORE]", "Show what grew since a trace, or the first dump", NULL, offer_files,
      &diff_question},
     {".check", "[FLAGS]", "Compare the memory with a budget", .question = &check_question},
-    {".tables", "[PATTERN]", "List the tables, views and table functions", list_tables, catalog_offer_tables},
-    {".schema", "[PATTERN]", "Show their columns and what each means", describe_tables, catalog_offer_tables},
+    {".tables", "[PATTERN]", "List the tables, views and table functions", list_tables, offer_tables},
+    {".schema", "[PATTERN]", "Show their columns and what each means", describe_tables, offer_tables},
     {".mode", "[FORMAT]", "Print results as table, csv, json, ndjson or markdown", set_mode, offer_formats},
     {".width", "auto|off|N", "Cut text to fit the terminal, never, or at N cells", set_width, NULL},
     {".timer", "on|off", "Show how long each query takes", set_timer, NULL},

@@ -69,10 +69,10 @@ static void replace_typed(EditLine *line_editor, const struct completion *comple
 
 static void list_matches(const struct editor *editor, const struct words *matches)
 {
-    struct buffer list = {0};
+    struct hs_buffer list = new_buffer();
     words_append_columns(&list, matches, console_width(fileno(editor->screen)));
-    (void)fprintf(editor->screen, "\n%s", buffer_string(&list));
-    buffer_free(&list);
+    (void)fprintf(editor->screen, "\n%s", hs_buffer_string(&list));
+    free_buffer(&list);
 }
 
 static unsigned char complete(EditLine *line_editor, wint_t key)

@@ -2,10 +2,10 @@
  * table is counted with max(id), which costs nothing. */
 #include "shell/prompt/greeting.h"
 
+#include "base/text.h"
 #include "host/clock.h"
 #include "host/console.h"
 #include "host/lookup.h"
-#include "host/text.h"
 
 #include <unistd.h>
 
@@ -76,18 +76,18 @@ static const struct content contents[] = {
 static bool describe(heapsql *handle, const struct content *content)
 {
     struct lookup rows = lookup_start(handle, content->description, NULL);
-    struct buffer line = {0};
+    struct hs_buffer line = new_buffer();
     size_t count = 0;
     while (lookup_next(&rows)) {
         if (++count > LINES_PER_KIND)
             continue;
-        line.size = 0;
+        hs_buffer_reset(&line);
         lookup_append(&line, &rows, 0);
-        console_note("  %-*s%s", LABEL_WIDTH, count == 1 ? content->label : "", buffer_string(&line));
+        console_note("  %-*s%s", LABEL_WIDTH, count == 1 ? content->label : "", hs_buffer_string(&line));
     }
     if (count > LINES_PER_KIND)
         console_note("  %-*sand %zu more", LABEL_WIDTH, "", count - LINES_PER_KIND);
-    buffer_free(&line);
+    free_buffer(&line);
     return lookup_finish(&rows) && count > 0;
 }
 

@@ -1,7 +1,7 @@
 /* Collects names and lays them out as ls does. */
 #include "shell/prompt/words.h"
 
-#include "host/text.h"
+#include "base/text.h"
 
 #include <stdlib.h>
 #include <strings.h>
@@ -16,9 +16,10 @@ void words_offer(struct words *words, const char *word)
         words->capacity = 2 * words->capacity + 16;
         words->items = allocated(reallocarray(words->items, words->capacity, sizeof *words->items));
     }
-    struct buffer copy = {0};
-    text_append_visible(&copy, word, strlen(word));
-    words->items[words->count++] = buffer_string(&copy);
+    struct hs_buffer copy = new_buffer();
+    hs_text_add_visible(&copy, hs_text(word));
+    words->items[words->count++] = allocated(strdup(hs_buffer_string(&copy)));
+    free_buffer(&copy);
 }
 
 static int compare_words(const void *a, const void *b)
@@ -41,11 +42,11 @@ void words_sort(struct words *words)
     words->count = kept;
 }
 
-void words_append_columns(struct buffer *out, const struct words *words, size_t width)
+void words_append_columns(struct hs_buffer *out, const struct words *words, size_t width)
 {
     size_t stride = GAP;
     for (size_t i = 0; i < words->count; i++) {
-        size_t needed = text_width(words->items[i], strlen(words->items[i])) + GAP;
+        size_t needed = hs_text_width(hs_text(words->items[i])) + GAP;
         stride = needed > stride ? needed : stride;
     }
     size_t columns = width == SIZE_MAX || width < stride ? 1 : (width + GAP) / stride;
@@ -53,11 +54,11 @@ void words_append_columns(struct buffer *out, const struct words *words, size_t 
     for (size_t row = 0; row < rows; row++) {
         for (size_t i = row; i < words->count; i += rows) {
             const char *word = words->items[i];
-            buffer_append_string(out, word);
+            hs_buffer_add_text(out, word);
             if (i + rows < words->count)
-                buffer_append_repeated(out, ' ', stride - text_width(word, strlen(word)));
+                hs_buffer_add_repeated(out, ' ', stride - hs_text_width(hs_text(word)));
         }
-        buffer_append_char(out, '\n');
+        hs_buffer_add_char(out, '\n');
     }
 }
 

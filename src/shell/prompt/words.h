@@ -2,7 +2,7 @@
 #ifndef SHELL_PROMPT_WORDS_H
 #define SHELL_PROMPT_WORDS_H
 
-#include "host/buffer.h"
+#include "host/memory.h"
 
 struct words {
     const char *prefix; /* Only words that start with it, in either case, are kept. Not owned. */
@@ -18,7 +18,7 @@ void words_offer(struct words *words, const char *word);
 void words_sort(struct words *words);
 
 /* Appends the words in as many columns as fit in `width` cells; one if that is SIZE_MAX. */
-void words_append_columns(struct buffer *out, const struct words *words, size_t width);
+void words_append_columns(struct hs_buffer *out, const struct words *words, size_t width);
 
 void words_free(struct words *words);
 

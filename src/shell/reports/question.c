@@ -118,8 +118,8 @@ bool question_run_at_prompt(const struct question *question, const struct trace 
     bool has_its_operands = arguments.operand_count <= (question->operand != OPERAND_NONE) &&
                             arguments.operand_count >= (question->operand == OPERAND_AFTER_TRACE);
     bool was_wide = display.wide;
-    if (arguments.mistake.size) {
-        console_report("%s; see 'heapsql help %s'", buffer_string(&arguments.mistake),
+    if (arguments.mistake.bytes.count) {
+        console_report("%s; see 'heapsql help %s'", hs_buffer_string(&arguments.mistake),
                        question->command.name);
     } else if (has_its_operands && display_read(&display, &arguments, display.format)) {
         display.wide |= was_wide;
@@ -127,7 +127,7 @@ bool question_run_at_prompt(const struct question *question, const struct trace 
         read_flags(question, &inquiry);
         answer(question, &inquiry, &display);
     }
-    has_its_operands |= arguments.mistake.size > 0;
+    has_its_operands |= arguments.mistake.bytes.count > 0;
     arguments_free(&arguments);
     buffer_free(&words);
     return has_its_operands;
