@@ -1,20 +1,26 @@
-"""The commands of the guides succeed, and print the lines that the guides show, apart from their figures."""
+"""The commands of the guides succeed, and print what the guides show.
+
+`…` on a line of its own stands for any lines, and within a line for any text. All else is compared as it is,
+but for the width of a gap, which follows the widest cell of a column.
+"""
 import os
 import re
 import subprocess
 
-from support import HEAPSQL, PATIENCE, PROJECT
-from support.reporting import ReportTest
+from support import HEAPSQL, PATIENCE, PROJECT, ScratchTest
 
 
-def without_figures(line):
-    line = re.sub(r"\[[0-9a-f]{16}\]", "[fingerprint]", line)
-    # A source line is no figure, and how many dumps a run has depends on the machine.
-    line = re.sub(r"(?<![:\d])\d[\d,.]*( [KM]iB| B| intervals?)?", "N", line)
-    return " ".join(line.split())
+def line_pattern(line):
+    if line == "…":
+        return r"(?:.*\n)*"
+    return " *" + " +".join(".+".join(map(re.escape, word.split("…"))) for word in line.split()) + r"\n"
 
 
-class Guides(ReportTest):
+def shows(shown, printed):
+    return bool(re.fullmatch("".join(map(line_pattern, shown)), printed))
+
+
+class Guides(ScratchTest):
     def follow(self, name):
         (self.folder / "examples").symlink_to(PROJECT / "examples")
         self.env["PATH"] = os.path.dirname(HEAPSQL) + os.pathsep + self.env["PATH"]
@@ -24,12 +30,13 @@ class Guides(ReportTest):
         for command, *shown in map(str.splitlines, steps):
             printed = subprocess.check_output(command, shell=True, cwd=self.folder, env=self.env,
                                               timeout=PATIENCE).decode()
-            rest = map(without_figures, printed.splitlines())
-            for line in shown:
-                self.assertTrue(line == "…" or without_figures(line) in rest,
-                                f"{line!r} is not in\n{printed}")
-            if "exit 2" in shown:
-                self.assertTrue(printed.endswith("exit 2\n"))
+            self.assertTrue(shows(shown, printed), "\n".join([command, *shown, "but it printed", printed]))
+
+    def test_only_what_is_marked_may_differ(self):
+        shown = ["…", "1. 8 B (…)", "  main"]
+        self.assertTrue(shows(shown, "Title\n\n  1. 8 B  (5%)\n  main\n"))
+        for printed in "1. 9 B (5%)\nmain\n", "1. 8 B (5%)\nother\nmain\n", "1. 8 B (5%)\nmain\nmore\n":
+            self.assertFalse(shows(shown, printed), printed)
 
     def test_a_native_leak(self):
         self.follow("native-leak.md")
