@@ -1,0 +1,32 @@
+"""Programs that the packages of the tests cannot build as they are, and so are put together here."""
+import struct
+
+from support.recorded import RecordTest, built
+
+
+def program_of_32_bits():
+    """An i386 ELF file with one segment, whose code is exit(0)."""
+    base, code = 0x8048000, bytes.fromhex("b801000000 31db cd80")
+    header = struct.pack("<16s2H5I3H6x", b"\x7fELF\1\1\1", 2, 3, 1, base + 84, 52, 0, 0, 52, 32, 1)
+    return header + struct.pack("<8I", 1, 0, base, base, 84 + len(code), 84 + len(code), 5, 4096) + code
+
+
+class RarePrograms(RecordTest):
+    def test_sized_frees_are_frees(self):
+        allocator = built("sized_frees.c", "-DALLOCATOR", "-shared", "-fPIC", name="libsized.so")
+        program = built("sized_frees.c", allocator)
+        for flags in [], ["--guard"]:
+            with self.subTest(flags):
+                self.record_exactly(*flags, program)
+                self.assertEqual(self.held("main"), (7, 1))
+
+    def test_a_32_bit_child_is_a_gap(self):
+        (self.folder / self.write("small", program_of_32_bits())).chmod(0o755)
+        try:
+            self.run_command("./small").check_returncode()
+        except OSError:
+            self.skipTest("this kernel runs no i386 programs")
+        self.assertEqual(self.try_record("sh", "-c", "./small; :").returncode, 0)
+        done, rows = self.query("SELECT message FROM trace_warning", "--strict")
+        self.assertEqual((done.returncode, len(rows)), (3, 1))
+        self.assertIn("small was not recorded: it is a 32-bit program", rows[0][0])
