@@ -35,7 +35,7 @@ static hs_status list_damage(struct hs_derivation derivation, void *result)
     return HS_OK;
 }
 
-static const struct hs_derived_kind kind = {sizeof(struct damage), list_damage};
+static const struct hs_derived_kind kind = {sizeof(struct damage), list_damage, "damage"};
 
 static const struct hs_column columns[] = {
     {"name", HS_TEXT(struct row, stat.name), .doc = "The statistic."},

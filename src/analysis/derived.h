@@ -1,4 +1,4 @@
-/* Results that are worked out from a sealed store on first use, and kept until it is closed. */
+/* Results that are worked out from a sealed store on first use, once for all its sessions. */
 #ifndef HS_ANALYSIS_DERIVED_H
 #define HS_ANALYSIS_DERIVED_H
 
@@ -10,9 +10,22 @@ struct hs_derivation {
     struct hs_pool *kept, *scratch;
 };
 
+enum hs_sharing {
+    /* A part of the trace (tables/trace.h). Nothing may write to it afterwards, and it may hold nothing of a
+     * result that is per session, such as the number of a shape. */
+    HS_SHARED,
+    /* The same, for a table whose columns read HPROF files. The result starts with a pointer to the graph,
+     * and each session gets a copy of the struct that points to its own. */
+    HS_SHARED_READING_FILES,
+    /* A cache, which its session may go on changing, in the pool of `derivation.store`. */
+    HS_PER_SESSION,
+};
+
 struct hs_derived_kind {
     size_t size; /* Of the result, which starts zeroed. */
     hs_status (*compute)(struct hs_derivation derivation, void *result);
+    const char *name; /* Of the part. No two kinds may have the same. */
+    enum hs_sharing sharing;
 };
 
 /* `out` is the address of a pointer to the result's type. */

@@ -4,6 +4,7 @@
 #include <ctype.h>
 
 #include "sql/dialect/packages.h"
+#include "tables/trace.h"
 
 /* Under a memory limit, a few rows may be all that there is room for. */
 enum { STEPS_BETWEEN_CANCEL_CHECKS = 10000, STEPS_BETWEEN_MEMORY_CHECKS = 32 };
@@ -48,6 +49,9 @@ static hs_status show_attached(heapsql *h, heapsql *other, const char *name)
 
 hs_status hs_handle_connect(heapsql *h)
 {
+    if (!h->store.trace)
+        HS_TRY(hs_trace_seal(&h->store));
+    /* One thread at a time uses a handle, so its connection needs no lock. */
     const int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX;
     if (sqlite3_open_v2(":memory:", &h->database.db, flags, NULL) != SQLITE_OK)
         return HS_NOMEM;
@@ -81,24 +85,33 @@ static heapsql_status outcome(heapsql *h, hs_status status)
                            : hs_handle_fail(h, (heapsql_status)status, hs_env_explain(&h->env, status));
 }
 
-static const char *keep_text(heapsql *h, const char *text)
+const char *hs_handle_keep_text(heapsql *h, const char *text)
 {
     return hs_arena_copy(&h->pool, &h->texts, hs_text(text));
+}
+
+hs_status hs_handle_copy_package(heapsql *h, struct hs_added_package *package)
+{
+    const char *name = hs_handle_keep_text(h, package->name);
+    const char **names = hs_alloc(&h->pool, package->count, sizeof *names);
+    const char **texts = hs_alloc(&h->pool, package->count, sizeof *texts);
+    if (!name || !names || !texts)
+        return HS_NOMEM;
+    for (size_t i = 0; i < package->count; i++) {
+        names[i] = hs_handle_keep_text(h, package->names[i]);
+        texts[i] = hs_handle_keep_text(h, package->texts[i]);
+        if (!names[i] || !texts[i])
+            return HS_NOMEM;
+    }
+    *package = (struct hs_added_package){name, names, texts, package->count};
+    return HS_OK;
 }
 
 static hs_status add_package(heapsql *h, const char *name, const char *const *names, const char *const *texts,
                              size_t count, bool replaces)
 {
-    struct hs_added_package copy = {keep_text(h, name), hs_alloc(&h->pool, count, sizeof *names),
-                                    hs_alloc(&h->pool, count, sizeof *texts), count};
-    if (!copy.name || !copy.names || !copy.texts)
-        return HS_NOMEM;
-    for (size_t i = 0; i < count; i++) {
-        copy.names[i] = keep_text(h, names[i]);
-        copy.texts[i] = keep_text(h, texts[i]);
-        if (!copy.names[i] || !copy.texts[i])
-            return HS_NOMEM;
-    }
+    struct hs_added_package copy = {name, names, texts, count};
+    HS_TRY(hs_handle_copy_package(h, &copy));
     HS_TRY(HS_RESERVE(&h->pool, &h->packages, 1));
     HS_TRY(hs_add_sql_package(h->database.dialect, name, names, texts, count, replaces));
     return HS_PUSH(&h->pool, &h->packages, copy);
@@ -130,12 +143,19 @@ static heapsql_status check_idle(heapsql *h)
     return status;
 }
 
+static void disconnect(heapsql *h)
+{
+    hs_database_close(&h->database);
+    for (heapsql *each = h; each; each = each->next_attached)
+        hs_trace_restart(&each->store);
+}
+
 heapsql_status heapsql_reset(heapsql *h)
 {
     heapsql_status status = check_idle(h);
     if (status != HEAPSQL_OK)
         return status;
-    hs_database_close(&h->database);
+    disconnect(h);
     return hs_handle_settle(h, hs_handle_connect(h));
 }
 
@@ -144,8 +164,10 @@ heapsql_status hs_handle_begin_change(heapsql *h)
     heapsql_status status = check_idle(h);
     if (status != HEAPSQL_OK)
         return status;
-    hs_database_close(&h->database);
-    hs_store_forget_derived(&h->store);
+    if (hs_trace_has_other_sessions(&h->store))
+        return hs_handle_fail(h, HEAPSQL_MISUSE, "close the trace's other sessions first");
+    disconnect(h);
+    hs_trace_leave(&h->store);
     return HEAPSQL_OK;
 }
 
@@ -166,7 +188,7 @@ heapsql_status heapsql_annotate(heapsql *h, const void *trace, size_t size)
                : status;
 }
 
-const char *hs_refuse_attached_name(const heapsql *attached, const char *name, const heapsql *other)
+const char *hs_refuse_attached_name(const heapsql *attached, const char *name)
 {
     size_t length = 0;
     while (isascii(name[length]) && (isalpha(name[length]) || (length && isdigit(name[length]))))
@@ -176,8 +198,7 @@ const char *hs_refuse_attached_name(const heapsql *attached, const char *name, c
     for (const heapsql *earlier = attached; earlier; earlier = earlier->next_attached)
         if (sqlite3_stricmp(earlier->attached_name, name) == 0)
             return "a trace of that name is attached already";
-    return hs_prefix_hides_table(&other->store, name) ? "that name is the first word of a built-in table"
-                                                      : NULL;
+    return hs_prefix_hides_table(name) ? "that name is the first word of a built-in table" : NULL;
 }
 
 static const char *refuse_attachment(heapsql *h, const char *name, const heapsql *other)
@@ -187,7 +208,7 @@ static const char *refuse_attachment(heapsql *h, const char *name, const heapsql
     if (other == h || other->state != HS_SEALED || other->cursors || other->next_attached ||
         other->attached_name)
         return "only another sealed handle, with no cursors or attachments, can be attached";
-    return hs_refuse_attached_name(h->next_attached, name, other);
+    return hs_refuse_attached_name(h->next_attached, name);
 }
 
 heapsql_status heapsql_attach(heapsql *h, const char *name, heapsql *other)
@@ -198,7 +219,7 @@ heapsql_status heapsql_attach(heapsql *h, const char *name, heapsql *other)
     const char *refusal = refuse_attachment(h, name, other);
     if (refusal)
         return hs_handle_fail(h, HEAPSQL_MISUSE, refusal);
-    name = keep_text(h, name);
+    name = hs_handle_keep_text(h, name);
     if (!name)
         return outcome(h, HS_NOMEM);
     hs_database_close(&other->database);

@@ -75,6 +75,14 @@ static heapsql_cursor *new_cursor(heapsql *h, const char *name, const char *sql)
     return cursor;
 }
 
+void hs_handle_begin_work(heapsql *h)
+{
+    if (hs_handle_set_cancelled(h, false))
+        for (heapsql_cursor *open = h->cursors; open; open = open->next)
+            if (!open->failure)
+                fail(open, HS_CANCELLED);
+}
+
 heapsql_status heapsql_query_named(heapsql *h, const char *name, const char *sql, heapsql_cursor **out)
 {
     if (out)
@@ -84,10 +92,7 @@ heapsql_status heapsql_query_named(heapsql *h, const char *name, const char *sql
     heapsql_status status = hs_handle_check_sealed(h);
     if (status != HEAPSQL_OK)
         return status;
-    if (hs_handle_set_cancelled(h, false))
-        for (heapsql_cursor *open = h->cursors; open; open = open->next)
-            if (!open->failure)
-                fail(open, HS_CANCELLED);
+    hs_handle_begin_work(h);
     heapsql_cursor *cursor = new_cursor(h, name, sql);
     if (!cursor)
         return hs_handle_fail(h, HEAPSQL_NOMEM, "out of memory");

@@ -9,7 +9,7 @@
 /* A copy of what heapsql_add_sql_package was given, to add again after a reset. */
 struct hs_added_package {
     const char *name;
-    const char **names, **texts;
+    const char *const *names, *const *texts;
     size_t count;
 };
 
@@ -57,7 +57,7 @@ heapsql_status hs_handle_settle(heapsql *h, hs_status status);
 /* Frees what only loading needs. It may be called again. */
 void hs_handle_end_load(heapsql *h);
 
-/* Opens the SQLite connection over the sealed store. */
+/* Seals the store unless that is done, and opens the SQLite connection over it. */
 hs_status hs_handle_connect(heapsql *h);
 
 /* Between these, h->trackers may add names to the store of a sealed handle, and nothing can be queried or
@@ -69,8 +69,23 @@ heapsql_status hs_handle_end_change(heapsql *h, hs_status changed);
 /* A value of the cursor's row, as SQLite has it. */
 sqlite3_value *hs_cursor_value(const heapsql_cursor *cursor, int column);
 
-/* Why the tables of `other` cannot have the prefix `name` beside the list `attached`, or NULL. */
-const char *hs_refuse_attached_name(const heapsql *attached, const char *name, const heapsql *other);
+/* Why the tables of a trace cannot have the prefix `name` beside the list `attached`, or NULL. */
+const char *hs_refuse_attached_name(const heapsql *attached, const char *name);
+
+/* The attached trace of this name, in any case, or NULL. */
+heapsql *hs_handle_find_attached(const heapsql *h, const char *name);
+
+/* A session for work that a public call does for `caller`, without packages or attachments. `trace` may be
+ * `caller`, another handle, or one that is attached or hosted. heapsql_cancel(caller) fails all of the
+ * session's queries until the next hs_handle_begin_work(caller). A failure's message goes to `caller`. */
+heapsql_status hs_handle_open_private(const heapsql *trace, heapsql *caller, heapsql **out);
+
+/* Starts afresh after a cancel, as heapsql_query does: clears the flag, and fails the cursors that it hit. */
+void hs_handle_begin_work(heapsql *h);
+
+/* Copies that last until the handle is closed. The first gives NULL if there is no memory. */
+const char *hs_handle_keep_text(heapsql *h, const char *text);
+hs_status hs_handle_copy_package(heapsql *h, struct hs_added_package *package);
 
 /* Sets the cancel flag of the handle and of those attached to it, and returns what it was. */
 bool hs_handle_set_cancelled(heapsql *h, bool is_cancelled);

@@ -14,8 +14,10 @@ enum hs_stage { HS_STAGE_READ, HS_STAGE_BUILD };
 struct hs_env {
     uint64_t memory_limit; /* 0 for none. */
     atomic_uint_least64_t memory_used;
+    struct hs_env *account; /* If not NULL, its `memory_used` counts in place of this one. */
     atomic_int shortage;
     atomic_bool cancelled;
+    const struct hs_env *caller; /* If not NULL, its flag cancels this one's work too. */
     struct hs_pager pager;
     uint64_t hash_seed; /* Unknown to the trace, so that no input can make its keys collide. */
     void (*progress)(void *context, enum hs_stage stage, uint64_t done, uint64_t total);
@@ -25,6 +27,17 @@ struct hs_env {
 };
 
 void hs_env_init(struct hs_env *env, uint64_t memory_limit);
+
+static inline uint64_t hs_memory_used(const struct hs_env *env)
+{
+    return atomic_load_explicit(&(env->account ? env->account : env)->memory_used, memory_order_relaxed);
+}
+
+/* Gives the new total. To take bytes off, add their negative. */
+static inline uint64_t hs_count_memory(struct hs_env *env, uint64_t bytes)
+{
+    return atomic_fetch_add(&(env->account ? env->account : env)->memory_used, bytes) + bytes;
+}
 
 /* Records the message and returns `status`. HS_NOMEM and HS_CANCELLED need no message. */
 hs_status hs_fail(struct hs_env *env, hs_status status, const char *format, ...) HS_PRINTF(3, 4);
@@ -40,7 +53,9 @@ const char *hs_env_explain(struct hs_env *env, hs_status status);
 
 static inline hs_status hs_check_cancelled(struct hs_env *env)
 {
-    return atomic_load_explicit(&env->cancelled, memory_order_relaxed) ? HS_CANCELLED : HS_OK;
+    bool is_cancelled = atomic_load_explicit(&env->cancelled, memory_order_relaxed) ||
+                        (env->caller && atomic_load_explicit(&env->caller->cancelled, memory_order_relaxed));
+    return is_cancelled ? HS_CANCELLED : HS_OK;
 }
 
 /* For tight loops: looks at the flag only once in many steps. */

@@ -81,7 +81,7 @@ static void unlink_block(struct hs_pool *pool, const struct hs_block *block)
 
 static void *refuse(struct hs_env *env, size_t charged, enum hs_shortage why)
 {
-    atomic_fetch_sub(&env->memory_used, charged);
+    hs_count_memory(env, -(uint64_t)charged);
     hs_fail_short(env, why);
     return NULL;
 }
@@ -104,7 +104,7 @@ void *hs_realloc(struct hs_pool *pool, void *data, size_t count, size_t item_siz
     if (old && size <= old_size)
         return data;
     size_t growth = size - old_size;
-    uint64_t used = atomic_fetch_add(&env->memory_used, growth) + growth;
+    uint64_t used = hs_count_memory(env, growth);
     if (env->memory_limit && used > env->memory_limit)
         return refuse(env, growth, HS_SHORT_OF_BUDGET);
 
@@ -144,7 +144,7 @@ void hs_expect_writes(struct hs_pool *pool, void *data, size_t first, size_t cou
 
 static void release(struct hs_env *env, struct hs_block *block)
 {
-    atomic_fetch_sub(&env->memory_used, block->size);
+    hs_count_memory(env, -(uint64_t)block->size);
     if (is_mapped(block->size)) {
         hs_pager_forget(&env->pager, block);
         munmap(block, block->size);

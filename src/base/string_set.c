@@ -5,9 +5,14 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
-static uint32_t hash_of(const struct hs_strings *strings, struct hs_bytes bytes)
+static uint32_t hash_of(uint64_t seed, struct hs_bytes bytes)
 {
-    return (uint32_t)XXH3_64bits_withSeed(bytes.data, bytes.size, strings->seed);
+    return (uint32_t)XXH3_64bits_withSeed(bytes.data, bytes.size, seed);
+}
+
+struct hs_hashed hs_hashed(const struct hs_env *env, struct hs_bytes bytes)
+{
+    return (struct hs_hashed){bytes, hash_of(env->hash_seed, bytes)};
 }
 
 /* The slot that holds the bytes, or the free one where they would go. */
@@ -39,15 +44,14 @@ static hs_status grow(struct hs_pool *pool, struct hs_strings *strings)
     return HS_OK;
 }
 
-hs_status hs_strings_add(struct hs_pool *pool, struct hs_strings *strings, struct hs_bytes bytes,
-                         hs_string *id)
+static HS_ALWAYS_INLINE hs_status add(struct hs_pool *pool, struct hs_strings *strings, struct hs_bytes bytes,
+                                      uint32_t hash, hs_string *id)
 {
     *id = 0;
     if (!bytes.data)
         return HS_OK;
     if (strings->entries.count >= strings->mask / 2)
         HS_TRY(grow(pool, strings));
-    uint32_t hash = hash_of(strings, bytes);
     hs_string *slot = probe(strings, bytes, hash);
     if (!*slot) {
         const uint8_t *copy = hs_arena_copy(pool, &strings->text, bytes);
@@ -60,9 +64,26 @@ hs_status hs_strings_add(struct hs_pool *pool, struct hs_strings *strings, struc
     return HS_OK;
 }
 
+hs_status hs_strings_add(struct hs_pool *pool, struct hs_strings *strings, struct hs_bytes bytes,
+                         hs_string *id)
+{
+    return add(pool, strings, bytes, hash_of(pool->env->hash_seed, bytes), id);
+}
+
+hs_status hs_strings_add_hashed(struct hs_pool *pool, struct hs_strings *strings, struct hs_hashed text,
+                                hs_string *id)
+{
+    return add(pool, strings, text.bytes, text.hash, id);
+}
+
+hs_string hs_strings_find_hashed(const struct hs_strings *strings, struct hs_hashed text)
+{
+    return text.bytes.data && strings->slots ? *probe(strings, text.bytes, text.hash) : 0;
+}
+
 hs_string hs_strings_find(const struct hs_strings *strings, struct hs_bytes bytes)
 {
-    return bytes.data && strings->slots ? *probe(strings, bytes, hash_of(strings, bytes)) : 0;
+    return bytes.data && strings->slots ? *probe(strings, bytes, hash_of(strings->seed, bytes)) : 0;
 }
 
 static int compare_ids(const void *left, const void *right, void *strings)

@@ -27,6 +27,17 @@ hs_status hs_strings_add(struct hs_pool *pool, struct hs_strings *strings, struc
 /* 0 if the bytes were never added. */
 hs_string hs_strings_find(const struct hs_strings *strings, struct hs_bytes bytes);
 
+/* For looking in several sets with one hash. Their pools must have the seed of `env`. */
+struct hs_hashed {
+    struct hs_bytes bytes;
+    uint32_t hash;
+};
+
+struct hs_hashed hs_hashed(const struct hs_env *env, struct hs_bytes bytes);
+hs_string hs_strings_find_hashed(const struct hs_strings *strings, struct hs_hashed text);
+hs_status hs_strings_add_hashed(struct hs_pool *pool, struct hs_strings *strings, struct hs_hashed text,
+                                hs_string *id);
+
 /* The bytes never move, and a NUL follows them. */
 static inline struct hs_bytes hs_strings_get(const struct hs_strings *strings, hs_string id)
 {

@@ -40,7 +40,7 @@ static heapsql_status report_health(sqlite3_context *context, heapsql *handle)
 {
     static const char sql[] = "SELECT ifnull('damaged: ' || group_concat(name || ifnull('[' || idx || ']', "
                               "'') || ': ' || value, ', '), 'ok')"
-                              " FROM stats WHERE value > 0 AND severity IN ('error', 'data_loss')";
+                              " FROM trace_damage";
     heapsql_cursor *cursor;
     heapsql_status status = heapsql_query(handle, sql, &cursor);
     if (status == HEAPSQL_OK && (status = heapsql_step(cursor)) == HEAPSQL_ROW)
@@ -53,7 +53,7 @@ static heapsql_status report_health(sqlite3_context *context, heapsql *handle)
 static hs_status join(struct hs_session *session, sqlite3 *host, heapsql *handle, const char *name)
 {
     if (name) {
-        handle->attached_name = hs_arena_copy(&handle->pool, &handle->texts, hs_text(name));
+        handle->attached_name = hs_handle_keep_text(handle, name);
         if (!handle->attached_name) {
             heapsql_close(handle);
             return HS_NOMEM;
@@ -61,6 +61,8 @@ static hs_status join(struct hs_session *session, sqlite3 *host, heapsql *handle
         handle->next_attached = session->named;
     }
     *(name ? &session->named : &session->trace) = handle;
+    if (session->trace)
+        session->trace->next_attached = session->named;
     hs_database_close(&handle->database);
     hs_status status = hs_database_join(&handle->database, host, &handle->store, handle->attached_name);
     for (heapsql *guest = session->named; guest && session->trace; guest = guest->next_attached)
@@ -77,7 +79,7 @@ static void load_trace(sqlite3_context *context, const char *path, sqlite3_value
     if (status == HEAPSQL_OK)
         status = report_health(context, load.handle);
     const char *refusal = status != HEAPSQL_OK ? heapsql_message(load.handle)
-                          : name               ? hs_refuse_attached_name(session->named, name, load.handle)
+                          : name               ? hs_refuse_attached_name(session->named, name)
                                                : NULL;
     if (refusal) {
         hs_fail_call(context, status, "heapsql_load: %s: %s",

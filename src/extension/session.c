@@ -43,8 +43,7 @@ static void do_nothing(sqlite3_context *context, int count, sqlite3_value **argu
 static void end_session(void *data)
 {
     struct hs_session *session = data;
-    heapsql_close(session->trace);
-    heapsql_close(session->named);
+    heapsql_close(session->trace ? session->trace : session->named);
     free(session);
 }
 

@@ -9,7 +9,7 @@
 
 struct hs_session {
     heapsql *trace;
-    heapsql *named; /* A list, through next_attached. */
+    heapsql *named; /* A list, through next_attached. They are attached to `trace` once there is one. */
 };
 
 /* heapsql_load(trace [, name]) and heapsql_exec(sql). Their user data is the session. */

@@ -39,8 +39,7 @@ static bool is_only_thread(void)
 
 static int64_t room_left(const struct hs_budget *budget)
 {
-    uint64_t used = atomic_load_explicit(&budget->env->memory_used, memory_order_relaxed);
-    return (int64_t)HS_MIN(budget->env->memory_limit, INT64_MAX / 2) - (int64_t)used;
+    return (int64_t)HS_MIN(budget->env->memory_limit, INT64_MAX / 2) - (int64_t)hs_memory_used(budget->env);
 }
 
 /* Returns whether the charge has grown. */
@@ -50,7 +49,7 @@ static bool charge(struct hs_budget *budget)
     uint64_t bytes = (uint64_t)HS_MAX(budget->pages + budget->schema - UNCOUNTED, 0);
     bool has_grown = bytes > budget->charged;
     if (bytes != budget->charged)
-        atomic_fetch_add(&budget->env->memory_used, bytes - budget->charged);
+        hs_count_memory(budget->env, bytes - budget->charged);
     budget->charged = bytes;
     int64_t longest = HS_MAX(room_left(budget) / 2, SHORTEST_VALUE_LIMIT);
     sqlite3_limit(budget->db, SQLITE_LIMIT_LENGTH, (int)HS_MIN(longest, budget->longest_value));
@@ -70,7 +69,7 @@ hs_status hs_budget_open(struct hs_budget *budget, sqlite3 *db, struct hs_env *e
 void hs_budget_close(struct hs_budget *budget)
 {
     if (budget->db)
-        atomic_fetch_sub(&budget->env->memory_used, budget->charged);
+        hs_count_memory(budget->env, -budget->charged);
     *budget = (struct hs_budget){0};
 }
 

@@ -16,7 +16,7 @@ struct hs_budget {
     sqlite3 *db;
     struct hs_env *env;
     int longest_value;     /* Without a memory limit. */
-    uint64_t charged;      /* In env->memory_used. */
+    uint64_t charged;      /* To `env`. */
     int64_t pages, schema; /* Bytes, when they were last measured. */
     unsigned statements_until_schema;
     int64_t own_total, other_total; /* The parts of SQLite's total, when it was last divided. */

@@ -6,6 +6,8 @@
 
 static const struct hs_table *const derived_tables[] = {
     &hs_damage_table,
+    &hs_catalog_table,
+    &hs_catalog_column_table,
     &hs_object_data_table,
     &hs_primitive_table,
     &hs_duplicate_string_table,
@@ -38,31 +40,28 @@ static const struct hs_table_function *const table_functions[] = {
     &hs_holder_tree_function,        &hs_retained_set_function,
 };
 
-static hs_status register_tables(struct hs_database *database, const struct hs_table *const *tables,
-                                 size_t count)
+struct hs_built_in hs_built_in_at(size_t index)
 {
-    for (size_t i = 0; i < count; i++) {
-        if (tables[i]->doc)
-            HS_TRY(hs_catalog_add(database->store, tables[i], 0));
-        HS_TRY(hs_register_table(database, tables[i]));
-    }
-    return HS_OK;
+    if (index < hs_store_table_count)
+        return (struct hs_built_in){hs_store_tables[index]};
+    index -= hs_store_table_count;
+    if (index < HS_COUNT(derived_tables))
+        return (struct hs_built_in){derived_tables[index]};
+    index -= HS_COUNT(derived_tables);
+    if (index < HS_COUNT(parted_tables))
+        return (struct hs_built_in){&parted_tables[index]->table, .parted = parted_tables[index]};
+    index -= HS_COUNT(parted_tables);
+    if (index < HS_COUNT(table_functions))
+        return (struct hs_built_in){&table_functions[index]->table, .function = table_functions[index]};
+    return (struct hs_built_in){0};
 }
 
 hs_status hs_register_built_in_tables(struct hs_database *database)
 {
-    database->store->catalog_tables.count = database->store->catalog_columns.count = 0;
-    HS_TRY(register_tables(database, hs_store_tables, hs_store_table_count));
-    HS_TRY(register_tables(database, derived_tables, HS_COUNT(derived_tables)));
-    for (size_t i = 0; i < HS_COUNT(parted_tables); i++) {
-        if (parted_tables[i]->table.doc)
-            HS_TRY(hs_catalog_add(database->store, &parted_tables[i]->table, 0));
-        HS_TRY(hs_register_parted_table(database, parted_tables[i]));
-    }
-    for (size_t i = 0; i < HS_COUNT(table_functions); i++) {
-        HS_TRY(
-            hs_catalog_add(database->store, &table_functions[i]->table, table_functions[i]->argument_count));
-        HS_TRY(hs_register_table_function(database, table_functions[i]));
-    }
+    struct hs_built_in built_in;
+    for (size_t i = 0; (built_in = hs_built_in_at(i)).table; i++)
+        HS_TRY(built_in.function ? hs_register_table_function(database, built_in.function)
+               : built_in.parted ? hs_register_parted_table(database, built_in.parted)
+                                 : hs_register_table(database, built_in.table));
     return HS_OK;
 }

@@ -64,15 +64,13 @@ hs_status hs_database_show(struct hs_database *database, sqlite3 *db, struct hs_
     return fill(database, db, store, prefix, false);
 }
 
-bool hs_prefix_hides_table(const struct hs_store *store, const char *prefix)
+bool hs_prefix_hides_table(const char *prefix)
 {
     size_t size = strlen(prefix);
-    for (uint32_t i = 0; i < store->catalog_tables.count; i++) {
-        struct hs_bytes name = hs_string_bytes(store, store->catalog_tables.at[i].name);
-        if (name.size > size && name.data[size] == '_' &&
-            sqlite3_strnicmp((const char *)name.data, prefix, (int)size) == 0)
+    const struct hs_table *table;
+    for (size_t i = 0; (table = hs_built_in_at(i).table); i++)
+        if (sqlite3_strnicmp(table->name, prefix, (int)size) == 0 && table->name[size] == '_')
             return true;
-    }
     return false;
 }
 

@@ -10,7 +10,7 @@
 struct hs_database {
     sqlite3 *db;
     struct hs_store *store;
-    struct hs_pool pool; /* Indexes, and whatever else SQL keeps. */
+    struct hs_pool pool; /* Whatever SQL keeps. */
     struct hs_dialect *dialect;
     struct hs_budget budget;
     const char *prefix;        /* Not NULL if it is a guest on another database's connection. */
@@ -47,7 +47,7 @@ hs_status hs_database_show(struct hs_database *database, sqlite3 *db, struct hs_
                            const char *prefix);
 
 /* Whether a guest's names could be taken for the host's own. */
-bool hs_prefix_hides_table(const struct hs_store *store, const char *prefix);
+bool hs_prefix_hides_table(const char *prefix);
 
 /* Closes the connection, if it is ours, and frees what was kept for it. Every script must be closed. It may
  * be called again. */

@@ -85,7 +85,8 @@ static struct hs_filter equal_to_text(const struct hs_store *store, const struct
 {
     if (column->fetch)
         return pass_only(hs_fetched_text_key(text).value);
-    hs_string string = hs_strings_find(&store->strings, text);
+    hs_string string =
+        column->has_session_strings ? hs_find_session_string(store, text) : hs_find_string(store, text);
     hs_string element = hs_is_interned(store, column) ? 0 : hs_parse_element_name(text);
     if (string && element)
         return pass_values;

@@ -1,6 +1,9 @@
 #include "sql/relation.h"
 
+#include <stdio.h>
+
 #include "analysis/derived.h"
+#include "tables/trace.h"
 
 enum { SAMPLES = 128, GUESSED_DISTINCT = 16 };
 
@@ -43,16 +46,52 @@ hs_status hs_relation_compute(struct hs_relation *relation)
     return HS_OK;
 }
 
+struct indexing {
+    const struct hs_relation *relation;
+    unsigned column;
+};
+
+static hs_status build_index(struct hs_pool *kept, void *context, const void **part)
+{
+    const struct indexing *indexing = context;
+    const struct hs_relation *relation = indexing->relation;
+    const struct hs_store *store = relation->database->store;
+    bool is_interned = hs_is_interned(store, &relation->table->columns[indexing->column]);
+    struct hs_index *index;
+    HS_ALLOC_OR_RETURN(kept, index, 1);
+    hs_status status = hs_index_build(kept, relation->columns[indexing->column].reader, relation->row_count,
+                                      is_interned ? store : NULL, index);
+    index->column = (struct hs_reader){0}; /* Each session reads with its own. */
+    *part = index;
+    return hs_relation_check_reads(relation, status);
+}
+
+static hs_status get_index(struct hs_relation *relation, unsigned column, const void **index)
+{
+    enum { LONGEST_NAME = 256 };
+    struct indexing indexing = {relation, column};
+    if (relation->is_shared) {
+        char name[LONGEST_NAME];
+        snprintf(name, sizeof name, "%s.%s", relation->table->name, relation->table->columns[column].name);
+        return hs_trace_part(relation->database->store, name, build_index, &indexing, index);
+    }
+    struct hs_pool kept = hs_pool_new(relation->pool->env);
+    hs_status status = build_index(&kept, &indexing, index);
+    if (status == HS_OK)
+        hs_pool_adopt(relation->pool, &kept);
+    hs_pool_clear(&kept);
+    return status;
+}
+
 hs_status hs_relation_index(struct hs_relation *relation, unsigned column)
 {
     struct hs_column_state *state = &relation->columns[column];
     if (state->has_index)
         return HS_OK;
-    const struct hs_store *store = relation->database->store;
-    bool is_interned = hs_is_interned(store, &relation->table->columns[column]);
-    hs_status status = hs_index_build(relation->pool, state->reader, relation->row_count,
-                                      is_interned ? &store->strings : NULL, &state->index);
-    HS_TRY(hs_relation_check_reads(relation, status));
+    const void *index;
+    HS_TRY(get_index(relation, column, &index));
+    state->index = *(const struct hs_index *)index;
+    state->index.column = state->reader;
     state->has_index = true;
     return HS_OK;
 }

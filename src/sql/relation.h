@@ -17,9 +17,10 @@ struct hs_relation {
     struct hs_database *database;
     const struct hs_table *table;
     const void *source;
-    struct hs_pool *pool; /* Holds `columns` and the indexes. */
+    struct hs_pool *pool; /* Holds `columns`, and indexes that are not shared. */
     uint32_t row_count;
-    bool is_pending;                 /* It has no source yet, and `row_count` is a guess. */
+    bool is_shared;  /* Every session has these rows, so the indexes are parts of the trace. */
+    bool is_pending; /* It has no source yet, and `row_count` is a guess. */
     struct hs_column_state *columns; /* NULL until the table is first used. */
 };
 

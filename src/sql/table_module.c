@@ -1,5 +1,6 @@
 #include "sql/table_module.h"
 
+#include "analysis/derived.h"
 #include "sql/scan.h"
 #include "sql/vtab.h"
 
@@ -132,6 +133,8 @@ hs_status hs_register_table(struct hs_database *database, const struct hs_table 
     struct hs_relation *relation = hs_alloc(&database->pool, 1, sizeof *relation);
     if (!relation)
         return HS_NOMEM;
-    *relation = (struct hs_relation){database, table, database->store, .pool = &database->pool};
+    *relation =
+        (struct hs_relation){database, table, database->store, .pool = &database->pool,
+                             .is_shared = !table->derived || table->derived->sharing != HS_PER_SESSION};
     return hs_register_module(database, table->name, &hs_table_module, relation);
 }

@@ -31,24 +31,28 @@ hs_status hs_add_dump_file(struct hs_pool *pool, struct hs_dump_files **files, i
     all->files.at[*number] = (struct hs_dump_file){copy, (uint64_t)status.st_size, status.st_mtim};
 
     uint32_t wanted = (uint32_t)HS_MIN(status.st_size / PAGE_BYTES + 1, MOST_PAGES);
-    if (wanted <= all->page_count)
-        return HS_OK;
-    struct hs_cached_page *pages = hs_alloc(pool, wanted, sizeof *pages);
-    if (!pages)
-        return HS_NOMEM;
-    hs_free(pool, all->pages);
-    all->pages = pages;
-    all->page_count = wanted;
+    hs_drop_read_cache(all);
+    all->page_count = HS_MAX(all->page_count, wanted);
     return HS_OK;
+}
+
+void hs_drop_read_cache(struct hs_dump_files *files)
+{
+    if (!files)
+        return;
+    for (size_t i = 0; i < HS_CHARSET_COUNT; i++)
+        if (files->converters[i])
+            iconv_close(files->converters[i]);
+    hs_free(files->pool, files->pages);
+    hs_free(files->pool, files->text.bytes.at);
+    *files = hs_dump_files_again(files, files->pool);
 }
 
 void hs_close_dump_files(struct hs_dump_files *files)
 {
+    hs_drop_read_cache(files);
     for (uint32_t i = 0; files && i < files->files.count; i++)
         close(files->files.at[i].fd);
-    for (size_t i = 0; files && i < HS_CHARSET_COUNT; i++)
-        if (files->converters[i])
-            iconv_close(files->converters[i]);
 }
 
 static bool is_unchanged(const struct hs_dump_file *file)
@@ -76,6 +80,9 @@ static hs_status fill_page(struct hs_dump_files *files, struct hs_cached_page *p
 void hs_read_dump(struct hs_dump_files *files, struct hs_file_place place, void *data, size_t size)
 {
     uint8_t *out = data;
+    if (!files->pages && files->failure == HS_OK &&
+        !(files->pages = hs_alloc(files->pool, files->page_count, sizeof *files->pages)))
+        files->failure = HS_NOMEM;
     while (size && files->failure == HS_OK) {
         uint64_t number = place.offset / PAGE_BYTES;
         struct hs_cached_page *page = &files->pages[(number + place.file) % files->page_count];

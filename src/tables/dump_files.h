@@ -1,5 +1,6 @@
 /* The HPROF files of a store. Field values and array contents stay in them, and are read through a small
- * cache when a query asks. They are not mapped, so a file that shrinks is an error and not a crash.
+ * cache, one for each session, when a query asks. They are not mapped, so a file that shrinks is an error and
+ * not a crash.
  *
  * A column's reader cannot fail. So a failed read gives zeros and leaves its status here, and whoever reads
  * such columns takes it afterwards. */
@@ -22,7 +23,7 @@ enum hs_charset { HS_LATIN_1, HS_UTF_16_LITTLE, HS_UTF_16_BIG, HS_CHARSET_COUNT 
 struct hs_dump_files {
     struct hs_pool *pool;
     HS_ARRAY(struct hs_dump_file) files;
-    struct hs_cached_page *pages;
+    struct hs_cached_page *pages; /* NULL until the first read. */
     uint32_t page_count;
     iconv_t converters[HS_CHARSET_COUNT]; /* NULL until needed. */
     struct hs_buffer text;                /* The last that was read. */
@@ -41,6 +42,17 @@ static inline struct hs_file_place hs_place_after(struct hs_file_place place, ui
 
 /* Takes its own descriptor. *files is NULL before the first call. */
 hs_status hs_add_dump_file(struct hs_pool *pool, struct hs_dump_files **files, int fd, uint32_t *number);
+
+/* The same files with an empty cache, which comes from `pool`. Only the original is closed. */
+static inline struct hs_dump_files hs_dump_files_again(const struct hs_dump_files *files,
+                                                       struct hs_pool *pool)
+{
+    return (struct hs_dump_files){
+        .pool = pool, .files = files->files, .page_count = files->page_count, .text = hs_buffer_new(pool)};
+}
+
+/* NULL is allowed. */
+void hs_drop_read_cache(struct hs_dump_files *files);
 
 /* Frees what is not in the pool. NULL is allowed. */
 void hs_close_dump_files(struct hs_dump_files *files);

@@ -121,10 +121,10 @@ struct hs_graph {
     struct hs_sparse native_sizes, data_rows;
     HS_ARRAY(struct hs_object_run) runs;
 
-    /* By object, about a shortest path from a root. The first is NULL until hs_find_reachable is called, and
-     * the second until hs_find_root_paths is. */
-    uint32_t *path_lengths;    /* Objects on the path: 1 for a root, 0 if there is no path. */
-    uint32_t *path_references; /* The last reference on it. Meaningless unless the length is above 1. */
+    /* By object, about a shortest path from a root. They point into parts of the trace, in a store for which
+     * hs_find_reachable was called, or for both hs_find_root_paths. */
+    const uint32_t *path_lengths;    /* Objects on the path: 1 for a root, 0 if there is no path. */
+    const uint32_t *path_references; /* The last reference on it. Meaningless unless the length is above 1. */
 
     /* By reference. */
     hs_u32_array targets; /* HS_NONE for null. */

@@ -2,6 +2,8 @@
  * sorted by radix and looked up by bisection. */
 #include "tables/index.h"
 
+#include <stdlib.h>
+
 #include "base/sort.h"
 
 static struct hs_cell key_of(const struct hs_index *index, uint32_t row)
@@ -12,26 +14,34 @@ static struct hs_cell key_of(const struct hs_index *index, uint32_t row)
     return cell;
 }
 
-static hs_status rank_strings(struct hs_pool *pool, struct hs_index *index, const struct hs_strings *strings)
+static int compare_strings(const void *left, const void *right, void *store)
 {
-    index->text_rank_count = strings->entries.count + 1;
-    uint32_t *ranks = hs_alloc(pool, index->text_rank_count, sizeof *ranks);
-    if (!ranks)
-        return HS_NOMEM;
+    return hs_compare(hs_string_bytes(store, *(const hs_string *)left),
+                      hs_string_bytes(store, *(const hs_string *)right));
+}
+
+static hs_status rank_strings(struct hs_pool *pool, struct hs_index *index, const struct hs_store *texts)
+{
+    hs_u32_array ranks = {0};
     hs_u32_array used = {0};
+    HS_TRY(HS_EXTEND(pool, &ranks, 1));
     for (uint32_t row = 0; row < index->row_count; row++) {
         HS_TRY(hs_check_cancelled_at(pool->env, row));
         hs_string string = (hs_string)hs_read(&index->column, row).value;
-        if (string && !ranks[string]) {
-            ranks[string] = 1;
+        if (string >= ranks.count)
+            HS_TRY(HS_EXTEND(pool, &ranks, (uint64_t)string + 1));
+        if (string && !ranks.at[string]) {
+            ranks.at[string] = 1;
             HS_TRY(HS_PUSH(pool, &used, string));
         }
     }
-    hs_strings_sort(strings, used.at, used.count);
+    if (used.count)
+        qsort_r(used.at, used.count, sizeof *used.at, compare_strings, (void *)texts);
     for (uint32_t i = 0; i < used.count; i++)
-        ranks[used.at[i]] = i + 1;
+        ranks.at[used.at[i]] = i + 1;
     hs_free(pool, used.at);
-    index->text_ranks = ranks;
+    index->text_ranks = ranks.at;
+    index->text_rank_count = ranks.count;
     return HS_OK;
 }
 
@@ -104,10 +114,10 @@ static hs_status sort_by_radix(struct hs_pool *pool, struct hs_index *index)
     return HS_OK;
 }
 
-static hs_status build(struct hs_pool *pool, struct hs_index *index, const struct hs_strings *strings)
+static hs_status build(struct hs_pool *pool, struct hs_index *index, const struct hs_store *texts)
 {
-    if (strings)
-        HS_TRY(rank_strings(pool, index, strings));
+    if (texts)
+        HS_TRY(rank_strings(pool, index, texts));
     HS_TRY(measure(pool->env, index));
     index->rows = hs_alloc(pool, index->row_count, sizeof *index->rows);
     if (!index->rows)
@@ -117,11 +127,11 @@ static hs_status build(struct hs_pool *pool, struct hs_index *index, const struc
 }
 
 hs_status hs_index_build(struct hs_pool *pool, struct hs_reader column, uint32_t row_count,
-                         const struct hs_strings *strings, struct hs_index *out)
+                         const struct hs_store *texts, struct hs_index *out)
 {
     struct hs_pool scratch = hs_pool_new(pool->env);
     struct hs_index index = {.column = column, .row_count = row_count};
-    hs_status status = build(&scratch, &index, strings);
+    hs_status status = build(&scratch, &index, texts);
     if (status == HS_OK) {
         hs_pool_adopt(pool, &scratch);
         *out = index;

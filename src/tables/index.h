@@ -3,7 +3,7 @@
 #ifndef HS_TABLES_INDEX_H
 #define HS_TABLES_INDEX_H
 
-#include "tables/table.h"
+#include "tables/store.h"
 
 struct hs_index {
     struct hs_reader column;
@@ -25,9 +25,10 @@ static inline struct hs_index hs_index_of_sorted(struct hs_reader column, uint32
     return (struct hs_index){.column = column, .row_count = row_count};
 }
 
-/* `strings` is NULL for an integer column. Takes linear time; on failure nothing stays in `pool`. */
+/* `texts` has the strings, and is NULL for an integer column. Takes linear time; on failure nothing stays in
+ * `pool`. */
 hs_status hs_index_build(struct hs_pool *pool, struct hs_reader column, uint32_t row_count,
-                         const struct hs_strings *strings, struct hs_index *out);
+                         const struct hs_store *texts, struct hs_index *out);
 
 static inline uint32_t hs_index_row(const struct hs_index *index, uint32_t place)
 {

@@ -15,31 +15,8 @@ const struct hs_table *const hs_store_tables[] = {
     &hs_process_table, &hs_thread_table, &hs_package_table, &hs_counter_table, &hs_counter_track_table,
     &hs_process_track_table, &hs_perf_track_table, &hs_smaps_table, &hs_memory_mappings_table,
 
-    &hs_stats_table, &hs_warning_table, &hs_metadata_table, &hs_bounds_table, &hs_catalog_table,
-    &hs_catalog_column_table,
+    &hs_stats_table, &hs_warning_table, &hs_metadata_table, &hs_bounds_table,
 };
 /* clang-format on */
 
 const size_t hs_store_table_count = HS_COUNT(hs_store_tables);
-
-hs_status hs_catalog_add(struct hs_store *store, const struct hs_table *table, unsigned argument_count)
-{
-    struct hs_catalog_table entry;
-    HS_TRY(hs_intern_text(store, table->name, &entry.name));
-    HS_TRY(hs_intern_text(store, argument_count ? "function" : "table", &entry.kind));
-    HS_TRY(hs_intern_text(store, table->doc, &entry.description));
-    HS_TRY(HS_PUSH(&store->pool, &store->catalog_tables, entry));
-
-    for (unsigned i = 0; i < table->column_count; i++) {
-        struct hs_catalog_column column = {
-            .table_name = entry.name,
-            .position = i,
-            .is_argument = i + argument_count >= table->column_count,
-        };
-        HS_TRY(hs_intern_text(store, table->columns[i].name, &column.name));
-        HS_TRY(hs_intern_text(store, hs_type_name(table->columns[i].type), &column.type));
-        HS_TRY(hs_intern_text(store, table->columns[i].doc, &column.description));
-        HS_TRY(HS_PUSH(&store->pool, &store->catalog_columns, column));
-    }
-    return HS_OK;
-}

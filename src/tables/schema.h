@@ -28,15 +28,10 @@ extern const struct hs_table hs_process_table, hs_thread_table, hs_package_table
     hs_memory_mappings_table;
 
 /* trace_tables.c */
-extern const struct hs_table hs_stats_table, hs_warning_table, hs_metadata_table, hs_bounds_table,
-    hs_catalog_table, hs_catalog_column_table;
+extern const struct hs_table hs_stats_table, hs_warning_table, hs_metadata_table, hs_bounds_table;
 
 /* All of them, in the order of the reference page. */
 extern const struct hs_table *const hs_store_tables[];
 extern const size_t hs_store_table_count;
-
-/* Describes a table in heapsql_table and heapsql_column. Its last `argument_count` columns are the
- * arguments of a table function. */
-hs_status hs_catalog_add(struct hs_store *store, const struct hs_table *table, unsigned argument_count);
 
 #endif

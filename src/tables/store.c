@@ -1,20 +1,17 @@
 #include "tables/store.h"
 
+#include "tables/trace.h"
+
 void hs_store_open(struct hs_store *store, struct hs_env *env)
 {
-    *store = (struct hs_store){.pool = hs_pool_new(env), .derived_pool = hs_pool_new(env)};
+    *store = (struct hs_store){.pool = hs_pool_new(env)};
 }
 
 void hs_store_close(struct hs_store *store)
 {
+    if (store->trace)
+        hs_trace_leave(store);
     hs_close_dump_files(store->graph.values.files);
-    hs_pool_clear(&store->derived_pool);
     hs_pool_clear(&store->pool);
     hs_store_open(store, store->pool.env);
-}
-
-void hs_store_forget_derived(struct hs_store *store)
-{
-    hs_pool_clear(&store->derived_pool);
-    store->derived.count = 0;
 }

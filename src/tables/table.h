@@ -40,6 +40,8 @@ struct hs_column {
     bool sorted;
     /* Some cells may be element names (element_names.h). */
     bool has_element_names;
+    /* Its strings were interned by a session, and not by the load or a part of the trace. */
+    bool has_session_strings;
     /* It can be read only once graph.path_lengths is filled. */
     bool needs_reach;
 };

@@ -1,4 +1,4 @@
-/* The tables about the trace itself, and about the tables. */
+/* The tables about the trace itself. */
 #include "tables/schema.h"
 
 static const struct hs_column stats_columns[] = {
@@ -67,36 +67,4 @@ const struct hs_table hs_bounds_table = {
     "One row: the span of the dumps, allocations, counters, memory maps and CPU samples.",
     HS_STORE_ROWS(bounds),
     HS_COLUMNS(bounds_columns),
-};
-
-static const struct hs_column catalog_table_columns[] = {
-    {"id", HS_ROW_NUMBER, .doc = "Its place in the table reference."},
-    {"name", HS_TEXT(struct hs_catalog_table, name), .doc = "The name to query."},
-    {"kind", HS_TEXT(struct hs_catalog_table, kind), .doc = "table, or function if it takes arguments."},
-    {"description", HS_TEXT(struct hs_catalog_table, description), .doc = "What it holds."},
-};
-
-const struct hs_table hs_catalog_table = {
-    "heapsql_table",
-    "The built-in tables and table functions. They are not listed in sqlite_master.",
-    HS_STORE_ROWS(catalog_tables),
-    HS_COLUMNS(catalog_table_columns),
-};
-
-static const struct hs_column catalog_column_columns[] = {
-    {"id", HS_ROW_NUMBER, .doc = "Identifies the row."},
-    {"table_name", HS_TEXT(struct hs_catalog_column, table_name), .doc = "A name in heapsql_table."},
-    {"position", HS_INTEGER(struct hs_catalog_column, position), .doc = "Its place in the table, from 0."},
-    {"name", HS_TEXT(struct hs_catalog_column, name), .doc = "The column's name."},
-    {"type", HS_TEXT(struct hs_catalog_column, type), .doc = "INTEGER, REAL or TEXT."},
-    {"is_argument", HS_INTEGER(struct hs_catalog_column, is_argument),
-     .doc = "1 for an argument of a table function, which `*` leaves out."},
-    {"description", HS_TEXT(struct hs_catalog_column, description), .doc = "What it means."},
-};
-
-const struct hs_table hs_catalog_column_table = {
-    "heapsql_column",
-    "The columns of the built-in tables and table functions.",
-    HS_STORE_ROWS(catalog_columns),
-    HS_COLUMNS(catalog_column_columns),
 };

@@ -210,7 +210,7 @@ TEST(a_block_keeps_its_bytes_as_it_grows_and_when_it_may_not)
         assert_true(memcmp(block, block + third, third) == 0 && block[2 * third] == (uint8_t)third);
     assert_null(hs_alloc(&pool, SIZE_MAX / 2, 4));
     hs_pool_clear(&pool);
-    assert_int_equal(atomic_load(&env.memory_used), 0);
+    assert_int_equal(hs_memory_used(&env), 0);
 }
 
 int main(void)

@@ -48,11 +48,11 @@ TEST(a_cancelled_computation_keeps_nothing_and_can_be_tried_again)
 {
     for (size_t i = 0; i < HS_COUNT(tables); i++) {
         heapsql *h = load_random_trace();
-        uint64_t memory_used = atomic_load(&h->env.memory_used);
+        uint64_t memory_used = hs_memory_used(&h->env);
         const void *result;
         heapsql_cancel(h);
         assert_int_equal(hs_derive(&h->store, tables[i]->derived, &result), HS_CANCELLED);
-        assert_int_equal(atomic_load(&h->env.memory_used), memory_used);
+        assert_int_equal(hs_memory_used(&h->env), memory_used);
         assert_rows_of_a_fresh_load(h, format_text("SELECT * FROM %s", tables[i]->name));
         heapsql_close(h);
     }
@@ -65,7 +65,7 @@ static void check_rising_limit(const char *source)
     const char *rows;
     heapsql_status status;
     unsigned failures = 0;
-    h->env.memory_limit = atomic_load(&h->env.memory_used);
+    h->env.memory_limit = hs_memory_used(&h->env);
     for (; (status = try_query(h, sql, &rows)) != HEAPSQL_OK; h->env.memory_limit += 64, failures++)
         assert_int_equal(status, HEAPSQL_NOMEM);
     assert_true(failures > 0);

@@ -172,7 +172,7 @@ static const char *create_large(const char *name)
 TEST(tables_count_against_the_memory_limit_until_they_are_dropped)
 {
     heapsql *h = open_empty();
-    h->env.memory_limit = h->env.memory_used + 800000;
+    h->env.memory_limit = hs_memory_used(&h->env) + 800000;
     assert_rows(h, create_large("t"), "");
     assert_int_equal(run(h, create_large("u")), HEAPSQL_NOMEM);
     assert_non_null(strstr(heapsql_message(h), "memory limit"));
@@ -200,7 +200,7 @@ TEST(a_statement_that_ran_out_of_memory_can_be_run_again)
     for (size_t i = 0; i < HS_COUNT(definitions); i++) {
         heapsql_status status = HEAPSQL_NOMEM;
         for (uint64_t room = 0; status == HEAPSQL_NOMEM; room += 8) {
-            h->env.memory_limit = h->env.memory_used + room;
+            h->env.memory_limit = hs_memory_used(&h->env) + room;
             status = run(h, definitions[i]);
         }
         assert_string_equal(status ? heapsql_message(h) : "", "");

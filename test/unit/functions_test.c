@@ -35,12 +35,12 @@ static void ration_memory(const char *query)
 {
     heapsql *h = open_with_view(query);
     const char *expected = query_rows(h, "SELECT * FROM answer");
-    uint64_t used = h->env.memory_used;
+    uint64_t used = hs_memory_used(&h->env);
     const char *rows;
     heapsql_status status = HEAPSQL_NOMEM;
     for (h->env.memory_limit = used + 1; status == HEAPSQL_NOMEM; h->env.memory_limit += 16) {
         status = try_query(h, "SELECT * FROM answer", &rows);
-        assert_int_equal(h->env.memory_used, used);
+        assert_int_equal(hs_memory_used(&h->env), used);
     }
     if (status != HEAPSQL_OK)
         fail_msg("%s\nin %s", heapsql_message(h), query);

@@ -7,7 +7,7 @@
 struct column {
     struct hs_cell *cells;
     uint32_t count;
-    const struct hs_strings *strings; /* NULL for integers. */
+    const struct hs_store *texts; /* NULL for integers. */
 };
 
 static struct hs_cell read_cell(const void *cells, uint32_t row)
@@ -21,9 +21,9 @@ static int compare_rows(const struct column *column, uint32_t left, uint32_t rig
     struct hs_cell b = column->cells[right];
     if (!a.present || !b.present)
         return a.present - b.present;
-    if (column->strings)
-        return hs_compare(hs_strings_get(column->strings, (hs_string)a.value),
-                          hs_strings_get(column->strings, (hs_string)b.value));
+    if (column->texts)
+        return hs_compare(hs_string_bytes(column->texts, (hs_string)a.value),
+                          hs_string_bytes(column->texts, (hs_string)b.value));
     return (a.value > b.value) - (a.value < b.value);
 }
 
@@ -31,7 +31,7 @@ static struct hs_index build_and_check_order(const struct column *column)
 {
     struct hs_index index;
     struct hs_reader reader = {.read = read_cell, .source = column->cells};
-    assert_ok(hs_index_build(scratch(), reader, column->count, column->strings, &index));
+    assert_ok(hs_index_build(scratch(), reader, column->count, column->texts, &index));
     for (uint32_t place = 0, group_start = 0; place < column->count; place++) {
         uint32_t row = hs_index_row(&index, place);
         assert_true(row < column->count);
@@ -89,16 +89,16 @@ TEST(integers_are_ordered_and_found_by_range)
 TEST(texts_are_ordered_bytewise_and_found_by_id)
 {
     for (uint64_t seed = 0; seed < 100; seed++) {
-        struct hs_strings strings = {0};
+        struct hs_store store = {0};
         struct column column = empty_column(seed);
-        column.strings = &strings;
+        column.texts = &store;
         for (uint32_t row = 0; row < column.count; row++) {
             hs_string string;
-            assert_ok(hs_strings_add(scratch(), &strings, hs_text(random_name()), &string));
+            assert_ok(hs_strings_add(scratch(), &store.strings, hs_text(random_name()), &string));
             column.cells[row] = hs_string_cell(one_in(3) ? 0 : string);
         }
         struct hs_index index = build_and_check_order(&column);
-        for (hs_string string = 1; string < strings.entries.count + 3; string++)
+        for (hs_string string = 1; string < store.strings.entries.count + 3; string++)
             check_between(&column, &index, string, string);
     }
 }

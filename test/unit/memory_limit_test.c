@@ -32,7 +32,7 @@ static void check_rising_limit(struct hs_bytes input, uint64_t step)
         }
         assert_short_of_memory(h, status, limit);
         assert_short_of_memory(h, heapsql_finish(h), limit);
-        assert_int_equal(atomic_load(&h->env.memory_used), 0);
+        assert_int_equal(hs_memory_used(&h->env), 0);
         heapsql_close(h);
     }
     heapsql_close(unlimited);
@@ -87,14 +87,14 @@ TEST(a_query_fails_cleanly_at_every_limit_and_can_be_tried_again)
         const char *rows;
         heapsql_status status;
         unsigned failures = 0;
-        h->env.memory_limit = atomic_load(&h->env.memory_used);
+        h->env.memory_limit = hs_memory_used(&h->env);
         for (; (status = try_query(h, queries[i], &rows)) != HEAPSQL_OK; h->env.memory_limit += 32) {
             assert_short_of_memory(h, status, h->env.memory_limit);
             failures++;
         }
         assert_true(failures > 0);
         assert_rows(unlimited, queries[i], rows);
-        assert_int_equal(atomic_load(&h->env.memory_used), atomic_load(&unlimited->env.memory_used));
+        assert_int_equal(hs_memory_used(&h->env), hs_memory_used(&unlimited->env));
         heapsql_close(h);
         heapsql_close(unlimited);
     }

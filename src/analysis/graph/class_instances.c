@@ -28,7 +28,8 @@ static hs_status compute(struct hs_derivation derivation, void *result)
     return hs_index_build(derivation.kept, classes, tree->count, NULL, &instances->places_by_class);
 }
 
-const struct hs_derived_kind hs_class_instances_kind = {sizeof(struct hs_class_instances), compute};
+const struct hs_derived_kind hs_class_instances_kind = {sizeof(struct hs_class_instances), compute,
+                                                        "class_instances"};
 
 hs_status hs_append_instances(struct hs_pool *pool, const struct hs_class_instances *instances,
                               uint32_t class, hs_u32_array *places)

@@ -74,7 +74,7 @@ static hs_status find_class_paths(struct hs_derivation call, const struct hs_arg
         return hs_fail(call.kept->env, HS_SQL, "heap_graph_class_paths() takes the name of a class");
     const struct hs_stable_names *names; /* They may not be interned yet. */
     HS_TRY(hs_derive(store, &hs_stable_names_kind, &names));
-    hs_string name = hs_strings_find(&store->strings, arguments[0].text);
+    hs_string name = hs_find_string(store, arguments[0].text);
     if (!name)
         return HS_OK;
     const struct hs_class_instances *instances;

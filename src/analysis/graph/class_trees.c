@@ -216,8 +216,9 @@ static hs_status compute_by_dominator(struct hs_derivation derivation, void *res
     return finish(&builder);
 }
 
-static const struct hs_derived_kind by_path = {sizeof(struct class_tree), compute_by_path};
-static const struct hs_derived_kind by_dominator = {sizeof(struct class_tree), compute_by_dominator};
+static const struct hs_derived_kind by_path = {sizeof(struct class_tree), compute_by_path, "path_class_tree"};
+static const struct hs_derived_kind by_dominator = {sizeof(struct class_tree), compute_by_dominator,
+                                                    "dominator_class_tree"};
 
 #define NODE_READER(name, cell)                                                                              \
     static struct hs_cell name(const void *source, uint32_t id)                                              \

@@ -104,7 +104,7 @@ static hs_status compute(struct hs_derivation derivation, void *result)
     return HS_OK;
 }
 
-static const struct hs_derived_kind kind = {sizeof(struct queue), compute};
+static const struct hs_derived_kind kind = {sizeof(struct queue), compute, "finalizer_queue"};
 
 static const struct hs_column columns[] = {
     {"object_id", HS_INTEGER(struct waiting, object), .refers_to = &hs_object_table,

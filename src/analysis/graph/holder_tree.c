@@ -258,8 +258,8 @@ static hs_status add_object(struct builder *builder, uint32_t place)
         const struct hs_stable_names *names = builder->retained->names;
         const uint32_t *objects = builder->retained->tree.nodes;
         if (step.field_name)
-            HS_TRY(
-                hs_stabilize_field_name(builder->call.store, names, objects[step.holder], &step.field_name));
+            step.field_name =
+                hs_stable_field_name(builder->graph, names, objects[step.holder], step.field_name);
         hs_string class_name = hs_stable_class_name(builder->graph, names, objects[step.place]);
         HS_TRY(descend(builder, node == HS_NONE ? 0 : step.field_name, class_name, &node));
         count_object(builder, &builder->nodes->at[node], step.place);

@@ -118,4 +118,4 @@ static hs_status compute(struct hs_derivation derivation, void *result)
     return HS_OK;
 }
 
-const struct hs_derived_kind hs_linked_nodes_kind = {sizeof(struct hs_linked_nodes), compute};
+const struct hs_derived_kind hs_linked_nodes_kind = {sizeof(struct hs_linked_nodes), compute, "linked_nodes"};

@@ -10,6 +10,7 @@ enum {
 static hs_status start_shapes(struct hs_derivation derivation, const struct hs_derived_kind *paths_kind,
                               struct hs_path_shapes *all)
 {
+    all->pool = &derivation.store->pool;
     HS_TRY(hs_derive(derivation.store, paths_kind, &all->paths));
     HS_ALLOC_OR_RETURN(derivation.kept, all->of_object, hs_object_count(&derivation.store->graph));
     return HS_OK;
@@ -28,8 +29,10 @@ static hs_status compute_plain(struct hs_derivation derivation, void *all)
     return start_shapes(derivation, &hs_plain_paths_kind, all);
 }
 
-const struct hs_derived_kind hs_path_shapes_kind = {sizeof(struct hs_path_shapes), compute};
-const struct hs_derived_kind hs_plain_shapes_kind = {sizeof(struct hs_path_shapes), compute_plain};
+const struct hs_derived_kind hs_path_shapes_kind = {sizeof(struct hs_path_shapes), compute, "path_shapes",
+                                                    HS_PER_SESSION};
+const struct hs_derived_kind hs_plain_shapes_kind = {sizeof(struct hs_path_shapes), compute_plain,
+                                                     "plain_shapes", HS_PER_SESSION};
 
 static bool same_step(const struct hs_shape *a, const struct hs_shape *b)
 {
@@ -111,7 +114,7 @@ static hs_status extend(struct hs_store *store, struct hs_path_shapes *all, stru
                         uint32_t *shape)
 {
     uint32_t *known;
-    HS_TRY(hs_dict_slot(&store->derived_pool, &all->steps,
+    HS_TRY(hs_dict_slot(all->pool, &all->steps,
                         HS_KEY(hs_pair(step.parent, step.parent == HS_NONE ? step.root_type : step.is_soft),
                                hs_pair(step.class_name, step.field_name)),
                         &known));
@@ -119,7 +122,7 @@ static hs_status extend(struct hs_store *store, struct hs_path_shapes *all, stru
         complete(store, all, &step);
         uint32_t folded = fold_repeat(all->shapes.at, &step);
         if (folded == HS_NONE)
-            HS_TRY(HS_PUSH(&store->derived_pool, &all->shapes, step));
+            HS_TRY(HS_PUSH(all->pool, &all->shapes, step));
         *known = folded == HS_NONE ? all->shapes.count - 1 : folded;
     }
     *shape = *known;
@@ -148,7 +151,7 @@ static hs_status find_handles(struct hs_store *store, struct hs_path_shapes *all
         if (known == HS_NONE ||
             hs_compare(hs_string_bytes(store, name),
                        hs_string_bytes(store, hs_declared_field_name(graph, owner, known))) < 0)
-            HS_TRY(hs_map_put(&store->derived_pool, &all->handles, hs_pair(owner, structure), set.begin));
+            HS_TRY(hs_map_put(all->pool, &all->handles, hs_pair(owner, structure), set.begin));
     }
     return HS_OK;
 }
@@ -159,7 +162,7 @@ static hs_status find_handle(struct hs_store *store, struct hs_path_shapes *all,
 {
     if (!hs_bits_has(&all->has_handles, owner)) {
         HS_TRY(find_handles(store, all, owner));
-        HS_TRY(hs_bits_add(&store->derived_pool, &all->has_handles, owner));
+        HS_TRY(hs_bits_add(all->pool, &all->has_handles, owner));
     }
     uint32_t found = hs_map_get(&all->handles, hs_pair(owner, structure));
     *handle = found == HS_NONE ? *handle : found;
@@ -236,7 +239,8 @@ static hs_status place_step(struct hs_store *store, struct hs_path_shapes *all, 
         step->parent = all->of_object[holder] - 1;
         step->field_name = hs_declared_field_name(graph, holder, reference);
     }
-    return hs_stabilize_field_name(store, all->names, holder, &step->field_name);
+    step->field_name = hs_stable_field_name(graph, all->names, holder, step->field_name);
+    return HS_OK;
 }
 
 /* Moves *shape from that of `holder` on to that of `object`. */
@@ -254,7 +258,7 @@ static hs_status step_to(struct hs_store *store, struct hs_path_shapes *all, uin
     }
     if (hs_bits_has(&all->overtaken, holder) ||
         hs_bits_has(&all->paths->softness->ignored, all->paths->references[object]))
-        HS_TRY(hs_bits_add(&store->derived_pool, &all->overtaken, object));
+        HS_TRY(hs_bits_add(all->pool, &all->overtaken, object));
     const struct hs_shape *above = &all->shapes.at[*shape];
     if (step.class_name == above->class_name && step.is_soft == above->is_soft)
         return HS_OK;
@@ -269,7 +273,7 @@ hs_status hs_shape_of(struct hs_store *store, struct hs_path_shapes *all, uint32
     uint32_t holder = object;
     for (waiting->count = 0; holder != HS_NONE && !all->of_object[holder];
          holder = hs_holder_in(all->paths, holder))
-        HS_TRY(HS_PUSH(&store->derived_pool, waiting, holder));
+        HS_TRY(HS_PUSH(all->pool, waiting, holder));
     *shape = holder == HS_NONE ? HS_NONE : all->of_object[holder] - 1;
     for (; waiting->count; holder = waiting->at[--waiting->count]) {
         HS_TRY(hs_check_cancelled(store->pool.env));

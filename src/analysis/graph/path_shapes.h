@@ -25,8 +25,9 @@ struct hs_shape {
     uint32_t own_field, any_field;
 };
 
-/* Shapes are worked out as objects are asked about, and remembered. */
+/* Shapes are worked out as objects are asked about, so each session has its own, with numbers of its own. */
 struct hs_path_shapes {
+    struct hs_pool *pool;
     const struct hs_root_paths *paths;
     const struct hs_stable_names *names; /* NULL for plain shapes, like the next. */
     const struct hs_linked_nodes *linked;

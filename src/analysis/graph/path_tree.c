@@ -149,10 +149,13 @@ struct dumps {
 static hs_status list_dumps(struct hs_derivation derivation, void *result)
 {
     const struct hs_graph *graph = &derivation.store->graph;
+    /* A query looks its names up before it reads a dump, so they must be among the strings by then. */
+    const struct hs_stable_names *names;
+    HS_TRY(hs_derive(derivation.store, &hs_stable_names_kind, &names));
     return HS_APPEND(derivation.kept, &((struct dumps *)result)->rows, graph->dumps.at, graph->dumps.count);
 }
 
-static const struct hs_derived_kind dumps_kind = {sizeof(struct dumps), list_dumps};
+static const struct hs_derived_kind dumps_kind = {sizeof(struct dumps), list_dumps, "graph_dumps"};
 
 static const struct hs_table keys = {
     HS_ROWS(struct dumps, rows),

@@ -3,6 +3,7 @@
 #include "analysis/graph/reachability.h"
 
 #include "analysis/derived.h"
+#include "tables/trace.h"
 
 enum { NEAR = 24, FAR = 96, USUAL_SET = 7, NARROW = 4, WORTH_REUSING = 1024 };
 
@@ -104,18 +105,25 @@ hs_status hs_measure_paths(const struct hs_graph *graph, struct hs_bits unfollow
     return HS_OK;
 }
 
-static hs_status compute(struct hs_derivation derivation, void *lengths)
+static hs_status compute(struct hs_derivation derivation, void *result)
 {
     const struct hs_graph *graph = &derivation.store->graph;
-    return hs_measure_paths(graph, graph->unfollowed, derivation.kept, derivation.scratch, lengths);
+    struct hs_path_arrays *arrays = result;
+    const struct hs_path_arrays *paths = hs_trace_finished_part(derivation.store, HS_ROOT_PATHS_PART);
+    if (paths) {
+        arrays->lengths = paths->lengths;
+        return HS_OK;
+    }
+    return hs_measure_paths(graph, graph->unfollowed, derivation.kept, derivation.scratch, &arrays->lengths);
 }
 
 hs_status hs_find_reachable(struct hs_store *store)
 {
+    static const struct hs_derived_kind kind = {sizeof(struct hs_path_arrays), compute, HS_REACHABLE_PART};
     if (store->graph.path_lengths)
         return HS_OK;
-    uint32_t *lengths = NULL;
-    HS_TRY(hs_compute(store, &store->pool, compute, &lengths));
-    store->graph.path_lengths = lengths;
+    const struct hs_path_arrays *arrays;
+    HS_TRY(hs_derive(store, &kind, &arrays));
+    store->graph.path_lengths = arrays->lengths;
     return HS_OK;
 }

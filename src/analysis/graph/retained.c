@@ -86,7 +86,8 @@ static hs_status compute_plain(struct hs_derivation derivation, void *retained)
     return find_retained(derivation, derivation.store->graph.unfollowed, retained);
 }
 
-const struct hs_derived_kind hs_retained_kind = {sizeof(struct hs_retained), compute_plain};
+const struct hs_derived_kind hs_retained_kind = {sizeof(struct hs_retained), compute_plain,
+                                                 "plain_dominators"};
 
 /* Whether the place is a soft object's that a strongly held one dominates directly. */
 static bool starts_soft_part(const struct hs_retained *retained, uint32_t place)
@@ -137,7 +138,8 @@ static hs_status compute_strong(struct hs_derivation derivation, void *result)
     return softness->objects.words.count ? sum_soft_parts(derivation, retained) : HS_OK;
 }
 
-const struct hs_derived_kind hs_strong_retained_kind = {sizeof(struct hs_retained), compute_strong};
+const struct hs_derived_kind hs_strong_retained_kind = {sizeof(struct hs_retained), compute_strong,
+                                                        "strong_dominators"};
 
 static const struct hs_graph *graph_of(const void *retained)
 {

@@ -102,8 +102,10 @@ static hs_status compute_plain(struct hs_derivation derivation, void *result)
     return sum_classes(derivation, &hs_retained_kind, result);
 }
 
-static const struct hs_derived_kind strong_kind = {sizeof(struct class_rows), compute_strong};
-static const struct hs_derived_kind plain_kind = {sizeof(struct class_rows), compute_plain};
+static const struct hs_derived_kind strong_kind = {sizeof(struct class_rows), compute_strong,
+                                                   "strong_retained_classes"};
+static const struct hs_derived_kind plain_kind = {sizeof(struct class_rows), compute_plain,
+                                                  "plain_retained_classes"};
 
 #define NUMBER(name, member, meaning)                                                                        \
     {                                                                                                        \

@@ -35,7 +35,7 @@ static hs_status find_root_path(struct hs_derivation call, const struct hs_argum
             uint32_t via = paths->references[object];
             object = hs_owner_of(graph, via);
             step->field_name = hs_field_display_name(hs_field_of(graph, object, via));
-            HS_TRY(hs_stabilize_field_name(call.store, names, object, &step->field_name));
+            step->field_name = hs_stable_field_name(graph, names, object, step->field_name);
         }
     }
     return HS_OK;

@@ -4,11 +4,13 @@
 #include "analysis/graph/reachability.h"
 #include "base/sort.h"
 #include "tables/index.h"
+#include "tables/trace.h"
 
 struct search {
     const struct hs_store *store;
     struct hs_bits unfollowed;
     uint32_t *lengths, *references; /* The result. */
+    bool has_lengths;               /* They are another part's, and must not be written. */
     hs_u32_array queue;
     struct hs_bits seen; /* Says which have a length, and stays in the cache. */
 };
@@ -32,7 +34,7 @@ hs_status hs_list_roots_by_name(const struct hs_store *store, struct hs_pool *sc
     struct root_list list = {graph, roots->at};
     struct hs_reader names = {.read = root_class_name, .source = &list};
     struct hs_index by_name;
-    HS_TRY(hs_index_build(scratch, names, roots->count, &store->strings, &by_name));
+    HS_TRY(hs_index_build(scratch, names, roots->count, store, &by_name));
     for (uint32_t place = 0; place < roots->count; place++)
         by_name.rows[place] = roots->at[by_name.rows[place]];
     for (uint32_t place = 0; place < roots->count; place++)
@@ -80,7 +82,8 @@ static hs_status spread(struct hs_env *env, struct search *search)
                 hs_bits_has(&search->unfollowed, reference))
                 continue;
             hs_bits_set(&search->seen, target);
-            search->lengths[target] = length;
+            if (!search->has_lengths)
+                search->lengths[target] = length;
             search->references[target] = reference;
             queue[tail++] = target;
         }
@@ -90,11 +93,10 @@ static hs_status spread(struct hs_env *env, struct search *search)
     return HS_OK;
 }
 
-static hs_status compute(struct hs_derivation derivation, void *result)
+static hs_status run_search(struct hs_derivation derivation, struct search *search)
 {
-    struct search *search = result;
     uint32_t objects = hs_object_count(&search->store->graph);
-    if (!search->lengths) /* Otherwise each is written again with the value that it has. */
+    if (!search->has_lengths)
         HS_ALLOC_OR_RETURN(derivation.kept, search->lengths, objects);
     HS_ALLOC_OR_RETURN(derivation.kept, search->references, objects);
     struct hs_pool *scratch = derivation.scratch;
@@ -102,20 +104,30 @@ static hs_status compute(struct hs_derivation derivation, void *result)
     HS_TRY(hs_bits_cover(scratch, &search->seen, objects));
     HS_TRY(hs_list_roots_by_name(search->store, scratch, &search->queue));
     for (uint32_t i = 0; i < search->queue.count; i++) {
-        search->lengths[search->queue.at[i]] = 1;
+        if (!search->has_lengths)
+            search->lengths[search->queue.at[i]] = 1;
         hs_bits_set(&search->seen, search->queue.at[i]);
     }
     return spread(scratch->env, search);
 }
 
+static hs_status compute(struct hs_derivation derivation, void *result)
+{
+    const struct hs_path_arrays *reachable = hs_trace_finished_part(derivation.store, HS_REACHABLE_PART);
+    struct search search = {derivation.store, derivation.store->graph.unfollowed,
+                            .lengths = reachable ? reachable->lengths : NULL, .has_lengths = reachable};
+    HS_TRY(run_search(derivation, &search));
+    *(struct hs_path_arrays *)result = (struct hs_path_arrays){search.lengths, search.references};
+    return HS_OK;
+}
+
 hs_status hs_find_root_paths(struct hs_store *store)
 {
-    if (store->graph.path_references)
-        return HS_OK;
-    struct search search = {store, store->graph.unfollowed, .lengths = store->graph.path_lengths};
-    HS_TRY(hs_compute(store, &store->pool, compute, &search));
-    store->graph.path_lengths = search.lengths;
-    store->graph.path_references = search.references;
+    static const struct hs_derived_kind kind = {sizeof(struct hs_path_arrays), compute, HS_ROOT_PATHS_PART};
+    const struct hs_path_arrays *arrays;
+    HS_TRY(hs_derive(store, &kind, &arrays));
+    store->graph.path_lengths = arrays->lengths;
+    store->graph.path_references = arrays->references;
     return HS_OK;
 }
 
@@ -135,11 +147,13 @@ static hs_status find_strong_paths(struct hs_derivation derivation, void *result
     if (!softness->ignores_more)
         return find_plain_paths(derivation, result);
     struct search search = {derivation.store, softness->ignored};
-    HS_TRY(compute(derivation, &search));
+    HS_TRY(run_search(derivation, &search));
     *(struct hs_root_paths *)result =
         (struct hs_root_paths){&derivation.store->graph, search.lengths, search.references, softness};
     return HS_OK;
 }
 
-const struct hs_derived_kind hs_plain_paths_kind = {sizeof(struct hs_root_paths), find_plain_paths};
-const struct hs_derived_kind hs_strong_paths_kind = {sizeof(struct hs_root_paths), find_strong_paths};
+const struct hs_derived_kind hs_plain_paths_kind = {sizeof(struct hs_root_paths), find_plain_paths,
+                                                    "plain_paths"};
+const struct hs_derived_kind hs_strong_paths_kind = {sizeof(struct hs_root_paths), find_strong_paths,
+                                                     "strong_paths"};

@@ -74,4 +74,4 @@ static hs_status compute(struct hs_derivation derivation, void *result)
     return spread(derivation, strong_lengths, &waiting, softness);
 }
 
-const struct hs_derived_kind hs_softness_kind = {sizeof(struct hs_softness), compute};
+const struct hs_derived_kind hs_softness_kind = {sizeof(struct hs_softness), compute, "softness"};

@@ -1,7 +1,5 @@
 #include "analysis/graph/stable_names.h"
 
-#include "tables/element_names.h"
-
 /* The length of `prefix` and the digits after it, if they are the whole next part of a name. Otherwise 0. */
 static size_t number_length(struct hs_bytes text, const char *prefix, const char *digits)
 {
@@ -44,30 +42,49 @@ static hs_status stabilize(struct hs_store *store, hs_string *name)
     return status;
 }
 
+static hs_status stabilize_fields(struct hs_derivation derivation, struct hs_stable_names *names)
+{
+    const struct hs_graph *graph = &derivation.store->graph;
+    struct hs_bits seen = {0};
+    for (uint32_t row = 0; row < graph->fields.count; row++) {
+        hs_string name = hs_field_display_name(graph->fields.at[row]);
+        hs_string stable = name;
+        if (hs_is_element_name(name) || hs_bits_has(&seen, name))
+            continue;
+        HS_TRY(hs_bits_add(derivation.scratch, &seen, name));
+        HS_TRY(stabilize(derivation.store, &stable));
+        if (stable != name)
+            HS_TRY(hs_map_put(derivation.kept, &names->fields, name, stable));
+    }
+    return HS_OK;
+}
+
 static hs_status compute(struct hs_derivation derivation, void *result)
 {
     struct hs_stable_names *names = result;
     const struct hs_graph *graph = &derivation.store->graph;
     struct hs_map by_name = {0};
+    bool has_hidden_class = false;
     HS_ALLOC_OR_RETURN(derivation.kept, names->names, graph->classes.count);
     HS_ALLOC_OR_RETURN(derivation.kept, names->namesakes, graph->classes.count);
     for (uint32_t row = 0; row < graph->classes.count; row++) {
         names->names[row] = hs_class_display_name(&graph->classes.at[row]);
         HS_TRY(stabilize(derivation.store, &names->names[row]));
+        has_hidden_class |= names->names[row] != hs_class_display_name(&graph->classes.at[row]);
         if (hs_map_get(&by_name, names->names[row]) == HS_NONE)
             HS_TRY(hs_map_put(derivation.scratch, &by_name, names->names[row], row));
         names->namesakes[row] = hs_map_get(&by_name, names->names[row]);
     }
-    return HS_OK;
+    return has_hidden_class ? stabilize_fields(derivation, names) : HS_OK;
 }
 
-const struct hs_derived_kind hs_stable_names_kind = {sizeof(struct hs_stable_names), compute};
+const struct hs_derived_kind hs_stable_names_kind = {sizeof(struct hs_stable_names), compute, "stable_names"};
 
-hs_status hs_stabilize_field_name(struct hs_store *store, const struct hs_stable_names *names, uint32_t owner,
-                                  hs_string *field_name)
+hs_string hs_stable_field_name(const struct hs_graph *graph, const struct hs_stable_names *names,
+                               uint32_t owner, hs_string field_name)
 {
-    const struct hs_graph *graph = &store->graph;
     bool is_hidden =
         hs_stable_class_name(graph, names, owner) != hs_class_display_name(hs_class_of(graph, owner));
-    return is_hidden && !hs_is_element_name(*field_name) ? stabilize(store, field_name) : HS_OK;
+    hs_string stable = is_hidden ? hs_map_get(&names->fields, field_name) : HS_NONE;
+    return stable == HS_NONE ? field_name : stable;
 }

@@ -4,11 +4,14 @@
 #define HS_ANALYSIS_GRAPH_STABLE_NAMES_H
 
 #include "analysis/derived.h"
+#include "base/map.h"
 
-/* By class. */
 struct hs_stable_names {
+    /* By class. */
     hs_string *names;    /* Deobfuscated if possible. */
     uint32_t *namesakes; /* The first class that has the same one. */
+
+    struct hs_map fields; /* From the name of a field to its stable one, where they differ. */
 };
 
 extern const struct hs_derived_kind hs_stable_names_kind;
@@ -20,8 +23,8 @@ static inline hs_string hs_stable_class_name(const struct hs_graph *graph,
     return class == HS_NONE ? 0 : names->names[class];
 }
 
-/* Changes the name of a field of `owner`, which starts with that of its class. */
-hs_status hs_stabilize_field_name(struct hs_store *store, const struct hs_stable_names *names, uint32_t owner,
-                                  hs_string *field_name);
+/* For the name of a field of `owner`, which starts with that of its class. */
+hs_string hs_stable_field_name(const struct hs_graph *graph, const struct hs_stable_names *names,
+                               uint32_t owner, hs_string field_name);
 
 #endif

@@ -18,7 +18,7 @@ static hs_status compute(struct hs_derivation derivation, void *result)
     return HS_OK;
 }
 
-static const struct hs_derived_kind kind = {sizeof(struct references), compute};
+static const struct hs_derived_kind kind = {sizeof(struct references), compute, "unfollowed"};
 
 static const struct hs_column columns[] = {
     {"id", HS_INTEGER(struct reference, id), .sorted = true, .refers_to = &hs_reference_table},

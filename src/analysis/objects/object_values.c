@@ -31,7 +31,8 @@ static hs_status number_rows(struct hs_derivation derivation, void *result)
     return HS_OK;
 }
 
-const struct hs_derived_kind hs_object_values_kind = {sizeof(struct hs_object_values), number_rows};
+const struct hs_derived_kind hs_object_values_kind = {sizeof(struct hs_object_values), number_rows,
+                                                      "object_values", HS_SHARED_READING_FILES};
 
 static const struct hs_graph *graph_of(const void *values)
 {

@@ -310,9 +310,10 @@ static hs_status find_sparse_arrays(struct hs_derivation derivation, void *group
                       groups);
 }
 
-static const struct hs_derived_kind kinds[] = {{sizeof(struct groups), find_duplicate_strings},
-                                               {sizeof(struct groups), find_duplicate_arrays},
-                                               {sizeof(struct groups), find_sparse_arrays}};
+static const struct hs_derived_kind kinds[] = {
+    {sizeof(struct groups), find_duplicate_strings, "duplicate_strings", HS_SHARED_READING_FILES},
+    {sizeof(struct groups), find_duplicate_arrays, "duplicate_arrays", HS_SHARED_READING_FILES},
+    {sizeof(struct groups), find_sparse_arrays, "sparse_arrays", HS_SHARED_READING_FILES}};
 
 static hs_status list_fields(struct hs_derivation derivation, void *result)
 {
@@ -326,7 +327,8 @@ static hs_status list_fields(struct hs_derivation derivation, void *result)
     return HS_OK;
 }
 
-static const struct hs_derived_kind fields_kind = {sizeof(struct groups), list_fields};
+static const struct hs_derived_kind fields_kind = {sizeof(struct groups), list_fields, "field_waste",
+                                                   HS_SHARED_READING_FILES};
 
 static struct hs_bytes group_text(const void *source, uint32_t row)
 {

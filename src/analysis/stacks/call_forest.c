@@ -27,7 +27,7 @@ static hs_status compute_forest(struct hs_derivation derivation, void *result)
     return HS_OK;
 }
 
-static const struct hs_derived_kind forest_kind = {sizeof(struct forest), compute_forest};
+static const struct hs_derived_kind forest_kind = {sizeof(struct forest), compute_forest, "call_forest"};
 
 static uint32_t frame_of(const struct forest *forest, uint32_t node)
 {
@@ -146,7 +146,8 @@ static hs_status compute_summary(struct hs_derivation derivation, void *result)
     return HS_OK;
 }
 
-static const struct hs_derived_kind summary_kind = {sizeof(struct summary), compute_summary};
+static const struct hs_derived_kind summary_kind = {sizeof(struct summary), compute_summary,
+                                                    "allocation_forest"};
 
 /* Only the innermost function of a callsite has bytes of its own. Nodes outside the tree read as NULL. */
 #define SUM_READER(name, member, leaf_only)                                                                  \

@@ -13,6 +13,7 @@ struct part {
     HS_ARRAY(struct row) rows;
     struct hs_heap_dump dump;
     const struct hs_call_tree *tree;
+    const struct hs_heap_values *self; /* By node, while the rows are listed. */
 };
 
 static bool is_empty(const struct hs_heap_values *values)
@@ -20,13 +21,13 @@ static bool is_empty(const struct hs_heap_values *values)
     return !(values->unreleased_size | values->unreleased_count | values->total_size | values->total_count);
 }
 
-static hs_status sum_subtrees(struct hs_pool *pool, const struct hs_call_tree *tree,
-                              struct hs_heap_values **out)
+static hs_status sum_subtrees(struct hs_pool *pool, const struct part *part, struct hs_heap_values **out)
 {
+    const struct hs_call_tree *tree = part->tree;
     struct hs_heap_values *cumulative;
     HS_ALLOC_OR_RETURN(pool, cumulative, tree->parents.count);
     for (uint32_t node = tree->parents.count; node-- > 0;) {
-        hs_add_heap_values(&cumulative[node], &tree->self[node]);
+        hs_add_heap_values(&cumulative[node], &part->self[node]);
         if (tree->parents.at[node] != HS_NONE)
             hs_add_heap_values(&cumulative[tree->parents.at[node]], &cumulative[node]);
     }
@@ -40,9 +41,9 @@ static hs_status list_nodes(struct hs_derivation derivation, void *result)
     struct part *part = result;
     const struct hs_call_tree *tree = part->tree;
     struct hs_heap_values *cumulative;
-    HS_TRY(sum_subtrees(derivation.scratch, tree, &cumulative));
+    HS_TRY(sum_subtrees(derivation.scratch, part, &cumulative));
     for (uint32_t node = 0; node < tree->parents.count; node++) {
-        struct row row = {tree->self[node],
+        struct row row = {part->self[node],
                           cumulative[node],
                           tree->functions.names.at[tree->functions.of_node.at[node]],
                           node,
@@ -60,11 +61,11 @@ static hs_status list_groups(struct hs_derivation derivation, struct part *part,
     const struct hs_call_tree *tree = part->tree;
     struct hs_heap_values *cumulative;
     struct row *rows;
-    HS_TRY(sum_subtrees(derivation.scratch, tree, &cumulative));
+    HS_TRY(sum_subtrees(derivation.scratch, part, &cumulative));
     HS_ALLOC_OR_RETURN(derivation.scratch, rows, groups->names.count);
     for (uint32_t node = 0; node < tree->parents.count; node++) {
         struct row *row = &rows[groups->of_node.at[node]];
-        hs_add_heap_values(&row->self, &tree->self[node]);
+        hs_add_heap_values(&row->self, &part->self[node]);
         if (hs_bits_has(&groups->outermost, node))
             hs_add_heap_values(&row->cumulative, &cumulative[node]);
     }
@@ -89,12 +90,12 @@ static hs_status list_libraries(struct hs_derivation derivation, void *part)
 static hs_status compute_part(struct hs_store *store, const struct hs_parted_table *table, uint32_t dump,
                               struct hs_pool *pool, const void **source)
 {
-    struct hs_heap_dumps *all;
+    const struct hs_heap_dumps *all;
     struct part *part;
     HS_TRY(hs_derive(store, &hs_heap_dumps_kind, &all));
     HS_ALLOC_OR_RETURN(pool, part, 1);
     part->dump = all->dumps.at[dump];
-    HS_TRY(hs_call_tree_at(store, all, dump, &part->tree));
+    HS_TRY(hs_call_tree_at(store, all, dump, &part->tree, &part->self));
     *source = part;
     return hs_compute(store, pool,
                       table == &hs_flame_tree_table ? list_nodes

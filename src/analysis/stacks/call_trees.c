@@ -1,10 +1,12 @@
 #include "analysis/stacks/call_trees.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "analysis/algorithms/tree.h"
 #include "analysis/stacks/frame_functions.h"
 #include "base/multimap.h"
+#include "tables/trace.h"
 
 static int compare_dumps(const void *left, const void *right, void *store)
 {
@@ -63,7 +65,7 @@ static hs_status compute_dumps(struct hs_derivation derivation, void *result)
     return HS_OK;
 }
 
-const struct hs_derived_kind hs_heap_dumps_kind = {sizeof(struct hs_heap_dumps), compute_dumps};
+const struct hs_derived_kind hs_heap_dumps_kind = {sizeof(struct hs_heap_dumps), compute_dumps, "heap_dumps"};
 
 struct builder {
     struct hs_derivation derivation;
@@ -153,14 +155,57 @@ static hs_status build_tree(struct hs_derivation derivation, void *context)
         }
     }
     hs_pool_clear(derivation.scratch);
-    HS_ALLOC_OR_RETURN(derivation.kept, tree->self, tree->parents.count);
     HS_TRY(mark_outermost(derivation.kept, tree, &tree->functions));
     return mark_outermost(derivation.kept, tree, &tree->libraries);
 }
 
+static hs_status build_part(struct hs_pool *kept, void *context, const void **part)
+{
+    struct builder *builder = context;
+    HS_TRY(hs_compute(builder->derivation.store, kept, build_tree, builder));
+    *part = builder->tree;
+    return HS_OK;
+}
+
+/* Where a session is in one heap: each node's own values after the first `dumps_applied` dumps. They move a
+ * dump at a time, so that reading all dumps in order costs each allocation once. */
+struct position {
+    const struct hs_call_tree *tree;
+    struct hs_heap_values *self; /* NULL until the heap is read. */
+    uint32_t dumps_applied;
+};
+
+struct positions {
+    struct position *by_heap;
+};
+
+static hs_status start_positions(struct hs_derivation derivation, void *result)
+{
+    const struct hs_heap_dumps *all;
+    HS_TRY(hs_derive(derivation.store, &hs_heap_dumps_kind, &all));
+    HS_ALLOC_OR_RETURN(derivation.kept, ((struct positions *)result)->by_heap, all->heaps.count);
+    return HS_OK;
+}
+
+static const struct hs_derived_kind positions_kind = {sizeof(struct positions), start_positions,
+                                                      "call_tree_positions", HS_PER_SESSION};
+
+static hs_status enter_heap(struct hs_store *store, const struct hs_heap_dumps *all, uint32_t heap,
+                            struct position *position)
+{
+    struct builder builder = {.derivation.store = store, .all = all, .heap = &all->heaps.at[heap]};
+    char name[sizeof "call_tree/4294967295"];
+    const void *tree;
+    snprintf(name, sizeof name, "call_tree/%u", heap);
+    HS_TRY(hs_trace_part(store, name, build_part, &builder, &tree));
+    position->tree = tree;
+    HS_ALLOC_OR_RETURN(&store->session->pool, position->self, position->tree->parents.count);
+    return HS_OK;
+}
+
 /* Adds a dump's allocations, or with a `sign` of -1 takes them away. */
 static void apply_dump(const struct hs_heap_profiles *profiles, const struct hs_heap_dumps *all,
-                       uint32_t dump, struct hs_call_tree *tree, int sign)
+                       uint32_t dump, struct position *position, int sign)
 {
     for (uint32_t range = all->dumps.at[dump].rows.begin; range < all->dumps.at[dump].rows.end; range++) {
         for (uint32_t row = all->allocation_ranges.at[range].begin;
@@ -170,29 +215,31 @@ static void apply_dump(const struct hs_heap_profiles *profiles, const struct hs_
             struct hs_heap_values change = {hs_wrapping_multiply(size, sign),
                                             hs_wrapping_multiply(count, sign), HS_MAX(size, 0) * sign,
                                             HS_MAX(count, 0) * sign};
-            hs_add_heap_values(&tree->self[hs_id_map_get(&tree->leaves, profiles->callsites.at[row])],
-                               &change);
+            hs_add_heap_values(
+                &position->self[hs_id_map_get(&position->tree->leaves, profiles->callsites.at[row])],
+                &change);
         }
     }
 }
 
-hs_status hs_call_tree_at(struct hs_store *store, struct hs_heap_dumps *all, uint32_t dump,
-                          const struct hs_call_tree **out)
+hs_status hs_call_tree_at(struct hs_store *store, const struct hs_heap_dumps *all, uint32_t dump,
+                          const struct hs_call_tree **tree, const struct hs_heap_values **self)
 {
-    struct hs_heap *heap = &all->heaps.at[all->dumps.at[dump].heap];
-    if (!heap->tree) {
-        struct builder builder = {.all = all, .heap = heap};
-        HS_TRY(hs_compute(store, &store->pool, build_tree, &builder));
-        heap->tree = builder.tree;
-    }
-    struct hs_call_tree *tree = heap->tree;
-    for (uint32_t wanted = dump - heap->dumps.begin + 1; tree->dumps_applied != wanted;) {
+    const uint32_t heap = all->dumps.at[dump].heap;
+    const uint32_t first = all->heaps.at[heap].dumps.begin;
+    struct positions *positions;
+    HS_TRY(hs_derive(store, &positions_kind, &positions));
+    struct position *position = &positions->by_heap[heap];
+    if (!position->self)
+        HS_TRY(enter_heap(store, all, heap, position));
+    for (uint32_t wanted = dump - first + 1; position->dumps_applied != wanted;) {
         HS_TRY(hs_check_cancelled(store->pool.env));
-        if (tree->dumps_applied < wanted)
-            apply_dump(&store->heap_profiles, all, heap->dumps.begin + tree->dumps_applied++, tree, 1);
+        if (position->dumps_applied < wanted)
+            apply_dump(&store->heap_profiles, all, first + position->dumps_applied++, position, 1);
         else
-            apply_dump(&store->heap_profiles, all, heap->dumps.begin + --tree->dumps_applied, tree, -1);
+            apply_dump(&store->heap_profiles, all, first + --position->dumps_applied, position, -1);
     }
-    *out = tree;
+    *tree = position->tree;
+    *self = position->self;
     return HS_OK;
 }

@@ -33,11 +33,6 @@ struct hs_call_tree {
     hs_u32_array parents, depths; /* By node; parents come first. */
     struct hs_node_groups functions, libraries;
     struct hs_id_map leaves; /* By callsite: the node of its innermost function. */
-
-    /* Each node's own values after the first `dumps_applied` dumps. They move a dump at a time, so that
-     * reading all dumps in order costs each allocation once. */
-    struct hs_heap_values *self;
-    uint32_t dumps_applied;
 };
 
 struct hs_heap_dump {
@@ -53,7 +48,6 @@ struct hs_heap_dump {
 
 struct hs_heap {
     struct hs_range dumps;
-    struct hs_call_tree *tree; /* NULL until it is needed. */
 };
 
 /* The dumps of all heaps, by process, heap and time. */
@@ -65,8 +59,9 @@ struct hs_heap_dumps {
 
 extern const struct hs_derived_kind hs_heap_dumps_kind;
 
-/* The tree of a dump's heap, with `self` as of that dump until the next call. */
-hs_status hs_call_tree_at(struct hs_store *store, struct hs_heap_dumps *all, uint32_t dump,
-                          const struct hs_call_tree **out);
+/* The tree of a dump's heap, and each node's own values as of that dump. Those last until the session's next
+ * call. */
+hs_status hs_call_tree_at(struct hs_store *store, const struct hs_heap_dumps *all, uint32_t dump,
+                          const struct hs_call_tree **tree, const struct hs_heap_values **self);
 
 #endif

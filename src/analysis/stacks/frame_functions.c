@@ -48,4 +48,5 @@ static hs_status compute_functions(struct hs_derivation derivation, void *result
     return HS_OK;
 }
 
-const struct hs_derived_kind hs_frame_functions_kind = {sizeof(struct hs_frame_functions), compute_functions};
+const struct hs_derived_kind hs_frame_functions_kind = {sizeof(struct hs_frame_functions), compute_functions,
+                                                        "frame_functions"};

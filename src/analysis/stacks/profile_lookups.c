@@ -31,7 +31,8 @@ static hs_status list_functions(struct hs_derivation derivation, void *result)
     return HS_OK;
 }
 
-static const struct hs_derived_kind functions_kind = {sizeof(struct functions), list_functions};
+static const struct hs_derived_kind functions_kind = {sizeof(struct functions), list_functions,
+                                                      "frame_function_rows"};
 
 static const struct hs_column function_columns[] = {
     {"id", HS_ROW_NUMBER, .doc = "Identifies the row. Within a frame the innermost function is first."},
@@ -90,7 +91,7 @@ static hs_status list_totals(struct hs_derivation derivation, void *result)
     return HS_OK;
 }
 
-static const struct hs_derived_kind totals_kind = {sizeof(struct totals), list_totals};
+static const struct hs_derived_kind totals_kind = {sizeof(struct totals), list_totals, "profile_totals"};
 
 static struct hs_cell unreleased_count(const void *source, uint32_t row)
 {

@@ -135,6 +135,7 @@ static void describe(struct hs_pool *pool, struct stored_column *stored, struct 
     }
     column->layout = is_row_number ? HS_LAYOUT_ROW_NUMBER : HS_LAYOUT_DERIVED;
     column->derive = read_cell;
+    column->has_session_strings = true;
     if (is_row_number)
         hs_free(pool, stored->values.cells.at);
 }
