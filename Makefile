@@ -107,12 +107,12 @@ sanitize: sanitize-threads
 	@$(MAKE) -s test BUILD=$(BUILD)/sanitize SKIP='test/install test/python' \
 		CFLAGS='-O1 -g -Werror -fsanitize=address,undefined -fno-sanitize-recover=all'
 
+THREAD_TESTS := $(addprefix $(BUILD)/threads/test/unit/,threads_test pager_test sessions_test)
+
 sanitize-threads:
 	@scripts/packages install build test
-	@$(MAKE) -s -j$(JOBS) BUILD=$(BUILD)/threads CFLAGS='-O0 -g1 -fsanitize=thread' \
-		$(BUILD)/threads/test/unit/threads_test $(BUILD)/threads/test/unit/pager_test
-	@$(BUILD)/threads/test/unit/threads_test
-	@$(BUILD)/threads/test/unit/pager_test
+	@$(MAKE) -s -j$(JOBS) BUILD=$(BUILD)/threads CFLAGS='-O0 -g1 -fsanitize=thread' $(THREAD_TESTS)
+	@for test in $(THREAD_TESTS); do $$test || exit; done
 
 lint:
 	@scripts/packages install build test lint
