@@ -4,9 +4,9 @@
 #include "base/lines.h"
 #include "base/wire.h"
 #include "host/lookup.h"
-#include "symbols/mapping.h"
 
 #include <ctype.h>
+#include <heapsql_sym.h>
 #include <sqlite3.h>
 #include <stdio.h>
 
@@ -70,9 +70,9 @@ static enum file_kind ask_library(struct hs_bytes start, bool is_text)
 
 static bool begins_as_mapping(struct hs_bytes text)
 {
-    while (hs_starts_with(text, "#") && !hs_mapping_begins(text))
+    while (hs_starts_with(text, "#") && !heapsql_is_mapping(text.data, text.size))
         text = hs_after(text, "\n");
-    return hs_mapping_begins(text);
+    return heapsql_is_mapping(text.data, text.size);
 }
 
 /* It opens with a comment, a keyword or the call of a macro. */

@@ -3,26 +3,26 @@
 #ifndef SHELL_NAMES_H
 #define SHELL_NAMES_H
 
+#include "base/bytes.h"
 #include "shell/arguments.h"
-#include "symbols/symbolize.h"
+
+#include <heapsql_sym.h>
 
 extern const struct flag symbols_flag, mapping_flag;
 
-/* It must not move once it is open. */
 struct names {
-    HS_ARRAY(struct symbol_place) places;
-    struct symbol_search search; /* Its places are set from the above when it is used. */
-    bool expects_symbols;        /* Finding none at all deserves a warning. */
-    struct hs_buffer mappings;   /* Packets. */
-    struct hs_env env;
-    struct hs_pool pool;
+    heapsql_names *set;
+    bool has_places, has_mappings;
 };
 
 void names_open(struct names *names);
 void names_close(struct names *names);
 
-/* Adds each path of a list, unchecked. `list` may be NULL. */
-void names_add_places(struct names *names, const char *list, const char *separators, bool is_probed);
+/* Adds a place that need not exist. */
+void names_add_place(struct names *names, heapsql_place kind, const char *path);
+
+/* The same for each path of a list, which may be NULL. */
+void names_add_places(struct names *names, heapsql_place kind, const char *list, const char *separators);
 
 /* --symbols and PERFETTO_BINARY_PATH. Unless `may_probe`, PERFETTO_SYMBOLIZER_MODE is ignored. */
 bool names_read_places(struct names *names, const struct arguments *arguments, bool may_probe);
@@ -33,15 +33,11 @@ bool names_read_mappings(struct names *names, const struct arguments *arguments,
 /* PERFETTO_PROGUARD_MAP. Unless `is_needed`, a mapping that cannot be read is only a warning. */
 bool names_read_mapping_variable(struct names *names, bool is_needed);
 
-enum symbol_detail {
-    TELL_DOUBTS,  /* Files that were refused, or taken on trust. */
-    TELL_MISSING, /* Also the binaries whose frames still have no names. */
-    TELL_EVERYTHING,
-};
+/* Symbolizes without changing the trace. */
+bool names_find_symbols(struct names *names, heapsql *handle, const char *trace_name, heapsql_detail detail);
 
-/* Symbolizes without changing the trace. Either way, free the symbols. */
-bool names_find_symbols(struct names *names, heapsql *handle, const char *trace_name,
-                        enum symbol_detail detail, struct symbols *symbols);
+/* Borrowed until the names are closed. */
+struct hs_bytes names_packets(struct names *names, heapsql_packets kind);
 
 /* Gives the trace all the names that are found. */
 bool names_apply(struct names *names, heapsql *handle, const char *trace_name);

@@ -3,15 +3,16 @@
  *     FILE number path
  *     INLINE_ORIGIN number name
  *     FUNC [m] address size parameter_size name
- *     INLINE depth line file_number origin_number (address size)...   a call in the FUNC above, outermost
- * first address size line file_number            a part of the FUNC above PUBLIC [m] address parameter_size
- * name
+ *     INLINE depth line file_number origin_number (address size)...   calls in that FUNC, outermost first
+ *     address size line file_number                                   a part of that FUNC
+ *     PUBLIC [m] address parameter_size name
  */
 #include "symbols/breakpad.h"
 
 #include "base/lines.h"
 #include "base/multimap.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
@@ -22,7 +23,7 @@ enum { LONGEST_PUBLIC = 0xffff };
 
 /* A function that was inlined at an address, with the place that calls it. */
 struct inlined_call {
-    struct source_line call;
+    struct hs_source_line call;
     int64_t depth;
 };
 
@@ -79,19 +80,19 @@ static hs_status read_inlined_call(struct reader *reader, struct hs_bytes line)
 }
 
 /* `place` is in the innermost function. */
-static hs_status add_lines(struct reader *reader, uint32_t address, struct source_line place)
+static hs_status add_lines(struct reader *reader, uint32_t address, struct hs_source_line place)
 {
     struct hs_resolver *resolver = reader->resolver;
-    uint32_t first = resolver->lines.count;
+    uint32_t first = resolver->symbols->lines.count;
     for (uint32_t i = hs_multimap_first(&reader->inlined_at, address); i != HS_NONE;
          i = hs_multimap_next(&reader->inlined_at, i)) {
         place.function = reader->inlined.at[i].call.function;
-        HS_TRY(HS_PUSH(resolver->pool, &resolver->lines, place));
+        HS_TRY(HS_PUSH(resolver->pool, &resolver->symbols->lines, place));
         place = reader->inlined.at[i].call;
     }
     HS_TRY(hs_resolver_intern(resolver, reader->function, &place.function));
-    HS_TRY(HS_PUSH(resolver->pool, &resolver->lines, place));
-    resolver->addresses.at[address].lines = (struct hs_range){first, resolver->lines.count};
+    HS_TRY(HS_PUSH(resolver->pool, &resolver->symbols->lines, place));
+    resolver->addresses.at[address].lines = (struct hs_range){first, resolver->symbols->lines.count};
     return HS_OK;
 }
 
@@ -106,7 +107,7 @@ static hs_status read_source_line(struct reader *reader, struct hs_bytes line)
           hs_take_decimal(&line, &file) && reader->function.size))
         return HS_OK;
     struct hs_range inside = hs_resolver_within(resolver, start, start + size);
-    struct source_line place = {.file = numbered(&reader->files, file), .number = (uint32_t)number};
+    struct hs_source_line place = {.file = numbered(&reader->files, file), .number = (uint32_t)number};
     for (uint32_t at = inside.begin; at < inside.end; at++)
         if (!resolver->addresses.at[at].lines.end)
             HS_TRY(add_lines(reader, at, place));
@@ -163,7 +164,7 @@ hs_status hs_breakpad_read(struct hs_resolver *resolver, struct hs_bytes text)
     return end_public(&reader, UINT64_MAX);
 }
 
-hs_status hs_breakpad_add(struct hs_resolver *resolver, const char *folder, struct symbolized_binary *binary)
+hs_status hs_breakpad_add(struct hs_resolver *resolver, const char *folder, struct hs_binary *binary)
 {
     size_t digits = strspn(binary->build_id, "0123456789abcdef");
     if (!digits || digits % 2 || binary->build_id[digits])
@@ -177,11 +178,13 @@ hs_status hs_breakpad_add(struct hs_resolver *resolver, const char *folder, stru
     struct stat file;
     size_t size = fstat(fd, &file) == 0 ? (size_t)file.st_size : 0;
     void *text = mmap(NULL, size, PROT_READ, MAP_PRIVATE, fd, 0);
+    int error = errno;
     close(fd);
     if (text == MAP_FAILED)
-        return HS_OK;
+        return error == ENOMEM ? HS_NOMEM : HS_OK;
+    binary->state = HS_BINARY_FOUND;
     binary->file = hs_resolver_text(resolver, path);
-    binary->wrong_file = NULL;
+    binary->file_build_id = NULL;
     hs_status status = hs_breakpad_read(resolver, hs_bytes_at(text, size));
     munmap(text, size);
     return status;

@@ -3,12 +3,11 @@
 #define HS_SYMBOLS_BREAKPAD_H
 
 #include "symbols/resolver.h"
-#include "symbols/symbolize.h"
 
-/* Resolves the resolver's addresses from the text of a symbol file, which may be any bytes. */
+/* Names the resolver's addresses from the text of a symbol file, which may be any bytes. */
 hs_status hs_breakpad_read(struct hs_resolver *resolver, struct hs_bytes text);
 
-/* Reads `folder`/BUILD_ID.breakpad, and sets binary->file, if there is one. */
-hs_status hs_breakpad_add(struct hs_resolver *resolver, const char *folder, struct symbolized_binary *binary);
+/* Reads `folder`/BUILD_ID.breakpad, if there is one, and then the binary is found. */
+hs_status hs_breakpad_add(struct hs_resolver *resolver, const char *folder, struct hs_binary *binary);
 
 #endif

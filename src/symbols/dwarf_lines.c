@@ -139,7 +139,7 @@ static hs_status intern_file(struct reader *reader, const char *path, hs_string 
     return hs_resolver_intern_scratch(reader->resolver, id);
 }
 
-static hs_status locate_call(struct reader *reader, Dwarf_Die *die, struct source_line *line)
+static hs_status locate_call(struct reader *reader, Dwarf_Die *die, struct hs_source_line *line)
 {
     const struct libdw *call = reader->call;
     Dwarf_Word number;
@@ -154,25 +154,25 @@ static hs_status add_lines(struct reader *reader, struct address *address, uint3
 {
     const struct libdw *call = reader->call;
     struct hs_resolver *resolver = reader->resolver;
-    struct source_line line = {.function = address->symbol};
+    struct hs_source_line line = {.function = address->symbol};
     Dwarf_Line *row = call->dwarf_getsrc_die(&reader->unit, address->in_file);
     int number;
     if (row && call->dwarf_lineno(row, &number) == 0) {
         line.number = (uint32_t)number;
         HS_TRY(intern_file(reader, call->dwarf_linesrc(row, NULL, NULL), &line.file));
     }
-    address->lines.begin = resolver->lines.count;
+    address->lines.begin = resolver->symbols->lines.count;
     if (innermost == NO_SCOPE && line.function) /* Assembly, or DWARF that has only lines. */
-        HS_TRY(HS_PUSH(resolver->pool, &resolver->lines, line));
+        HS_TRY(HS_PUSH(resolver->pool, &resolver->symbols->lines, line));
     for (uint32_t at = innermost; at < NO_SCOPE; at = reader->scopes.at[at].outer) {
         struct scope *scope = &reader->scopes.at[at];
         struct hs_bytes symbol =
-            hs_strings_get(&resolver->strings, scope->outer == HS_NONE ? address->symbol : 0);
+            hs_strings_get(&resolver->symbols->strings, scope->outer == HS_NONE ? address->symbol : 0);
         HS_TRY(hs_resolver_intern(resolver, function_name(call, &scope->die, symbol), &line.function));
-        HS_TRY(HS_PUSH(resolver->pool, &resolver->lines, line));
+        HS_TRY(HS_PUSH(resolver->pool, &resolver->symbols->lines, line));
         HS_TRY(locate_call(reader, &scope->die, &line));
     }
-    address->lines.end = resolver->lines.count;
+    address->lines.end = resolver->symbols->lines.count;
     return HS_OK;
 }
 
@@ -187,6 +187,7 @@ static hs_status read_units(struct reader *reader, Dwarf *dwarf)
          call->dwarf_get_units(dwarf, unit, &unit, NULL, &type, &reader->unit, NULL) == 0;) {
         if (type != DW_UT_compile && type != DW_UT_skeleton)
             continue;
+        HS_TRY(hs_check_cancelled(reader->resolver->caller));
         HS_TRY(find_held_addresses(reader));
         if (!reader->held.count)
             continue;
@@ -223,24 +224,30 @@ static void close_debug_file(const struct hs_resolver *resolver, struct debug_fi
 }
 
 /* dwz moves what several binaries share to one more file. libdw looks for it only where it was installed. */
-static const char *find_shared_file(struct file_index *index, Dwarf *dwarf)
+static hs_status find_shared_file(struct hs_finder *finder, Dwarf *dwarf, const char **path)
 {
     const char *name;
     const void *id;
-    ssize_t size = dwarf ? index->resolver->call.dwelf_dwarf_gnu_debugaltlink(dwarf, &name, &id) : 0;
-    return size > 0 ? hs_file_index_find_dwarf(index, hs_bytes_at(id, (size_t)size)) : NULL;
+    *path = NULL;
+    ssize_t size = dwarf ? finder->resolver->call.dwelf_dwarf_gnu_debugaltlink(dwarf, &name, &id) : 0;
+    if (size > 0)
+        HS_TRY(hs_find_dwarf(finder, hs_bytes_at(id, (size_t)size), path));
+    return hs_resolver_note_file(finder->resolver, *path);
 }
 
-hs_status hs_dwarf_lines_add(struct file_index *index, const char *path)
+hs_status hs_dwarf_lines_add(struct hs_finder *finder, const char *path)
 {
-    struct hs_resolver *resolver = index->resolver;
+    struct hs_resolver *resolver = finder->resolver;
     struct reader reader = {
         .resolver = resolver, .call = &resolver->call, .pool = hs_pool_new(resolver->pool->env)};
     struct debug_file own = open_debug_file(resolver, path);
-    struct debug_file shared = open_debug_file(resolver, find_shared_file(index, own.dwarf));
+    const char *shared_path;
+    hs_status status = find_shared_file(finder, own.dwarf, &shared_path);
+    struct debug_file shared = open_debug_file(resolver, shared_path);
     if (shared.dwarf)
         resolver->call.dwarf_setalt(own.dwarf, shared.dwarf);
-    hs_status status = own.dwarf ? read_units(&reader, own.dwarf) : HS_OK;
+    if (status == HS_OK && own.dwarf)
+        status = read_units(&reader, own.dwarf);
     close_debug_file(resolver, own);
     close_debug_file(resolver, shared);
     hs_pool_clear(&reader.pool);

@@ -2,11 +2,11 @@
 #ifndef HS_SYMBOLS_DWARF_LINES_H
 #define HS_SYMBOLS_DWARF_LINES_H
 
-#include "symbols/file_index.h"
+#include "symbols/finder.h"
 
 /* Sets the `lines` of the resolver's addresses that the file describes. Their `symbol` should be set first.
  */
-hs_status hs_dwarf_lines_add(struct file_index *index, const char *path);
+hs_status hs_dwarf_lines_add(struct hs_finder *finder, const char *path);
 
 /* Whether it starts as the symbols of C++ and Rust do. */
 static inline bool is_mangled(struct hs_bytes name)

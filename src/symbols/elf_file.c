@@ -44,7 +44,19 @@ static void describe_sections(const struct libdw *call, Elf *elf, struct elf_fac
     }
 }
 
-static hs_status describe(struct hs_resolver *resolver, Elf *elf, const char *path, struct elf_facts *facts)
+/* Gives NULL for no bytes. */
+static hs_status keep(struct hs_pool *pool, struct hs_strings *strings, struct hs_bytes bytes,
+                      const char **text)
+{
+    hs_string id = 0;
+    if (bytes.size)
+        HS_TRY(hs_strings_add(pool, strings, bytes, &id));
+    *text = (const char *)hs_strings_get(strings, id).data;
+    return HS_OK;
+}
+
+static hs_status describe(struct hs_resolver *resolver, Elf *elf, const char *path, struct hs_pool *pool,
+                          struct hs_strings *strings, struct elf_facts *facts)
 {
     const struct libdw *call = &resolver->call;
     GElf_Ehdr header;
@@ -55,25 +67,26 @@ static hs_status describe(struct hs_resolver *resolver, Elf *elf, const char *pa
     if (id_size <= 0 && header.e_type == ET_REL) /* An object file. */
         return HS_OK;
     hs_buffer_add_hex(hs_buffer_reset(&resolver->text), hs_bytes_at(id, (size_t)HS_MAX(id_size, 0)));
-    HS_TRY(hs_resolver_intern_scratch(resolver, &facts->build_id));
+    HS_TRY(resolver->text.status);
+    HS_TRY(keep(pool, strings, hs_buffer_bytes(&resolver->text), &facts->build_id));
 
     GElf_Word checksum;
-    HS_TRY(hs_resolver_intern(resolver, hs_text(call->dwelf_elf_gnu_debuglink(elf, &checksum)),
-                              &facts->debug_link));
+    HS_TRY(keep(pool, strings, hs_text(call->dwelf_elf_gnu_debuglink(elf, &checksum)), &facts->debug_link));
     describe_sections(call, elf, facts);
     GElf_Phdr segment;
     for (int i = 0; facts->code.p_type != PT_LOAD && call->gelf_getphdr(elf, i, &segment); i++) {
         if (segment.p_type == PT_LOAD && segment.p_flags & PF_X)
             facts->code = segment;
     }
-    return hs_resolver_intern(resolver, hs_text(path), &facts->path);
+    return keep(pool, strings, hs_text(path), &facts->path);
 }
 
-hs_status hs_elf_file_describe(struct hs_resolver *resolver, const char *path, struct elf_facts *facts)
+hs_status hs_elf_file_describe(struct hs_resolver *resolver, const char *path, struct hs_pool *pool,
+                               struct hs_strings *strings, struct elf_facts *facts)
 {
     *facts = (struct elf_facts){0};
     struct elf_file file = hs_elf_file_open(resolver, path);
-    hs_status status = file.elf ? describe(resolver, file.elf, path, facts) : HS_OK;
+    hs_status status = file.elf ? describe(resolver, file.elf, path, pool, strings, facts) : HS_OK;
     hs_elf_file_close(resolver, file);
     return status;
 }
@@ -111,7 +124,7 @@ static hs_status read_symbols(struct hs_resolver *resolver, Elf *elf, Elf_Scn *s
 hs_status hs_elf_file_name_addresses(struct hs_resolver *resolver, const struct elf_facts *facts)
 {
     const struct libdw *call = &resolver->call;
-    struct elf_file file = hs_elf_file_open(resolver, hs_resolver_text(resolver, facts->path));
+    struct elf_file file = hs_elf_file_open(resolver, facts->path);
     hs_status status = HS_OK;
     GElf_Shdr header;
     for (Elf_Scn *section = NULL; status == HS_OK && (section = call->elf_nextscn(file.elf, section));) {

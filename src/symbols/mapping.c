@@ -13,10 +13,14 @@
 #include "symbols/class_builder.h"
 #include "symbols/mapping_comments.h"
 
+#include <errno.h>
+#include <poll.h>
+#include <unistd.h>
+
 /* Marks a class whose parts follow it as classes of their own. */
 #define MERGED_PREFIX "MERGED$$CLASS$$"
 
-enum { LONGEST_QUOTE = 60 };
+enum { LONGEST_QUOTE = 60, READ_SIZE = 256 << 10 };
 
 struct parser {
     struct hs_pool pool;
@@ -181,5 +185,35 @@ hs_status hs_mapping_read(struct hs_pool *pool, struct hs_bytes text, struct hs_
         hs_pool_adopt(pool, &kept);
     hs_pool_clear(&kept);
     hs_pool_clear(&parser.pool);
+    return status;
+}
+
+/* Stops as soon as the text is sure to be refused, so that a huge trace in its place is not read. */
+static hs_status read_text(struct hs_buffer *text, int fd)
+{
+    while (text->bytes.count <= HS_LARGEST_MAPPING && !hs_is_binary(hs_buffer_bytes(text))) {
+        HS_TRY(HS_RESERVE(text->pool, &text->bytes, READ_SIZE));
+        ssize_t size = read(fd, text->bytes.at + text->bytes.count, READ_SIZE);
+        if (size == 0)
+            break;
+        if (size > 0)
+            text->bytes.count += (uint32_t)size;
+        else if (errno == EINTR || errno == EAGAIN)
+            poll(&(struct pollfd){.fd = fd, .events = POLLIN}, 1, -1);
+        else
+            return hs_fail_io(text->pool->env, "cannot read", errno);
+    }
+    return HS_OK;
+}
+
+hs_status hs_mapping_read_file(struct hs_pool *pool, int fd, struct hs_bytes package,
+                               struct hs_java_mapping *mapping)
+{
+    struct hs_pool scratch = hs_pool_new(pool->env);
+    struct hs_buffer text = hs_buffer_new(&scratch);
+    hs_status status = read_text(&text, fd);
+    if (status == HS_OK)
+        status = hs_mapping_read(pool, hs_buffer_bytes(&text), package, mapping);
+    hs_pool_clear(&scratch);
     return status;
 }

@@ -15,4 +15,8 @@ bool hs_mapping_begins(struct hs_bytes start);
 hs_status hs_mapping_read(struct hs_pool *pool, struct hs_bytes text, struct hs_bytes package,
                           struct hs_java_mapping *mapping);
 
+/* The same, from the descriptor's position to its end. */
+hs_status hs_mapping_read_file(struct hs_pool *pool, int fd, struct hs_bytes package,
+                               struct hs_java_mapping *mapping);
+
 #endif

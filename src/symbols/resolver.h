@@ -3,13 +3,8 @@
 #define HS_SYMBOLS_RESOLVER_H
 
 #include "base/buffer.h"
-#include "base/string_set.h"
 #include "symbols/libdw.h"
-
-struct source_line {
-    hs_string function, file; /* Either may be 0. The function may be mangled. */
-    uint32_t number;
-};
+#include "symbols/symbols.h"
 
 struct address {
     uint64_t rel_pc;
@@ -23,29 +18,37 @@ struct address {
 struct hs_resolver {
     struct hs_pool *pool;
     struct libdw call;
-    struct hs_strings strings;
-    struct hs_buffer text;              /* Scratch. */
+    struct hs_env *caller; /* It may cancel the work. */
+    struct hs_symbols
+        *symbols;          /* Takes the strings and the lines, whose functions may be mangled at first. */
+    struct hs_buffer text; /* Scratch. */
     HS_ARRAY(struct address) addresses; /* Of the current binary, sorted by in_file. */
-    HS_ARRAY(struct source_line) lines;
 };
 
 /* NULL for 0. */
 static inline const char *hs_resolver_text(const struct hs_resolver *resolver, hs_string id)
 {
-    return (const char *)hs_strings_get(&resolver->strings, id).data;
+    return (const char *)hs_strings_get(&resolver->symbols->strings, id).data;
 }
 
 /* Gives 0 for no bytes. */
 static inline hs_status hs_resolver_intern(struct hs_resolver *resolver, struct hs_bytes bytes, hs_string *id)
 {
     *id = 0;
-    return bytes.size ? hs_strings_add(resolver->pool, &resolver->strings, bytes, id) : HS_OK;
+    return bytes.size ? hs_strings_add(resolver->pool, &resolver->symbols->strings, bytes, id) : HS_OK;
 }
 
 static inline hs_status hs_resolver_intern_scratch(struct hs_resolver *resolver, hs_string *id)
 {
     HS_TRY(resolver->text.status);
     return hs_resolver_intern(resolver, hs_buffer_bytes(&resolver->text), id);
+}
+
+/* Notes that names come from this file. NULL is allowed. */
+static inline hs_status hs_resolver_note_file(struct hs_resolver *resolver, const char *path)
+{
+    hs_string id;
+    return path ? hs_strings_add(resolver->pool, &resolver->symbols->files, hs_text(path), &id) : HS_OK;
 }
 
 /* How many of the addresses are below `in_file`. */

@@ -1,38 +1,13 @@
-/* Takes the frames a binary at a time: finds its files, resolves its addresses and writes its packet. */
+/* Takes the frames a binary at a time: finds its files, and resolves its addresses. */
 #include "symbols/symbolize.h"
 
-#include "base/map.h"
+#include "analysis/stacks/demangle.h"
 #include "symbols/breakpad.h"
 #include "symbols/dwarf_lines.h"
-#include "symbols/packet.h"
+#include "symbols/wanted_frames.h"
+#include "trackers/symbols.h"
 
 #include <stdlib.h>
-
-enum { MODULE_PATH = 1, MODULE_BUILD_ID, MODULE_ADDRESS };
-enum { ADDRESS_VALUE = 1, ADDRESS_LINE };
-enum { LINE_FUNCTION = 1, LINE_FILE, LINE_NUMBER };
-
-/* Mappings such as [anon:dalvik-jit] have no file. Profiles call a frame without a name [unknown]. */
-static const char frames_sql[] =
-    "SELECT m.name, m.build_id, rel_pc, m.id, min(ifnull(f.name, '') NOT IN ('', '[unknown]')) "
-    "FROM stack_profile_frame AS f JOIN stack_profile_mapping AS m ON m.id = f.mapping "
-    "WHERE symbol_set_id IS NULL AND instr(m.name, char(0)) = 0 "
-    "  AND (m.build_id <> '' OR (substr(m.name, 1, 1) NOT IN ('', '[') AND "
-    "    (m.\"end\" <> -1 OR m.name GLOB '/*' AND EXISTS (SELECT 1 FROM aggregate_profile)))) "
-    "GROUP BY 1, 2, 3 ORDER BY 1, 2, 3";
-
-/* An archive may hold traces and profiles, and only the stacks tell whose a mapping is. */
-static const char mappings_sql[] =
-    "WITH RECURSIVE sampled(id) AS ("
-    "  SELECT callsite_id FROM aggregate_sample"
-    "  UNION SELECT parent_id FROM sampled JOIN stack_profile_callsite USING (id)) "
-    "SELECT exact_offset, start_offset, load_bias, "
-    "  CASE WHEN NOT EXISTS (SELECT 1 FROM aggregate_profile) THEN 0"
-    "    WHEN NOT EXISTS (SELECT 1 FROM metadata WHERE name = 'trace_type' AND str_value = 'proto') THEN 1"
-    "    ELSE id IN (SELECT f.mapping FROM sampled JOIN stack_profile_callsite AS c USING (id)"
-    "                JOIN stack_profile_frame AS f ON f.id = c.frame_id) END, "
-    "  start = 0 AND exact_offset = 0 AND \"end\" IN (0, -1) "
-    "FROM stack_profile_mapping ORDER BY id";
 
 struct mapping {
     uint64_t offset; /* In the ELF file, of its first byte. */
@@ -42,109 +17,22 @@ struct mapping {
 };
 
 struct job {
-    heapsql *handle;
-    const struct symbol_search *search;
-    struct symbols *symbols;
+    const struct hs_store *store;
+    struct hs_wanted_frames wanted;
     struct hs_resolver resolver;
-    struct file_index index;
-    HS_ARRAY(struct mapping) mappings;
+    struct hs_finder finder;
     struct hs_map readable_names; /* From one hs_string to another. */
-    struct hs_buffer packets, module, address, line;
 };
 
-/* Closes the cursor. `last` is what the last call on it returned. */
-static hs_status end_query(struct job *job, heapsql_cursor *cursor, heapsql_status last, hs_status status)
+static struct mapping mapping_of(const struct job *job, const struct address *address)
 {
-    if (status == HS_OK && last != HEAPSQL_ROW && last != HEAPSQL_DONE)
-        status = hs_fail(&job->symbols->env, HS_SQL, "%s", heapsql_message(job->handle));
-    heapsql_cursor_close(cursor);
-    return status;
-}
-
-static hs_status for_each_row(struct job *job, const char *sql,
-                              hs_status (*take)(struct job *, heapsql_cursor *))
-{
-    heapsql_cursor *row;
-    heapsql_status last = heapsql_query(job->handle, sql, &row);
-    hs_status status = HS_OK;
-    while (row && status == HS_OK && (last = heapsql_step(row)) == HEAPSQL_ROW)
-        status = take(job, row);
-    return end_query(job, row, last, status);
-}
-
-static struct hs_bytes column_bytes(const heapsql_cursor *row, int column)
-{
-    size_t size = 0;
-    const char *text = heapsql_column_text(row, column, &size);
-    return hs_bytes_at(text, size);
-}
-
-static hs_status demangle(struct job *job, hs_string *name)
-{
-    struct hs_bytes mangled = hs_strings_get(&job->resolver.strings, *name);
-    if (!is_mangled(mangled))
-        return HS_OK;
-    hs_string readable = hs_map_get(&job->readable_names, *name);
-    if (readable == HS_NONE) {
-        heapsql_cursor *row;
-        heapsql_status last = heapsql_query(job->handle, "SELECT ifnull(demangle(?1), ?1)", &row);
-        if (row && (last = heapsql_bind_text(row, 1, (const char *)mangled.data, mangled.size)) == HEAPSQL_OK)
-            last = heapsql_step(row);
-        hs_status status =
-            last == HEAPSQL_ROW ? hs_resolver_intern(&job->resolver, column_bytes(row, 0), &readable) : HS_OK;
-        HS_TRY(end_query(job, row, last, status));
-        HS_TRY(hs_map_put(job->resolver.pool, &job->readable_names, *name, readable));
-    }
-    *name = readable;
-    return HS_OK;
-}
-
-static hs_status write_line(struct job *job, struct source_line line)
-{
-    HS_TRY(demangle(job, &line.function));
-    struct hs_buffer *message = hs_buffer_reset(&job->line);
-    hs_wire_add_bytes(message, LINE_FUNCTION, hs_strings_get(&job->resolver.strings, line.function));
-    if (line.file) {
-        hs_wire_add_bytes(message, LINE_FILE, hs_strings_get(&job->resolver.strings, line.file));
-        hs_wire_add_integer(message, LINE_NUMBER, line.number);
-    }
-    hs_wire_add_nested(&job->address, ADDRESS_LINE, message);
-    return HS_OK;
-}
-
-/* `hex` has been found equal to a file's build id, or to a file's name. */
-static void write_build_id(struct job *job, const char *hex)
-{
-    struct hs_buffer *raw = hs_buffer_reset(&job->line);
-    for (; hex[0] && hex[1]; hex += 2) {
-        uint8_t byte = (uint8_t)strtoul((const char[]){hex[0], hex[1], '\0'}, NULL, 16);
-        hs_buffer_add(raw, hs_bytes_at(&byte, 1));
-    }
-    hs_wire_add_nested(&job->module, MODULE_BUILD_ID, raw);
-}
-
-static hs_status write_packet(struct job *job, struct symbolized_binary *binary)
-{
-    const struct hs_resolver *resolver = &job->resolver;
-    hs_wire_add_bytes(hs_buffer_reset(&job->module), MODULE_PATH, hs_text(binary->path));
-    write_build_id(job, binary->build_id);
-    for (uint32_t i = 0; i < resolver->addresses.count; i++) {
-        const struct address *address = &resolver->addresses.at[i];
-        bool has_lines = address->lines.begin < address->lines.end;
-        if (!has_lines && !address->symbol) {
-            binary->nameless_count += !address->has_name;
-            continue;
-        }
-        hs_wire_add_integer(hs_buffer_reset(&job->address), ADDRESS_VALUE, address->rel_pc);
-        for (uint32_t line = address->lines.begin; line < address->lines.end; line++)
-            HS_TRY(write_line(job, resolver->lines.at[line]));
-        if (!has_lines)
-            HS_TRY(write_line(job, (struct source_line){.function = address->symbol}));
-        hs_wire_add_nested(&job->module, MODULE_ADDRESS, &job->address);
-        binary->resolved_count++;
-    }
-    return binary->resolved_count ? hs_packet_append(&job->packets, PACKET_MODULE_SYMBOLS, &job->module)
-                                  : HS_OK;
+    const struct hs_mapping *row = &job->store->stacks.mappings.at[address->mapping];
+    return (struct mapping){
+        .offset = (uint64_t)row->exact_offset - (uint64_t)row->start_offset,
+        .load_bias = (uint64_t)row->load_bias,
+        .is_from_profile = hs_bits_has(&job->wanted.profile_mappings, address->mapping),
+        .is_everywhere = row->start == 0 && row->exact_offset == 0 && (row->end == 0 || row->end == -1),
+    };
 }
 
 /* What turns an offset in the file's code into an address. */
@@ -175,110 +63,162 @@ static int compare_addresses(const void *left, const void *right)
     return (a->in_file > b->in_file) - (a->in_file < b->in_file);
 }
 
-static hs_status resolve(struct job *job, struct symbolized_binary *binary)
+static hs_status read_breakpad_files(struct job *job, struct hs_binary *binary)
+{
+    const struct hs_places *places = job->finder.places;
+    for (uint32_t i = 0; i < places->all.count && binary->state != HS_BINARY_FOUND; i++) {
+        if (places->all.at[i].kind == HS_PLACE_BREAKPAD)
+            HS_TRY(hs_breakpad_add(&job->resolver, places->all.at[i].path, binary));
+    }
+    return binary->state == HS_BINARY_FOUND ? hs_resolver_note_file(&job->resolver, binary->file) : HS_OK;
+}
+
+static hs_status resolve(struct job *job, struct hs_binary *binary)
 {
     struct hs_resolver *resolver = &job->resolver;
     struct address *addresses = resolver->addresses.at;
     struct build build;
-    HS_TRY(hs_file_index_find(&job->index, job->search, job->mappings.at[addresses->mapping].is_from_profile,
-                              binary, &build));
-    for (uint32_t i = 0; build.layout.path && i < resolver->addresses.count; i++)
-        addresses[i].in_file =
-            address_in_file(&build.layout, &job->mappings.at[addresses[i].mapping], addresses[i].rel_pc);
+    HS_TRY(hs_find_build(&job->finder, mapping_of(job, addresses).is_from_profile, binary, &build));
+    for (uint32_t i = 0; build.layout.path && i < resolver->addresses.count; i++) {
+        struct mapping mapping = mapping_of(job, &addresses[i]);
+        addresses[i].in_file = address_in_file(&build.layout, &mapping, addresses[i].rel_pc);
+    }
     qsort(addresses, resolver->addresses.count, sizeof *addresses, compare_addresses);
     if (!build.layout.path)
-        return job->search->breakpad_folder ? hs_breakpad_add(resolver, job->search->breakpad_folder, binary)
-                                            : HS_OK;
-    binary->file = hs_resolver_text(resolver, build.dwarf.path ? build.dwarf.path : build.symbols.path);
+        return read_breakpad_files(job, binary);
+    HS_TRY(hs_resolver_note_file(resolver, build.symbols.path));
+    HS_TRY(hs_resolver_note_file(resolver, build.dwarf.path));
     HS_TRY(hs_elf_file_name_addresses(resolver, &build.symbols));
-    return build.dwarf.path ? hs_dwarf_lines_add(&job->index, binary->file) : HS_OK;
+    return build.dwarf.path ? hs_dwarf_lines_add(&job->finder, build.dwarf.path) : HS_OK;
 }
 
-static hs_status finish_binary(struct job *job)
+static hs_status demangle(struct job *job, hs_string *name)
 {
-    struct symbolized_binary *binary = &HS_LAST(&job->symbols->binaries);
-    binary->address_count = job->resolver.addresses.count;
-    HS_TRY(resolve(job, binary));
-    HS_TRY(write_packet(job, binary));
-    job->resolver.addresses.count = job->resolver.lines.count = 0;
+    struct hs_resolver *resolver = &job->resolver;
+    struct hs_bytes mangled = hs_symbols_text(resolver->symbols, *name);
+    if (!is_mangled(mangled))
+        return HS_OK;
+    hs_string readable = hs_map_get(&job->readable_names, *name);
+    if (readable == HS_NONE) {
+        bool is_demangled;
+        HS_TRY(hs_demangle(mangled, hs_buffer_reset(&resolver->text), &is_demangled));
+        readable = *name;
+        if (is_demangled)
+            HS_TRY(hs_resolver_intern_scratch(resolver, &readable));
+        HS_TRY(hs_map_put(resolver->pool, &job->readable_names, *name, readable));
+    }
+    *name = readable;
     return HS_OK;
 }
 
-static hs_status take_mapping(struct job *job, heapsql_cursor *row)
+static hs_status keep_address(struct job *job, struct hs_binary *binary, const struct address *address)
 {
-    struct mapping mapping = {
-        .offset = (uint64_t)heapsql_column_integer(row, 0) - (uint64_t)heapsql_column_integer(row, 1),
-        .load_bias = (uint64_t)heapsql_column_integer(row, 2),
-        .is_from_profile = heapsql_column_integer(row, 3),
-        .is_everywhere = heapsql_column_integer(row, 4),
-    };
-    return HS_PUSH(job->resolver.pool, &job->mappings, mapping);
-}
-
-/* This waits for the first frame, so that a trace without any costs nothing. */
-static hs_status start_search(struct job *job)
-{
-    const char *cause = libdw_load(&job->resolver.call);
-    if (cause)
-        return hs_fail(&job->symbols->env, HS_IO, "reading symbols needs libdw: %s", cause);
-    job->resolver.call.elf_version(EV_CURRENT);
-    for (size_t i = 0; i < job->search->place_count; i++) {
-        if (!job->search->places[i].is_probed)
-            HS_TRY(hs_file_index_walk(&job->index, job->search->places[i].path));
+    struct hs_pool *pool = job->resolver.pool;
+    struct hs_symbols *symbols = job->resolver.symbols;
+    struct hs_range lines = address->lines;
+    if (lines.begin == lines.end && !address->symbol) {
+        binary->nameless_count += !address->has_name;
+        return HS_OK;
     }
-    return for_each_row(job, mappings_sql, take_mapping);
+    if (lines.begin == lines.end) {
+        lines = (struct hs_range){symbols->lines.count, symbols->lines.count + 1};
+        HS_TRY(HS_PUSH(pool, &symbols->lines, (struct hs_source_line){.function = address->symbol}));
+    }
+    for (uint32_t line = lines.begin; line < lines.end; line++)
+        HS_TRY(demangle(job, &symbols->lines.at[line].function));
+    return HS_PUSH(pool, &symbols->resolved, (struct hs_resolved_address){address->rel_pc, lines});
 }
 
-static hs_status keep_column(struct job *job, const heapsql_cursor *row, int column, const char **text)
+static hs_status copy_text(struct job *job, hs_string in_store, const char **text)
 {
     hs_string id;
-    HS_TRY(hs_resolver_intern(&job->resolver, column_bytes(row, column), &id));
-    *text = id ? hs_resolver_text(&job->resolver, id) : "";
+    HS_TRY(hs_resolver_intern(&job->resolver, hs_string_bytes(job->store, in_store), &id));
+    *text = (const char *)hs_symbols_text(job->resolver.symbols, id).data;
     return HS_OK;
 }
 
-static hs_status take_frame(struct job *job, heapsql_cursor *row)
+/* Takes the frames of the binary whose first is *next, and moves that past them. */
+static hs_status gather_addresses(struct job *job, uint32_t *next)
 {
-    struct symbols *symbols = job->symbols;
-    struct symbolized_binary binary = {0};
-    HS_TRY(keep_column(job, row, 0, &binary.path));
-    HS_TRY(keep_column(job, row, 1, &binary.build_id));
-    const bool is_first = job->resolver.addresses.count == 0;
-    if (is_first || HS_LAST(&symbols->binaries).path != binary.path ||
-        HS_LAST(&symbols->binaries).build_id != binary.build_id) {
-        HS_TRY(is_first ? start_search(job) : finish_binary(job));
-        HS_TRY(HS_PUSH(&symbols->pool, &symbols->binaries, binary));
+    struct hs_resolver *resolver = &job->resolver;
+    const struct hs_wanted_frame *frames = job->wanted.frames.at;
+    resolver->addresses.count = 0;
+    for (uint32_t first = *next;
+         *next < job->wanted.frames.count && frames[*next].binary == frames[first].binary; ++*next) {
+        const struct hs_wanted_frame *frame = &frames[*next];
+        uint64_t rel_pc = (uint64_t)frame->rel_pc;
+        if (*next == first || frame->rel_pc != frame[-1].rel_pc)
+            HS_TRY(HS_PUSH(resolver->pool, &resolver->addresses,
+                           (struct address){rel_pc, rel_pc, frame->mapping, frame->has_name}));
     }
-    uint64_t rel_pc = (uint64_t)heapsql_column_integer(row, 2);
-    struct address address = {
-        .rel_pc = rel_pc,
-        .in_file = rel_pc,
-        .mapping = (uint32_t)heapsql_column_integer(row, 3),
-        .has_name = heapsql_column_integer(row, 4),
-    };
-    return HS_PUSH(&symbols->pool, &job->resolver.addresses, address);
+    return HS_OK;
 }
 
-bool hs_symbolize(heapsql *handle, const struct symbol_search *search, struct symbols *symbols)
+static hs_status add_binary(struct job *job)
 {
-    *symbols = (struct symbols){.pool = hs_pool_new(&symbols->env)};
-    hs_env_init(&symbols->env, 0);
+    struct hs_resolver *resolver = &job->resolver;
+    struct hs_symbols *symbols = resolver->symbols;
+    struct hs_binary binary = {.mapping = resolver->addresses.at->mapping,
+                               .address_count = resolver->addresses.count,
+                               .resolved.begin = symbols->resolved.count};
+    const struct hs_mapping *mapping = &job->store->stacks.mappings.at[binary.mapping];
+    HS_TRY(copy_text(job, mapping->name, &binary.path));
+    HS_TRY(copy_text(job, mapping->build_id, &binary.build_id));
+    HS_TRY(resolve(job, &binary));
+    for (uint32_t i = 0; i < resolver->addresses.count; i++)
+        HS_TRY(keep_address(job, &binary, &resolver->addresses.at[i]));
+    binary.resolved.end = symbols->resolved.count;
+    return HS_PUSH(resolver->pool, &symbols->binaries, binary);
+}
+
+hs_status hs_find_symbols(struct hs_pool *pool, struct hs_env *caller, const struct hs_store *store,
+                          struct hs_places *places, struct hs_symbols *symbols)
+{
     struct job job = {
-        .handle = handle, .search = search, .symbols = symbols, .resolver.pool = &symbols->pool};
-    job.index.resolver = &job.resolver;
-    job.packets = job.module = job.address = job.line = job.resolver.text = job.index.path =
-        hs_buffer_new(&symbols->pool);
-    hs_status status = for_each_row(&job, frames_sql, take_frame);
-    if (status == HS_OK && job.resolver.addresses.count)
-        status = finish_binary(&job);
-    if (status == HS_OK)
-        symbols->packets = hs_buffer_bytes(&job.packets);
-    else
-        symbols->error = hs_env_explain(&symbols->env, status);
-    return status == HS_OK;
+        .store = store,
+        .resolver = {.pool = pool, .caller = caller, .symbols = symbols, .text = hs_buffer_new(pool)}};
+    job.finder = (struct hs_finder){.resolver = &job.resolver, .places = places, .path = hs_buffer_new(pool)};
+    HS_TRY(hs_list_wanted_frames(pool, store, &job.wanted));
+    if (!job.wanted.frames.count) /* Then it costs neither the library nor the index. */
+        return HS_OK;
+    const char *cause = libdw_load(&job.resolver.call);
+    if (cause)
+        return hs_fail(pool->env, HS_IO, "reading symbols needs libdw: %s", cause);
+    job.resolver.call.elf_version(EV_CURRENT);
+    HS_TRY(hs_places_update_index(places, &job.resolver));
+    for (uint32_t next = 0; next < job.wanted.frames.count;) {
+        HS_TRY(hs_check_cancelled(caller));
+        HS_TRY(gather_addresses(&job, &next));
+        HS_TRY(add_binary(&job));
+    }
+    return HS_OK;
 }
 
-void hs_symbols_free(struct symbols *symbols)
+static hs_status apply_binary(struct hs_trackers *trackers, const struct hs_symbols *symbols,
+                              const struct hs_binary *binary)
 {
-    hs_pool_clear(&symbols->pool);
+    struct hs_store *store = trackers->store;
+    const struct hs_mapping *mapping = &store->stacks.mappings.at[binary->mapping];
+    uint32_t module;
+    HS_TRY(hs_find_module(trackers, mapping->name, mapping->build_id, &module));
+    for (uint32_t i = binary->resolved.begin; i < binary->resolved.end; i++) {
+        const struct hs_resolved_address *address = &symbols->resolved.at[i];
+        uint32_t set = store->stacks.symbols.count;
+        for (uint32_t at = address->lines.begin; at < address->lines.end; at++) {
+            const struct hs_source_line *line = &symbols->lines.at[at];
+            HS_TRY(hs_add_symbol(store, set, hs_symbols_text(symbols, line->function),
+                                 hs_symbols_text(symbols, line->file), hs_integer(line->number)));
+        }
+        hs_attach_symbols(trackers, module, address->rel_pc, set);
+    }
+    return HS_OK;
+}
+
+hs_status hs_apply_symbols(struct hs_trackers *trackers, const struct hs_symbols *symbols)
+{
+    for (uint32_t i = 0; i < symbols->binaries.count; i++) {
+        if (hs_resolved_count(&symbols->binaries.at[i]))
+            HS_TRY(apply_binary(trackers, symbols, &symbols->binaries.at[i]));
+    }
+    return HS_OK;
 }

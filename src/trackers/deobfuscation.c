@@ -48,6 +48,7 @@ hs_status hs_open_deobfuscator(struct hs_trackers *trackers)
 hs_status hs_reopen_deobfuscator(struct hs_trackers *trackers)
 {
     HS_TRY(hs_recall_packages(&trackers->processes));
+    trackers->store->stats.scope = 0;
     int64_t *bad_locations = hs_stat(trackers->store, HS_STAT_DEOBFUSCATE_LOCATION_PARSE_ERROR);
     int64_t counted_by_load = *bad_locations;
     hs_status status = hs_open_deobfuscator(trackers);

@@ -10,7 +10,7 @@
  */
 hs_status hs_open_deobfuscator(struct hs_trackers *trackers);
 
-/* The same for a store whose load has ended, and new trackers. */
+/* The same for a store whose load has ended, and new trackers. What follows is counted in the first scope. */
 hs_status hs_reopen_deobfuscator(struct hs_trackers *trackers);
 
 /* A mapping is begun, given a class at a time, and ended. It opens the deobfuscator if nothing has. */

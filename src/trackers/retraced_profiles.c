@@ -17,7 +17,7 @@ hs_status hs_note_profile_frames(struct hs_retracer *retracer, hs_java_frames *f
             const struct hs_symbol *symbol = &stacks->symbols.at[i];
             java->obfuscated = (struct hs_obfuscated_frame){frame->name, symbol->source_file, symbol->line};
             if (symbol->name && symbol->name == frame->deobfuscated_name && symbol->inlined.present)
-                java->is_java = false; /* An earlier mapping has replaced its line by the source's. */
+                java->is_retraced = true;
             if (symbol->name)
                 HS_TRY(hs_retracer_want(retracer, symbol->name));
         }
@@ -91,7 +91,8 @@ static hs_status merge_outline(struct repair *repair, uint32_t caller, uint32_t 
 {
     struct hs_store *store = repair->retracer->store;
     *merged = hs_map_get(&repair->merged_frames, hs_pair(caller, outline));
-    if (*merged != HS_NONE || caller >= repair->frames->count || !repair->frames->at[caller].is_java)
+    if (*merged != HS_NONE || caller >= repair->frames->count || !repair->frames->at[caller].is_java ||
+        repair->frames->at[caller].is_retraced)
         return HS_OK;
     struct hs_retraced retraced;
     HS_TRY(hs_retrace(repair->retracer, repair->frames->at[caller].obfuscated,
@@ -145,7 +146,9 @@ hs_status hs_retrace_profiles(struct hs_retracer *retracer, hs_java_frames *fram
         struct hs_java_frame *java = &frames->at[row];
         struct hs_retraced retraced = {0};
         bool applies = java->is_java && hs_is_for_package(retracer->store, package, java->package);
-        if (applies && java->symbols.end - java->symbols.begin > 1)
+        if (applies && java->is_retraced)
+            *matches += hs_retracer_knows(retracer, java->obfuscated.name);
+        else if (applies && java->symbols.end - java->symbols.begin > 1)
             HS_TRY(retrace_symbols(retracer, row, java->symbols, matches));
         else if (applies)
             HS_TRY(hs_retrace(retracer, java->obfuscated, HS_NULL, &retraced));

@@ -6,6 +6,7 @@
 
 struct hs_java_frame {
     bool is_java;
+    bool is_retraced; /* An earlier mapping has replaced its line by the source's, so no other can apply. */
     bool is_synthesized; /* By the current mapping. */
     bool is_outline;     /* Likewise. */
     hs_string package;   /* 0 if unknown. */

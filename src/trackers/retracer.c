@@ -232,11 +232,10 @@ hs_status hs_retrace(struct hs_retracer *retracer, struct hs_obfuscated_frame fr
                      struct hs_cell outline_line, struct hs_retraced *out)
 {
     *out = (struct hs_retraced){0};
-    uint32_t number = hs_map_get(&retracer->wanted, frame.name);
-    if (number == HS_NONE || number == 0)
+    if (!hs_retracer_knows(retracer, frame.name))
         return HS_OK;
     HS_TRY(hs_check_cancelled(retracer->pool->env));
-    struct hs_method_group *group = &retracer->groups.at[number - 1];
+    struct hs_method_group *group = &retracer->groups.at[hs_map_get(&retracer->wanted, frame.name) - 1];
     HS_TRY(find_chains(retracer, group->methods, frame.line));
     if (outline_line.present && retracer->chains.count == 1) {
         struct hs_cell line = line_in_caller(retracer, group->methods, outline_line.value);

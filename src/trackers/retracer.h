@@ -59,6 +59,13 @@ hs_status hs_retracer_add_class(struct hs_retracer *retracer, const struct hs_cl
 hs_status hs_retracer_index(struct hs_retracer *retracer);
 void hs_retracer_forget_mapping(struct hs_retracer *retracer);
 
+/* Whether the indexed mapping has a method of this obfuscated name. */
+static inline bool hs_retracer_knows(const struct hs_retracer *retracer, hs_string name)
+{
+    uint32_t number = hs_map_get(&retracer->wanted, name);
+    return number != HS_NONE && number != 0;
+}
+
 /* `outline_line` is the line of the frame that this one called, if that is an outline. */
 hs_status hs_retrace(struct hs_retracer *retracer, struct hs_obfuscated_frame frame,
                      struct hs_cell outline_line, struct hs_retraced *out);

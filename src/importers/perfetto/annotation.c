@@ -39,7 +39,6 @@ hs_status hs_perfetto_annotate(struct hs_trackers *trackers, struct hs_bytes tra
     struct hs_perfetto *importer;
     HS_TRY(hs_perfetto_open(trackers, NULL, &importer));
     importer->offset = HS_NOT_IN_FILE;
-    store->stats.scope = 0;
     HS_TRY(hs_reopen_deobfuscator(trackers));
     HS_TRY(apply_payloads(importer, trace, HS_PACKET_MODULE_SYMBOLS));
     return apply_payloads(importer, trace, HS_PACKET_DEOBFUSCATION);

@@ -75,23 +75,35 @@ static void make_alias(const struct binaries *binaries, struct binary *binary)
     free_buffer(&alias);
 }
 
+static void add_place(heapsql_names *names, heapsql_place kind, const char *path)
+{
+    if (heapsql_names_add_place(names, kind, path) != HEAPSQL_OK)
+        allocated(NULL);
+}
+
 /* A file that is unchanged is read in its own place, since its debug file may lie beside it. */
-struct symbol_search binaries_search(struct binaries *binaries)
+heapsql_names *binaries_search(struct binaries *binaries)
 {
     bool has_alias = false;
-    binaries->places.count = 0;
     for (uint32_t i = 0; i < binaries->all.count; i++) {
         struct binary *binary = &binaries->all.at[i];
         if (!binary->alias && binary->source && !is_unchanged(binary))
             make_alias(binaries, binary);
         has_alias |= binary->alias != NULL;
+    }
+    heapsql_names *names;
+    heapsql_names_new(&names);
+    add_place(allocated(names), HEAPSQL_PLACE_SYSTEM_DEBUG, NULL);
+    if (!has_alias)
+        add_place(names, HEAPSQL_PLACE_OWN_PATHS, NULL);
+    for (uint32_t i = 0; has_alias && i < binaries->all.count; i++) {
+        const struct binary *binary = &binaries->all.at[i];
         const char *path = binary->alias ? binary->alias : binary->path;
         struct stat status;
         if (stat(path, &status) == 0 && S_ISREG(status.st_mode))
-            must(HS_PUSH(binaries->pool, &binaries->places, (struct symbol_place){path}));
+            add_place(names, HEAPSQL_PLACE_OPTIONAL_TREE, path);
     }
-    return (struct symbol_search){binaries->places.at, has_alias ? binaries->places.count : 0,
-                                  .tries_own_paths = !has_alias, .tries_system_debug = true};
+    return names;
 }
 
 void binaries_close(struct binaries *binaries)

@@ -6,7 +6,8 @@
 #include "base/map.h"
 #include "record/driver/gaps.h"
 #include "record/driver/ledger_view.h"
-#include "symbols/symbolize.h"
+
+#include <heapsql_sym.h>
 
 struct binaries {
     struct hs_pool *pool;
@@ -14,15 +15,14 @@ struct binaries {
     HS_ARRAY(struct binary) all;
     struct hs_map by_identity;
     uint32_t open_count;
-    HS_ARRAY(struct symbol_place) places;
 };
 
 /* Takes the modules from the record at *next_record on, and moves that to the end. 0 is the start. */
 void binaries_take(struct binaries *binaries, const struct ledger_view *ledger, uint32_t *next_record,
                    struct gaps *gaps);
 
-/* Where their symbols are at this moment. It holds until the next call. */
-struct symbol_search binaries_search(struct binaries *binaries);
+/* Where their symbols are at this moment. The caller frees the set. */
+heapsql_names *binaries_search(struct binaries *binaries);
 
 void binaries_close(struct binaries *binaries);
 

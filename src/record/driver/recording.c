@@ -46,8 +46,10 @@ void recording_close(struct recording *recording)
 
 heapsql *recording_name_frames(struct recording *recording)
 {
-    struct symbol_search search = binaries_search(&recording->binaries);
-    return trace_file_symbolize(recording->file, &search);
+    heapsql_names *names = binaries_search(&recording->binaries);
+    heapsql *handle = trace_file_symbolize(recording->file, names);
+    heapsql_names_free(names);
+    return handle;
 }
 
 static struct recorded_process *newest_named(const struct recording *recording, struct process_name name)

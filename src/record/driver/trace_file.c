@@ -182,19 +182,21 @@ void trace_file_add(struct trace_file *file, struct sequence *sequence, uint64_t
         trace_file_flush(file);
 }
 
-static bool add_symbols(struct trace_file *file, heapsql *handle, const struct symbol_search *search)
+static bool add_symbols(struct trace_file *file, heapsql *handle, heapsql_names *names)
 {
-    struct symbols symbols;
-    if (!hs_symbolize(handle, search, &symbols))
-        console_report("%s: warning: its frames have no names: %s", file->growing.name, symbols.error);
-    append(file, symbols.packets);
-    bool is_done = !symbols.packets.size ||
-                   heapsql_annotate(handle, symbols.packets.data, symbols.packets.size) == HEAPSQL_OK;
-    hs_symbols_free(&symbols);
-    return is_done;
+    heapsql_status status = heapsql_apply_names(handle, names, HEAPSQL_TELL_DOUBTS);
+    if (status == HEAPSQL_IO)
+        console_report("%s: warning: its frames have no names: %s", file->growing.name,
+                       heapsql_message(handle));
+    const void *packets;
+    size_t size;
+    if (heapsql_names_packets(names, HEAPSQL_SYMBOL_PACKETS, &packets, &size) != HEAPSQL_OK)
+        allocated(NULL);
+    append(file, hs_bytes_at(packets, size));
+    return status == HEAPSQL_OK || status == HEAPSQL_IO;
 }
 
-heapsql *trace_file_symbolize(struct trace_file *file, const struct symbol_search *search)
+heapsql *trace_file_symbolize(struct trace_file *file, heapsql_names *names)
 {
     trace_file_flush(file);
     file->has_nameless_frames = false;
@@ -207,7 +209,7 @@ heapsql *trace_file_symbolize(struct trace_file *file, const struct symbol_searc
     bool is_loaded =
         heapsql_load_fd(handle, file->growing.fd) == HEAPSQL_OK && heapsql_finish(handle) == HEAPSQL_OK;
     lseek(file->growing.fd, 0, SEEK_END);
-    if (is_loaded && add_symbols(file, handle, search))
+    if (is_loaded && add_symbols(file, handle, names))
         return handle;
     console_report("%s: warning: cannot read it back: %s", file->growing.name, heapsql_message(handle));
     heapsql_close(handle);

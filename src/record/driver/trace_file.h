@@ -8,7 +8,8 @@
 
 #include "base/wire_writer.h"
 #include "host/output_file.h"
-#include "symbols/symbolize.h"
+
+#include <heapsql_sym.h>
 
 enum trace_payload {
     PAYLOAD_PROCESS_TREE = 2,
@@ -60,7 +61,7 @@ void trace_file_add_gap(struct trace_file *file, struct hs_bytes sentence);
 void trace_file_flush(struct trace_file *file);
 
 /* Loads what has been written, and names its frames both there and in the file. NULL after a failure. */
-struct heapsql *trace_file_symbolize(struct trace_file *file, const struct symbol_search *search);
+struct heapsql *trace_file_symbolize(struct trace_file *file, heapsql_names *names);
 
 /* Adds `inner` to `out` as a field, and empties it. */
 void move_nested(struct hs_buffer *out, uint32_t number, struct hs_buffer *inner);

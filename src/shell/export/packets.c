@@ -23,22 +23,29 @@ static const struct flag no_auto_symbols_flag = {"no-auto-symbol-paths", "", NUL
 static const struct flag no_auto_maps_flag = {"no-auto-proguard-maps", "", NULL,
                                               "Ignore PERFETTO_PROGUARD_MAP"};
 
-static bool find_symbols(struct names *names, const struct trace *trace, const struct arguments *arguments,
-                         struct symbols *symbols)
+static bool find_symbols(struct names *names, const struct trace *trace, const struct arguments *arguments)
 {
-    enum symbol_detail detail = flag_value(arguments, &verbose_flag) ? TELL_EVERYTHING : TELL_MISSING;
-    return names_find_symbols(names, trace->handle, trace->name, detail, symbols);
+    heapsql_detail detail =
+        flag_value(arguments, &verbose_flag) ? HEAPSQL_TELL_EVERYTHING : HEAPSQL_TELL_MISSING;
+    return names_find_symbols(names, trace->handle, trace->name, detail);
+}
+
+static bool write_packets(struct output_file *file, struct names *names, heapsql_packets kind)
+{
+    struct hs_bytes packets = names_packets(names, kind);
+    return output_write(file, packets.data, packets.size);
 }
 
 static bool read_util_places(struct names *names, const struct arguments *arguments)
 {
     const char *breakpad = getenv("BREAKPAD_SYMBOL_DIR");
-    names->search.breakpad_folder = breakpad && *breakpad ? breakpad : NULL;
+    if (breakpad && *breakpad)
+        names_add_place(names, HEAPSQL_PLACE_BREAKPAD, breakpad);
     if (!names_read_places(names, arguments, true))
         return false;
-    if (!names->places.count && !names->search.breakpad_folder)
+    if (!names->has_places)
         console_report("util symbolize needs --symbols DIR, PERFETTO_BINARY_PATH or BREAKPAD_SYMBOL_DIR");
-    return names->places.count || names->search.breakpad_folder;
+    return names->has_places;
 }
 
 static enum exit_code run_symbolize(const struct arguments *arguments)
@@ -50,14 +57,11 @@ static enum exit_code run_symbolize(const struct arguments *arguments)
     struct output_place place;
     struct output_file file = {0};
     struct trace trace = {0};
-    struct symbols symbols = {0};
     bool is_whole = refuse_flags(arguments, FLAG_LIST(&mapping_flag), "util symbolize") &&
                     read_util_places(&names, arguments) && read_output_operand(&place, arguments, 2) &&
                     output_open(&file, place, FILE_NAME_PACKETS) &&
-                    trace_load_bare(&trace, input, arguments) &&
-                    find_symbols(&names, &trace, arguments, &symbols) &&
-                    output_write(&file, symbols.packets.data, symbols.packets.size);
-    hs_symbols_free(&symbols);
+                    trace_load_bare(&trace, input, arguments) && find_symbols(&names, &trace, arguments) &&
+                    write_packets(&file, &names, HEAPSQL_SYMBOL_PACKETS);
     names_close(&names);
     return trace_finish(&trace, output_finish(&file, is_whole), arguments);
 }
@@ -66,9 +70,9 @@ static bool read_util_mappings(struct names *names, const struct arguments *argu
 {
     if (!names_read_mapping_variable(names, true) || !names_read_mappings(names, arguments, &mapping_flag))
         return false;
-    if (!names->mappings.bytes.count)
+    if (!names->has_mappings)
         console_report("util deobfuscate needs --mapping FILE or PERFETTO_PROGUARD_MAP");
-    return names->mappings.bytes.count;
+    return names->has_mappings;
 }
 
 /* The trace is not read. If it does not exist, it was probably meant as the output. */
@@ -83,12 +87,13 @@ static enum exit_code run_deobfuscate(const struct arguments *arguments)
     struct names names;
     names_open(&names);
     struct output_place place;
-    bool succeeded =
-        refuse_flags(arguments, FLAG_LIST(&symbols_flag), "util deobfuscate") &&
-        read_util_mappings(&names, arguments) && read_output_operand(&place, arguments, 2) &&
-        output_save(place, FILE_NAME_PACKETS, names.mappings.bytes.at, names.mappings.bytes.count);
+    struct output_file file = {0};
+    bool is_whole = refuse_flags(arguments, FLAG_LIST(&symbols_flag), "util deobfuscate") &&
+                    read_util_mappings(&names, arguments) && read_output_operand(&place, arguments, 2) &&
+                    output_open(&file, place, FILE_NAME_PACKETS) &&
+                    write_packets(&file, &names, HEAPSQL_MAPPING_PACKETS);
     names_close(&names);
-    return succeeded ? EXIT_OK : EXIT_FAILED;
+    return output_finish(&file, is_whole) ? EXIT_OK : EXIT_FAILED;
 }
 
 static enum exit_code run_util(const struct arguments *arguments)
@@ -105,7 +110,7 @@ static void add_place_under(struct names *names, const char *variable, const cha
         return;
     struct buffer path = {0};
     buffer_printf(&path, "%s/%s", folder, name);
-    names_add_places(names, buffer_string(&path), "", false);
+    names_add_place(names, HEAPSQL_PLACE_OPTIONAL_TREE, buffer_string(&path));
     buffer_free(&path);
 }
 
@@ -113,10 +118,11 @@ static bool read_bundle_names(struct names *names, const struct arguments *argum
 {
     for (size_t i = 0; i < arguments->given_count; i++) {
         if (arguments->given[i].flag == &symbol_paths_flag)
-            names_add_places(names, arguments->given[i].value, ",", false);
+            names_add_places(names, HEAPSQL_PLACE_OPTIONAL_TREE, arguments->given[i].value, ",");
     }
     if (!flag_value(arguments, &no_auto_symbols_flag)) {
-        names->search.tries_own_paths = names->search.tries_system_debug = true;
+        names_add_place(names, HEAPSQL_PLACE_OWN_PATHS, NULL);
+        names_add_place(names, HEAPSQL_PLACE_SYSTEM_DEBUG, NULL);
         add_place_under(names, "HOME", ".debug");
         add_place_under(names, "ANDROID_PRODUCT_OUT", "symbols");
     }
@@ -170,12 +176,11 @@ static enum exit_code run_bundle(const struct arguments *arguments)
     struct output_place place;
     struct output_file file = {0};
     struct trace trace = {0};
-    struct symbols symbols = {0};
     bool is_whole = read_bundle_names(&names, arguments) && read_output_operand(&place, arguments, 1) &&
                     output_open(&file, place, FILE_BUNDLE) && trace_load_bare(&trace, input, arguments) &&
-                    check_not_nested(&trace) && find_symbols(&names, &trace, arguments, &symbols) &&
-                    write_bundle(&file, input, symbols.packets, hs_buffer_bytes(&names.mappings));
-    hs_symbols_free(&symbols);
+                    check_not_nested(&trace) && find_symbols(&names, &trace, arguments) &&
+                    write_bundle(&file, input, names_packets(&names, HEAPSQL_SYMBOL_PACKETS),
+                                 names_packets(&names, HEAPSQL_MAPPING_PACKETS));
     names_close(&names);
     bool is_named_file = file.temporary != NULL;
     is_whole = output_finish(&file, is_whole);
