@@ -38,7 +38,7 @@ UNIT_SOURCES := $(wildcard test/unit/*_test.c)
 SUPPORT_SOURCES := $(filter-out $(UNIT_SOURCES),$(wildcard test/unit/*.c))
 
 objects = $(patsubst %.c,$(BUILD)/%.o,$(1))
-PROGRAM_MESSAGES := $(filter %/rpc.pb-c.o %/metrics.pb-c.o,$(GENERATED:.c=.o))
+PROGRAM_MESSAGES := $(filter %/rpc.pb-c.o,$(GENERATED:.c=.o))
 LIBRARY_OBJECTS := $(call objects,$(LIBRARY_SOURCES)) $(filter-out $(PROGRAM_MESSAGES),$(GENERATED:.c=.o)) \
 	$(BUILD)/generated/modules.o $(BUILD)/generated/page_texts.o
 PROGRAM_OBJECTS := $(call objects,$(PROGRAM_SOURCES)) $(PROGRAM_MESSAGES)

@@ -1,7 +1,7 @@
 # build/heapsql.so, the SQLite extension. The folders that call SQLite are compiled a second time, so that they
 # call the host's copy of it.
 
-HOSTED_FOLDERS := src/sql src/api src/extension
+HOSTED_FOLDERS := src/sql src/api src/export src/extension
 HOSTED_OBJECTS := $(patsubst %.c,$(BUILD)/hosted/%.o,$(sort $(shell find $(HOSTED_FOLDERS) -name '*.c')))
 EXTENSION_OBJECTS := $(HOSTED_OBJECTS) \
 	$(filter-out $(foreach folder,$(HOSTED_FOLDERS),$(BUILD)/$(folder)/%),$(LIBRARY_OBJECTS))

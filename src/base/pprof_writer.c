@@ -48,9 +48,9 @@ static hs_status add_string_field(struct hs_pprof_writer *pprof, struct hs_buffe
     return out->status;
 }
 
-struct hs_pprof_writer hs_pprof_new(struct hs_buffer *out)
+struct hs_pprof_writer hs_pprof_new(struct hs_pool *pool, struct hs_buffer *out)
 {
-    struct hs_buffer empty = hs_buffer_new(out->pool);
+    struct hs_buffer empty = hs_buffer_new(pool);
     return (struct hs_pprof_writer){.out = out, .location = empty, .message = empty, .part = empty};
 }
 

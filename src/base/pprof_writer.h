@@ -24,8 +24,7 @@ struct hs_pprof_mapping {
     bool has_functions, has_filenames, has_line_numbers, has_inline_frames;
 };
 
-/* It allocates from the pool of `out`. */
-struct hs_pprof_writer hs_pprof_new(struct hs_buffer *out);
+struct hs_pprof_writer hs_pprof_new(struct hs_pool *pool, struct hs_buffer *out);
 
 hs_status hs_pprof_add_sample_type(struct hs_pprof_writer *pprof, struct hs_bytes type, struct hs_bytes unit);
 

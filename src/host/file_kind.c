@@ -5,6 +5,8 @@
 #include "base/wire.h"
 #include "host/lookup.h"
 
+#include <heapsql_export.h>
+
 #include <ctype.h>
 #include <heapsql_sym.h>
 #include <sqlite3.h>
@@ -98,7 +100,7 @@ static enum file_kind kind_of_start(struct hs_bytes start, const char *path)
     if (hs_starts_with(start, "SQLite format 3"))
         return FILE_DATABASE;
     bool is_text = hs_is_text(hs_head(start, TEXT_CHECKED));
-    if (!is_text && hs_starts_with(start, BUNDLE_TRACE_NAME))
+    if (!is_text && hs_starts_with(start, HEAPSQL_BUNDLE_TRACE_NAME))
         return FILE_BUNDLE; /* A tar file opens with its first member's name. */
     if (hs_starts_with(start, "JAVA PROFILE") || hs_starts_with(start, "\x1f\x8b") ||
         hs_starts_with(start, "\x28\xb5\x2f\xfd") || hs_starts_with(start, "\x50\x2a\x4d\x18"))

@@ -2,8 +2,6 @@
 #ifndef HOST_FILE_KIND_H
 #define HOST_FILE_KIND_H
 
-#define BUNDLE_TRACE_NAME "trace.perfetto"
-
 enum file_kind {
     FILE_TEXT, /* That heapsql does not read, such as a page. An empty file too. */
     FILE_DATABASE,

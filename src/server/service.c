@@ -2,11 +2,11 @@
 
 #include "host/clock.h"
 #include "host/console.h"
+#include "host/gather.h"
 #include "host/temporary.h"
 #include "server/frames.h"
 #include "server/signals.h"
 #include "shell/members.h"
-#include "shell/metrics/metrics.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -260,24 +260,20 @@ Hs__StatusResult service_status(struct service *service)
     return status;
 }
 
+/* The RPC numbers its formats as the library does. */
 static bool compute_metrics(struct service *service, const Hs__MetricRequest *request, struct hs_buffer *out)
 {
     const char *error = refusal(service);
-    if (!request || request->format < ENCODING_BINARY || request->format > ENCODING_JSON)
+    struct heapsql_output output = gather_in(out);
+    if (!request || request->format < HEAPSQL_METRICS_BINARY || request->format > HEAPSQL_METRICS_JSON)
         error = "the request is malformed, or asks for an unknown format";
-    if (error) {
-        hs_buffer_add_text(out, error);
-        return false;
-    }
-    struct metric_choice choice = {.encoding = (enum encoding)request->format};
-    struct buffer text = {0};
-    bool succeeded = true;
-    for (size_t i = 0; succeeded && i < request->n_names; i++)
-        succeeded = metrics_choose(&choice, request->names[i], &text);
-    succeeded = succeeded && metrics_compute(service->handle, &choice, &text);
-    hs_buffer_add(out, hs_bytes_at(text.data, text.size));
-    buffer_free(&text);
-    return succeeded;
+    if (!error &&
+        heapsql_export_metrics(service->handle, (const char *const *)request->names, request->n_names,
+                               (heapsql_metrics_encoding)request->format, &output) != HEAPSQL_OK)
+        error = heapsql_message(service->handle);
+    if (error)
+        hs_buffer_add_text(hs_buffer_reset(out), error);
+    return !error;
 }
 
 Hs__MetricResult service_compute_metrics(struct service *service, const Hs__MetricRequest *request,
@@ -290,9 +286,9 @@ Hs__MetricResult service_compute_metrics(struct service *service, const Hs__Metr
     }
     result.binary = result.text = result.json =
         (ProtobufCBinaryData){storage->bytes.count, (uint8_t *)hs_buffer_string(storage)};
-    result.has_binary = request->format == ENCODING_BINARY;
-    result.has_text = request->format == ENCODING_TEXT;
-    result.has_json = request->format == ENCODING_JSON;
+    result.has_binary = request->format == HEAPSQL_METRICS_BINARY;
+    result.has_text = request->format == HEAPSQL_METRICS_TEXT;
+    result.has_json = request->format == HEAPSQL_METRICS_JSON;
     return result;
 }
 

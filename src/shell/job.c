@@ -4,9 +4,9 @@
 #include "host/console.h"
 #include "host/inputs.h"
 #include "host/interrupt.h"
-#include "shell/metrics/printing.h"
 #include "shell/output_flags.h"
 #include "shell/package_flags.h"
+#include "shell/perfetto/metrics.h"
 #include "shell/prompt/prompt.h"
 #include "shell/results.h"
 #include "shell/trace.h"
@@ -88,7 +88,7 @@ static bool write_perf_file(struct output_place place, int64_t load_nanoseconds,
 static bool run_steps(struct job *job, heapsql *handle)
 {
     return (!job->steps.preparation_path || metrics_prepare(handle, &job->preparation)) &&
-           (!job->metrics.count || metrics_print(handle, &job->metrics)) &&
+           (!job->steps.metric_names || metrics_print(handle, &job->metrics)) &&
            (!job->script_count || results_print(handle, &job->display, job->scripts, job->script_count));
 }
 

@@ -3,7 +3,7 @@
 #include "host/console.h"
 #include "host/script.h"
 #include "shell/command.h"
-#include "shell/export/traceconv.h"
+#include "shell/perfetto/traceconv.h"
 
 #include <heapsql.h>
 

@@ -33,7 +33,7 @@ hs_status hs_stack_profile_new(const struct hs_store *store, struct hs_pool *poo
     profile->store = store;
     profile->pool = pool;
     profile->out = profile->stack = profile->name = hs_buffer_new(pool);
-    profile->writer = hs_pprof_new(&profile->out);
+    profile->writer = hs_pprof_new(pool, &profile->out);
     return HS_OK;
 }
 

@@ -1,5 +1,5 @@
 /* The form without a command, as Perfetto's shell has it: flags say what to do. */
-#include "shell/export/commands.h"
+#include "shell/export.h"
 #include "shell/job.h"
 #include "shell/output_flags.h"
 #include "shell/server_commands.h"

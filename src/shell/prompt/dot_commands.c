@@ -4,7 +4,7 @@
 
 #include "host/clock.h"
 #include "host/console.h"
-#include "shell/export/sqlite.h"
+#include "shell/export.h"
 #include "shell/prompt/listings.h"
 #include "shell/reports/question.h"
 #include "shell/results.h"

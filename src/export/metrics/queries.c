@@ -1,4 +1,4 @@
-#include "shell/metrics/queries.h"
+#include "export/metrics/queries.h"
 
 #define HEAP_GRAPH_MODULE "INCLUDE PERFETTO MODULE android.memory.heap_graph."
 
@@ -42,7 +42,7 @@ static const char frames_sql[] = "INCLUDE PERFETTO MODULE stacks.symbolization_c
                                  "  ifnull(breakpad_module_id, build_id) AS google_lookup_id\n"
                                  "FROM _stacks_symbolization_candidates";
 
-const struct metric metrics[METRIC_COUNT] = {
+const struct hs_metric hs_metrics[HS_METRIC_COUNT] = {
     {"java_heap_stats", stats_sql, .is_by_dump = true},
     {"java_heap_histogram", histogram_sql, .is_by_dump = true, .row_field = "type_count"},
     {"java_heap_class_stats", class_stats_sql, .is_by_dump = true, .row_field = "type_count"},
@@ -50,7 +50,7 @@ const struct metric metrics[METRIC_COUNT] = {
 };
 
 /* The kernel keeps only the last 15 characters of the name that an app gives itself. */
-const char process_sql[] =
+const char hs_metric_process_sql[] =
     "SELECT\n"
     "  iif(length(self.name) = 15 AND (substr(self.cmdline, -15) = self.name\n"
     "      OR self.cmdline IN ('zygote', 'zygote64', '<pre-initialized>')), self.cmdline, self.name) AS "
@@ -62,7 +62,7 @@ const char process_sql[] =
 
 /* Ids from 20000 to 39999 are an app's own, moved up by tens of thousands. Those from 90000 are isolated
  * processes, which only their name ties to a package. */
-const char package_sql[] =
+const char hs_metric_package_sql[] =
     "WITH app AS (\n"
     "  SELECT name, iif(android_appid BETWEEN 20000 AND 39999, 10000 + android_appid % 10000, android_appid) "
     "AS id\n"

@@ -2,8 +2,7 @@
 #include "host/console.h"
 #include "host/inputs.h"
 #include "host/script.h"
-#include "shell/export/commands.h"
-#include "shell/export/tar.h"
+#include "shell/export.h"
 #include "shell/names.h"
 #include "shell/perfetto/flags.h"
 #include "shell/trace.h"
@@ -155,15 +154,19 @@ static bool check_not_nested(const struct trace *trace)
     return !trace->is_archive;
 }
 
-static bool write_bundle(struct output_file *file, const char *input, struct hs_bytes symbols,
-                         struct hs_bytes mappings)
+static bool write_bundle(struct output_file *file, const struct trace *trace, const char *input,
+                         struct hs_bytes symbols, struct hs_bytes mappings)
 {
-    const struct tar_member members[] = {
-        {BUNDLE_TRACE_NAME, .path = input},
-        {"symbols.pb", .bytes = symbols},
-        {"deobfuscation.pb", .bytes = mappings},
-    };
-    return tar_write(file, members, HS_COUNT(members));
+    struct heapsql_bundle bundle = {sizeof bundle,
+                                    input,
+                                    symbols.data,
+                                    mappings.data,
+                                    symbols.size,
+                                    mappings.size,
+                                    .is_public = (output_mode(file) & S_IROTH) != 0};
+    struct sink sink = {trace, file};
+    struct heapsql_output output = sink_output(&sink);
+    return sink_finish(&sink, heapsql_export_bundle(trace->handle, &bundle, &output));
 }
 
 static enum exit_code run_bundle(const struct arguments *arguments)
@@ -179,7 +182,7 @@ static enum exit_code run_bundle(const struct arguments *arguments)
     bool is_whole = read_bundle_names(&names, arguments) && read_output_operand(&place, arguments, 1) &&
                     output_open(&file, place, FILE_BUNDLE) && trace_load_bare(&trace, input, arguments) &&
                     check_not_nested(&trace) && find_symbols(&names, &trace, arguments) &&
-                    write_bundle(&file, input, names_packets(&names, HEAPSQL_SYMBOL_PACKETS),
+                    write_bundle(&file, &trace, input, names_packets(&names, HEAPSQL_SYMBOL_PACKETS),
                                  names_packets(&names, HEAPSQL_MAPPING_PACKETS));
     names_close(&names);
     bool is_named_file = file.temporary != NULL;

@@ -1,7 +1,7 @@
-#include "shell/export/traceconv.h"
+#include "shell/perfetto/traceconv.h"
 
 #include "base/bytes.h"
-#include "shell/export/commands.h"
+#include "shell/export.h"
 
 #include <stdlib.h>
 

@@ -1,11 +1,28 @@
 /* The commands that write a trace, or what belongs with it, to a file. */
-#ifndef SHELL_EXPORT_COMMANDS_H
-#define SHELL_EXPORT_COMMANDS_H
+#ifndef SHELL_EXPORT_H
+#define SHELL_EXPORT_H
 
-#include "shell/command.h"
 #include "shell/output_flags.h"
+#include "shell/trace.h"
+
+#include <heapsql_export.h>
 
 extern const struct command convert_command, bundle_command, util_command;
+
+/* Takes one of the library's exports to a file, and its warnings to the console. */
+struct sink {
+    const struct trace *trace;
+    struct output_file *file;
+    bool has_failed; /* And has said why. */
+};
+
+struct heapsql_output sink_output(struct sink *sink);
+
+/* Takes the export's status. Returns false, with the cause reported, if it has failed. */
+bool sink_finish(const struct sink *sink, heapsql_status status);
+
+/* The database appears whole or not at all. Returns false after reporting why it could not be written. */
+bool export_sqlite(heapsql *handle, struct output_place place);
 
 /* All that `export sqlite` does. The arguments give the load_flags and --strict. */
 enum exit_code export_trace(const char *input, struct output_place output, const struct arguments *arguments);

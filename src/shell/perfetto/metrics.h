@@ -1,10 +1,17 @@
 /* Metrics as the command line asks for them and prints them. Whatever returns false has reported why. */
-#ifndef SHELL_METRICS_PRINTING_H
-#define SHELL_METRICS_PRINTING_H
+#ifndef SHELL_PERFETTO_METRICS_H
+#define SHELL_PERFETTO_METRICS_H
 
-#include "shell/metrics/metrics.h"
+#include "host/rows.h"
 
-/* `names` is comma-separated. `encoding` is NULL for text. */
+#include <heapsql_export.h>
+
+struct metric_choice {
+    const char *names;
+    heapsql_metrics_encoding encoding;
+};
+
+/* `names` is comma-separated, and borrowed. `encoding` is NULL for text. */
 bool metrics_read_choice(struct metric_choice *choice, const char *names, const char *encoding);
 
 /* Runs a script that must give no rows, because they would mix with the metrics. */
