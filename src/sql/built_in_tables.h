@@ -1,5 +1,4 @@
-/* Registers every table and table function that needs no INCLUDE, and lists the public ones in the catalog.
- */
+/* Registers every table and table function that needs no INCLUDE. */
 #ifndef HS_SQL_BUILT_IN_TABLES_H
 #define HS_SQL_BUILT_IN_TABLES_H
 

@@ -55,20 +55,20 @@ static int connect_table(sqlite3 *db, void *data, int argc, const char *const *a
     (void)argc, (void)argv, (void)error;
     const struct hs_relation *registered = data;
     const struct hs_parted_table *declared = (const struct hs_parted_table *)registered->table;
-    struct table *table = sqlite3_malloc(sizeof *table);
-    if (!table)
-        return SQLITE_NOMEM;
-    *table = (struct table){.declared = declared, .pool = hs_pool_new(registered->database->pool.env)};
+    int result = hs_connect_vtab(db, &declared->table, 0, sizeof(struct table), out);
+    if (result != SQLITE_OK)
+        return result;
+    struct table *table = (struct table *)*out;
+    table->declared = declared;
+    table->pool = hs_pool_new(registered->pool->env);
     table->keys = table->typical =
         (struct hs_relation){registered->database, declared->keys, .pool = &table->pool};
     table->typical.table = &declared->table;
-    bool opened = hs_relation_open(&table->keys) == HS_OK && hs_relation_open(&table->typical) == HS_OK;
-    int result = opened ? hs_declare_vtab(db, &declared->table, 0) : SQLITE_NOMEM;
-    if (result == SQLITE_OK)
-        *out = &table->base;
-    else
-        disconnect_table(&table->base);
-    return result;
+    if (hs_relation_open(&table->keys) == HS_OK && hs_relation_open(&table->typical) == HS_OK)
+        return SQLITE_OK;
+    disconnect_table(&table->base);
+    *out = NULL;
+    return SQLITE_NOMEM;
 }
 
 static bool chooses_parts(const struct table *table, sqlite3_index_info *info, int term)
@@ -120,11 +120,10 @@ static int best_index(sqlite3_vtab *vtab, sqlite3_index_info *info)
 
 static int open_cursor(sqlite3_vtab *vtab, sqlite3_vtab_cursor **out)
 {
-    struct cursor *cursor = sqlite3_malloc(sizeof *cursor);
+    struct cursor *cursor = hs_new_cursor(sizeof *cursor, out);
     if (!cursor)
         return SQLITE_NOMEM;
-    *cursor = (struct cursor){.parts.relation = &((struct table *)vtab)->keys};
-    *out = &cursor->base;
+    cursor->parts.relation = &((struct table *)vtab)->keys;
     return SQLITE_OK;
 }
 
@@ -138,8 +137,7 @@ static void leave_part(struct cursor *cursor)
 static int close_cursor(sqlite3_vtab_cursor *cursor)
 {
     leave_part((struct cursor *)cursor);
-    sqlite3_free(cursor);
-    return SQLITE_OK;
+    return hs_free_cursor(cursor);
 }
 
 static hs_status compute_part(struct table *table, uint32_t number)
@@ -257,22 +255,15 @@ static int rowid(sqlite3_vtab_cursor *base, sqlite3_int64 *out)
 }
 
 static const sqlite3_module module = {
+    HS_READING_METHODS,
     .xConnect = connect_table,
-    .xBestIndex = best_index,
     .xDisconnect = disconnect_table,
-    .xOpen = open_cursor,
     .xClose = close_cursor,
-    .xFilter = filter,
     .xNext = next,
     .xEof = at_end,
-    .xColumn = column,
-    .xRowid = rowid,
 };
 
 hs_status hs_register_parted_table(struct hs_database *database, const struct hs_parted_table *table)
 {
-    struct hs_relation *registered;
-    HS_ALLOC_OR_RETURN(&database->pool, registered, 1);
-    *registered = (struct hs_relation){.database = database, .table = &table->table};
-    return hs_register_module(database, table->table.name, &module, registered);
+    return hs_register_relation(database, (struct hs_relation){.table = &table->table}, &module);
 }

@@ -19,8 +19,9 @@ struct hs_relation {
     const void *source;
     struct hs_pool *pool; /* Holds `columns`, and indexes that are not shared. */
     uint32_t row_count;
-    bool is_shared;  /* Every session has these rows, so the indexes are parts of the trace. */
-    bool is_pending; /* It has no source yet, and `row_count` is a guess. */
+    unsigned argument_count; /* Of a table function, whose relation has no source and is never opened. */
+    bool is_shared;          /* Every session has these rows, so the indexes are parts of the trace. */
+    bool is_pending;         /* It has no source yet, and `row_count` is a guess. */
     struct hs_column_state *columns; /* NULL until the table is first used. */
 };
 

@@ -2,7 +2,6 @@
 
 #include "analysis/derived.h"
 #include "sql/scan.h"
-#include "sql/vtab.h"
 
 struct cursor {
     sqlite3_vtab_cursor base;
@@ -14,48 +13,24 @@ struct cursor {
 
 static int status_of(sqlite3_vtab *vtab, hs_status status)
 {
-    const struct hs_relation *relation = ((struct hs_relation_vtab *)vtab)->relation;
+    const struct hs_relation *relation = hs_relation_of(vtab);
     status = hs_relation_check_reads(relation, status);
     return status == HS_OK ? SQLITE_OK : hs_vtab_status(vtab, relation->pool->env, status);
 }
 
-static int connect_table(sqlite3 *db, void *data, int argc, const char *const *argv, sqlite3_vtab **out,
-                         char **error)
-{
-    (void)argc;
-    (void)argv;
-    (void)error;
-    struct hs_relation *relation = data;
-    int result = hs_relation_open(relation) == HS_OK ? hs_declare_vtab(db, relation->table, 0) : SQLITE_NOMEM;
-    if (result != SQLITE_OK)
-        return result;
-    struct hs_relation_vtab *table = sqlite3_malloc(sizeof *table);
-    if (!table)
-        return SQLITE_NOMEM;
-    *table = (struct hs_relation_vtab){.relation = relation};
-    *out = &table->base;
-    return SQLITE_OK;
-}
-
 static int best_index(sqlite3_vtab *vtab, sqlite3_index_info *info)
 {
-    return hs_plan_choose(((struct hs_relation_vtab *)vtab)->relation, info);
+    return hs_plan_choose(hs_relation_of(vtab), info);
 }
 
 static int open_cursor(sqlite3_vtab *vtab, sqlite3_vtab_cursor **out)
 {
-    struct cursor *cursor = sqlite3_malloc(sizeof *cursor);
+    struct cursor *cursor = hs_new_cursor(sizeof *cursor, out);
     if (!cursor)
         return SQLITE_NOMEM;
-    struct hs_relation *relation = ((struct hs_relation_vtab *)vtab)->relation;
-    *cursor = (struct cursor){.columns = relation->columns, .scan = {.relation = relation, .row = HS_NONE}};
-    *out = &cursor->base;
-    return SQLITE_OK;
-}
-
-static int close_cursor(sqlite3_vtab_cursor *cursor)
-{
-    sqlite3_free(cursor);
+    cursor->scan.relation = hs_relation_of(vtab);
+    cursor->scan.row = HS_NONE;
+    cursor->columns = cursor->scan.relation->columns;
     return SQLITE_OK;
 }
 
@@ -116,25 +91,18 @@ static int rowid(sqlite3_vtab_cursor *base, sqlite3_int64 *out)
 }
 
 const sqlite3_module hs_table_module = {
-    .xConnect = connect_table,
-    .xBestIndex = best_index,
+    HS_READING_METHODS,
+    .xConnect = hs_connect_relation,
     .xDisconnect = hs_free_vtab,
-    .xOpen = open_cursor,
-    .xClose = close_cursor,
-    .xFilter = filter,
+    .xClose = hs_free_cursor,
     .xNext = next,
     .xEof = at_end,
-    .xColumn = column,
-    .xRowid = rowid,
 };
 
 hs_status hs_register_table(struct hs_database *database, const struct hs_table *table)
 {
-    struct hs_relation *relation = hs_alloc(&database->pool, 1, sizeof *relation);
-    if (!relation)
-        return HS_NOMEM;
-    *relation =
-        (struct hs_relation){database, table, database->store, .pool = &database->pool,
-                             .is_shared = !table->derived || table->derived->sharing != HS_PER_SESSION};
-    return hs_register_module(database, table->name, &hs_table_module, relation);
+    bool is_shared = !table->derived || table->derived->sharing != HS_PER_SESSION;
+    return hs_register_relation(
+        database, (struct hs_relation){.table = table, .source = database->store, .is_shared = is_shared},
+        &hs_table_module);
 }

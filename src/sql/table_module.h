@@ -2,12 +2,7 @@
 #ifndef HS_SQL_TABLE_MODULE_H
 #define HS_SQL_TABLE_MODULE_H
 
-#include "sql/relation.h"
-
-struct hs_relation_vtab {
-    sqlite3_vtab base;
-    struct hs_relation *relation;
-};
+#include "sql/vtab.h"
 
 /* Its methods work on any virtual table that starts with a struct hs_relation_vtab. */
 extern const sqlite3_module hs_table_module;

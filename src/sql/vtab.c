@@ -13,7 +13,36 @@ hs_status hs_register_module(struct hs_database *database, const char *name, con
     return result == SQLITE_OK ? HS_OK : HS_NOMEM;
 }
 
-int hs_declare_vtab(sqlite3 *db, const struct hs_table *table, unsigned hidden_count)
+hs_status hs_register_relation(struct hs_database *database, struct hs_relation relation,
+                               const sqlite3_module *module)
+{
+    struct hs_relation *data = hs_alloc(&database->pool, 1, sizeof *data);
+    if (!data)
+        return HS_NOMEM;
+    *data = relation;
+    data->database = database;
+    data->pool = &database->pool;
+    return hs_register_module(database, relation.table->name, module, data);
+}
+
+static void *allocate_zeroed(size_t size)
+{
+    void *block = sqlite3_malloc64(size);
+    return block ? memset(block, 0, size) : NULL;
+}
+
+int hs_connect_vtab_as(sqlite3 *db, const char *schema, size_t size, sqlite3_vtab **out)
+{
+    int result = sqlite3_declare_vtab(db, schema);
+    if (result == SQLITE_OK)
+        result = sqlite3_vtab_config(db, SQLITE_VTAB_INNOCUOUS);
+    if (result == SQLITE_OK && !(*out = allocate_zeroed(size)))
+        return SQLITE_NOMEM;
+    return result;
+}
+
+int hs_connect_vtab(sqlite3 *db, const struct hs_table *table, unsigned hidden_count, size_t size,
+                    sqlite3_vtab **out)
 {
     sqlite3_str *schema = sqlite3_str_new(db);
     sqlite3_str_appendall(schema, "CREATE TABLE x(");
@@ -23,15 +52,51 @@ int hs_declare_vtab(sqlite3 *db, const struct hs_table *table, unsigned hidden_c
                             i + hidden_count >= table->column_count ? " HIDDEN" : "");
     sqlite3_str_appendall(schema, ")");
     char *sql = sqlite3_str_finish(schema);
-    int result = sql ? sqlite3_declare_vtab(db, sql) : SQLITE_NOMEM;
+    int result = sql ? hs_connect_vtab_as(db, sql, size, out) : SQLITE_NOMEM;
     sqlite3_free(sql);
-    return result == SQLITE_OK ? sqlite3_vtab_config(db, SQLITE_VTAB_INNOCUOUS) : result;
+    return result;
+}
+
+int hs_connect_relation(sqlite3 *db, void *relation, int argc, const char *const *argv, sqlite3_vtab **out,
+                        char **error)
+{
+    (void)argc, (void)argv, (void)error;
+    const struct hs_relation *declared = relation;
+    if (!declared->argument_count && hs_relation_open(relation) != HS_OK)
+        return SQLITE_NOMEM;
+    int result =
+        hs_connect_vtab(db, declared->table, declared->argument_count, sizeof(struct hs_relation_vtab), out);
+    if (result == SQLITE_OK)
+        ((struct hs_relation_vtab *)*out)->relation = relation;
+    return result;
 }
 
 int hs_free_vtab(sqlite3_vtab *vtab)
 {
     sqlite3_free(vtab);
     return SQLITE_OK;
+}
+
+void *hs_new_cursor(size_t size, sqlite3_vtab_cursor **out)
+{
+    return *out = allocate_zeroed(size);
+}
+
+int hs_free_cursor(sqlite3_vtab_cursor *cursor)
+{
+    sqlite3_free(cursor);
+    return SQLITE_OK;
+}
+
+int hs_next_counted(sqlite3_vtab_cursor *cursor)
+{
+    ((struct hs_counted_cursor *)cursor)->row++;
+    return SQLITE_OK;
+}
+
+int hs_is_past_counted(sqlite3_vtab_cursor *cursor)
+{
+    return ((struct hs_counted_cursor *)cursor)->row >= ((struct hs_counted_cursor *)cursor)->count;
 }
 
 /* The term that gives an argument, a usable one if there is a choice, or -1. */
@@ -62,12 +127,32 @@ int hs_plan_arguments(sqlite3_index_info *info, const struct hs_table *table, un
     return SQLITE_OK;
 }
 
-int hs_refuse_arguments(sqlite3_vtab *vtab, const struct hs_table *table, unsigned argument_count)
+static int refuse_arguments(sqlite3_vtab *vtab, const struct hs_table *table, unsigned argument_count)
 {
     sqlite3_free(vtab->zErrMsg);
     vtab->zErrMsg = sqlite3_mprintf("%s() takes %u argument%s", table->name, argument_count,
                                     argument_count == 1 ? "" : "s");
     return SQLITE_ERROR;
+}
+
+void hs_free_arguments(sqlite3_value **kept, unsigned count)
+{
+    for (unsigned i = 0; i < count; i++) {
+        sqlite3_value_free(kept[i]);
+        kept[i] = NULL;
+    }
+}
+
+int hs_keep_arguments(sqlite3_vtab *vtab, const struct hs_table *table, unsigned argument_count, int argc,
+                      sqlite3_value **argv, sqlite3_value **kept)
+{
+    if ((unsigned)argc != argument_count)
+        return refuse_arguments(vtab, table, argument_count);
+    hs_free_arguments(kept, argument_count);
+    for (unsigned i = 0; i < argument_count; i++)
+        if (!(kept[i] = sqlite3_value_dup(argv[i])))
+            return SQLITE_NOMEM;
+    return SQLITE_OK;
 }
 
 static uint64_t hash_value(uint64_t hash, sqlite3_value *value)

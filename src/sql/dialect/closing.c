@@ -14,13 +14,12 @@ static int connect_listener(sqlite3 *db, void *dialect, int argc, const char *co
                             char **error)
 {
     (void)argc, (void)argv, (void)error;
-    int result = sqlite3_declare_vtab(db, "CREATE TABLE x(unused)");
-    struct listener *listener = result == SQLITE_OK ? sqlite3_malloc(sizeof *listener) : NULL;
-    if (!listener)
-        return result == SQLITE_OK ? SQLITE_NOMEM : result;
-    *listener = (struct listener){.dialect = dialect};
+    int result = hs_connect_vtab_as(db, "CREATE TABLE x(unused)", sizeof(struct listener), out);
+    if (result != SQLITE_OK)
+        return result;
+    struct listener *listener = (struct listener *)*out;
+    listener->dialect = dialect;
     listener->dialect->hears_closing = true;
-    *out = &listener->base;
     return SQLITE_OK;
 }
 

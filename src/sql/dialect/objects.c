@@ -26,17 +26,15 @@ static int connect_object(sqlite3 *db, void *dialect, int argc, const char *cons
         *error = sqlite3_mprintf("the contents of %s ended with the session that made it", argv[2]);
         return SQLITE_ERROR;
     }
-    int result = hs_declare_vtab(db, &object->table, object->hidden_count);
+    int result =
+        hs_connect_vtab(db, &object->table, object->hidden_count, sizeof(struct hs_object_vtab), out);
     if (result != SQLITE_OK) {
-        *error = sqlite3_mprintf("%s", sqlite3_errmsg(db));
+        *error = result == SQLITE_NOMEM ? NULL : sqlite3_mprintf("%s", sqlite3_errmsg(db));
         return result;
     }
-    struct hs_object_vtab *vtab = sqlite3_malloc(sizeof *vtab);
-    if (!vtab)
-        return SQLITE_NOMEM;
-    *vtab = (struct hs_object_vtab){.base.relation = object->relation, .object = object};
+    *(struct hs_object_vtab *)*out =
+        (struct hs_object_vtab){.base.relation = object->relation, .object = object};
     object->connections++;
-    *out = &vtab->base.base;
     return SQLITE_OK;
 }
 

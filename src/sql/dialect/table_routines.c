@@ -28,13 +28,11 @@ static int best_index(sqlite3_vtab *vtab, sqlite3_index_info *info)
 static int open_cursor(sqlite3_vtab *vtab, sqlite3_vtab_cursor **out)
 {
     struct hs_object *object = object_of(vtab);
-    size_t size = sizeof(struct cursor) + object->hidden_count * sizeof(sqlite3_value *);
-    struct cursor *cursor = sqlite3_malloc64(size);
+    struct cursor *cursor =
+        hs_new_cursor(sizeof *cursor + object->hidden_count * sizeof(sqlite3_value *), out);
     if (!cursor)
         return SQLITE_NOMEM;
-    memset(cursor, 0, size);
     cursor->object = object;
-    *out = &cursor->base;
     return SQLITE_OK;
 }
 
@@ -43,17 +41,13 @@ static void end_call(struct cursor *cursor)
     if (cursor->call)
         hs_routine_end(cursor->object->routine, cursor->call);
     cursor->call = NULL;
-    for (unsigned i = 0; i < cursor->object->hidden_count; i++) {
-        sqlite3_value_free(cursor->arguments[i]);
-        cursor->arguments[i] = NULL;
-    }
+    hs_free_arguments(cursor->arguments, cursor->object->hidden_count);
 }
 
 static int close_cursor(sqlite3_vtab_cursor *base)
 {
     end_call((struct cursor *)base);
-    sqlite3_free(base);
-    return SQLITE_OK;
+    return hs_free_cursor(base);
 }
 
 /* Ends the call unless `result` is a row. */
@@ -85,13 +79,12 @@ static int filter(sqlite3_vtab_cursor *base, int plan_number, const char *plan_t
     struct cursor *cursor = (struct cursor *)base;
     const struct hs_object *object = cursor->object;
     end_call(cursor);
-    if ((unsigned)argc != object->hidden_count)
-        return hs_refuse_arguments(base->pVtab, &object->table, object->hidden_count);
-    for (int i = 0; i < argc; i++)
-        if (!(cursor->arguments[i] = sqlite3_value_dup(argv[i])))
-            return SQLITE_NOMEM;
+    int result =
+        hs_keep_arguments(base->pVtab, &object->table, object->hidden_count, argc, argv, cursor->arguments);
+    if (result != SQLITE_OK)
+        return result;
     const char *error = "";
-    int result = hs_routine_begin(object->routine, argv, &cursor->call, &error);
+    result = hs_routine_begin(object->routine, argv, &cursor->call, &error);
     cursor->row = 0;
     return result == SQLITE_OK ? next(base) : settle(cursor, result, error);
 }
@@ -119,16 +112,8 @@ static int rowid(sqlite3_vtab_cursor *base, sqlite3_int64 *out)
 
 hs_status hs_register_table_routines(struct hs_dialect *dialect)
 {
-    static const sqlite3_module methods = {
-        .xBestIndex = best_index,
-        .xOpen = open_cursor,
-        .xClose = close_cursor,
-        .xFilter = filter,
-        .xNext = next,
-        .xEof = at_end,
-        .xColumn = column,
-        .xRowid = rowid,
-    };
+    static const sqlite3_module methods = {HS_READING_METHODS, .xClose = close_cursor, .xNext = next,
+                                           .xEof = at_end};
     return hs_register_object_module(dialect, MODULE, &methods);
 }
 

@@ -6,9 +6,8 @@
 enum { TYPICAL_ROWS = 100000 };
 
 struct cursor {
-    sqlite3_vtab_cursor base;
+    struct hs_counted_cursor counted;
     struct hs_rows *rows;
-    uint32_t row, count;
 };
 
 /* The columns have no types, so that they lend no affinity to the values. */
@@ -16,14 +15,8 @@ static int connect_table(sqlite3 *db, void *data, int argc, const char *const *a
                          char **error)
 {
     (void)data, (void)argc, (void)argv, (void)error;
-    int result = sqlite3_declare_vtab(db, "CREATE TABLE x(c0, c1, c2, c3, c4, c5, c6, c7, in_rows HIDDEN)");
-    if (result != SQLITE_OK)
-        return result;
-    *out = sqlite3_malloc(sizeof **out);
-    if (!*out)
-        return SQLITE_NOMEM;
-    **out = (sqlite3_vtab){0};
-    return sqlite3_vtab_config(db, SQLITE_VTAB_INNOCUOUS);
+    return hs_connect_vtab_as(db, "CREATE TABLE x(c0, c1, c2, c3, c4, c5, c6, c7, in_rows HIDDEN)",
+                              sizeof **out, out);
 }
 
 static int best_index(sqlite3_vtab *vtab, sqlite3_index_info *info)
@@ -45,17 +38,13 @@ static int best_index(sqlite3_vtab *vtab, sqlite3_index_info *info)
 static int open_cursor(sqlite3_vtab *vtab, sqlite3_vtab_cursor **out)
 {
     (void)vtab;
-    *out = sqlite3_malloc(sizeof(struct cursor));
-    if (*out)
-        *(struct cursor *)*out = (struct cursor){0};
-    return *out ? SQLITE_OK : SQLITE_NOMEM;
+    return hs_new_cursor(sizeof(struct cursor), out) ? SQLITE_OK : SQLITE_NOMEM;
 }
 
 static int close_cursor(sqlite3_vtab_cursor *base)
 {
     hs_rows_release(((struct cursor *)base)->rows);
-    sqlite3_free(base);
-    return SQLITE_OK;
+    return hs_free_cursor(base);
 }
 
 static int filter(sqlite3_vtab_cursor *base, int plan_number, const char *plan_text, int argc,
@@ -67,25 +56,14 @@ static int filter(sqlite3_vtab_cursor *base, int plan_number, const char *plan_t
     if (rows)
         rows->holders++;
     hs_rows_release(cursor->rows);
-    *cursor = (struct cursor){.base = *base, .rows = rows, .count = rows ? hs_rows_count(rows) : 0};
+    *cursor = (struct cursor){{*base, .count = rows ? hs_rows_count(rows) : 0}, rows};
     return SQLITE_OK;
-}
-
-static int next(sqlite3_vtab_cursor *base)
-{
-    ((struct cursor *)base)->row++;
-    return SQLITE_OK;
-}
-
-static int at_end(sqlite3_vtab_cursor *base)
-{
-    return ((struct cursor *)base)->row >= ((struct cursor *)base)->count;
 }
 
 static int column(sqlite3_vtab_cursor *base, sqlite3_context *context, int index)
 {
     const struct cursor *cursor = (struct cursor *)base;
-    struct hs_value value = hs_rows_get(cursor->rows, cursor->row, (unsigned)index);
+    struct hs_value value = hs_rows_get(cursor->rows, cursor->counted.row, (unsigned)index);
     if (value.type == SQLITE_INTEGER)
         sqlite3_result_int64(context, value.bits);
     else if (value.type == SQLITE_FLOAT)
@@ -97,21 +75,13 @@ static int column(sqlite3_vtab_cursor *base, sqlite3_context *context, int index
 
 static int rowid(sqlite3_vtab_cursor *base, sqlite3_int64 *out)
 {
-    *out = ((struct cursor *)base)->row;
+    *out = ((struct cursor *)base)->counted.row;
     return SQLITE_OK;
 }
 
 static const sqlite3_module module = {
-    .xConnect = connect_table,
-    .xDisconnect = hs_free_vtab,
-    .xBestIndex = best_index,
-    .xOpen = open_cursor,
-    .xFilter = filter,
-    .xEof = at_end,
-    .xRowid = rowid,
-    .xColumn = column,
-    .xNext = next,
-    .xClose = close_cursor,
+    HS_READING_METHODS,     .xConnect = connect_table, .xDisconnect = hs_free_vtab,
+    .xClose = close_cursor, .xNext = hs_next_counted,  .xEof = hs_is_past_counted,
 };
 
 hs_status hs_register_rows_table(struct hs_database *database)
