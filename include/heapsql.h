@@ -32,7 +32,7 @@ typedef enum {
     HEAPSQL_MISUSE = 5,    /* A call out of order, or a bad argument. */
     HEAPSQL_CANCELLED = 6, /* heapsql_cancel stopped the call. */
     HEAPSQL_LIMIT = 7,     /* The input is past one of the limits in docs/limits.md. */
-    HEAPSQL_ARCHIVE = 8,   /* The input is, or may be, an archive: pass its files to heapsql_begin_file. */
+    HEAPSQL_ARCHIVE = 8,   /* It takes libarchive to unpack the input, and that cannot be loaded. */
     HEAPSQL_ROW = 100,     /* Not a failure: heapsql_step has a row. */
     HEAPSQL_DONE = 101     /* Not a failure: there are no more rows, or no more statements. */
 } heapsql_status;
@@ -84,9 +84,9 @@ HEAPSQL_API void heapsql_cancel(heapsql *h);
 
 /* Loading
  *
- * A handle takes one file, or several with heapsql_begin_file. The format is told from the content; see
- * docs/formats.md. Damage is not a failure: it is counted in the stats table and placed in the trace_warning
- * table. A failure is final: later calls repeat it. */
+ * A handle takes one file, which may be a zip or tar archive, or several with heapsql_begin_file. The format
+ * is told from the content; see docs/formats.md. Damage is not a failure: it is counted in the stats table
+ * and placed in the trace_warning table. A failure is final: later calls repeat it. */
 
 /* Ends the current file, if there is one, and starts another, whose bytes come from one of the three calls
  * below. All files share the tables, and the symbols and mappings in any of them apply to all. Messages call
@@ -94,8 +94,8 @@ HEAPSQL_API void heapsql_cancel(heapsql *h);
  * Such a file is skipped with a warning if it cannot be read; heapsql_finish fails if all files are. */
 HEAPSQL_API heapsql_status heapsql_begin_file(heapsql *h, const char *name, uint64_t size);
 
-/* Takes the next bytes of the file, cut anywhere; `data` is not kept. An HPROF dump, and a trace's heap data
- * past the first 32 MiB, go to an unnamed file under $TMPDIR. */
+/* Takes the next bytes of the file, cut anywhere; `data` is not kept. An HPROF dump, a profile over 4 MiB and
+ * a trace's heap data past the first 32 MiB go to an unnamed file under $TMPDIR. */
 HEAPSQL_API heapsql_status heapsql_feed(heapsql *h, const void *data, size_t size);
 
 /* Reads a whole file or named pipe. A file must not change until heapsql_finish returns, and an HPROF dump
@@ -105,17 +105,15 @@ HEAPSQL_API heapsql_status heapsql_load_path(heapsql *h, const char *path);
 /* Like heapsql_load_path, from the descriptor's position to its end. The caller still owns `fd`. */
 HEAPSQL_API heapsql_status heapsql_load_fd(heapsql *h, int fd);
 
-/* For a caller that unpacks an archive: says that the file `name` is left out. `start` is its first 1,024
- * bytes or more, or all of it. If they are those of a trace, that counts as a loss. */
-HEAPSQL_API heapsql_status heapsql_skip_file(heapsql *h, const char *name, const void *start, size_t size);
-
 typedef enum {
-    HEAPSQL_FILE_LOST = 0,     /* In whole or in part: the statistic archive_member_skipped. */
-    HEAPSQL_WRONG_CHECKSUM = 1 /* wrong_checksum. */
-} heapsql_damage;
+    HEAPSQL_PLAIN = 0, /* Also for files that are given with heapsql_begin_file. */
+    HEAPSQL_COMPRESSED = 1,
+    HEAPSQL_ARCHIVED = 2 /* Compressed or not. */
+} heapsql_packing;
 
-/* Counts damage that only such a caller can see. `message` is copied to the trace_warning table. */
-HEAPSQL_API heapsql_status heapsql_note_damage(heapsql *h, heapsql_damage damage, const char *message);
+/* How the input is packed, as far as its bytes have shown. That is all known after heapsql_finish, even if it
+ * failed. */
+HEAPSQL_API heapsql_packing heapsql_input_packing(const heapsql *h);
 
 /* Builds the tables and seals the handle. With no input at all the tables are empty. */
 HEAPSQL_API heapsql_status heapsql_finish(heapsql *h);

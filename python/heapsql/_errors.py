@@ -33,15 +33,11 @@ class LimitError(Error):
     """The input is past one of heapsql's limits."""
 
 
-class ArchiveError(FormatError):
-    """The input may be an archive, which the library leaves to its caller."""
-
-
 class DamageWarning(UserWarning):
     """A trace was loaded, but has errors or lost data."""
 
 
 def class_of_status(status: int) -> type[Error]:
     classes = [OutOfMemoryError, InputError, FormatError, SQLError, MisuseError, CancelledError, LimitError,
-               ArchiveError]
+               FormatError]
     return dict(enumerate(classes, 1)).get(status, Error)

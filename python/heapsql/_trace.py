@@ -15,8 +15,7 @@ JvmReferences: TypeAlias = Literal["compressed", "wide"] | None
 
 JVM_REFERENCES = (None, "compressed", "wide")  # In the order of heapsql_jvm_references.
 DAMAGE_SQL = """
-    SELECT name || ifnull('[' || idx || ']', '') || ': ' || value FROM stats
-    WHERE value > 0 AND severity IN ('error', 'data_loss') ORDER BY name, idx"""
+    SELECT name || ifnull('[' || idx || ']', '') || ': ' || value FROM trace_damage ORDER BY name, idx"""
 
 
 class Trace:
@@ -83,7 +82,7 @@ class Loader:
         self._options = memory_limit or 0, JVM_REFERENCES.index(jvm_references), forbid_files
 
     def load(self, source: Source) -> Trace:
-        return Trace(load_source(lambda: Handle(*self._options), source))
+        return Trace(load_source(Handle(*self._options), source))
 
 
 def describe_damage(trace: Trace) -> str:

@@ -97,27 +97,6 @@ static PyObject *cancel(struct handle *handle, PyObject *Py_UNUSED(nothing))
     Py_RETURN_NONE;
 }
 
-static PyObject *begin_file(struct handle *handle, PyObject *arguments)
-{
-    const char *name;
-    unsigned long long size;
-    return PyArg_ParseTuple(arguments, "yK", &name, &size)
-               ? RUN(handle, heapsql_begin_file(handle->trace, name, size))
-               : NULL;
-}
-
-static PyObject *skip_file(struct handle *handle, PyObject *arguments)
-{
-    const char *name;
-    PyObject *bytes;
-    char *start;
-    Py_ssize_t size;
-    return PyArg_ParseTuple(arguments, "yS", &name, &bytes) &&
-                   PyBytes_AsStringAndSize(bytes, &start, &size) == 0
-               ? RUN(handle, heapsql_skip_file(handle->trace, name, start, (size_t)size))
-               : NULL;
-}
-
 static PyObject *feed(struct handle *handle, PyObject *bytes)
 {
     char *data;
@@ -172,14 +151,12 @@ static PyObject *query(struct handle *handle, PyObject *arguments)
 
 static PyMethodDef methods[] = {
     {"add_sql_package", (PyCFunction)add_sql_package, METH_VARARGS},
-    {"begin_file", (PyCFunction)begin_file, METH_VARARGS},
     {"cancel", (PyCFunction)cancel, METH_NOARGS},
     {"close", (PyCFunction)close_handle, METH_NOARGS},
     {"feed", (PyCFunction)feed, METH_O},
     {"finish", (PyCFunction)finish, METH_NOARGS},
     {"load_fd", (PyCFunction)load_fd, METH_VARARGS},
     {"query", (PyCFunction)query, METH_VARARGS},
-    {"skip_file", (PyCFunction)skip_file, METH_VARARGS},
     {NULL},
 };
 

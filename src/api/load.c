@@ -65,30 +65,9 @@ heapsql_status heapsql_load_path(heapsql *h, const char *path)
     return status == HEAPSQL_OK ? hs_handle_settle(h, read_path(h, path)) : status;
 }
 
-/* For a call that may come at any time of the load, and does not move it on. */
-static heapsql_status check_loading(heapsql *h, bool has_arguments)
+heapsql_packing heapsql_input_packing(const heapsql *h)
 {
-    if (!h)
-        return HEAPSQL_MISUSE;
-    return has_arguments ? begin_load_step(h, HS_LOADED, h->state)
-                         : hs_handle_fail(h, HEAPSQL_MISUSE, "an argument is a null pointer");
-}
-
-heapsql_status heapsql_skip_file(heapsql *h, const char *name, const void *start, size_t size)
-{
-    heapsql_status status = check_loading(h, name && (start || !size));
-    return status == HEAPSQL_OK
-               ? hs_handle_settle(h, hs_input_skip_file(&h->input, name, hs_bytes_at(start, size)))
-               : status;
-}
-
-heapsql_status heapsql_note_damage(heapsql *h, heapsql_damage damage, const char *message)
-{
-    heapsql_status status = check_loading(h, message != NULL);
-    enum hs_stat stat =
-        damage == HEAPSQL_WRONG_CHECKSUM ? HS_STAT_WRONG_CHECKSUM : HS_STAT_ARCHIVE_MEMBER_SKIPPED;
-    return status == HEAPSQL_OK ? hs_handle_settle(h, hs_input_note_damage(&h->input, stat, message))
-                                : status;
+    return h ? (heapsql_packing)h->input.packing : HEAPSQL_PLAIN;
 }
 
 static hs_status seal(heapsql *h)

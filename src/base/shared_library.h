@@ -12,6 +12,9 @@
 #include <dlfcn.h>
 #include <stddef.h>
 
+/* It is loaded both to read archives and to write them. */
+#define HS_LIBARCHIVE_FILE "libarchive.so.13"
+
 #define HS_DECLARE_SHARED(function) __typeof__(function) *(function);
 #define HS_FIND_SHARED(function)                                                                             \
     library = library && (call->function = dlsym(library, #function)) ? library : NULL;

@@ -11,7 +11,6 @@
 #include "base/shared_library.h"
 #include "export/export.h"
 
-#define LIBARCHIVE_FILE "libarchive.so.13"
 #define LIBARCHIVE_FUNCTIONS(X)                                                                              \
     X(archive_entry_free)                                                                                    \
     X(archive_entry_new)                                                                                     \
@@ -28,7 +27,7 @@
     X(archive_write_set_bytes_per_block)                                                                     \
     X(archive_write_set_format_pax_restricted)
 
-HS_SHARED_LIBRARY(libarchive, LIBARCHIVE_FILE, LIBARCHIVE_FUNCTIONS)
+HS_SHARED_LIBRARY(libarchive, HS_LIBARCHIVE_FILE, LIBARCHIVE_FUNCTIONS)
 
 enum { PIECE_SIZE = 256 << 10 };
 

@@ -12,7 +12,7 @@
 #include <sqlite3.h>
 #include <stdio.h>
 
-enum { START_SIZE = 64 << 10, TEXT_CHECKED = 1024 };
+enum { START_SIZE = 64 << 10, TEXT_CHECKED = 1024, FORMAT_TOLD_BY = 1024 };
 enum { PACKET_MODULE_SYMBOLS = 61, PACKET_DEOBFUSCATION = 64, WIRE_TYPE_BITS = 3 };
 
 const char *file_kind_words(enum file_kind kind)
@@ -46,16 +46,22 @@ static enum file_kind kind_of_type(const char *type, struct hs_bytes start, bool
     return strcmp(type, "pprof") == 0 ? FILE_PPROF : FILE_UNKNOWN;
 }
 
-/* The library is shown the start as if it were a whole file. */
+/* The library is shown the start as if it were a whole file. No output is compressed, so what is packed is
+ * not unpacked any further than it takes to see that. */
 static enum file_kind ask_library(struct hs_bytes start, bool is_text)
 {
     heapsql *handle;
     if (heapsql_open(NULL, &handle) != HEAPSQL_OK)
         return FILE_UNKNOWN;
     enum file_kind kind = FILE_UNKNOWN;
-    heapsql_status fed = heapsql_feed(handle, start.data, start.size);
+    heapsql_status fed = heapsql_feed(handle, start.data, HS_MIN(start.size, FORMAT_TOLD_BY));
+    struct hs_bytes rest = hs_skip(start, FORMAT_TOLD_BY);
+    if (heapsql_input_packing(handle) == HEAPSQL_PLAIN)
+        fed = heapsql_feed(handle, rest.data, rest.size);
     heapsql_status status = heapsql_finish(handle);
-    if (status == HEAPSQL_OK) {
+    if (heapsql_input_packing(handle) != HEAPSQL_PLAIN) {
+        kind = FILE_UNKNOWN;
+    } else if (status == HEAPSQL_OK) {
         struct lookup type =
             lookup_start(handle, "SELECT str_value FROM metadata WHERE name = 'trace_type'", NULL);
         if (lookup_next(&type))
@@ -102,9 +108,8 @@ static enum file_kind kind_of_start(struct hs_bytes start, const char *path)
     bool is_text = hs_is_text(hs_head(start, TEXT_CHECKED));
     if (!is_text && hs_starts_with(start, HEAPSQL_BUNDLE_TRACE_NAME))
         return FILE_BUNDLE; /* A tar file opens with its first member's name. */
-    if (hs_starts_with(start, "JAVA PROFILE") || hs_starts_with(start, "\x1f\x8b") ||
-        hs_starts_with(start, "\x28\xb5\x2f\xfd") || hs_starts_with(start, "\x50\x2a\x4d\x18"))
-        return FILE_UNKNOWN; /* No output is a dump or is compressed, so there is no need to unpack it. */
+    if (hs_starts_with(start, "JAVA PROFILE"))
+        return FILE_UNKNOWN; /* No output is a dump, so there is no need to read it. */
     enum file_kind kind = ask_library(start, is_text);
     if (kind != FILE_TEXT)
         return kind;

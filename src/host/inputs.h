@@ -1,5 +1,5 @@
 /* The files that this run has read. No output replaces one, and no output is open to anyone who cannot read
- * them all. source_open and script_read note what they open. For the main thread only. */
+ * them all. Whatever opens one notes it here. For the main thread only. */
 #ifndef HOST_INPUTS_H
 #define HOST_INPUTS_H
 

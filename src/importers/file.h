@@ -1,15 +1,16 @@
 /* One file of the input, from its first byte to its importer. It peels off compression and tells the format.
- * A Perfetto trace streams into its importer. An HPROF dump is imported from a regular file and a profile
- * from memory, both when the file ends. */
+ */
 #ifndef HS_IMPORTERS_FILE_H
 #define HS_IMPORTERS_FILE_H
 
+#include "importers/archives/unpacker.h"
+#include "importers/content.h"
 #include "importers/decompressor.h"
 #include "importers/format.h"
 #include "importers/hprof/hprof.h"
 #include "importers/perfetto/perfetto.h"
 
-enum { HS_MAX_COMPRESSION_LAYERS = 3, HS_MAX_PROFILE_GIB = 2 };
+enum { HS_MAX_COMPRESSION_LAYERS = 3 };
 
 /* What the files of one input share. */
 struct hs_importers {
@@ -18,6 +19,8 @@ struct hs_importers {
     struct hs_spool spool;
     struct hs_perfetto *perfetto; /* NULL until a trace is met. */
     uint32_t next_trace_id;
+    struct hs_input *input; /* It takes the members of an archive. */
+    bool lacks_libarchive;
 };
 
 /* The file itself, or what a compressed layer holds. */
@@ -26,6 +29,7 @@ struct hs_layer {
     uint64_t size;
     uint8_t start[HS_SNIFF_SIZE]; /* Held back until the format is known. */
     struct hs_decompressor *decompressor;
+    struct hs_unpacker *unpacker; /* For the kinds of compression that the decompressor lacks. */
 };
 
 struct hs_file {
@@ -38,11 +42,13 @@ struct hs_file {
     struct hs_format format; /* Of the innermost layer. It has no name until that is known. */
     uint32_t trace_id, stat_scope;
 
-    struct hs_spool dump; /* Has the file itself, if that is a regular one, or takes a copy. */
+    struct hs_spool source; /* Has the file itself, if that is a regular one. */
     uint64_t regular_size;
-    hs_u8_array profile;
+    struct hs_content content;
+    void *importer_state;
 
-    const char *first_corruption;
+    bool is_stream_cut;
+    char first_corruption[128];
     uint64_t first_corruption_at;
     int64_t corruptions, wrong_checksums; /* The second are among the first. */
 };
@@ -54,6 +60,13 @@ void hs_file_open(struct hs_file *file, struct hs_importers *importers);
 hs_status hs_file_use_descriptor(struct hs_file *file, int fd, uint64_t start, uint64_t size);
 
 hs_status hs_file_feed(struct hs_file *file, struct hs_bytes bytes);
+
+/* Whether it is a regular file, and not compressed. */
+bool hs_file_is_plain(const struct hs_file *file);
+
+/* The first two steps of an importer that reads file->content in its last. */
+hs_status hs_begin_content(struct hs_file *file);
+hs_status hs_keep_content(struct hs_file *file, struct hs_bytes bytes);
 
 /* Whether its importer reads the descriptor, so that the rest need not be fed. */
 bool hs_file_is_read_in_place(const struct hs_file *file);

@@ -2,78 +2,79 @@
 
 #include "base/encoding.h"
 #include "base/lines.h"
-#include "base/wire.h"
-#include "importers/perfetto/fields.h"
-#include "importers/perfetto/framer.h"
-#include "importers/profiles/profiles.h"
+#include "importers/archives/members.h"
+#include "importers/collapsed/collapsed.h"
+#include "importers/file.h"
+#include "importers/heap_text/heap_text.h"
+#include "importers/pprof/pprof.h"
+
+/* They are asked in this order. hs_begin_content and hs_keep_content serve one that goes over its file more
+ * than once. */
+static const struct hs_importer importers[] = {
+    {"art_hprof", hs_looks_like_hprof, hs_begin_content, hs_keep_content, hs_import_hprof},
+    {"heap_text", hs_looks_like_heap_text, hs_begin_content, hs_keep_content, hs_import_heap_text},
+    {"collapsed_stack", hs_looks_like_collapsed_stacks, hs_begin_content, hs_keep_content,
+     hs_import_collapsed_stacks},
+    {"pprof", hs_looks_like_pprof, hs_begin_content, hs_keep_content, hs_import_pprof},
+    {"symbols", hs_looks_like_symbol_packets, hs_begin_perfetto, hs_feed_perfetto, hs_end_perfetto},
+    {"proto", hs_looks_like_perfetto, hs_begin_perfetto, hs_feed_perfetto, hs_end_perfetto},
+};
+
+/* It is asked before all else, because a tar file opens with a member's name, which may be anything. */
+static const struct hs_importer archive_importer = {"archive",       hs_looks_like_archive, hs_begin_archive,
+                                                    hs_feed_archive, hs_end_archive,        hs_close_archive};
 
 struct signature {
-    size_t offset;
     const char *magic;
     size_t size;
     struct hs_format format;
     const char *also; /* Text that must occur too, anywhere. */
 };
 
-#define AT(offset, text) offset, text, sizeof(text) - 1
+#define START(text) text, sizeof(text) - 1
 #define UNREAD(name) HS_FORMAT_FOREIGN, name ", which heapsql does not read"
 #define UNREAD_HEAP(name) UNREAD(name), .may_hold_heap_data = true
-#define ARCHIVE(name) HS_FORMAT_ARCHIVE, name ", which only the heapsql program reads, and not inside another"
-#define PACKED(name) HS_FORMAT_ARCHIVE, name " data; decompress it first, or use gzip or zstd"
 #define NO_TRACE(name) HS_FORMAT_FOREIGN, name ", which is not a trace"
 #define MAPPING NO_TRACE("a ProGuard or R8 mapping")
 
 static const struct signature signatures[] = {
-    {AT(257, "ustar\0"), {ARCHIVE("a tar archive")}},
-    {AT(257, "ustar  \0"), {ARCHIVE("a tar archive")}},
-    {AT(0, "PK\x03\x04"), {ARCHIVE("a zip archive")}},
-    {AT(0, "\x1f\x8b"), {HS_FORMAT_GZIP}},
-    {AT(0, "\x28\xb5\x2f\xfd"), {HS_FORMAT_ZSTD}},
-    {AT(0, "\x50\x2a\x4d\x18"), {HS_FORMAT_ZSTD}}, /* pzstd starts with a skippable frame. */
-    {AT(0, "JAVA PROFILE 1.0.1, created"), {UNREAD_HEAP("an HPROF file in text form")}},
-    {AT(0, "JAVA PROFILE"), {HS_FORMAT_HPROF, "art_hprof"}},
-    {AT(0, "BZh"), {PACKED("bzip2")}, "1AY&SY"},
-    {AT(0, "\xfd\x37zXZ\0"), {PACKED("xz")}},
-    {AT(0, "\x04\x22\x4d\x18"), {PACKED("lz4")}},
-    {AT(0, "PK\x05\x06"), {HS_FORMAT_FOREIGN, "an empty zip archive"}},
-    {AT(0, "7z\xbc\xaf\x27\x1c"), {UNREAD_HEAP("a 7z archive")}},
-    {AT(0, "\0\x12portable heap dump"), {UNREAD_HEAP("an IBM portable heap dump (PHD)")}},
-    {AT(0, "FLR\0"), {UNREAD_HEAP("a Java Flight Recorder (JFR) recording")}},
-    {AT(0, "{\"snapshot\":"), {UNREAD_HEAP("a V8 heap snapshot")}},
-    {AT(0, "MDMP\x93\xa7"), {UNREAD("a minidump")}},
-    {AT(0, "PERFILE2"), {UNREAD("a perf.data file")}},
-    {AT(0, "SIMPLEPERF"), {UNREAD("a simpleperf report")}},
-    {AT(0, "go1.7 heap dump\n"), {UNREAD_HEAP("a Go heap dump")}},
-    {AT(0, "Android Native Heap Dump"), {UNREAD_HEAP("an Android native heap dump")}},
-    {AT(0, "v 1"), {UNREAD_HEAP("a heaptrack recording")}, "\nX "},
-    {AT(0, "desc: "), {UNREAD_HEAP("a Valgrind massif profile")}, "\ncmd: "},
-    {AT(0, "# tracer: "), {UNREAD("a systrace or ftrace text trace")}},
-    {AT(0, "TRACE:\n"), {UNREAD("a systrace or ftrace text trace")}},
-    {AT(0, "# compiler: R8"), {MAPPING}},
-    {AT(0, "version https://git-lfs"),
+    {START("\x1f\x8b"), {HS_FORMAT_GZIP}},
+    {START("\x28\xb5\x2f\xfd"), {HS_FORMAT_ZSTD}},
+    {START("\x50\x2a\x4d\x18"), {HS_FORMAT_ZSTD}}, /* pzstd starts with a skippable frame. */
+    {START("JAVA PROFILE 1.0.1, created"), {UNREAD_HEAP("an HPROF file in text form")}},
+    {START("BZh"), {HS_FORMAT_PACKED}, "1AY&SY"},
+    {START("\xfd\x37zXZ\0"), {HS_FORMAT_PACKED}},
+    {START("\x04\x22\x4d\x18"), {HS_FORMAT_PACKED}},
+    {START("PK\x05\x06"), {HS_FORMAT_FOREIGN, "an empty zip archive"}},
+    {START("7z\xbc\xaf\x27\x1c"), {UNREAD_HEAP("a 7z archive")}},
+    {START("\0\x12portable heap dump"), {UNREAD_HEAP("an IBM portable heap dump (PHD)")}},
+    {START("FLR\0"), {UNREAD_HEAP("a Java Flight Recorder (JFR) recording")}},
+    {START("{\"snapshot\":"), {UNREAD_HEAP("a V8 heap snapshot")}},
+    {START("MDMP\x93\xa7"), {UNREAD("a minidump")}},
+    {START("PERFILE2"), {UNREAD("a perf.data file")}},
+    {START("SIMPLEPERF"), {UNREAD("a simpleperf report")}},
+    {START("go1.7 heap dump\n"), {UNREAD_HEAP("a Go heap dump")}},
+    {START("Android Native Heap Dump"), {UNREAD_HEAP("an Android native heap dump")}},
+    {START("v 1"), {UNREAD_HEAP("a heaptrack recording")}, "\nX "},
+    {START("desc: "), {UNREAD_HEAP("a Valgrind massif profile")}, "\ncmd: "},
+    {START("# tracer: "), {UNREAD("a systrace or ftrace text trace")}},
+    {START("TRACE:\n"), {UNREAD("a systrace or ftrace text trace")}},
+    {START("# compiler: R8"), {MAPPING}},
+    {START("version https://git-lfs"),
      {HS_FORMAT_FOREIGN, "a Git LFS pointer; fetch the file itself", .may_hold_heap_data = true}},
-    {AT(0, "\x89PNG\r\n"), {NO_TRACE("a picture")}},
-    {AT(0, "\xff\xd8\xff"), {NO_TRACE("a picture")}},
-    {AT(0, "%PDF-"), {NO_TRACE("a PDF document")}},
+    {START("\x89PNG\r\n"), {NO_TRACE("a picture")}},
+    {START("\xff\xd8\xff"), {NO_TRACE("a picture")}},
+    {START("%PDF-"), {NO_TRACE("a PDF document")}},
 };
 
 /* A stack's first frame could start like these, so they are tried last. They ignore leading white space. */
 static const struct signature text_signatures[] = {
-    {AT(0, "{"), {UNREAD_HEAP("a V8 heap snapshot")}, "\"node_fields\""},
-    {AT(0, "{"), {UNREAD("a JSON trace or other JSON")}, "\":"},
-    {AT(0, "["), {UNREAD("a JSON trace or other JSON")}, "\":"},
-    {AT(0, "<"), {UNREAD("an HTML page or systrace report")}, "html"},
-    {AT(0, "heap_v2/"), {UNREAD_HEAP("a jemalloc heap profile")}},
-    {AT(0, ""), {UNREAD_HEAP("a Perfetto trace in text form")}, "packet {"},
-};
-
-static const struct {
-    bool (*matches)(struct hs_bytes start);
-    struct hs_format format;
-} profiles[] = {
-    {hs_looks_like_heap_text, {HS_FORMAT_PROFILE, "heap_text", hs_import_heap_text}},
-    {hs_looks_like_collapsed_stacks, {HS_FORMAT_PROFILE, "collapsed_stack", hs_import_collapsed_stacks}},
-    {hs_looks_like_pprof, {HS_FORMAT_PROFILE, "pprof", hs_import_pprof}},
+    {START("{"), {UNREAD_HEAP("a V8 heap snapshot")}, "\"node_fields\""},
+    {START("{"), {UNREAD("a JSON trace or other JSON")}, "\":"},
+    {START("["), {UNREAD("a JSON trace or other JSON")}, "\":"},
+    {START("<"), {UNREAD("an HTML page or systrace report")}, "html"},
+    {START("heap_v2/"), {UNREAD_HEAP("a jemalloc heap profile")}},
+    {START(""), {UNREAD_HEAP("a Perfetto trace in text form")}, "packet {"},
 };
 
 static const struct hs_format *find_signature(const struct signature *list, size_t count,
@@ -81,27 +82,11 @@ static const struct hs_format *find_signature(const struct signature *list, size
 {
     for (const struct signature *signature = list; signature < list + count; signature++) {
         struct hs_bytes magic = hs_bytes_at(signature->magic, signature->size);
-        if (hs_equal(hs_head(hs_skip(start, signature->offset), magic.size), magic) &&
+        if (hs_equal(hs_head(start, magic.size), magic) &&
             (!signature->also || hs_contains(start, signature->also)))
             return &signature->format;
     }
     return NULL;
-}
-
-/* A few bytes say nothing: they may be the start of a cut trace. */
-static bool is_text(struct hs_bytes start)
-{
-    return start.size >= 16 && hs_is_text(start);
-}
-
-static struct hs_format name_perfetto(struct hs_bytes start)
-{
-    struct hs_wire wire = hs_wire_open(hs_skip(start, 1));
-    uint64_t size;
-    uint64_t tag;
-    bool is_symbols = hs_wire_varint(&wire, &size) && size && hs_wire_varint(&wire, &tag) &&
-                      tag == HS_BYTES(HS_PACKET_MODULE_SYMBOLS);
-    return (struct hs_format){HS_FORMAT_PERFETTO, is_symbols ? "symbols" : "proto"};
 }
 
 /* The file's type is two bytes in its own byte order. */
@@ -142,13 +127,13 @@ static struct hs_format name_foreign(struct hs_bytes start)
 
 struct hs_format hs_sniff(struct hs_bytes start)
 {
+    if (archive_importer.recognise(start))
+        return (struct hs_format){HS_FORMAT_ARCHIVE, archive_importer.trace_type, &archive_importer};
     const struct hs_format *known = find_signature(signatures, HS_COUNT(signatures), start);
     if (known)
         return *known;
-    for (size_t i = 0; i < HS_COUNT(profiles); i++)
-        if (profiles[i].matches(start))
-            return profiles[i].format;
-    /* A packet's tag is a line feed. */
-    bool is_trace = hs_starts_with(start, "\n") && (!is_text(start) || hs_looks_like_trace(start));
-    return is_trace ? name_perfetto(start) : name_foreign(start);
+    for (size_t i = 0; i < HS_COUNT(importers); i++)
+        if (importers[i].recognise(start))
+            return (struct hs_format){HS_FORMAT_TRACE, importers[i].trace_type, &importers[i]};
+    return name_foreign(start);
 }

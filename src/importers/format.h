@@ -1,4 +1,5 @@
-/* Tells the format of an input from its first bytes. File names play no part. */
+/* The table of importers, and the telling of an input's format from its first bytes. File names play no part.
+ */
 #ifndef HS_IMPORTERS_FORMAT_H
 #define HS_IMPORTERS_FORMAT_H
 
@@ -6,25 +7,38 @@
 
 enum { HS_SNIFF_SIZE = 1024 };
 
+struct hs_file;
+
+/* It sees the file's bytes without their compression. Damage is counted, and HS_FORMAT refuses the file. */
+struct hs_importer {
+    const char *trace_type;
+    /* `start` is the first HS_SNIFF_SIZE bytes, or the whole of a shorter file. */
+    bool (*recognise)(struct hs_bytes start);
+    hs_status (*begin)(struct hs_file *file);
+    hs_status (*feed)(struct hs_file *file, struct hs_bytes bytes); /* In pieces that are cut anywhere. */
+    hs_status (*end)(struct hs_file *file);
+    /* Frees what is not in the file's pool, whichever step was the last. It may be NULL. */
+    void (*close)(struct hs_file *file);
+};
+
 enum hs_format_kind {
     HS_FORMAT_FOREIGN,
-    HS_FORMAT_ARCHIVE, /* Or compressed in a way that only an archive may be. */
     HS_FORMAT_GZIP,
     HS_FORMAT_ZSTD,
-    HS_FORMAT_PERFETTO,
-    HS_FORMAT_HPROF,
-    HS_FORMAT_PROFILE, /* Imported from memory, all at once. */
+    HS_FORMAT_PACKED, /* Compressed in a way that libarchive reads. */
+    HS_FORMAT_ARCHIVE,
+    HS_FORMAT_TRACE, /* Or a dump, or a profile. */
 };
 
 struct hs_format {
     enum hs_format_kind kind;
     /* Of a format that is read, its trace_type. Of another, words that follow "this is". */
     const char *name;
-    hs_status (*import_profile)(struct hs_trackers *trackers, struct hs_bytes file);
-    bool may_hold_heap_data; /* Of a foreign one. */
+    const struct hs_importer *importer; /* Of an archive or a trace. */
+    bool may_hold_heap_data;            /* Of a foreign one. */
 };
 
-/* `start` is the first HS_SNIFF_SIZE bytes, or the whole of a shorter input. */
+/* `start` is as for an importer. */
 struct hs_format hs_sniff(struct hs_bytes start);
 
 #endif

@@ -22,7 +22,9 @@ static struct hs_env *env_of(const struct hs_input *input)
 void hs_input_open(struct hs_input *input, struct hs_trackers *trackers, enum hs_jvm_references references)
 {
     *input = (struct hs_input){.importers = {trackers, references, hs_spool_new(&trackers->pool)}};
-    hs_file_open(&input->file, &input->importers);
+    input->importers.input = input;
+    hs_file_open(&input->whole, &input->importers);
+    hs_file_open(&input->member, &input->importers);
 }
 
 hs_status hs_input_note_damage(struct hs_input *input, enum hs_stat stat, const char *message)
@@ -36,7 +38,7 @@ static bool is_read(struct hs_format format)
     return format.kind != HS_FORMAT_FOREIGN && format.kind != HS_FORMAT_ARCHIVE;
 }
 
-hs_status hs_input_skip_file(struct hs_input *input, const char *name, struct hs_bytes start)
+hs_status hs_input_leave_out(struct hs_input *input, const char *name, struct hs_bytes start)
 {
     if (!start.size || !is_read(hs_sniff(hs_head(start, HS_SNIFF_SIZE))))
         return HS_OK;
@@ -66,7 +68,7 @@ static bool may_hold_heap_data(const struct hs_store *store, const struct hs_fil
 static hs_status skip_file(struct hs_input *input)
 {
     struct hs_store *store = store_of(input);
-    const struct hs_file *file = &input->file;
+    const struct hs_file *file = &input->member;
     const char *why = env_of(input)->message;
     input->is_skipping = true;
     if (!input->files_skipped++)
@@ -84,27 +86,53 @@ static hs_status skip_file(struct hs_input *input)
     }
     if (input->files_skipped > SKIPS_LISTED)
         return HS_OK;
-    struct hs_buffer message = hs_buffer_new(&input->file.pool);
+    struct hs_buffer message = hs_buffer_new(&input->member.pool);
     hs_buffer_format(&message, "skipped %s", why);
     struct hs_warning warning = {.byte_offset = HS_NULL};
     HS_TRY(hs_intern_buffer(store, &message, &warning.message));
     return HS_PUSH(&store->pool, &store->stats.warnings, warning);
 }
 
-/* Deals with what came of a call on the current file. */
+/* Deals with what came of a call on the current member. */
 static hs_status settle(struct hs_input *input, uint32_t first_warning, hs_status status)
 {
-    status = hs_blame(store_of(input), input->file.name, first_warning, status);
-    return status == HS_FORMAT && input->file.name ? skip_file(input) : status;
+    status = hs_blame(store_of(input), input->member.name, first_warning, status);
+    return status == HS_FORMAT ? skip_file(input) : status;
+}
+
+hs_status hs_input_feed_member(struct hs_input *input, struct hs_bytes bytes)
+{
+    uint32_t first_warning = store_of(input)->stats.warnings.count;
+    if (!input->is_skipping)
+        HS_TRY(settle(input, first_warning, hs_file_feed(&input->member, bytes)));
+    return hs_check_cancelled(env_of(input));
+}
+
+/* Notes how the whole file is packed, as far as that is known after a call on it. */
+static hs_status settle_whole(struct hs_input *input, hs_status status)
+{
+    const struct hs_file *file = &input->whole;
+    if (file->format.kind == HS_FORMAT_ARCHIVE)
+        input->packing = HS_ARCHIVED;
+    else if (file->layers[1].size || (file->format.kind != HS_FORMAT_FOREIGN && !file->format.importer))
+        input->packing = HS_COMPRESSED;
+    return status;
+}
+
+/* The file that the caller's bytes belong to. */
+static struct hs_file *fed_file(struct hs_input *input)
+{
+    return input->are_members_fed ? &input->member : &input->whole;
 }
 
 hs_status hs_input_feed(struct hs_input *input, struct hs_bytes bytes)
 {
-    struct hs_file *file = &input->file;
-    input->is_fed = true;
-    for (; bytes.size && !input->is_skipping; bytes = hs_skip(bytes, READ_SIZE)) {
-        uint32_t first_warning = store_of(input)->stats.warnings.count;
-        HS_TRY(settle(input, first_warning, hs_file_feed(file, hs_head(bytes, READ_SIZE))));
+    struct hs_file *file = fed_file(input);
+    input->is_fed |= !file->name;
+    for (; bytes.size; bytes = hs_skip(bytes, READ_SIZE)) {
+        struct hs_bytes part = hs_head(bytes, READ_SIZE);
+        HS_TRY(file->name ? hs_input_feed_member(input, part)
+                          : settle_whole(input, hs_file_feed(file, part)));
         HS_TRY(hs_progress(env_of(input), HS_STAGE_READ, file->layers[0].size, file->expected_size));
     }
     return hs_check_cancelled(env_of(input));
@@ -129,7 +157,7 @@ static hs_status read_some(struct hs_env *env, int fd, uint8_t *buffer, size_t *
 
 hs_status hs_input_read(struct hs_input *input, int fd)
 {
-    struct hs_file *file = &input->file;
+    struct hs_file *file = fed_file(input);
     struct stat status;
     if (fstat(fd, &status) != 0)
         return hs_fail_io(env_of(input), "cannot read", errno);
@@ -150,35 +178,94 @@ hs_status hs_input_read(struct hs_input *input, int fd)
     return file->layers[0].size || file->name ? HS_OK : hs_file_end(file);
 }
 
-static hs_status end_file(struct hs_input *input)
+static hs_status count_file(struct hs_input *input, uint64_t fingerprint)
 {
-    struct hs_file *file = &input->file;
-    if (!file->name && !input->is_fed)
-        return HS_OK;
-    uint32_t first_warning = store_of(input)->stats.warnings.count;
-    if (!input->is_skipping)
-        HS_TRY(settle(input, first_warning, hs_file_end(file)));
-    if (!input->is_skipping && !input->files_read++)
-        input->fingerprint = file->fingerprint;
-    input->is_skipping = false;
-    hs_file_close(file);
+    if (!input->files_read++)
+        input->fingerprint = fingerprint;
     return input->files_read > HS_MAX_FILES
                ? hs_fail(env_of(input), HS_LIMIT, "there are more than %d traces and profiles", HS_MAX_FILES)
                : HS_OK;
 }
 
-hs_status hs_input_begin_file(struct hs_input *input, const char *name, uint64_t expected_size)
+static hs_status end_member(struct hs_input *input)
 {
-    HS_TRY(end_file(input));
+    struct hs_file *file = &input->member;
+    if (!file->name)
+        return HS_OK;
+    uint32_t first_warning = store_of(input)->stats.warnings.count;
+    if (!input->is_skipping)
+        HS_TRY(settle(input, first_warning, hs_file_end(file)));
+    if (!input->is_skipping)
+        HS_TRY(count_file(input, file->fingerprint));
+    input->is_skipping = false;
+    hs_file_close(file);
+    return HS_OK;
+}
+
+static hs_status end_whole(struct hs_input *input)
+{
+    struct hs_file *file = &input->whole;
+    if (!input->is_fed)
+        return HS_OK;
+    input->is_fed = false;
+    HS_TRY(settle_whole(input, hs_file_end(file)));
+    if (input->packing != HS_ARCHIVED)
+        HS_TRY(count_file(input, file->fingerprint));
+    hs_file_close(file);
+    return HS_OK;
+}
+
+static hs_status make_way_for_member(struct hs_input *input)
+{
+    HS_TRY(end_member(input));
     /* As in Perfetto, trace_id 0 is the archive's. */
     input->importers.next_trace_id = HS_MAX(input->importers.next_trace_id, 1);
-    input->file.expected_size = expected_size;
-    return hs_intern_text(store_of(input), name, &input->file.name);
+    return HS_OK;
+}
+
+hs_status hs_input_begin_member(struct hs_input *input, const char *name, uint64_t expected_size)
+{
+    HS_TRY(make_way_for_member(input));
+    input->member.expected_size = expected_size;
+    return hs_intern_text(store_of(input), name, &input->member.name);
+}
+
+hs_status hs_input_begin_file(struct hs_input *input, const char *name, uint64_t expected_size)
+{
+    HS_TRY(end_whole(input));
+    input->are_members_fed = true;
+    return hs_input_begin_member(input, name, expected_size);
+}
+
+hs_status hs_input_add_mapping(struct hs_input *input, const char *name,
+                               const struct hs_java_mapping *mapping)
+{
+    struct hs_store *store = store_of(input);
+    HS_TRY(make_way_for_member(input));
+    HS_TRY(hs_stats_open_scope(store, 0, input->importers.next_trace_id++));
+    struct hs_archived_mapping member = {*mapping, .stat_scope = store->stats.scope};
+    HS_TRY(hs_intern_text(store, name, &member.name));
+    HS_TRY(HS_PUSH(&input->importers.trackers->pool, &input->mappings, member));
+    return count_file(input, hs_fnv(HS_FNV_START, hs_bytes_at(mapping->text.at, mapping->text.count)));
+}
+
+static hs_status apply_mappings(struct hs_input *input)
+{
+    struct hs_store *store = store_of(input);
+    for (uint32_t i = 0; i < input->mappings.count; i++) {
+        const struct hs_archived_mapping *member = &input->mappings.at[i];
+        uint32_t first_warning = store->stats.warnings.count;
+        store->stats.scope = member->stat_scope;
+        hs_status status = hs_java_mapping_apply(input->importers.trackers, &member->mapping);
+        HS_TRY(hs_blame(store, member->name, first_warning, status));
+    }
+    return HS_OK;
 }
 
 hs_status hs_input_finish(struct hs_input *input)
 {
-    HS_TRY(end_file(input));
+    HS_TRY(end_whole(input));
+    HS_TRY(end_member(input));
     if (!input->files_read && input->files_skipped)
         return hs_fail(env_of(input), HS_FORMAT, "no file in it can be read; %s",
                        (const char *)hs_string_bytes(store_of(input), input->first_skip).data);
@@ -191,6 +278,7 @@ hs_status hs_input_finish(struct hs_input *input)
     struct hs_perfetto *perfetto = input->importers.perfetto;
     if (perfetto)
         HS_TRY(hs_perfetto_finish(perfetto));
+    HS_TRY(apply_mappings(input));
     if (!input->files_read || (perfetto && hs_perfetto_has_uuid(perfetto)))
         return HS_OK;
     return hs_set_trace_uuid(input->importers.trackers, HS_NONE, 0, input->fingerprint);
@@ -198,7 +286,8 @@ hs_status hs_input_finish(struct hs_input *input)
 
 void hs_input_close(struct hs_input *input)
 {
-    hs_file_close(&input->file);
+    hs_file_close(&input->whole);
+    hs_file_close(&input->member);
     hs_perfetto_close(input->importers.perfetto);
     input->importers.perfetto = NULL;
     hs_spool_close(&input->importers.spool);

@@ -51,9 +51,7 @@ hs_status hs_spool_keep(struct hs_spool *spool, struct hs_bytes bytes, uint64_t 
                         struct hs_spooled *out)
 {
     *out = (struct hs_spooled){.size = (uint32_t)bytes.size, .fd = -1};
-    uint64_t limit = spool->pool->env->memory_limit;
-    bool has_room =
-        spool->memory_size + bytes.size <= (limit ? HS_MIN(limit / 8, MEMORY_BUDGET) : MEMORY_BUDGET);
+    bool has_room = spool->memory_size + bytes.size <= hs_memory_budget(spool->pool->env, MEMORY_BUDGET);
     bool in_file = spool->input_fd >= 0 && input_offset != HS_NOT_IN_FILE;
     if (in_file && (bytes.size >= WORTH_A_READ || !has_room)) {
         out->fd = spool->input_fd;

@@ -33,6 +33,12 @@ static inline struct hs_spool hs_spool_new(struct hs_pool *pool)
     return (struct hs_spool){.pool = pool, .input_fd = -1, .overflow_fd = -1};
 }
 
+/* `most`, or less under a tight memory limit. */
+static inline uint64_t hs_memory_budget(const struct hs_env *env, uint64_t most)
+{
+    return env->memory_limit ? HS_MIN(env->memory_limit / 8, most) : most;
+}
+
 /* Says that the input is this regular file from `start` on. The spool takes its own descriptor. */
 hs_status hs_spool_use_file(struct hs_spool *spool, int fd, uint64_t start);
 

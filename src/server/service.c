@@ -3,19 +3,14 @@
 #include "host/clock.h"
 #include "host/console.h"
 #include "host/gather.h"
-#include "host/temporary.h"
-#include "server/frames.h"
 #include "server/signals.h"
-#include "shell/members.h"
 
-#include <errno.h>
 #include <inttypes.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
-enum { API_VERSION = 14, KEPT_HEAD = 1 << 20, MEGABYTE = 1000000 };
+enum { API_VERSION = 14, MEGABYTE = 1000000 };
 
 #define UPLOAD_NAME "Unnamed trace"
 
@@ -23,14 +18,6 @@ static void stop_queries(struct service *service)
 {
     for (struct open_query *open = LIST_FIRST(&service->queries); open; open = LIST_NEXT(open, link))
         query_fail(&open->query, "another request reset the server before the result was read");
-}
-
-static void end_upload(struct upload *upload)
-{
-    free_buffer(&upload->head);
-    if (upload->is_archive)
-        close(upload->archive);
-    *upload = (struct upload){.head = new_buffer()};
 }
 
 static void close_handle(struct service *service)
@@ -51,7 +38,7 @@ static void open_handle(struct service *service)
 static void begin_load(struct service *service)
 {
     open_handle(service);
-    end_upload(&service->upload);
+    service->upload_size = 0;
     hs_buffer_reset(&service->trace_name);
     hs_buffer_reset(&service->failure);
     service->state = SERVICE_LOADING;
@@ -63,7 +50,6 @@ static const char *fail_load(struct service *service, const char *cause)
     if (service->failure.bytes.count == 0)
         hs_buffer_format(&service->failure, "the trace cannot be loaded: %s", cause);
     service->state = SERVICE_FAILED;
-    end_upload(&service->upload);
     return hs_buffer_string(&service->failure);
 }
 
@@ -104,8 +90,7 @@ static bool start_empty(struct service *service)
 
 bool service_open(struct service *service, const struct service_options *options)
 {
-    *service = (struct service){*options, .upload.head = new_buffer(), .trace_name = new_buffer(),
-                                .failure = new_buffer()};
+    *service = (struct service){*options, .trace_name = new_buffer(), .failure = new_buffer()};
     service->options.handles.forbid_files = true;
     bool is_ready = options->trace_path ? start_with_trace(service) : start_empty(service);
     service->idle_since = clock_now();
@@ -115,7 +100,6 @@ bool service_open(struct service *service, const struct service_options *options
 void service_close(struct service *service)
 {
     close_handle(service);
-    end_upload(&service->upload);
     free_buffer(&service->trace_name);
     free_buffer(&service->failure);
 }
@@ -129,31 +113,8 @@ int service_time_left(const struct service *service)
     return (int)HS_MIN(HS_MAX(left, 0), INT_MAX);
 }
 
-static const char *fail_spool(struct service *service)
-{
-    hs_buffer_format(&service->failure, "cannot keep the archive in %s: %s", temporary_folder(),
-                     strerror(errno));
-    return fail_load(service, "");
-}
-
-static const char *spool_archive(struct service *service, struct hs_bytes data)
-{
-    struct upload *upload = &service->upload;
-    if (!upload->is_archive) {
-        struct temporary *file = temporary_create(temporary_folder(), 0600, &upload->archive);
-        if (!file)
-            return fail_spool(service);
-        temporary_finish(file, NULL);
-        upload->is_archive = true;
-    }
-    return frames_send(upload->archive, data) ? NULL : fail_spool(service);
-}
-
 static const char *check_load(struct service *service, heapsql_status status)
 {
-    const struct upload *upload = &service->upload;
-    if (status == HEAPSQL_ARCHIVE && upload->head.bytes.count == upload->size)
-        return spool_archive(service, hs_buffer_bytes(&upload->head));
     return status == HEAPSQL_OK ? NULL : fail_load(service, heapsql_message(service->handle));
 }
 
@@ -161,31 +122,8 @@ const char *service_append(struct service *service, struct hs_bytes data)
 {
     if (service->state != SERVICE_LOADING)
         begin_load(service);
-    struct upload *upload = &service->upload;
-    if (upload->size < KEPT_HEAD)
-        hs_buffer_add(&upload->head, data);
-    else
-        free_buffer(&upload->head);
-    upload->size += data.size;
-    return upload->is_archive ? spool_archive(service, data)
-                              : check_load(service, heapsql_feed(service->handle, data.data, data.size));
-}
-
-/* If it is no archive after all, the first handle's message stands. */
-static const char *load_archive(struct service *service)
-{
-    char *first_message = allocated(strdup(heapsql_message(service->handle)));
-    open_handle(service);
-    struct trace trace = {.handle = service->handle, .name = UPLOAD_NAME};
-    struct source source = {.fd = service->upload.archive};
-    enum members_result result = source_rewind(&source) ? members_feed(&trace, &source) : MEMBERS_FAILED;
-    buffer_free(&source.bytes);
-    if (result != MEMBERS_FED)
-        fail_load(service, result == MEMBERS_FAILED ? "no file in the archive can be read" : first_message);
-    else if (heapsql_finish(service->handle) != HEAPSQL_OK)
-        fail_load(service, heapsql_message(service->handle));
-    free(first_message);
-    return service->state == SERVICE_FAILED ? refusal(service) : NULL;
+    service->upload_size += data.size;
+    return check_load(service, heapsql_feed(service->handle, data.data, data.size));
 }
 
 const char *service_finish(struct service *service)
@@ -193,12 +131,9 @@ const char *service_finish(struct service *service)
     if (service->state != SERVICE_LOADING)
         return refusal(service);
     const char *error = check_load(service, heapsql_finish(service->handle));
-    if (!error && service->upload.is_archive)
-        error = load_archive(service);
     if (error)
         return error;
-    uint64_t size = service->upload.size;
-    end_upload(&service->upload);
+    uint64_t size = service->upload_size;
     const struct service_options *options = &service->options;
     if (size && options->give_names && !options->give_names(options->context, service->handle, UPLOAD_NAME))
         return fail_load(service, "the server's --symbols or --mapping could not be applied");

@@ -18,14 +18,6 @@ struct open_query {
     LIST_ENTRY(open_query) link;
 };
 
-/* The trace that a client is sending. The library cannot read an archive, so that goes to a file first. */
-struct upload {
-    uint64_t size;
-    struct hs_buffer head; /* All of its bytes, while they are few enough to be an archive's first. */
-    bool is_archive;
-    int archive; /* That file. */
-};
-
 /* Each callback is given `context`, and may be NULL if it is never needed or has nothing to do. */
 struct service_options {
     struct heapsql_options handles; /* Files are forbidden, whatever this says. */
@@ -44,7 +36,7 @@ struct service {
     struct service_options options;
     heapsql *handle;
     enum { SERVICE_READY, SERVICE_LOADING, SERVICE_FAILED } state;
-    struct upload upload;
+    uint64_t upload_size; /* Of the trace that a client is sending. */
     struct hs_buffer trace_name, failure;
     LIST_HEAD(, open_query) queries;
     int64_t next_seq;   /* Of the stream's replies. */

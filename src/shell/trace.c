@@ -4,12 +4,11 @@
 #include "base/units.h"
 #include "host/clock.h"
 #include "host/console.h"
+#include "host/inputs.h"
 #include "host/lookup.h"
 #include "host/script.h"
-#include "shell/members.h"
 #include "shell/names.h"
 
-#include <errno.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -37,7 +36,7 @@ static bool read_jvm_references(const char *width, heapsql_jvm_references *refer
     return *references != HEAPSQL_JVM_REFERENCES_INFERRED;
 }
 
-/* A handle counts its own tables only. This also holds SQLite, further traces and the program's buffers. */
+/* A handle's limit covers one trace. This also holds further traces, libraries and the program's buffers. */
 static void limit_process(uint64_t bytes)
 {
 #ifdef __SANITIZE_ADDRESS__ /* Its shadow memory would count. */
@@ -93,7 +92,7 @@ static bool report_health(struct trace *trace)
     static const char sql[] =
         "SELECT iif(severity = 'data_loss', 2, source <> 'trace') AS heading,"
         "  name || ifnull('[' || idx || ']', '') || ': ' || value || ifnull(' | ' || description, '') "
-        "FROM stats WHERE value > 0 AND severity IN ('error', 'data_loss') ORDER BY heading, name, idx";
+        "FROM trace_damage ORDER BY heading, name, idx";
     struct lookup stats = lookup_start(trace->handle, sql, NULL);
     for (int64_t previous = -1; lookup_next(&stats); trace->is_damaged = true) {
         int64_t heading = heapsql_column_integer(stats.cursor, 0);
@@ -118,81 +117,33 @@ static const char *refusal(const char *path)
     return NULL;
 }
 
-static bool open_handle(struct trace *trace, const struct heapsql_options *options)
+/* Returns why it could not, or NULL. */
+static const char *load_handle(struct trace *trace, const char *path, struct heapsql_options options)
 {
-    heapsql_close(trace->handle);
-    if (heapsql_open(options, &trace->handle) == HEAPSQL_OK)
-        return true;
-    console_report("%s: %s", trace->name,
-                   options->memory_limit ? "the memory limit is too low to start" : "out of memory");
-    return false;
-}
-
-/* A failure is final, so heapsql_finish will repeat it. The library is left to find a pipe empty. */
-static void feed_source(heapsql *handle, struct source *source)
-{
-    const void *data;
-    ssize_t size = source->start < 0 ? source_read(source, &data) : 0;
-    if (size == 0)
-        heapsql_load_fd(handle, source->fd);
-    while (size > 0 && heapsql_feed(handle, data, (size_t)size) == HEAPSQL_OK)
-        size = source_read(source, &data);
-}
-
-static bool check_load(struct trace *trace, heapsql_status status)
-{
-    progress_erase(&trace->progress);
-    if (status != HEAPSQL_OK)
-        console_report("%s: %s", trace->name, heapsql_message(trace->handle));
-    return status == HEAPSQL_OK;
-}
-
-/* Starts over with a new handle. If it is no archive after all, the first handle's message stands. */
-static bool load_archive(struct trace *trace, struct source *source, const struct heapsql_options *options)
-{
-    trace->is_archive = true;
-    struct buffer message = {0};
-    buffer_append_string(&message, heapsql_message(trace->handle));
-    enum members_result result = open_handle(trace, options) ? members_feed(trace, source) : MEMBERS_FAILED;
-    if (result == MEMBERS_NOT_AN_ARCHIVE)
-        console_report("%s: %s", trace->name, buffer_string(&message));
-    buffer_free(&message);
-    return result == MEMBERS_FED && check_load(trace, heapsql_finish(trace->handle));
-}
-
-static bool load_source(struct trace *trace, struct source *source, const struct heapsql_options *options)
-{
-    if (!open_handle(trace, options))
-        return false;
-    feed_source(trace->handle, source);
-    if (source->error)
-        return false;
-    heapsql_status status = heapsql_finish(trace->handle);
-    return status == HEAPSQL_ARCHIVE && source_rewind(source) ? load_archive(trace, source, options)
-                                                              : check_load(trace, status);
+    progress_start(&trace->progress, &options);
+    if (heapsql_open(&options, &trace->handle) != HEAPSQL_OK)
+        return options.memory_limit ? "the memory limit is too low to start" : "out of memory";
+    inputs_note(path);
+    if (path_is_stdin(path))
+        heapsql_load_fd(trace->handle, STDIN_FILENO);
+    else
+        heapsql_load_path(trace->handle, path);
+    heapsql_status status = heapsql_finish(trace->handle); /* It repeats an earlier failure. */
+    trace->is_archive = heapsql_input_packing(trace->handle) == HEAPSQL_ARCHIVED;
+    return status == HEAPSQL_OK ? NULL : heapsql_message(trace->handle);
 }
 
 static bool load_path(struct trace *trace, const char *path, struct heapsql_options options)
 {
-    const char *cause = refusal(path);
-    if (cause) {
-        console_report("%s: %s", trace->name, cause);
-        return false;
-    }
     int64_t start = clock_now();
-    struct source source;
-    if (!source_open(&source, path)) {
-        console_report("%s: cannot open: %s", trace->name, strerror(errno));
-        return false;
-    }
-    progress_start(&trace->progress, &options);
-    bool is_loaded = load_source(trace, &source, &options);
+    const char *cause = refusal(path);
+    if (!cause)
+        cause = load_handle(trace, path, options);
     progress_erase(&trace->progress);
     trace->load_nanoseconds = clock_now() - start;
-    if (source.error)
-        console_report("%s: cannot read: %s", trace->name, strerror(source.error));
-    source_close(&source);
-    return is_loaded;
+    if (cause)
+        console_report("%s: %s", trace->name, cause);
+    return !cause;
 }
 
 /* `names` may be NULL. They come before the warnings, because a mapping can add one. */

@@ -32,7 +32,7 @@ int main(int argc, char **argv)
         heapsql_status status = find_loss(h, argv[1]);
         if (status == HEAPSQL_DONE)
             printf("%lld\n", (long long)size);
-        else if (status != HEAPSQL_ROW && status != HEAPSQL_FORMAT && status != HEAPSQL_ARCHIVE)
+        else if (status != HEAPSQL_ROW && status != HEAPSQL_FORMAT)
             fprintf(stderr, "at %lld bytes: %s\n", (long long)size, heapsql_message(h));
         heapsql_close(h);
     }

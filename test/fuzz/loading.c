@@ -39,7 +39,7 @@ static const char *const stack_queries[] = {
 static bool is_wanted(struct hs_bytes input, const char *const *trace_types)
 {
     struct hs_format format = hs_sniff(hs_head(input, HS_SNIFF_SIZE));
-    const char *type = format.kind >= HS_FORMAT_PERFETTO ? format.name : "";
+    const char *type = format.kind == HS_FORMAT_TRACE ? format.name : "";
     while (*trace_types && strcmp(*trace_types, type) != 0)
         trace_types++;
     return *trace_types;

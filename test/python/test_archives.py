@@ -1,22 +1,42 @@
-"""A damaged archive never loads as whole."""
+"""Archives load from every kind of source, and a damaged one never loads as whole."""
+import io
+
 from support import ShellTest
-from support.archives import MEMBERS, broken_structures, flipped, unread_members, wrong_checksums, zip_of
+from support.archives import (MEMBERS, broken_structures, tar_of, unread_members, wrong_checksums, zip_of)
 from support.in_process import heapsql
 
+TOTALS = "SELECT (SELECT sum(self_size) FROM heap_graph_object), (SELECT sum(value) FROM aggregate_sample)"
 
-class Damage(ShellTest):
-    def test_an_archive_that_does_not_unpack_is_refused(self):
-        for kind, data in {**wrong_checksums(), **broken_structures()}.items():
-            with self.subTest(kind), self.assertRaisesRegex(heapsql.FormatError, "cannot be unpacked"):
-                heapsql.load(data)
 
-    def test_a_zip_with_a_damaged_list_is_refused(self):
-        data = zip_of(MEMBERS)
-        comment_size, list_offset = data.index(b"PK\1\2") + 33, len(data) - 3
-        for at in comment_size, list_offset:
-            self.assertRaisesRegex(heapsql.FormatError, "cannot be unpacked", heapsql.load, flipped(data, at))
+class Trickle(io.RawIOBase):
+    """Like a pipe: it cannot seek, and gives a few bytes at a time."""
 
-    def test_a_skipped_member_is_damage(self):
-        for name, data in unread_members().items():
-            with self.subTest(name), self.assertWarns(Warning), heapsql.load(data) as trace:
-                self.assertIn("archive_member_skipped", str(trace.damage))
+    def __init__(self, data, size):
+        self.data, self.size = io.BytesIO(data), size
+
+    def read(self, _=-1):
+        return self.data.read(self.size)
+
+
+class Archives(ShellTest):
+    def test_every_source_and_every_size_of_piece(self):
+        for kind, data in {"zip": zip_of(MEMBERS), **{packing: tar_of(MEMBERS, packing)
+                                                      for packing in ("", "gz", "bz2", "xz")}}.items():
+            for source in data, self.folder / self.write("archive", data), Trickle(data, 7), Trickle(data, 70001):
+                with self.subTest(kind), heapsql.load(source) as trace:
+                    self.assertEqual((list(trace.query(TOTALS)), trace.damage), ([(48, 1111111)], ()))
+
+    def test_a_mapping_in_text_form_applies(self):
+        with heapsql.load(MEMBERS["trace"]) as trace:
+            (name,), = trace.query("SELECT name FROM heap_graph_class LIMIT 1")
+        with heapsql.load(zip_of({"mapping.txt": f"app.Cache -> {name}:\n", **MEMBERS})) as trace:
+            self.assertEqual(list(trace.query("SELECT deobfuscated_name FROM heap_graph_class LIMIT 1")),
+                             [("app.Cache",)])
+
+    def test_what_is_lost_is_damage(self):
+        for kind, data in {**wrong_checksums(), **broken_structures(), **unread_members()}.items():
+            with self.subTest(kind), self.assertWarns(heapsql.DamageWarning), heapsql.load(data) as trace:
+                self.assertRegex(str(trace.damage), "archive_member_skipped|wrong_checksum")
+
+    def test_an_archive_without_a_trace_is_refused(self):
+        self.assertRaisesRegex(heapsql.FormatError, "holds no trace", heapsql.load, zip_of({".hidden": b"x"}))

@@ -90,6 +90,6 @@ def broken_structures():
 
 def unread_members():
     return {name: tar_of({**MEMBERS, name: data}) for name, data in {
-        ".cache/trace": heap_dump(), "inner": zip_of(MEMBERS), "packed": lzma.compress(heap_dump()),
+        ".cache/trace": heap_dump(), "inner": zip_of(MEMBERS), "packed": b"7z\xbc\xaf\x27\x1c",
         "flight": b"FLR\0\0\2", "wrong start": flipped(heap_dump(), 0) + bytes(9), "empty.hprof": b"",
     }.items()}

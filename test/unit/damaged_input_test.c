@@ -154,8 +154,6 @@ TEST(foreign_input_is_named)
     assert_refused(
         compress_bytes(HS_CODEC_ZSTD, hs_text("SELECT 1;\n"), 100), HEAPSQL_FORMAT,
         "the compressed data is not a Perfetto trace, HPROF dump, pprof profile or collapsed stacks");
-    assert_refused(hs_text("PK\x03\x04 and so on"), HEAPSQL_ARCHIVE,
-                   "this is a zip archive, which only the heapsql program reads, and not inside another");
 }
 
 TEST(empty_input_is_refused)

@@ -113,11 +113,14 @@ TEST(a_foreign_file_is_skipped_unless_all_are)
     heapsql_close(h);
 }
 
-TEST(an_archive_is_left_to_the_caller)
+TEST(an_archive_among_several_files_is_lost)
 {
     heapsql *h = open_handle(0);
-    assert_int_equal(try_load(h, hs_text("PK\x03\x04")), HEAPSQL_ARCHIVE);
-    assert_non_null(strstr(heapsql_message(h), "a zip archive, which only the heapsql program reads"));
+    add_file(h, "zip", hs_text("PK\x03\x04"));
+    add_file(h, "trace", hs_text(READING("\x0a", "\x81")));
+    assert_ok(heapsql_finish(h));
+    assert_string_equal(dump_problems(h), "'archive_member_skipped'|1\n");
+    assert_int_equal(heapsql_input_packing(h), HEAPSQL_PLAIN);
     heapsql_close(h);
 }
 
@@ -151,7 +154,7 @@ int main(void)
         CASE(a_cut_trace_needs_no_sequence_ids),
         CASE(a_warning_from_the_replay_names_its_file),
         CASE(a_foreign_file_is_skipped_unless_all_are),
-        CASE(an_archive_is_left_to_the_caller),
+        CASE(an_archive_among_several_files_is_lost),
         CASE(the_number_of_files_is_limited),
         CASE(bad_arguments_are_misuse),
     };

@@ -1,5 +1,7 @@
 /* pprof profiles, and text profiles in the forms that a diff test cannot hold. */
-#include "importers/profiles/profiles.h"
+#include "importers/collapsed/collapsed.h"
+#include "importers/heap_text/heap_text.h"
+#include "importers/pprof/pprof.h"
 #include "proto_writer.h"
 #include "queries.h"
 #include "random.h"

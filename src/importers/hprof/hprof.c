@@ -1,4 +1,11 @@
+#include "importers/file.h"
 #include "importers/hprof/state.h"
+
+struct hs_hprof_input {
+    int fd; /* A regular file. The store takes its own descriptor, to read values from later. */
+    uint64_t start, size;
+    enum hs_jvm_references references;
+};
 
 enum { PASSES = 3, MOST_TABLE_BYTES_PER_OBJECT = 32 };
 
@@ -94,7 +101,7 @@ static hs_status import_section(struct importer *importer, struct hs_section *se
     return HS_OK;
 }
 
-hs_status hs_hprof_import(struct hs_trackers *trackers, struct hs_hprof_input input)
+static hs_status import_input(struct hs_trackers *trackers, struct hs_hprof_input input)
 {
     struct hs_env *env = trackers->pool.env;
     struct importer importer = {
@@ -118,4 +125,18 @@ hs_status hs_hprof_import(struct hs_trackers *trackers, struct hs_hprof_input in
         return hs_fail(env, HS_FORMAT,
                        "the HPROF file ends before any heap record; the dump was probably interrupted");
     return HS_OK;
+}
+
+bool hs_looks_like_hprof(struct hs_bytes start)
+{
+    return hs_starts_with(start, "JAVA PROFILE");
+}
+
+hs_status hs_import_hprof(struct hs_file *file)
+{
+    struct hs_content *content = &file->content;
+    HS_TRY(hs_content_move_to_file(content));
+    struct hs_hprof_input input = {content->fd, content->start, content->size,
+                                   file->importers->jvm_references};
+    return import_input(file->importers->trackers, input);
 }

@@ -2,8 +2,15 @@
 #ifndef HS_IMPORTERS_PERFETTO_PERFETTO_H
 #define HS_IMPORTERS_PERFETTO_PERFETTO_H
 
+#include "importers/format.h"
 #include "importers/spool.h"
-#include "trackers/trackers.h"
+
+/* The steps for the table of importers. */
+bool hs_looks_like_perfetto(struct hs_bytes start);
+bool hs_looks_like_symbol_packets(struct hs_bytes start);
+hs_status hs_begin_perfetto(struct hs_file *file);
+hs_status hs_feed_perfetto(struct hs_file *file, struct hs_bytes bytes);
+hs_status hs_end_perfetto(struct hs_file *file);
 
 struct hs_perfetto;
 

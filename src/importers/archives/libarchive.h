@@ -1,10 +1,9 @@
 /* The calls of libarchive that reading needs. It is loaded only when an archive is met: with the libraries
  * that it needs, linking it would add two milliseconds to every run. */
-#ifndef SHELL_LIBARCHIVE_H
-#define SHELL_LIBARCHIVE_H
+#ifndef HS_IMPORTERS_ARCHIVES_LIBARCHIVE_H
+#define HS_IMPORTERS_ARCHIVES_LIBARCHIVE_H
 
 #include "base/shared_library.h"
-#include "shell/members.h"
 
 #include <archive.h>
 #include <archive_entry.h>
@@ -16,6 +15,7 @@
     X(archive_entry_size)                                                                                    \
     X(archive_errno)                                                                                         \
     X(archive_error_string)                                                                                  \
+    X(archive_filter_code)                                                                                   \
     X(archive_format)                                                                                        \
     X(archive_read_data_block)                                                                               \
     X(archive_read_free)                                                                                     \
@@ -26,17 +26,10 @@
     X(archive_read_support_filter_bzip2)                                                                     \
     X(archive_read_support_filter_lz4)                                                                       \
     X(archive_read_support_filter_xz)                                                                        \
-    X(archive_read_support_filter_zstd)                                                                      \
     X(archive_read_support_format_raw)                                                                       \
     X(archive_read_support_format_tar)                                                                       \
     X(archive_read_support_format_zip_streamable)
 
-HS_SHARED_LIBRARY(libarchive, LIBARCHIVE_FILE, LIBARCHIVE_FUNCTIONS)
-
-static inline const char *libarchive_trouble(const struct libarchive *call, struct archive *archive)
-{
-    const char *why = call->archive_error_string(archive);
-    return why ? why : "no cause given";
-}
+HS_SHARED_LIBRARY(libarchive, HS_LIBARCHIVE_FILE, LIBARCHIVE_FUNCTIONS)
 
 #endif

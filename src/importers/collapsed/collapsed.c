@@ -4,7 +4,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "importers/profiles/profiles.h"
+#include "importers/collapsed/collapsed.h"
 #include "importers/profiles/samples.h"
 #include "importers/profiles/text_file.h"
 
@@ -12,10 +12,9 @@ enum { LONGEST_COUNT = 63 };
 
 struct collapsed {
     struct hs_trackers *trackers;
-    struct hs_pool *pool;
     locale_t c_locale; /* The caller's own may have a decimal comma. */
     uint32_t mapping;
-    struct hs_lines lines;
+    struct hs_text_file lines;
 };
 
 static bool take_digits(struct hs_bytes *text)
@@ -90,10 +89,10 @@ static struct hs_bytes take_frame(struct hs_bytes *stack)
 
 /* difffolded.pl writes two counts on each line. Some profilers end every name with a line number, which
  * looks the same but shows in the outer frames too. */
-static bool is_differential(struct hs_lines lines)
+static bool is_differential(struct hs_text_file lines)
 {
     size_t stacks = 0;
-    for (struct hs_bytes line; hs_next_content(&lines, &line);) {
+    for (struct hs_bytes line; hs_read_text_content(&lines, &line);) {
         if (!take_count(&line))
             continue;
         if (!take_count(&line))
@@ -145,19 +144,19 @@ static hs_status read_line(struct collapsed *collapsed, struct hs_bytes line)
     return HS_PUSH(&store->pool, &store->aggregates.samples, sample);
 }
 
-static bool has_stack(struct hs_lines lines)
+static bool has_stack(struct hs_text_file lines)
 {
-    for (struct hs_bytes line; hs_next_content(&lines, &line);)
+    for (struct hs_bytes line; hs_read_text_content(&lines, &line);)
         if (take_count(&line))
             return true;
     return false;
 }
 
-static hs_status import(struct collapsed *collapsed, struct hs_bytes file)
+static hs_status import(struct collapsed *collapsed, struct hs_file *file)
 {
     struct hs_store *store = collapsed->trackers->store;
     struct hs_env *env = store->pool.env;
-    HS_TRY(hs_open_lines(store, collapsed->pool, file, &collapsed->lines));
+    HS_TRY(hs_open_text_file(file, &collapsed->lines));
     if (!has_stack(collapsed->lines))
         return hs_fail(
             env, HS_FORMAT,
@@ -170,21 +169,19 @@ static hs_status import(struct collapsed *collapsed, struct hs_bytes file)
     HS_TRY(hs_add_unnamed_idle_task(&collapsed->trackers->processes));
     HS_TRY(hs_add_aggregate_profile(store, "collapsed_stack", hs_text("samples"), hs_text("count")));
     HS_TRY(hs_add_synthetic_mapping(store, "[collapsed_stack]", &collapsed->mapping));
-    for (struct hs_bytes line; hs_next_content(&collapsed->lines, &line);) {
+    for (struct hs_bytes line; hs_read_text_content(&collapsed->lines, &line);) {
         HS_TRY(hs_check_cancelled(env));
         HS_TRY(read_line(collapsed, line));
     }
     return HS_OK;
 }
 
-hs_status hs_import_collapsed_stacks(struct hs_trackers *trackers, struct hs_bytes file)
+hs_status hs_import_collapsed_stacks(struct hs_file *file)
 {
-    struct hs_pool pool = hs_pool_new(trackers->pool.env);
-    struct collapsed collapsed = {trackers, &pool, newlocale(LC_ALL_MASK, "C", (locale_t)0)};
+    struct collapsed collapsed = {file->importers->trackers, newlocale(LC_ALL_MASK, "C", (locale_t)0)};
     if (!collapsed.c_locale)
         return HS_NOMEM;
     hs_status status = import(&collapsed, file);
     freelocale(collapsed.c_locale);
-    hs_pool_clear(&pool);
     return status;
 }

@@ -6,22 +6,23 @@
  *   ---
  *   --- heap                 the profile follows
  */
-#ifndef HS_IMPORTERS_PROFILES_SYMBOL_SECTION_H
-#define HS_IMPORTERS_PROFILES_SYMBOL_SECTION_H
+#ifndef HS_IMPORTERS_HEAP_TEXT_SYMBOL_SECTION_H
+#define HS_IMPORTERS_HEAP_TEXT_SYMBOL_SECTION_H
 
-#include "base/lines.h"
 #include "importers/profiles/samples.h"
+#include "importers/profiles/text_file.h"
 
-/* A zeroed section is empty. It borrows the text. */
+/* A zeroed section is empty. */
 struct hs_symbol_section {
     struct hs_id_map places; /* By address. */
     HS_ARRAY(struct hs_bytes) names;
+    struct hs_arena text;
 };
 
 bool hs_starts_symbol_section(struct hs_bytes line);
 
 /* Reads on from the section's first line. *header is the first line of the profile, or empty. */
-hs_status hs_read_symbol_section(struct hs_pool *pool, struct hs_lines *lines,
+hs_status hs_read_symbol_section(struct hs_pool *pool, struct hs_text_file *lines,
                                  struct hs_symbol_section *section, struct hs_bytes *header);
 
 /* The functions at an address of a sample, innermost first. There may be none. */

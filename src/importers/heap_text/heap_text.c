@@ -11,10 +11,10 @@
 #include <inttypes.h>
 #include <math.h>
 
-#include "importers/profiles/memory_map.h"
-#include "importers/profiles/profiles.h"
+#include "importers/heap_text/heap_text.h"
+#include "importers/heap_text/memory_map.h"
+#include "importers/heap_text/symbol_section.h"
 #include "importers/profiles/samples.h"
-#include "importers/profiles/symbol_section.h"
 
 #define HEADER_START "heap profile:"
 
@@ -41,7 +41,7 @@ struct heap_text {
     struct hs_trackers *trackers;
     struct hs_store *store;
     struct hs_pool *pool;
-    struct hs_lines lines;
+    struct hs_text_file lines;
     const struct kind *kind;
     int64_t interval; /* 0 if the file does not say. */
     bool has_allocated;
@@ -53,6 +53,7 @@ struct heap_text {
     hs_string unknown_name, size_label;
     struct hs_sample_writer writer;
     hs_u32_array stack;
+    struct hs_buffer addresses;
 };
 
 bool hs_looks_like_heap_text(struct hs_bytes start)
@@ -104,7 +105,7 @@ static bool parse_header(struct heap_text *heap, struct hs_bytes line)
 static hs_status read_header(struct heap_text *heap)
 {
     struct hs_bytes line = HS_ABSENT;
-    hs_next_content(&heap->lines, &line);
+    hs_read_text_content(&heap->lines, &line);
     if (hs_starts_symbol_section(line)) {
         HS_TRY(hs_read_symbol_section(heap->pool, &heap->lines, &heap->symbols, &line));
         if (!hs_starts_with(line, HEADER_START))
@@ -179,9 +180,9 @@ static hs_status push_symbol(struct heap_text *heap, uint64_t address, struct hs
  * that its binary profile would have. */
 static hs_status read_symbols(struct heap_text *heap)
 {
-    struct hs_lines ahead = heap->lines;
+    struct hs_text_file ahead = heap->lines;
     uint64_t address;
-    for (struct hs_bytes line; hs_next_line(&ahead, &line) && hs_take_literal(&line, "#");) {
+    for (struct hs_bytes line; hs_read_text_line(&ahead, &line) && hs_take_literal(&line, "#");) {
         if (hs_starts_with(hs_trim(line), "0x") && hs_take_hex(&line, &address))
             HS_TRY(push_symbol(heap, address, line));
         heap->lines = ahead;
@@ -214,6 +215,9 @@ static bool is_address_list(struct hs_bytes text)
 static hs_status read_stack(struct heap_text *heap, struct hs_bytes addresses, uint32_t *callsite)
 {
     heap->stack.count = 0;
+    hs_buffer_add(hs_buffer_reset(&heap->addresses), addresses); /* Their line does not outlast the next. */
+    HS_TRY(heap->addresses.status);
+    addresses = hs_buffer_bytes(&heap->addresses);
     HS_TRY(read_symbols(heap));
     if (!heap->stack.count)
         for (uint64_t address; hs_take_hex(&addresses, &address);)
@@ -271,7 +275,7 @@ static hs_status read_sample(struct heap_text *heap, struct hs_bytes line)
 static hs_status read_samples(struct heap_text *heap)
 {
     HS_TRY(hs_read_memory_map(&heap->trackers->stacks, heap->pool, heap->lines, &heap->map));
-    for (struct hs_bytes line; hs_next_content(&heap->lines, &line);) {
+    for (struct hs_bytes line; hs_read_text_content(&heap->lines, &line);) {
         HS_TRY(hs_check_cancelled(heap->pool->env));
         if (hs_starts_memory_map(line))
             return HS_OK;
@@ -282,32 +286,32 @@ static hs_status read_samples(struct heap_text *heap)
         return HS_OK;
     *hs_stat(heap->store, HS_STAT_TRUNCATED_INPUT) = 1;
     return hs_warn(
-        heap->store, HS_STAT_TRUNCATED_INPUT, hs_integer((int64_t)heap->lines.text.size),
+        heap->store, HS_STAT_TRUNCATED_INPUT, hs_integer((int64_t)heap->lines.end),
         "the heap profile ends with its samples %" PRId64 " bytes short of the total in its header", missing);
 }
 
 /* Takes the lines up to the start of the next profile. */
-static struct hs_lines take_profile(struct hs_lines *rest)
+static struct hs_text_file take_profile(struct hs_text_file *rest)
 {
-    struct hs_lines profile = *rest;
-    struct hs_lines ahead = *rest;
+    struct hs_text_file profile = *rest;
+    struct hs_text_file ahead = *rest;
     bool has_header = false;
-    for (struct hs_bytes line; hs_next_line(&ahead, &line); *rest = ahead) {
+    for (struct hs_bytes line; hs_read_text_line(&ahead, &line); *rest = ahead) {
         bool is_header = hs_starts_with(line, HEADER_START);
         if (has_header && (is_header || hs_starts_symbol_section(line))) {
-            profile.text.size = ahead.offset;
+            profile.end = ahead.offset;
             return profile;
         }
         has_header |= is_header;
     }
-    *rest = (struct hs_lines){0};
+    *rest = (struct hs_text_file){0};
     return profile;
 }
 
-static hs_status import(struct heap_text *heap, struct hs_bytes file)
+static hs_status import(struct heap_text *heap, struct hs_file *file)
 {
-    struct hs_lines rest;
-    HS_TRY(hs_open_lines(heap->store, heap->pool, file, &rest));
+    struct hs_text_file rest;
+    HS_TRY(hs_open_text_file(file, &rest));
     HS_TRY(hs_intern_text(heap->store, HS_UNKNOWN_NAME, &heap->unknown_name));
     HS_TRY(hs_intern_text(heap->store, "bytes", &heap->size_label));
     do {
@@ -318,19 +322,18 @@ static hs_status import(struct heap_text *heap, struct hs_bytes file)
         struct hs_cell interval = hs_integer_if(heap->interval > 0, heap->interval);
         HS_TRY(hs_end_samples(
             &heap->writer, (struct hs_profile_dump){.interval = interval, .requested_interval = interval}));
-    } while (rest.text.size);
+    } while (rest.end);
     return HS_OK;
 }
 
-hs_status hs_import_heap_text(struct hs_trackers *trackers, struct hs_bytes file)
+hs_status hs_import_heap_text(struct hs_file *file)
 {
-    struct hs_pool pool = hs_pool_new(trackers->pool.env);
+    struct hs_trackers *trackers = file->importers->trackers;
     struct heap_text heap = {.trackers = trackers,
                              .store = trackers->store,
-                             .pool = &pool,
+                             .pool = &file->pool,
                              .unknown_mapping = HS_NONE,
-                             .writer = hs_sample_writer_new(trackers, &pool)};
-    hs_status status = import(&heap, file);
-    hs_pool_clear(&pool);
-    return status;
+                             .writer = hs_sample_writer_new(trackers, &file->pool),
+                             .addresses = hs_buffer_new(&file->pool)};
+    return import(&heap, file);
 }

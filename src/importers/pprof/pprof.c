@@ -1,9 +1,11 @@
-/* pprof: protobuf Profiles. The records of one come in any order and refer to each other by id, so it is
- * walked once for each kind. Nearly all their fields are plain numbers, which the wire reader gives without
- * decoding a message whole. That also lets a cut file keep its whole records. */
-#include "base/wire.h"
-#include "importers/profiles/joined_pprof.h"
-#include "importers/profiles/profiles.h"
+/* pprof: protobuf Profiles. The records of one come in any order and refer to each other by id, so the
+ * stretch that holds each kind is walked in its turn. Nearly all their fields are plain numbers, which the
+ * wire reader gives without decoding a message whole. That also lets a cut file keep its whole records. */
+#include <inttypes.h>
+
+#include "importers/file.h"
+#include "importers/pprof/joined_pprof.h"
+#include "importers/pprof/pprof.h"
 #include "importers/profiles/samples.h"
 
 enum { ID = 1 }; /* Of a mapping, a location or a function. */
@@ -29,8 +31,10 @@ struct pprof {
     struct hs_trackers *trackers;
     struct hs_store *store;
     struct hs_pool *pool;
-    struct hs_bytes file;
-    struct hs_bytes records; /* Of the current profile. */
+    struct hs_content *file;
+    /* Of the current profile: by field number, from the first record of a kind to its last. */
+    struct hs_pprof_records stretches[HS_PPROF_DEFAULT_TYPE + 1];
+    struct numbers numbers;
     bool ends_with_string, lacks_strings, record_is_damaged;
     hs_string unknown, empty;
     hs_u32_array strings;
@@ -271,8 +275,8 @@ static hs_status read_sample(struct pprof *pprof, struct hs_bytes message)
 static hs_status read_all(struct pprof *pprof, uint32_t number, const char *name,
                           hs_status (*read)(struct pprof *, struct hs_bytes))
 {
-    struct hs_wire wire = hs_wire_open(pprof->records);
-    for (struct hs_wire_field record; hs_wire_seek(&wire, HS_BYTES(number), &record);) {
+    struct hs_pprof_records records = pprof->stretches[number];
+    for (struct hs_wire_field record; hs_seek_record(&records, HS_BYTES(number), &record);) {
         HS_TRY(hs_check_cancelled(pprof->pool->env));
         pprof->record_is_damaged = false;
         HS_TRY(read(pprof, record.bytes));
@@ -280,17 +284,35 @@ static hs_status read_all(struct pprof *pprof, uint32_t number, const char *name
             continue;
         hs_count(pprof->store, HS_STAT_MALFORMED_MESSAGE);
         HS_TRY(hs_warn(pprof->store, HS_STAT_MALFORMED_MESSAGE,
-                       hs_integer(record.bytes.data - pprof->file.data), "the profile holds a damaged %s",
-                       name));
+                       hs_integer((int64_t)(records.next - record.bytes.size)),
+                       "the profile holds a damaged %s", name));
     }
     return HS_OK;
 }
 
-static hs_status read_strings(struct pprof *pprof)
+static void note_record(struct pprof *pprof, const struct hs_wire_field *record,
+                        struct hs_pprof_records place)
 {
-    struct hs_wire wire = hs_wire_open(pprof->records);
-    for (struct hs_wire_field record; hs_wire_next(&wire, &record);) {
+    uint32_t number = record->tag >> 3;
+    if (number >= HS_COUNT(pprof->stretches))
+        return;
+    if (record->tag == HS_VARINT(number))
+        pprof->numbers.of[number] = record->value;
+    else if (pprof->stretches[number].end)
+        pprof->stretches[number].end = place.end;
+    else
+        pprof->stretches[number] = place;
+}
+
+/* Reads the strings and the plain numbers, and finds the stretches of the rest. */
+static hs_status survey(struct pprof *pprof, struct hs_pprof_records records)
+{
+    memset(pprof->stretches, 0, sizeof pprof->stretches);
+    pprof->numbers = (struct numbers){0};
+    uint64_t start = records.next;
+    for (struct hs_wire_field record; hs_next_record(&records, &record); start = records.next) {
         HS_TRY(hs_check_cancelled(pprof->pool->env));
+        note_record(pprof, &record, (struct hs_pprof_records){records.content, start, records.next});
         pprof->ends_with_string = record.tag == HS_BYTES(HS_PPROF_STRING);
         if (!pprof->ends_with_string)
             continue;
@@ -308,8 +330,8 @@ static struct hs_profile_dump describe_dump(struct pprof *pprof, struct numbers 
     int64_t duration = HS_MAX((int64_t)fields.of[HS_PPROF_DURATION_NANOS], 0);
     int64_t period = (int64_t)fields.of[HS_PPROF_PERIOD];
     bool is_in_bytes = true;
-    struct hs_wire wire = hs_wire_open(pprof->records);
-    for (struct hs_wire_field type; hs_wire_seek(&wire, HS_BYTES(HS_PPROF_PERIOD_TYPE), &type);)
+    struct hs_pprof_records records = pprof->stretches[HS_PPROF_PERIOD_TYPE];
+    for (struct hs_wire_field type; hs_seek_record(&records, HS_BYTES(HS_PPROF_PERIOD_TYPE), &type);)
         is_in_bytes = hs_equal(text_or(pprof, read_numbers(pprof, type.bytes).of[TYPE_UNIT], "bytes"),
                                hs_text("bytes"));
     struct hs_cell interval = hs_integer_if(is_in_bytes && period > 0, period);
@@ -317,29 +339,29 @@ static struct hs_profile_dump describe_dump(struct pprof *pprof, struct numbers 
         .start_ts = HS_MAX(ts - duration, 0), .ts = ts, .interval = interval, .requested_interval = interval};
 }
 
-static hs_status read_profile(struct pprof *pprof, struct hs_bytes records)
+static hs_status read_profile(struct pprof *pprof, struct hs_pprof_records records)
 {
-    pprof->records = records;
     pprof->strings.count = pprof->functions.count = 0;
     pprof->lacks_strings = false;
     hs_id_map_clear(pprof->pool, &pprof->function_places);
     hs_id_map_clear(pprof->pool, &pprof->mapping_rows);
     hs_id_map_clear(pprof->pool, &pprof->frame_rows);
-    HS_TRY(read_strings(pprof));
+    HS_TRY(survey(pprof, records));
     if (!pprof->strings.count)
         return HS_OK;
     HS_TRY(read_all(pprof, HS_PPROF_FUNCTION, "function", read_function));
     HS_TRY(read_all(pprof, HS_PPROF_MAPPING, "mapping", read_mapping));
     HS_TRY(read_all(pprof, HS_PPROF_LOCATION, "location", read_location));
     HS_TRY(read_all(pprof, HS_PPROF_SAMPLE_TYPE, "sample type", read_sample_type));
-    struct numbers fields = read_numbers(pprof, records);
+    struct numbers fields = pprof->numbers;
     HS_TRY(hs_begin_samples(&pprof->writer, text_or(pprof, fields.of[HS_PPROF_DEFAULT_TYPE], "")));
     HS_TRY(read_all(pprof, HS_PPROF_SAMPLE, "sample", read_sample));
     return hs_end_samples(&pprof->writer, describe_dump(pprof, fields));
 }
 
-static hs_status import(struct pprof *pprof, struct hs_bytes file)
+static hs_status import(struct pprof *pprof)
 {
+    struct hs_content *file = pprof->file;
     struct hs_pprof_parts parts = {0};
     HS_TRY(hs_split_pprof(pprof->pool, file, &parts));
     HS_TRY(hs_intern_text(pprof->store, HS_UNKNOWN_NAME, &pprof->unknown));
@@ -350,15 +372,16 @@ static hs_status import(struct pprof *pprof, struct hs_bytes file)
         /* A cut between two strings breaks no record, but leaves names missing. */
         has_all_names &= pprof->strings.count && !(pprof->ends_with_string && pprof->lacks_strings);
     }
-    size_t end = parts.end;
-    if (end == file.size && has_all_names)
+    uint64_t end = parts.end;
+    if (end == file->size && has_all_names)
         return HS_OK;
     struct hs_wire_field unused;
-    bool is_cut = end == file.size || is_cut_field(hs_skip(file, end), &unused);
+    bool is_cut =
+        end == file->size || is_cut_field(hs_content_at(file, end, HS_LONGEST_RECORD_HEADER), &unused);
     const char *fault = is_cut ? "cut off" : "damaged";
     if (!pprof->sample_count)
-        return hs_fail(pprof->pool->env, HS_FORMAT, "the pprof profile is %s at byte %zu, before %s", fault,
-                       end,
+        return hs_fail(pprof->pool->env, HS_FORMAT, "the pprof profile is %s at byte %" PRIu64 ", before %s",
+                       fault, end,
                        pprof->strings.count ? "its samples" : "the string table that names all it holds");
     enum hs_stat stat = is_cut ? HS_STAT_TRUNCATED_INPUT : HS_STAT_DAMAGED_INPUT;
     *hs_stat(pprof->store, stat) = is_cut ? 1 : *hs_stat(pprof->store, stat) + 1;
@@ -366,15 +389,13 @@ static hs_status import(struct pprof *pprof, struct hs_bytes file)
                    "the pprof profile is %s; the records before that are kept", fault);
 }
 
-hs_status hs_import_pprof(struct hs_trackers *trackers, struct hs_bytes file)
+hs_status hs_import_pprof(struct hs_file *file)
 {
-    struct hs_pool pool = hs_pool_new(trackers->pool.env);
+    struct hs_trackers *trackers = file->importers->trackers;
     struct pprof pprof = {.trackers = trackers,
                           .store = trackers->store,
-                          .pool = &pool,
-                          .file = file,
-                          .writer = hs_sample_writer_new(trackers, &pool)};
-    hs_status status = import(&pprof, file);
-    hs_pool_clear(&pool);
-    return status;
+                          .pool = &file->pool,
+                          .file = &file->content,
+                          .writer = hs_sample_writer_new(trackers, &file->pool)};
+    return import(&pprof);
 }

@@ -1,9 +1,9 @@
 /* Finds the profiles of a pprof file. A program that writes profile after profile to one open file leaves
  * nothing between them, and each numbers its strings, functions and locations afresh. */
-#ifndef HS_IMPORTERS_PROFILES_JOINED_PPROF_H
-#define HS_IMPORTERS_PROFILES_JOINED_PPROF_H
+#ifndef HS_IMPORTERS_PPROF_JOINED_PPROF_H
+#define HS_IMPORTERS_PPROF_JOINED_PPROF_H
 
-#include "tables/store.h"
+#include "importers/pprof/records.h"
 
 /* The fields of a Profile. */
 enum {
@@ -22,15 +22,15 @@ enum {
 };
 
 struct hs_pprof_part {
-    struct hs_bytes records; /* Whole ones only. */
-    int64_t time;            /* 0 if it has none. */
+    struct hs_pprof_records records; /* Whole ones only. */
+    int64_t time;                    /* 0 if it has none, or is the only one. */
 };
 
 struct hs_pprof_parts {
     HS_ARRAY(struct hs_pprof_part) list; /* At least one. By time if all have one, and else as in the file. */
-    size_t end;                          /* Of the file's whole records. */
+    uint64_t end;                        /* Of the file's whole records. */
 };
 
-hs_status hs_split_pprof(struct hs_pool *pool, struct hs_bytes file, struct hs_pprof_parts *parts);
+hs_status hs_split_pprof(struct hs_pool *pool, struct hs_content *file, struct hs_pprof_parts *parts);
 
 #endif

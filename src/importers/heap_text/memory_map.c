@@ -1,4 +1,4 @@
-#include "importers/profiles/memory_map.h"
+#include "importers/heap_text/memory_map.h"
 
 #include "base/sort.h"
 #include "importers/profiles/samples.h"
@@ -96,7 +96,7 @@ static hs_status add_entry(struct reader *reader, const struct entry *entry)
     return HS_PUSH(reader->pool, &reader->map->rows, row);
 }
 
-static hs_status read_line(struct reader *reader, const struct hs_lines *lines, struct hs_bytes line)
+static hs_status read_line(struct reader *reader, const struct hs_text_file *lines, struct hs_bytes line)
 {
     struct entry entry;
     if (parse_entry(line, &entry))
@@ -109,12 +109,12 @@ static hs_status read_line(struct reader *reader, const struct hs_lines *lines, 
     return hs_intern(reader->tracker->store, value, prefix);
 }
 
-hs_status hs_read_memory_map(struct hs_stack_tracker *tracker, struct hs_pool *pool, struct hs_lines lines,
-                             struct hs_memory_map *map)
+hs_status hs_read_memory_map(struct hs_stack_tracker *tracker, struct hs_pool *pool,
+                             struct hs_text_file lines, struct hs_memory_map *map)
 {
     struct reader reader = {.tracker = tracker, .pool = pool, .map = map, .path = hs_buffer_new(pool)};
     bool has_started = false;
-    for (struct hs_bytes line; hs_next_content(&lines, &line);) {
+    for (struct hs_bytes line; hs_read_text_content(&lines, &line);) {
         HS_TRY(hs_check_cancelled(pool->env));
         if (hs_starts_memory_map(line))
             has_started = true;

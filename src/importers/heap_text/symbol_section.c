@@ -1,23 +1,26 @@
-#include "importers/profiles/symbol_section.h"
+#include "importers/heap_text/symbol_section.h"
 
 bool hs_starts_symbol_section(struct hs_bytes line)
 {
     return hs_take_literal(&line, "---") && hs_equal(hs_trim(line), hs_text("symbol"));
 }
 
-hs_status hs_read_symbol_section(struct hs_pool *pool, struct hs_lines *lines,
+hs_status hs_read_symbol_section(struct hs_pool *pool, struct hs_text_file *lines,
                                  struct hs_symbol_section *section, struct hs_bytes *header)
 {
     hs_id_map_clear(pool, &section->places);
     section->names.count = 0;
-    for (struct hs_bytes line; hs_next_content(lines, &line) && !hs_starts_with(line, "---");) {
+    hs_arena_reset(pool, &section->text);
+    for (struct hs_bytes line; hs_read_text_content(lines, &line) && !hs_starts_with(line, "---");) {
         uint64_t address;
         if (!hs_starts_with(line, "0x") || !hs_take_hex(&line, &address))
             continue;
         HS_TRY(hs_id_map_put(pool, &section->places, address, section->names.count));
-        HS_TRY(HS_PUSH(pool, &section->names, hs_trim(line)));
+        struct hs_bytes names = hs_trim(line);
+        names.data = hs_arena_copy(pool, &section->text, names);
+        HS_TRY(names.data ? HS_PUSH(pool, &section->names, names) : HS_NOMEM);
     }
-    while (hs_next_content(lines, header))
+    while (hs_read_text_content(lines, header))
         if (!hs_starts_with(*header, "---"))
             return HS_OK;
     *header = HS_ABSENT;
