@@ -40,7 +40,7 @@ SUPPORT_SOURCES := $(filter-out $(UNIT_SOURCES),$(wildcard test/unit/*.c))
 objects = $(patsubst %.c,$(BUILD)/%.o,$(1))
 PROGRAM_MESSAGES := $(filter %/rpc.pb-c.o,$(GENERATED:.c=.o))
 LIBRARY_OBJECTS := $(call objects,$(LIBRARY_SOURCES)) $(filter-out $(PROGRAM_MESSAGES),$(GENERATED:.c=.o)) \
-	$(BUILD)/generated/modules.o $(BUILD)/generated/page_texts.o
+	$(BUILD)/generated/modules.o $(BUILD)/generated/page_texts.o $(BUILD)/generated/report_sql.o
 PROGRAM_OBJECTS := $(call objects,$(PROGRAM_SOURCES)) $(PROGRAM_MESSAGES)
 UNIT_TESTS := $(UNIT_SOURCES:%.c=$(BUILD)/%)
 

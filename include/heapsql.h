@@ -33,6 +33,7 @@ typedef enum {
     HEAPSQL_CANCELLED = 6, /* heapsql_cancel stopped the call. */
     HEAPSQL_LIMIT = 7,     /* The input is past one of the limits in docs/limits.md. */
     HEAPSQL_ARCHIVE = 8,   /* It takes libarchive to unpack the input, and that cannot be loaded. */
+    HEAPSQL_NOT_FOUND = 9, /* The trace has no such heap, class or dump as a report asks about. */
     HEAPSQL_ROW = 100,     /* Not a failure: heapsql_step has a row. */
     HEAPSQL_DONE = 101     /* Not a failure: there are no more rows, or no more statements. */
 } heapsql_status;

@@ -35,6 +35,6 @@ extern const struct hs_table_function hs_root_path_function, hs_class_paths_func
     hs_accumulations_function, hs_heap_stack_tree_function, hs_aggregate_stack_tree_function,
     hs_retained_set_function;
 
-extern const struct hs_table_function hs_holder_tree_function;
+extern const struct hs_table_function hs_holder_tree_function, hs_path_steps_function;
 
 #endif

@@ -293,12 +293,16 @@ static hs_status start(struct builder *builder, int64_t upid, int64_t ts)
     return HS_OK;
 }
 
-static hs_status build_tree(struct hs_derivation call, const struct hs_argument *arguments, void *rows)
+struct tree {
+    int64_t upid, ts;
+    node_array nodes;
+};
+
+static hs_status build_tree(struct hs_derivation call, void *result)
 {
-    if (!arguments[0].integer.present || !arguments[1].integer.present)
-        return HS_OK;
-    struct builder builder = {.call = call, .graph = &call.store->graph, .nodes = rows};
-    HS_TRY(start(&builder, arguments[0].integer.value, arguments[1].integer.value));
+    struct tree *built = result;
+    struct builder builder = {.call = call, .graph = &call.store->graph, .nodes = &built->nodes};
+    HS_TRY(start(&builder, built->upid, built->ts));
     HS_TRY(find_lone_classes(&builder));
     HS_TRY(move_locals(&builder));
     const struct hs_dominator_tree *tree = &builder.retained->tree;
@@ -317,6 +321,39 @@ static hs_status build_tree(struct hs_derivation call, const struct hs_argument 
         hs_accumulate(&builder.nodes->at[node->parent].cumulative_size, node->cumulative_size);
     }
     return HS_OK;
+}
+
+/* A comparison asks for each of its two trees more than once. */
+struct recent_trees {
+    struct tree trees[2];
+    unsigned oldest;
+};
+
+static hs_status start_empty(struct hs_derivation derivation, void *result)
+{
+    (void)derivation, (void)result;
+    return HS_OK;
+}
+
+static hs_status find_tree(struct hs_derivation call, const struct hs_argument *arguments, void *rows)
+{
+    static const struct hs_derived_kind kind = {sizeof(struct recent_trees), start_empty,
+                                                "recent holder trees", HS_PER_SESSION};
+    if (!arguments[0].integer.present || !arguments[1].integer.present)
+        return HS_OK;
+    struct recent_trees *recent;
+    HS_TRY(hs_derive(call.store, &kind, &recent));
+    struct tree tree = {arguments[0].integer.value, arguments[1].integer.value};
+    for (size_t i = 0; i < HS_COUNT(recent->trees); i++)
+        if (recent->trees[i].upid == tree.upid && recent->trees[i].ts == tree.ts)
+            tree = recent->trees[i];
+    if (!tree.nodes.count) {
+        HS_TRY(hs_compute(call.store, &call.store->pool, build_tree, &tree));
+        hs_free(&call.store->pool, recent->trees[recent->oldest].nodes.at);
+        recent->trees[recent->oldest] = tree;
+        recent->oldest = !recent->oldest;
+    }
+    return HS_APPEND(call.kept, (node_array *)rows, tree.nodes.at, tree.nodes.count);
 }
 
 static const struct hs_column columns[] = {
@@ -344,5 +381,5 @@ const struct hs_table_function hs_holder_tree_function = {
      "loaded once is at the top, with what its static fields hold.",
      HS_RESULT_ROWS(struct node), HS_COLUMNS(columns)},
     .argument_count = 2,
-    .run = build_tree,
+    .run = find_tree,
 };

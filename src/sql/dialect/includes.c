@@ -1,6 +1,6 @@
 /* INCLUDE PERFETTO MODULE. */
 #include "sql/dialect/absent.h"
-#include "sql/dialect/packages.h"
+#include "sql/dialect/attached_modules.h"
 #include "sql/script.h"
 
 static hs_status run_module(struct hs_statement *statement, struct hs_module *module)
@@ -52,8 +52,12 @@ static hs_status include_all(struct hs_statement *statement, struct hs_bytes key
     bool has_match = false;
     for (uint32_t i = 0; i < modules->values.count; i++) {
         struct hs_module *module = modules->values.at[i];
-        if (!module || (prefix.size && !hs_is_under(hs_text(module->key), prefix)))
+        /* Our own modules compute as they are included, which a script written for Perfetto does not expect.
+         */
+        if (!module || (prefix.size ? !hs_is_under(hs_text(module->key), prefix)
+                                    : strcmp(module->package->name, HS_OWN_PACKAGE) == 0))
             continue;
+        HS_TRY(hs_find_sql_module(statement->dialect, &statement->pool, hs_text(module->key), &module));
         has_match = true;
         if (module->state != HS_MODULE_RUNNING) /* A module may include all its siblings. */
             HS_TRY(include(statement, module));
@@ -95,6 +99,7 @@ hs_status hs_include_module(struct hs_statement *statement)
     struct hs_bytes key = hs_buffer_bytes(&buffer);
     if (hs_ends_with(key, "*"))
         return include_all(statement, key);
-    struct hs_module *module = hs_registry_get(&statement->dialect->modules, key);
+    struct hs_module *module;
+    HS_TRY(hs_find_sql_module(statement->dialect, &statement->pool, key, &module));
     return module ? include(statement, module) : refuse_key(statement, key);
 }

@@ -1,0 +1,2 @@
+INCLUDE PERFETTO MODULE heapsql.sites;
+INCLUDE PERFETTO MODULE heapsql.notes;

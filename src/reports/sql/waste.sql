@@ -1,0 +1,1 @@
+SELECT * FROM heap_graph_waste(:dump, :limit, :show_values);

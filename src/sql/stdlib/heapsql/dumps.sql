@@ -1,0 +1,102 @@
+INCLUDE PERFETTO MODULE heapsql.words;
+
+-- Every dump of every heap. A profile that does not measure a heap counts as one dump of its own.
+CREATE PERFETTO TABLE heap_dump AS
+WITH
+  graph AS (
+    SELECT upid, graph_sample_ts AS ts, _report_sum!(reachable_size + reachable_native_size) AS size,
+      sum(reachable_count) AS count, _report_sum!(self_size + native_size) AS total_size,
+      sum(object_count) AS total_count
+    FROM heap_graph_retained_class GROUP BY 1, 2
+  ),
+  profile AS (
+    SELECT * FROM heap_profile_total JOIN (
+      SELECT upid, heap_name, ts, min(is_peak) AS is_added, min(has_frees) AS has_frees
+      FROM heap_profile_sampling GROUP BY 1, 2, 3
+    ) USING (upid, heap_name, ts)
+  ),
+  samples AS (
+    SELECT p.id, sample_type_type AS name, sample_type_unit AS unit, _report_sum!(round(value)) AS size
+    FROM aggregate_profile AS p LEFT JOIN aggregate_sample ON aggregate_profile_id = p.id
+    WHERE NOT EXISTS (SELECT 1 FROM heap_profile_allocation) OR sample_type_unit = 'nanoseconds'
+    GROUP BY p.id HAVING count(value) OR scope = 'collapsed_stack_file' -- Whose counts may all be 0.
+  ),
+  dump(kind, upid, heap, ts, unit, size, count, total_size, total_count, profile_id, is_live, is_added) AS (
+    SELECT 'graph', upid, 'java', ts, 'bytes', size, count, total_size, total_count, NULL, 1, 0 FROM graph
+    UNION ALL
+    SELECT 'profile', upid, heap_name, ts, 'bytes', unreleased_size, unreleased_count, total_size, total_count, NULL,
+      has_frees, is_added
+    FROM profile
+    UNION ALL
+    SELECT 'samples', NULL, name, 0, unit, size, NULL, size, NULL, id, 0, 0 FROM samples
+  ),
+  numbered AS (
+    SELECT row_number() OVER (ORDER BY upid, kind, heap, profile_id, ts) AS id,
+      dense_rank() OVER (ORDER BY upid, kind, heap, profile_id) AS heap_id,
+      process.name AS process_name, process.pid, dump.*,
+      kind <> 'profile' OR max(size <> 0 OR total_size <> 0) OVER heap AS has_bytes,
+      -- The dumps that the recorder adds at peaks have no number.
+      iif(is_added, NULL, sum(NOT is_added) OVER in_order) AS dump, sum(NOT is_added) OVER heap AS dump_count,
+      sum(NOT is_added) OVER in_order - (NOT is_added) AS dumps_before,
+      row_number() OVER (heap ORDER BY size DESC, is_added, ts DESC) = 1 AS is_peak, max(size) OVER heap AS peak_size,
+      first_value(size) OVER (heap ORDER BY is_added, ts DESC) AS last_size,
+      round((ts - first_value(ts) OVER (heap ORDER BY is_added, ts)) / 1e9, 3) AS seconds
+    FROM dump LEFT JOIN process AS process USING (upid)
+    WINDOW heap AS (PARTITION BY upid, kind, heap, profile_id), in_order AS (heap ORDER BY ts)
+  ),
+  named AS (
+    SELECT *,
+      CASE
+        WHEN kind = 'graph' THEN 'Java heap'
+        WHEN kind = 'samples' THEN 'Profile ' || heap
+        WHEN heap = 'unknown' THEN 'Heap profile'
+        ELSE 'Heap ' || heap
+      END AS subject,
+      CASE
+        WHEN is_added THEN iif(is_peak, 'its peak', 'an earlier peak')
+        ELSE printf('dump %d of %d', dump, dump_count) || iif(is_peak AND dump < dump_count, ' (its peak)', '')
+      END AS moment
+    FROM numbered
+  )
+SELECT *, concat_ws(' of ', subject, _report_process(process_name, pid)) AS name FROM named ORDER BY id;
+
+-- What a dump holds, in a sentence or two.
+CREATE PERFETTO FUNCTION heap_dump_summary(dump_id LONG) RETURNS STRING AS
+SELECT
+  CASE
+    WHEN kind = 'samples' THEN 'The samples add up to ' || _report_amount(size, unit) || '. The profile does not say that they are'
+      || ' live memory, so it shows what is costly but not what leaks.'
+    WHEN kind = 'graph' THEN
+      _report_bytes(size) || ' in ' || _report_counted(count, 'reachable object') || (
+        SELECT iif(total(reachable_native_size) > 0,
+          ', of which ' || _report_bytes(total(reachable_native_size)) || ' is native memory that they own', '')
+        FROM heap_graph_retained_class WHERE upid = d.upid AND graph_sample_ts = d.ts
+      ) || iif(total_size > size, '. Another ' || _report_bytes(total_size - size) || ' is garbage.', '.')
+    WHEN NOT is_live THEN
+      _report_bytes(total_size) || ' allocated' || iif(total_count IS NULL, '', ' in ' || _report_counted(total_count, 'allocation'))
+      || '. The profile does not say how much of that has been freed.'
+    ELSE
+      _report_bytes(size) || ' live' || iif(count IS NULL, '', ' in ' || _report_counted(count, 'allocation')) || ', of '
+      || _report_bytes(total_size) || ' allocated.'
+  END
+  || CASE
+    WHEN is_peak AND size > last_size THEN ' The last dump (--dump -1) has ' || _report_bytes(last_size) || '.'
+    WHEN peak_size > 1.1 * size AND size >= 0 THEN ' The peak (--dump peak) has ' || _report_bytes(peak_size) || '.'
+    ELSE ''
+  END
+FROM heap_dump AS d WHERE id = $dump_id;
+
+-- How the heap's size went from its first dump to this one, with a chart of at most 12 evenly spaced dumps.
+CREATE PERFETTO FUNCTION heap_trend(dump_id LONG) RETURNS TABLE(growth LONG, trend STRING) AS
+WITH
+  last AS MATERIALIZED (SELECT * FROM heap_dump WHERE id = $dump_id AND dumps_before > 0),
+  drawn AS MATERIALIZED (
+    SELECT t.dump, t.ts, t.size FROM last JOIN heap_dump AS t USING (heap_id)
+    WHERE t.id = last.id OR t.dump <= last.dumps_before
+      AND (t.dump = 1 OR (t.dump - 1) * 11 / last.dumps_before > (t.dump - 2) * 11 / last.dumps_before)
+  )
+SELECT last.size - first.size AS growth,
+  printf('Over %s and %g s it went from %s to %s: ', _report_counted(last.dumps_before + 1, 'dump'), last.seconds,
+    _report_bytes(first.size), _report_bytes(last.size))
+  || (SELECT group_concat(_report_bar(size, (SELECT max(size) FROM drawn)), '' ORDER BY ts) FROM drawn) AS trend
+FROM last, drawn AS first WHERE first.dump = 1;
