@@ -242,7 +242,9 @@ hs_status hs_input_add_mapping(struct hs_input *input, const char *name,
 {
     struct hs_store *store = store_of(input);
     HS_TRY(make_way_for_member(input));
-    HS_TRY(hs_stats_open_scope(store, 0, input->importers.next_trace_id++));
+    struct hs_fact type = {hs_text("trace_type"), HS_NONE, input->importers.next_trace_id++};
+    HS_TRY(hs_stats_open_scope(store, 0, type.file));
+    HS_TRY(hs_set_text(&input->importers.trackers->metadata, type, hs_text("mapping")));
     struct hs_archived_mapping member = {*mapping, .stat_scope = store->stats.scope};
     HS_TRY(hs_intern_text(store, name, &member.name));
     HS_TRY(HS_PUSH(&input->importers.trackers->pool, &input->mappings, member));

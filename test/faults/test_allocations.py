@@ -1,4 +1,7 @@
 """Each allocation fails in its turn. fail_allocations.c says what must hold."""
+import lzma
+
+from support.archives import flipped, tar_of, zip_of
 from support.samples import ANDROID_DUMP, APP, COLLAPSED, COMPRESSORS, HEAP_TEXT, JVM_DUMP, PPROF, FaultTest
 
 STATEMENTS = [
@@ -30,6 +33,15 @@ class Allocations(FaultTest):
         for data in (APP, JVM_DUMP, ANDROID_DUMP, PPROF, HEAP_TEXT, COLLAPSED.decode().encode("utf-16"),
                      COMPRESSORS["gzip"](JVM_DUMP), COMPRESSORS["zstd"](APP)):
             with self.subTest(data[:20]):
+                self.fail_each(data, stride=1000)
+
+    def test_loading_archives(self):
+        members = {"mapping.txt": b"app.Cache -> android.graphics.Bitmap:\n", "app": APP, "README": b"Notes.",
+                   ".hidden": COLLAPSED, "stacks.xz": lzma.compress(COLLAPSED),
+                   "bad.txt": b"a -> b:\n  what\n"}
+        large = tar_of({"stacks": COLLAPSED, "zeros": bytes(3 << 20)})  # It fails while libarchive works.
+        for data in (zip_of(members), tar_of(members, "bz2"), flipped(tar_of(members, "gz"), -8), large):
+            with self.subTest(data[:4]):
                 self.fail_each(data, stride=1000)
 
     def test_connecting_to_sqlite(self):

@@ -2,7 +2,7 @@
 import io
 
 from support import ShellTest
-from support.archives import (MEMBERS, broken_structures, tar_of, unread_members, wrong_checksums, zip_of)
+from support.archives import MEMBERS, broken_structures, tar_of, unread_members, wrong_checksums, zip_of
 from support.in_process import heapsql
 
 TOTALS = "SELECT (SELECT sum(self_size) FROM heap_graph_object), (SELECT sum(value) FROM aggregate_sample)"
@@ -22,7 +22,8 @@ class Archives(ShellTest):
     def test_every_source_and_every_size_of_piece(self):
         for kind, data in {"zip": zip_of(MEMBERS), **{packing: tar_of(MEMBERS, packing)
                                                       for packing in ("", "gz", "bz2", "xz")}}.items():
-            for source in data, self.folder / self.write("archive", data), Trickle(data, 7), Trickle(data, 70001):
+            path = self.folder / self.write("archive", data)
+            for source in data, path, Trickle(data, 7), Trickle(data, 70001):
                 with self.subTest(kind), heapsql.load(source) as trace:
                     self.assertEqual((list(trace.query(TOTALS)), trace.damage), ([(48, 1111111)], ()))
 
