@@ -14,10 +14,30 @@ static struct hs_cell key_of(const struct hs_index *index, uint32_t row)
     return cell;
 }
 
-static int compare_strings(const void *left, const void *right, void *store)
+static int compare_texts(const void *left, const void *right, void *context)
 {
-    return hs_compare(hs_string_bytes(store, *(const hs_string *)left),
-                      hs_string_bytes(store, *(const hs_string *)right));
+    const struct hs_bytes *texts = context;
+    return hs_compare(texts[*(const uint32_t *)left], texts[*(const uint32_t *)right]);
+}
+
+/* Gives each of the `used` strings its rank. */
+static hs_status sort_strings(struct hs_pool *pool, const struct hs_store *store, hs_u32_array used,
+                              uint32_t *ranks)
+{
+    struct hs_bytes *texts = hs_alloc(pool, used.count, sizeof *texts);
+    uint32_t *order = hs_alloc(pool, used.count, sizeof *order);
+    if (!texts || !order)
+        return HS_NOMEM;
+    for (uint32_t i = 0; i < used.count; i++) {
+        texts[i] = hs_string_bytes(store, used.at[i]);
+        order[i] = i;
+    }
+    qsort_r(order, used.count, sizeof *order, compare_texts, texts);
+    for (uint32_t i = 0; i < used.count; i++)
+        ranks[used.at[order[i]]] = i + 1;
+    hs_free(pool, texts);
+    hs_free(pool, order);
+    return HS_OK;
 }
 
 static hs_status rank_strings(struct hs_pool *pool, struct hs_index *index, const struct hs_store *texts)
@@ -35,10 +55,7 @@ static hs_status rank_strings(struct hs_pool *pool, struct hs_index *index, cons
             HS_TRY(HS_PUSH(pool, &used, string));
         }
     }
-    if (used.count)
-        qsort_r(used.at, used.count, sizeof *used.at, compare_strings, (void *)texts);
-    for (uint32_t i = 0; i < used.count; i++)
-        ranks.at[used.at[i]] = i + 1;
+    HS_TRY(sort_strings(pool, texts, used, ranks.at));
     hs_free(pool, used.at);
     index->text_ranks = ranks.at;
     index->text_rank_count = ranks.count;

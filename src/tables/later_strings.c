@@ -23,31 +23,31 @@ struct hs_bytes hs_later_string_bytes(const struct hs_store *store, hs_string id
     return hs_bytes_at(entries[place / 2].data, entries[place / 2].size);
 }
 
-static hs_string find_in_parts(const struct hs_store *store, struct hs_hashed text)
+static hs_string find_later(const struct hs_store *store, struct hs_hashed text, enum owner owner)
 {
-    if (!store->trace || !store->trace->string_entries)
-        return 0;
-    hs_string number = hs_strings_find_hashed(&hs_trace_lock(store)->strings, text);
+    hs_string number = owner == SESSION ? hs_strings_find_hashed(&store->own_strings, text) : 0;
+    if (number || !store->trace->string_entries)
+        return (hs_string)later_id(store, SESSION, number);
+    number = hs_strings_find_hashed(&hs_trace_lock(store)->strings, text);
     hs_trace_unlock(store->trace);
     return (hs_string)later_id(store, TRACE, number);
 }
 
-static hs_string find(const struct hs_store *store, struct hs_hashed text, enum owner owner)
+static hs_string find(const struct hs_store *store, struct hs_bytes bytes, enum owner owner)
 {
+    struct hs_hashed text = hs_hashed(store->pool.env, bytes);
     hs_string id = hs_strings_find_hashed(&store->strings, text);
-    if (!id && owner == SESSION)
-        id = (hs_string)later_id(store, SESSION, hs_strings_find_hashed(&store->own_strings, text));
-    return id ? id : find_in_parts(store, text);
+    return id || !store->trace ? id : find_later(store, text, owner);
 }
 
 hs_string hs_find_string(const struct hs_store *store, struct hs_bytes bytes)
 {
-    return find(store, hs_hashed(store->pool.env, bytes), TRACE);
+    return find(store, bytes, TRACE);
 }
 
 hs_string hs_find_session_string(const struct hs_store *store, struct hs_bytes bytes)
 {
-    return find(store, hs_hashed(store->pool.env, bytes), SESSION);
+    return find(store, bytes, SESSION);
 }
 
 /* Other threads may be reading the entries, so they are copied and not reallocated. */
@@ -83,7 +83,9 @@ hs_status hs_intern_later(struct hs_store *store, struct hs_bytes bytes, hs_stri
 {
     enum owner owner = store->session == store ? SESSION : TRACE;
     struct hs_hashed text = hs_hashed(store->pool.env, bytes);
-    *id = find(store, text, owner);
+    *id = hs_strings_find_hashed(&store->strings, text);
+    if (!*id && store->trace->string_entries) /* Otherwise adding it finds it too. */
+        *id = find_later(store, text, owner);
     if (*id || !bytes.data)
         return HS_OK;
     if (owner == SESSION)
