@@ -196,7 +196,7 @@ heapsql_status heapsql_find_symbols(heapsql *h, heapsql_names *names, heapsql_de
     heapsql_status refusal = check_search(h, names, detail);
     if (refusal != HEAPSQL_OK)
         return refusal;
-    hs_handle_set_cancelled(h, false);
+    hs_handle_begin_work(h);
     hs_status status = find_symbols(h, names, detail);
     return status == HS_OK ? HEAPSQL_OK
                            : hs_handle_fail(h, (heapsql_status)status, hs_env_explain(&h->env, status));

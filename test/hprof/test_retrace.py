@@ -148,7 +148,14 @@ class Frames(DumpTest):
                                                                         self.thread_stack):
             self.heapsql("bundle", self.write("input", bytes(data)), "bundle.tar", "--mapping", "map")
             self.assertEqual(read("bundle.tar"), ["a.b :12"])
+            self.assertEqual(self.warnings, "")
             (self.folder / "bundle.tar").unlink()
+
+    def test_a_bundle_with_another_mapping(self):
+        self.heapsql("bundle", self.write("input", profile([("a.b", 2)])), "bundle.tar", "--mapping", "map")
+        self.write("map", b"app.Other -> z:\n    1:9:void run():11:19 -> b\n")
+        self.assertEqual(self.profile_stack("bundle.tar"), ["app.Cache.load Cache.kt:41"])
+        self.assertIn("matches nothing", self.warnings)
 
     def test_packets_with_only_the_first_source_line(self):
         methods = [field(4, field(1, b"c") + field(2, name) + field(3, 1) + field(4, 3) + field(5, line))

@@ -53,6 +53,9 @@ class Mappings(ShellTest):
                      MAPPING.replace("    ", "\t").encode(), MAPPING.replace("    ", "").rstrip().encode()):
             self.assertEqual(self.output("trace", "--mapping", self.write("map", data), "-Q", NAMES), RENAMED)
 
+    def test_a_mapping_may_be_piped_in(self):
+        self.assertEqual(self.output("trace", "--mapping", "-", "-Q", NAMES, stdin=MAPPING.encode()), RENAMED)
+
     def test_a_bad_mapping_is_refused_with_its_line(self):
         for data, cause in [
             (b"", "it is empty"), (heap_dump() + b"\0", "it is not text"),

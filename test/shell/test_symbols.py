@@ -8,11 +8,9 @@ import tarfile
 import tempfile
 from pathlib import Path
 
-from support import PROJECT, ShellTest, clocks, field, packet
+from support import ShellTest
+from support.binaries import BUILD_ID, DEVICE_PATH, SOURCE, compile_program, profile
 
-SOURCE = PROJECT / "test/data/inlined.cc"
-BUILD_ID = "ab01cd23ef456789"
-DEVICE_PATH = "/data/app/lib/app"
 SYMBOLS = ("SELECT s.name, source_file, line_number FROM stack_profile_frame f "
            "JOIN stack_profile_symbol s USING (symbol_set_id) ORDER BY f.rel_pc = {first} DESC, s.id")
 
@@ -25,27 +23,6 @@ WITH_LINES = [["app::Cache::reserve(int)", str(SOURCE), line_of("In reserve.")],
               ["app::Cache::grow(int)", str(SOURCE), line_of("In grow.")],
               ["start", str(SOURCE), line_of("In start.")]]
 WITHOUT_LINES = [["app::Cache::grow(int)", None, None], ["__alias_of_start", None, None]]
-
-
-def profile(addresses, build_id=BUILD_ID, path=DEVICE_PATH, load_bias=0):
-    """4096 bytes in one stack of nameless frames, innermost first."""
-    texts = [b"", bytes.fromhex(build_id), path.lstrip("/").encode()]
-    parts = [field(1, field(1, n) + field(2, text)) for n, text in enumerate(texts, 1)]
-    parts.append(field(4, field(1, 1) + field(2, 2) + field(5, 1 << 30) + field(6, load_bias) + field(7, 3)))
-    parts += [field(2, field(1, n) + field(2, 1) + field(3, 1) + field(4, address))
-              for n, address in enumerate(addresses, 1)]
-    parts.append(field(3, field(1, 1) + b"".join(field(2, n) for n in range(len(addresses), 0, -1))))
-    sample = field(2, field(1, 1) + field(2, 4096) + field(5, 1))
-    parts.append(field(5, field(1, 7) + sample + field(9, 100) + field(11, b"libc.malloc")))
-    return clocks() + packet(field(37, b"".join(parts)))
-
-
-def compile_program(path, *flags, build_id=BUILD_ID):
-    """Returns the addresses of its two calls."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    link = f"-Wl,--build-id={'0x' + build_id if build_id else 'none'}"
-    subprocess.run(["g++", "-O2", link, *flags, SOURCE, "-o", path], check=True, cwd=path.parent)
-    return [int(word) for word in subprocess.check_output([path]).split()]
 
 
 class SymbolTest(ShellTest):
@@ -115,6 +92,15 @@ class Binaries(SymbolTest):
         self.place("out/.debug/app.dbg", "--only-keep-debug")
         self.place("out/app", "--strip-all", "--add-gnu-debuglink=out/.debug/app.dbg")
         self.assertEqual(self.symbols("trace", "--symbols", "out/app"), WITH_LINES)
+
+    def test_each_file_that_gave_names_is_an_input(self):
+        self.place("out/app", "--strip-debug")
+        self.place("out/app.debug", "--only-keep-debug")
+        subprocess.run(["objcopy", "--strip-all", "--keep-section=.debug*", "out/app.debug"], check=True,
+                       cwd=self.folder)
+        for name in "out/app", "out/app.debug":
+            self.assert_refused(["convert", "collapsed", "trace", "--symbols", "out", "--force", "-o", name],
+                                "is an input")
 
     def test_another_build_is_not_used(self):
         self.place("out/app")
