@@ -39,7 +39,8 @@ static hs_status copy_additions(heapsql *session, const heapsql *h)
     }
     heapsql *last = session;
     for (const heapsql *other = first_attached(h); other; other = other->next_attached) {
-        last = last->next_attached = open_on_trace(other);
+        last->next_attached = open_on_trace(other);
+        last = last->next_attached;
         if (!last || !(last->attached_name = hs_handle_keep_text(last, other->attached_name)))
             return HS_NOMEM;
     }

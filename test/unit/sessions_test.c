@@ -45,8 +45,8 @@ static const char *const scripts[] = {
     "SELECT id, reachable, root_distance FROM heap_graph_object",
     "SELECT * FROM heap_graph_retained_object",
     "SELECT * FROM heap_graph_retained_class",
-    "INCLUDE PERFETTO MODULE android.memory.heap_graph.dominator_tree; SELECT * FROM "
-    "heap_graph_dominator_tree",
+    ("INCLUDE PERFETTO MODULE android.memory.heap_graph.dominator_tree; SELECT * FROM "
+     "heap_graph_dominator_tree"),
     "INCLUDE PERFETTO MODULE android.memory.heap_graph.class_tree; SELECT * FROM _heap_graph_class_tree",
     "SELECT p.* FROM heap_graph_object o, heap_graph_root_path(o.id) p WHERE o.id % 7 = 0",
     "SELECT p.* FROM heap_graph_object o, heap_graph_object_path(o.id) p WHERE o.id % 5 = 0",
@@ -57,8 +57,8 @@ static const char *const scripts[] = {
     "SELECT * FROM heap_graph_primitive",
     "SELECT * FROM heap_graph_duplicate_string",
     "SELECT * FROM heap_graph_field_waste",
-    "SELECT count(*) FROM heap_graph_duplicate_string CROSS JOIN heap_graph_object_data ON value_string = "
-    "value",
+    ("SELECT count(*) FROM heap_graph_duplicate_string CROSS JOIN heap_graph_object_data ON value_string = "
+     "value"),
     "SELECT count(*) FROM heap_graph_object o CROSS JOIN heap_graph_reference r ON owned_id = o.id",
     "SELECT id FROM heap_graph_class ORDER BY name, id",
     "SELECT * FROM heap_profile_flame_tree",
