@@ -4,6 +4,7 @@
 #ifndef TEST_FAULTS_INJECTION_H
 #define TEST_FAULTS_INJECTION_H
 
+#include <errno.h>
 #include <heapsql.h>
 #include <sqlite3.h>
 #include <stdatomic.h>
@@ -51,7 +52,10 @@ void *__wrap_realloc(void *data, size_t size)
 
 void *__wrap_mmap64(void *at, size_t size, int access, int flags, int fd, off_t offset)
 {
-    return must_fail() ? MAP_FAILED : __real_mmap64(at, size, access, flags, fd, offset);
+    if (!must_fail())
+        return __real_mmap64(at, size, access, flags, fd, offset);
+    errno = ENOMEM;
+    return MAP_FAILED;
 }
 /* NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
 
