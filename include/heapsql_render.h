@@ -9,9 +9,10 @@ extern "C" {
 #endif
 
 /* Like heapsql_render, for a caller that joins the reports of many traces: gives a part that is labelled with
- * options->trace, or HEAPSQL_DONE past the last. CSV and NDJSON have a part for each main list, with the
- * columns "trace" and, if it is about a heap, "dump" in front. The other forms have one: in JSON an object
- * with the key "trace", and in JUnit a testsuite element. HTML and SQL are HEAPSQL_MISUSE. */
+ * options->trace, or HEAPSQL_DONE past the last. CSV and NDJSON have a part for each main list; unless
+ * options->trace is NULL, it has the columns "trace" and, if it is about a heap, "dump" in front. The other
+ * forms have one: in JSON an object with the key "trace", and in JUnit a testsuite element. HTML and SQL are
+ * HEAPSQL_MISUSE. */
 HEAPSQL_API heapsql_status heapsql_render_part(heapsql_report *report, size_t index, heapsql_form form,
                                                const struct heapsql_render_options *options,
                                                const char **text, size_t *size);

@@ -134,7 +134,7 @@ static hs_status write_lines(struct hs_export *export, const struct hs_name_tree
 static hs_status write_collapsed(struct hs_export *export, const void *options)
 {
     struct hs_dump_choice choice;
-    HS_TRY(hs_choose_dumps(export, options, &choice));
+    HS_TRY(hs_choose_exported(export, options, &choice));
     if (!choice.dumps.count)
         return hs_export_fail(export, HS_MISUSE, "no dump matches");
     struct hs_name_tree tree = {.pool = &export->pool};

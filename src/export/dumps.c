@@ -129,8 +129,8 @@ static hs_status keep_text(struct hs_export *export, struct hs_arena *texts, str
     return text->data ? HS_OK : HS_NOMEM;
 }
 
-hs_status hs_choose_dumps(struct hs_export *export, const struct heapsql_export_options *options,
-                          struct hs_dump_choice *choice)
+hs_status hs_choose_exported(struct hs_export *export, const struct heapsql_export_options *options,
+                             struct hs_dump_choice *choice)
 {
     *choice = (struct hs_dump_choice){0};
     HS_TRY(hs_export_read_struct(export, &choice->options, sizeof choice->options, options));

@@ -29,8 +29,8 @@ struct hs_dump_choice {
 };
 
 /* It is a failure if the trace has no data of the kind, but not if the other options leave no dump. */
-hs_status hs_choose_dumps(struct hs_export *export, const struct heapsql_export_options *options,
-                          struct hs_dump_choice *choice);
+hs_status hs_choose_exported(struct hs_export *export, const struct heapsql_export_options *options,
+                             struct hs_dump_choice *choice);
 
 /* Binds HS_DUMP_UPID and the others to the dump's values, and returns the cursor. */
 heapsql_cursor *hs_bind_dump(struct hs_export *export, heapsql_cursor *cursor,

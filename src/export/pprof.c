@@ -141,7 +141,7 @@ static hs_status write_profiles(struct hs_export *export, const void *options)
     if (!export->output.begin_file)
         return hs_export_fail(export, HS_MISUSE, "the output has no begin_file function");
     struct hs_dump_choice choice;
-    HS_TRY(hs_choose_dumps(export, options, &choice));
+    HS_TRY(hs_choose_exported(export, options, &choice));
     if (!choice.dumps.count)
         hs_export_warn(export, "no dump matches, so nothing is written");
     struct hs_buffer text = hs_buffer_new(&export->pool);

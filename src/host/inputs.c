@@ -68,6 +68,11 @@ bool inputs_include(const struct stat *file)
     return false;
 }
 
+void inputs_note_private(void)
+{
+    files_audience = (struct audience){NO_ONE};
+}
+
 void inputs_note(const char *path)
 {
     bool is_stdin = strcmp(path, "-") == 0;

@@ -15,28 +15,13 @@ void rows_free(struct rows *rows)
 {
     free(rows->names);
     free(rows->values);
-    buffer_free(&rows->message);
-}
-
-struct value value_read(const heapsql_cursor *cursor, int column)
-{
-    struct value value = {.type = heapsql_column_type(cursor, column)};
-    if (value.type == HEAPSQL_INTEGER) {
-        value.integer = heapsql_column_integer(cursor, column);
-    } else if (value.type == HEAPSQL_REAL) {
-        value.real = heapsql_column_real(cursor, column);
-    } else if (value.type != HEAPSQL_NULL) {
-        const char *bytes = value.type == HEAPSQL_TEXT ? heapsql_column_text(cursor, column, &value.size)
-                                                       : heapsql_column_blob(cursor, column, &value.size);
-        value.bytes = bytes ? bytes : "";
-    }
-    return value;
+    free_buffer(&rows->message);
 }
 
 static heapsql_status noting_failure(struct script_rows *source, heapsql_status status)
 {
     if (status != HEAPSQL_OK && status != HEAPSQL_ROW && status != HEAPSQL_DONE)
-        buffer_append_string(&source->rows.message, heapsql_message(source->handle));
+        hs_buffer_add_text(&source->rows.message, heapsql_message(source->handle));
     return status;
 }
 
@@ -68,16 +53,17 @@ static heapsql_status step_cursor(struct rows *rows)
     if (status != HEAPSQL_ROW)
         return noting_failure(source, status);
     for (int column = 0; column < rows->column_count; column++)
-        rows->values[column] = value_read(source->cursor, column);
+        rows->values[column] = heapsql_column_value(source->cursor, column);
     return HEAPSQL_ROW;
 }
 
 struct script_rows script_rows_open(heapsql *handle, struct script *scripts, size_t count)
 {
-    return (struct script_rows){.rows = {.next_result = next_statement, .step = step_cursor},
-                                .handle = handle,
-                                .scripts = scripts,
-                                .script_count = count};
+    return (struct script_rows){
+        .rows = {.next_result = next_statement, .step = step_cursor, .message = new_buffer()},
+        .handle = handle,
+        .scripts = scripts,
+        .script_count = count};
 }
 
 void script_rows_close(struct script_rows *source)

@@ -4,17 +4,7 @@
 
 #include "host/script.h"
 
-#include <heapsql.h>
-
-struct value {
-    heapsql_type type;
-    union {
-        int64_t integer;
-        double real;
-        const char *bytes; /* Of a blob, or of text, which a NUL follows. */
-    };
-    size_t size; /* Of `bytes`. */
-};
+#include <heapsql_render.h>
 
 /* It starts before its first result. Names and values are borrowed until the next call. */
 struct rows {
@@ -22,15 +12,13 @@ struct rows {
     heapsql_status (*step)(struct rows *rows);        /* HEAPSQL_ROW, HEAPSQL_DONE or a failure. */
     int column_count;                                 /* This and the names are set by the first step. */
     const char **names;
-    struct value *values;  /* All NULL if the first step finds no row. */
-    struct buffer message; /* Why it failed. Empty if that has been reported. */
+    struct heapsql_value *values; /* All NULL if the first step finds no row. */
+    struct hs_buffer message;     /* Why it failed. Empty if that has been reported. */
 };
 
 /* Sets the number of columns, with no names and NULL values. */
 void rows_resize(struct rows *rows, int column_count);
 void rows_free(struct rows *rows);
-
-struct value value_read(const heapsql_cursor *cursor, int column);
 
 /* The results of all statements of some scripts. */
 struct script_rows {

@@ -3,9 +3,9 @@
 #include "host/script.h"
 
 #include "base/encoding.h"
+#include "base/text.h"
 #include "host/console.h"
 #include "host/inputs.h"
-#include "host/text.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -37,16 +37,13 @@ static bool starts_with(const char *text, const char *prefix)
 /* Only a warning: the bytes may be in a comment, or be meant to match a name that is not UTF-8 either. */
 static void warn_unless_utf8(const struct buffer *sql, const char *name)
 {
+    size_t valid_size = hs_text_valid_size(hs_bytes_at(sql->data, sql->size));
+    if (valid_size == sql->size)
+        return;
     size_t line = 1;
-    for (size_t at = 0, length; at < sql->size; at += length) {
-        wchar_t character;
-        length = text_decode(sql->data + at, sql->size - at, &character);
-        if (length == 0) {
-            console_report("%s: warning: line %zu is not UTF-8; save the file as UTF-8", name, line);
-            return;
-        }
-        line += character == '\n';
-    }
+    for (size_t at = 0; at < valid_size; at++)
+        line += sql->data[at] == '\n';
+    console_report("%s: warning: line %zu is not UTF-8; save the file as UTF-8", name, line);
 }
 
 bool script_tidy(struct buffer *sql, const char *name)

@@ -8,15 +8,19 @@
 
 #include "heapsql_render.h"
 
-locale_t hs_use_plain_numbers(void)
+locale_t hs_use_plain_numbers(struct hs_buffer *out)
 {
     locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
-    return plain ? uselocale(plain) : plain;
+    if (plain)
+        return uselocale(plain);
+    out->status = HS_NOMEM;
+    return plain;
 }
 
 void hs_restore_numbers(locale_t callers)
 {
-    freelocale(uselocale(callers));
+    if (callers)
+        freelocale(uselocale(callers));
 }
 
 struct heapsql_value heapsql_column_value(const heapsql_cursor *cursor, int column)
@@ -41,10 +45,16 @@ static void add_readable_real(struct hs_buffer *out, double value)
         hs_buffer_add_text(out, value < 0 ? "-Inf" : "Inf");
         return;
     }
+    if (hs_add_whole_real(out, value)) {
+        hs_put(out, hs_text(".0"));
+        return;
+    }
     char digits[32];
+    locale_t callers = hs_use_plain_numbers(out);
     (void)snprintf(digits, sizeof digits, "%.*g", DBL_DIG, value);
+    hs_restore_numbers(callers);
     size_t mantissa_size = strcspn(digits, "e");
-    hs_buffer_add(out, hs_bytes_at(digits, mantissa_size));
+    hs_put(out, hs_bytes_at(digits, mantissa_size));
     hs_buffer_add_text(out, strchr(digits, '.') ? "" : ".0");
     hs_buffer_add_text(out, digits + mantissa_size);
 }
@@ -52,7 +62,7 @@ static void add_readable_real(struct hs_buffer *out, double value)
 void hs_add_readable_value(struct hs_buffer *out, const struct heapsql_value *value)
 {
     if (value->type == HEAPSQL_NULL) {
-        hs_buffer_add_text(out, "NULL");
+        hs_put(out, hs_text("NULL"));
     } else if (value->type == HEAPSQL_INTEGER) {
         hs_buffer_add_integer(out, value->integer);
     } else if (value->type == HEAPSQL_REAL) {
@@ -79,14 +89,16 @@ bool hs_add_whole_real(struct hs_buffer *out, double value)
 static void add_json_real(struct hs_buffer *out, double value)
 {
     if (!isfinite(value)) {
-        hs_buffer_add_text(out, "null");
+        hs_put(out, hs_text("null"));
     } else if (hs_add_whole_real(out, value)) {
-        hs_buffer_add_text(out, ".0");
+        hs_put(out, hs_text(".0"));
     } else {
         char digits[32];
+        locale_t callers = hs_use_plain_numbers(out);
         (void)snprintf(digits, sizeof digits, "%.*g", DBL_DIG, value);
         if (strtod(digits, NULL) != value)
             (void)snprintf(digits, sizeof digits, "%.*g", DBL_DECIMAL_DIG, value);
+        hs_restore_numbers(callers);
         hs_buffer_add_text(out, digits);
     }
 }
@@ -94,7 +106,7 @@ static void add_json_real(struct hs_buffer *out, double value)
 void hs_add_json_value(struct hs_buffer *out, const struct heapsql_value *value)
 {
     if (value->type == HEAPSQL_NULL) {
-        hs_buffer_add_text(out, "null");
+        hs_put(out, hs_text("null"));
     } else if (value->type == HEAPSQL_INTEGER) {
         hs_buffer_add_integer(out, value->integer);
     } else if (value->type == HEAPSQL_REAL) {
@@ -148,9 +160,9 @@ void hs_add_markdown_text(struct hs_buffer *out, const char *text)
     for (; text[at]; at++) {
         if (!is_markdown_syntax(text, at))
             continue;
-        hs_buffer_add(out, hs_bytes_at(text + copied, at - copied));
+        hs_put(out, hs_bytes_at(text + copied, at - copied));
         hs_buffer_add_char(out, '\\');
         copied = at;
     }
-    hs_buffer_add(out, hs_bytes_at(text + copied, at - copied));
+    hs_put(out, hs_bytes_at(text + copied, at - copied));
 }

@@ -1,4 +1,4 @@
-/* Single values, as the forms of rows and of reports both spell them. Reals need hs_use_plain_numbers. */
+/* Single values, as the forms of rows and of reports both spell them. */
 #ifndef HS_RENDER_VALUES_H
 #define HS_RENDER_VALUES_H
 
@@ -7,10 +7,21 @@
 #include "base/text.h"
 #include "heapsql.h"
 
-/* Makes the calling thread write numbers as the C locale does, whatever the program has set. Returns what to
- * give hs_restore_numbers, or 0 if memory has run out. */
-locale_t hs_use_plain_numbers(void);
+/* Makes the calling thread write numbers as the C locale does, whatever the program has set, or fails `out`.
+ * Returns what to give hs_restore_numbers. */
+locale_t hs_use_plain_numbers(struct hs_buffer *out);
 void hs_restore_numbers(locale_t callers);
+
+/* hs_buffer_add for the pieces of a row, which are so short that its calls would cost more than the copy. */
+static inline void hs_put(struct hs_buffer *out, struct hs_bytes bytes)
+{
+    if (HS_LIKELY(bytes.size && bytes.size <= out->bytes.capacity - out->bytes.count)) {
+        memcpy(out->bytes.at + out->bytes.count, bytes.data, bytes.size);
+        out->bytes.count += (uint32_t)bytes.size;
+    } else {
+        hs_buffer_add(out, bytes);
+    }
+}
 
 static inline struct hs_bytes hs_value_bytes(const struct heapsql_value *value)
 {

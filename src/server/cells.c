@@ -17,7 +17,7 @@ static void add_blob(struct cell_writer *writer, uint8_t type, const char *bytes
     must(HS_APPEND(program_pool(), &writer->blob_bytes, bytes, size));
 }
 
-void cells_add(struct cell_writer *writer, struct value value)
+void cells_add(struct cell_writer *writer, struct heapsql_value value)
 {
     if (value.type == HEAPSQL_NULL) {
         add_type(writer, CELL_NULL);
@@ -28,12 +28,12 @@ void cells_add(struct cell_writer *writer, struct value value)
         add_type(writer, CELL_REAL);
         must(HS_PUSH(program_pool(), &writer->reals, value.real));
     } else if (value.type == HEAPSQL_BLOB) {
-        add_blob(writer, CELL_BLOB, value.bytes, value.size);
-    } else if (writer->keeps_nuls && strlen(value.bytes) < value.size) {
-        add_blob(writer, CELL_TEXT_WITH_NULS, value.bytes, value.size + 1);
+        add_blob(writer, CELL_BLOB, value.text, value.size);
+    } else if (writer->keeps_nuls && strlen(value.text) < value.size) {
+        add_blob(writer, CELL_TEXT_WITH_NULS, value.text, value.size + 1);
     } else {
         add_type(writer, CELL_TEXT);
-        must(HS_APPEND(program_pool(), &writer->texts, value.bytes, strlen(value.bytes) + 1));
+        must(HS_APPEND(program_pool(), &writer->texts, value.text, strlen(value.text) + 1));
     }
 }
 
@@ -75,39 +75,39 @@ void cells_free(struct cell_writer *writer)
         hs_free(program_pool(), blocks[i]);
 }
 
-static bool read_text(struct cell_reader *reader, struct value *value)
+static bool read_text(struct cell_reader *reader, struct heapsql_value *value)
 {
     size_t left = reader->batch->texts.len - reader->text_offset;
     if (left == 0)
         return false;
     const char *text = (const char *)reader->batch->texts.data + reader->text_offset;
-    *value = (struct value){HEAPSQL_TEXT, .bytes = text, .size = strnlen(text, left)};
+    *value = (struct heapsql_value){HEAPSQL_TEXT, .text = text, .size = strnlen(text, left)};
     reader->text_offset += value->size + 1;
     return value->size < left;
 }
 
-static bool read_cell(struct cell_reader *reader, struct value *value)
+static bool read_cell(struct cell_reader *reader, struct heapsql_value *value)
 {
     const Hs__CellBatch *batch = reader->batch;
     uint8_t type = batch->types.data[reader->cell++];
     if (type == CELL_NULL) {
-        *value = (struct value){HEAPSQL_NULL};
+        *value = (struct heapsql_value){HEAPSQL_NULL};
     } else if (type == CELL_INTEGER && reader->integer < batch->n_integers) {
-        *value = (struct value){HEAPSQL_INTEGER, .integer = batch->integers[reader->integer++]};
+        *value = (struct heapsql_value){HEAPSQL_INTEGER, .integer = batch->integers[reader->integer++]};
     } else if (type == CELL_REAL && reader->real < batch->n_reals) {
-        *value = (struct value){HEAPSQL_REAL, .real = batch->reals[reader->real++]};
+        *value = (struct heapsql_value){HEAPSQL_REAL, .real = batch->reals[reader->real++]};
     } else if ((type == CELL_BLOB || type == CELL_TEXT_WITH_NULS) && reader->blob < batch->n_blobs) {
         ProtobufCBinaryData blob = batch->blobs[reader->blob++];
-        *value = (struct value){type == CELL_BLOB ? HEAPSQL_BLOB : HEAPSQL_TEXT,
-                                .bytes = blob.len ? (const char *)blob.data : "", .size = blob.len};
-        return type == CELL_BLOB || (value->size && value->bytes[--value->size] == '\0');
+        *value = (struct heapsql_value){type == CELL_BLOB ? HEAPSQL_BLOB : HEAPSQL_TEXT,
+                                        .text = blob.len ? (const char *)blob.data : "", .size = blob.len};
+        return type == CELL_BLOB || (value->size && value->text[--value->size] == '\0');
     } else {
         return type == CELL_TEXT && read_text(reader, value);
     }
     return true;
 }
 
-heapsql_status cells_read_row(struct cell_reader *reader, struct value *values, int count)
+heapsql_status cells_read_row(struct cell_reader *reader, struct heapsql_value *values, int count)
 {
     size_t left = reader->batch->types.len - reader->cell;
     if (left == 0)

@@ -14,7 +14,7 @@ struct cell_writer {
     HS_ARRAY(ProtobufCBinaryData) blobs; /* Only their sizes, until the batch is finished. */
 };
 
-void cells_add(struct cell_writer *writer, struct value value);
+void cells_add(struct cell_writer *writer, struct heapsql_value value);
 bool cells_are_enough(const struct cell_writer *writer);
 
 /* Starts the next batch. The result borrows the cells until another is added. */
@@ -28,7 +28,7 @@ struct cell_reader {
 };
 
 /* Returns HEAPSQL_ROW, HEAPSQL_DONE after the last row, or HEAPSQL_FORMAT if the batch is malformed. */
-heapsql_status cells_read_row(struct cell_reader *reader, struct value *values, int count);
+heapsql_status cells_read_row(struct cell_reader *reader, struct heapsql_value *values, int count);
 
 /* Takes a copy of the result's column names for `rows`, after `own_columns` that the caller fills. The text
  * of the names goes in `storage`. */

@@ -123,7 +123,7 @@ Hs__QueryResult *query_next(struct query *query)
     int column_count = heapsql_column_count(query->cursor);
     while (query->status == HEAPSQL_ROW && !cells_are_enough(&query->cells)) {
         for (int column = 0; column < column_count; column++)
-            cells_add(&query->cells, value_read(query->cursor, column));
+            cells_add(&query->cells, heapsql_column_value(query->cursor, column));
         take_status(query, heapsql_step(query->cursor));
     }
     Hs__QueryResult *result = &query->result;

@@ -46,19 +46,24 @@ static heapsql_status deliver(struct remote_rows *remote, struct hs_bytes reques
     return frames_send(remote->fd, request) ? HEAPSQL_OK : fail("the server has stopped");
 }
 
+static heapsql_status send_rpc(struct remote_rows *remote, const Hs__Rpc *request)
+{
+    if (hs__rpc__get_packed_size(request) > LARGEST_REQUEST)
+        return fail("the SQL is too long: " TOO_BIG_MESSAGE);
+    struct hs_buffer bytes = new_buffer();
+    frame_append(&bytes, &request->base);
+    heapsql_status status = deliver(remote, hs_buffer_bytes(&bytes));
+    free_buffer(&bytes);
+    return status;
+}
+
 static heapsql_status send_request(struct remote_rows *remote)
 {
     Hs__Rpc request = HS__RPC__INIT;
     request.has_request = true;
     request.request = HS__RPC__METHOD__STATEMENT;
     request.statement = &remote->request;
-    if (hs__rpc__get_packed_size(&request) > LARGEST_REQUEST)
-        return fail("the SQL is too long: " TOO_BIG_MESSAGE);
-    struct hs_buffer bytes = new_buffer();
-    frame_append(&bytes, &request.base);
-    heapsql_status status = deliver(remote, hs_buffer_bytes(&bytes));
-    free_buffer(&bytes);
-    return status;
+    return send_rpc(remote, &request);
 }
 
 static void drop_reply(struct remote_rows *remote)
@@ -68,16 +73,23 @@ static void drop_reply(struct remote_rows *remote)
     remote->reply = NULL;
 }
 
-static heapsql_status receive_batch(struct remote_rows *remote)
+static heapsql_status receive_reply(struct remote_rows *remote)
 {
     drop_reply(remote);
     struct hs_bytes message;
     if (!frames_await(&remote->frames, remote->fd, &message))
         return fail("the server has stopped, or does not speak the RPC");
-    const Hs__Rpc *reply = remote->reply = hs__rpc__unpack(NULL, message.size, message.data);
-    if (reply && reply->fatal_error)
-        return fail(reply->fatal_error);
-    remote->result = reply && reply->statement_result ? reply->statement_result->result : NULL;
+    remote->reply = hs__rpc__unpack(NULL, message.size, message.data);
+    if (!remote->reply)
+        return fail("the server's reply is malformed");
+    return remote->reply->fatal_error ? fail(remote->reply->fatal_error) : HEAPSQL_OK;
+}
+
+static heapsql_status receive_batch(struct remote_rows *remote)
+{
+    if (receive_reply(remote) != HEAPSQL_OK)
+        return HEAPSQL_IO;
+    remote->result = remote->reply->statement_result ? remote->reply->statement_result->result : NULL;
     if (!remote->result || !remote->result->batch)
         return fail("the server's reply is malformed");
     remote->cells = (struct cell_reader){.batch = remote->result->batch};
@@ -113,7 +125,7 @@ static heapsql_status step(struct rows *rows)
         if (status == HEAPSQL_FORMAT)
             return fail("the server's reply is malformed");
         if (status == HEAPSQL_DONE && has_error(remote->result)) {
-            buffer_append_string(&rows->message, remote->result->error);
+            hs_buffer_add_text(&rows->message, remote->result->error);
             return HEAPSQL_SQL;
         }
         if (status == HEAPSQL_DONE && !remote->result->batch->is_last)
@@ -129,12 +141,13 @@ struct rows *remote_rows_open(const char *server, const char *token_path, struct
         return NULL;
     }
     struct remote_rows *remote = allocated(malloc(sizeof *remote));
-    *remote = (struct remote_rows){.rows = {.next_result = next_result, .step = step},
-                                   .server = server,
-                                   .token = new_buffer(),
-                                   .names = new_buffer(),
-                                   .fd = -1,
-                                   .request = HS__STATEMENT_REQUEST__INIT};
+    *remote =
+        (struct remote_rows){.rows = {.next_result = next_result, .step = step, .message = new_buffer()},
+                             .server = server,
+                             .token = new_buffer(),
+                             .names = new_buffer(),
+                             .fd = -1,
+                             .request = HS__STATEMENT_REQUEST__INIT};
     Hs__StatementRequest *request = &remote->request;
     request->sql = (ProtobufCBinaryData){script->sql.size, (uint8_t *)script->sql.data};
     request->name = (char *)script->name;
@@ -146,16 +159,40 @@ struct rows *remote_rows_open(const char *server, const char *token_path, struct
     return NULL;
 }
 
-void remote_rows_close(struct rows *rows)
+static void hang_up(struct remote_rows *remote)
 {
-    struct remote_rows *remote = (struct remote_rows *)rows;
-    if (!remote)
-        return;
     if (remote->fd >= 0)
         close(remote->fd);
     free_buffer(&remote->token);
     drop_reply(remote);
     frames_free(&remote->frames);
+}
+
+Hs__ReportResult *remote_report(const char *server, const char *token_path, Hs__ReportRequest *report)
+{
+    Hs__Rpc request = HS__RPC__INIT;
+    request.has_request = true;
+    request.request = HS__RPC__METHOD__REPORT;
+    request.report = report;
+    struct remote_rows remote = {.server = server, .token = new_buffer(), .fd = -1};
+    Hs__ReportResult *result = NULL;
+    if (token_read(&remote.token, token_path) && send_rpc(&remote, &request) == HEAPSQL_OK &&
+        receive_reply(&remote) == HEAPSQL_OK) {
+        result = remote.reply->report_result;
+        remote.reply->report_result = NULL;
+        if (!result)
+            fail("the server makes no reports: it is Perfetto's, or an older heapsql");
+    }
+    hang_up(&remote);
+    return result;
+}
+
+void remote_rows_close(struct rows *rows)
+{
+    struct remote_rows *remote = (struct remote_rows *)rows;
+    if (!remote)
+        return;
+    hang_up(remote);
     free_buffer(&remote->names);
     rows_free(rows);
     free(remote);

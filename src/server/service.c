@@ -3,6 +3,7 @@
 #include "host/clock.h"
 #include "host/console.h"
 #include "host/gather.h"
+#include "server/reports.h"
 #include "server/signals.h"
 
 #include <inttypes.h>
@@ -225,6 +226,13 @@ Hs__MetricResult service_compute_metrics(struct service *service, const Hs__Metr
     result.has_text = request->format == HEAPSQL_METRICS_TEXT;
     result.has_json = request->format == HEAPSQL_METRICS_JSON;
     return result;
+}
+
+Hs__ReportResult *service_make_report(struct service *service, const Hs__ReportRequest *request)
+{
+    const char *error = request ? refusal(service) : "the request is malformed";
+    return error ? reports_refuse(error)
+                 : reports_answer(service->handle, NULL, hs_buffer_string(&service->trace_name), request);
 }
 
 static struct open_query *add_query(struct service *service)

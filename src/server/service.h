@@ -65,6 +65,9 @@ Hs__StatusResult service_status(struct service *service);
 Hs__MetricResult service_compute_metrics(struct service *service, const Hs__MetricRequest *request,
                                          struct hs_buffer *storage);
 
+/* The caller frees the result. A NULL request stands for a malformed one. */
+Hs__ReportResult *service_make_report(struct service *service, const Hs__ReportRequest *request);
+
 /* A query fails if the trace or the SQL state is dropped before it ends. */
 struct open_query *service_start_query(struct service *service, struct query_request request);
 

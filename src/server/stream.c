@@ -90,6 +90,9 @@ static void answer(struct stream *stream, const Hs__Rpc *request, struct hs_buff
         metrics = service_compute_metrics(service, request->metric, &storage);
         reply.metric_result = &metrics;
         break;
+    case HS__RPC__METHOD__REPORT:
+        reply.report_result = service_make_report(service, request->report);
+        break;
     case HS__RPC__METHOD__RESTORE:
         reply.fatal_error = (char *)service_drop_sql_objects(service);
         break;
@@ -109,6 +112,7 @@ static void answer(struct stream *stream, const Hs__Rpc *request, struct hs_buff
         reply.invalid_request = request->request;
     }
     send_reply(stream, &reply, out);
+    hs__report_result__free_unpacked(reply.report_result, NULL);
     free_buffer(&storage);
 }
 

@@ -141,6 +141,13 @@ bool flag_number(const struct arguments *arguments, const struct flag *flag, lon
     return false;
 }
 
+bool flag_is_among(const struct flag *flag, flag_list list)
+{
+    while (*list && *list != flag)
+        list++;
+    return *list != NULL;
+}
+
 const struct flag *flag_given_among(const struct arguments *arguments, flag_list list)
 {
     while (*list && !flag_value(arguments, *list))

@@ -43,6 +43,8 @@ const char *flag_value(const struct arguments *arguments, const struct flag *fla
 bool flag_number(const struct arguments *arguments, const struct flag *flag, long least, long most,
                  long *number);
 
+bool flag_is_among(const struct flag *flag, flag_list list);
+
 /* The first flag of the list that is given, or NULL. */
 const struct flag *flag_given_among(const struct arguments *arguments, flag_list list);
 

@@ -6,6 +6,12 @@
 
 enum exit_code { EXIT_OK = 0, EXIT_FAILED = 1, EXIT_PROBLEM_FOUND = 2, EXIT_DAMAGED_TRACE = 3 };
 
+/* Not to know is worse than to be over a budget, as it is within one check. */
+static inline enum exit_code worse_exit_code(enum exit_code a, enum exit_code b)
+{
+    return a == EXIT_FAILED || b == EXIT_FAILED ? EXIT_FAILED : HS_MAX(a, b);
+}
+
 enum { MOST_FLAG_LISTS = 14 };
 
 struct command {

@@ -32,6 +32,7 @@ struct job {
     struct packages packages;
     FILE *prompt_input; /* NULL if no prompt is to open. */
     struct display display;
+    enum exit_code prompt_code;
 };
 
 static int count_stdin_users(const struct job *job)
@@ -104,7 +105,8 @@ static bool run_on_trace(struct job *job, const struct trace *trace)
         return true;
     if (!flag_value(job->arguments, &format_flag))
         job->display.format = &table_format;
-    return prompt_run(trace, job->display, job->prompt_input);
+    job->prompt_code = prompt_run(trace, job->display, job->prompt_input);
+    return true;
 }
 
 enum exit_code job_run(const struct arguments *arguments, struct job_steps steps)
@@ -128,5 +130,5 @@ enum exit_code job_run(const struct arguments *arguments, struct job_steps steps
         buffer_free(&job.scripts[i].sql);
     if (job.prompt_input && job.prompt_input != stdin)
         (void)fclose(job.prompt_input);
-    return trace_finish(&trace, succeeded, arguments);
+    return worse_exit_code(trace_finish(&trace, succeeded, arguments), job.prompt_code);
 }

@@ -1,4 +1,4 @@
-/* Steps through statements and feeds their rows to a format.
+/* Steps through statements and feeds their rows to a printer.
  *
  * The start of each result is held back, so that a statement which fails early prints nothing. Past that
  * the rows stream, and are written only whole, so a later failure still leaves output that parses. */
@@ -11,11 +11,22 @@
 
 enum { HELD_BYTES = 1 << 20, STREAMED_BYTES = 1 << 16 };
 
-static bool flush(struct writer *writer)
+struct writer {
+    heapsql_printer *printer;
+    bool has_written;
+    bool is_torn; /* A write stopped part of the way. */
+};
+
+/* Writes what the printer has gathered, if that is `least` bytes or more. Returns whether it was. */
+static bool flush(struct writer *writer, size_t least)
 {
-    writer->has_written |= writer->out.size > 0;
-    writer->is_torn = !console_write(&writer->out);
-    return !writer->is_torn;
+    size_t size;
+    const char *text = heapsql_printer_take(writer->printer, least, &size);
+    if (size) {
+        writer->has_written = true;
+        writer->is_torn = !console_print(hs_bytes_at(text, size));
+    }
+    return size > 0;
 }
 
 /* The library forgets a cancel that comes just before a query starts, so Ctrl-C is also checked here. */
@@ -28,54 +39,51 @@ static heapsql_status step(struct rows *rows)
 static heapsql_status print_statement(struct writer *writer, struct rows *rows)
 {
     heapsql_status status = step(rows);
-    writer->column_count = rows->column_count;
-    if (writer->column_count == 0 || (status != HEAPSQL_ROW && status != HEAPSQL_DONE))
+    if (rows->column_count == 0 || (status != HEAPSQL_ROW && status != HEAPSQL_DONE))
         return status;
-
-    const struct format *format = writer->display->format;
-    format->begin_result(writer);
-    for (size_t threshold = HELD_BYTES; status == HEAPSQL_ROW; status = step(rows)) {
-        format->write_row(writer);
-        if (writer->out.size >= threshold) {
-            if (!flush(writer))
-                break;
-            threshold = STREAMED_BYTES;
-        }
+    must((hs_status)heapsql_printer_begin_result(writer->printer, rows->names, (size_t)rows->column_count));
+    for (size_t least = HELD_BYTES; status == HEAPSQL_ROW; status = step(rows)) {
+        must((hs_status)heapsql_printer_add_row(writer->printer, rows->values));
+        if (flush(writer, least))
+            least = STREAMED_BYTES;
+        if (writer->is_torn)
+            return HEAPSQL_IO;
     }
-    if (format->end_result)
-        format->end_result(writer);
-    if (status == HEAPSQL_DONE)
-        flush(writer);
-    writer->out.size = 0;
+    if (status == HEAPSQL_DONE) {
+        must((hs_status)heapsql_printer_end_result(writer->printer));
+        flush(writer, 0);
+    }
     return writer->is_torn ? HEAPSQL_IO : status;
 }
 
-static void report_failure(struct rows *rows)
+void results_report_interrupt(void)
 {
-    if (interrupt_is_pending()) /* The newline leaves the line on which a terminal echoed ^C. */
-        console_note("%sheapsql: interrupted", isatty(STDERR_FILENO) ? "\n" : "");
-    else if (rows->message.size)
-        console_note("%s", buffer_string(&rows->message));
+    /* The newline leaves the line on which a terminal echoed ^C. */
+    console_note("%sheapsql: interrupted", isatty(STDERR_FILENO) ? "\n" : "");
 }
 
 bool results_print_rows(const struct display *display, struct rows *rows)
 {
-    struct writer writer = {.display = display, .terminal_width = console_width(STDOUT_FILENO), .rows = rows};
+    struct heapsql_printer_options options = {sizeof options, display_width(), display->wide,
+                                              display->column_limit};
+    struct writer writer = {0};
+    must((hs_status)heapsql_printer_new(display->format->form, &options, &writer.printer));
     heapsql_status status = rows->next_result(rows);
     while (status == HEAPSQL_OK) {
         status = print_statement(&writer, rows);
         if (status == HEAPSQL_DONE)
             status = rows->next_result(rows);
     }
-    bool succeeded = status == HEAPSQL_DONE;
-
-    if (display->format->end_output && !writer.is_torn && (succeeded || writer.has_written)) {
-        display->format->end_output(&writer);
-        succeeded &= flush(&writer);
+    if (!writer.is_torn && (status == HEAPSQL_DONE || writer.has_written)) {
+        must((hs_status)heapsql_printer_finish(writer.printer));
+        flush(&writer, 0);
     }
-    if (!succeeded && (!writer.is_torn || interrupt_is_pending()))
-        report_failure(rows);
-    buffer_free(&writer.out);
+    heapsql_printer_free(writer.printer);
+    bool succeeded = status == HEAPSQL_DONE && !writer.is_torn;
+    if (!succeeded && interrupt_is_pending())
+        results_report_interrupt();
+    else if (!writer.is_torn && rows->message.bytes.count)
+        console_note("%s", hs_buffer_string(&rows->message));
     return succeeded;
 }
 
@@ -87,24 +95,31 @@ bool results_print(heapsql *handle, const struct display *display, struct script
     return succeeded;
 }
 
-bool results_visit(heapsql *handle, struct script *script, struct row_visitor visitor)
+const struct format table_format = {"table", HEAPSQL_FORM_TEXT}, csv_format = {"csv", HEAPSQL_FORM_CSV};
+static const struct format json_format = {"json", HEAPSQL_FORM_JSON},
+                           ndjson_format = {"ndjson", HEAPSQL_FORM_NDJSON},
+                           markdown_format = {"markdown", HEAPSQL_FORM_MARKDOWN};
+const struct format *const formats[] = {&table_format,  &csv_format,      &json_format,
+                                        &ndjson_format, &markdown_format, NULL};
+
+const struct format *format_find(const char *name)
 {
-    struct script_rows source = script_rows_open(handle, script, 1);
-    struct rows *rows = &source.rows;
-    heapsql_status status;
-    while ((status = rows->next_result(rows)) == HEAPSQL_OK) {
-        status = step(rows);
-        if (rows->column_count && (status == HEAPSQL_ROW || status == HEAPSQL_DONE))
-            visitor.begin_result(visitor.context, rows);
-        for (; status == HEAPSQL_ROW; status = step(rows))
-            visitor.take_row(visitor.context, rows);
-        if (status != HEAPSQL_DONE)
-            break;
+    for (const struct format *const *format = formats; *format; format++) {
+        if (strcmp((*format)->name, name) == 0)
+            return *format;
     }
-    if (status != HEAPSQL_DONE)
-        report_failure(rows);
-    script_rows_close(&source);
-    return status == HEAPSQL_DONE;
+    struct hs_buffer names = new_buffer();
+    for (const struct format *const *format = formats; *format; format++)
+        hs_buffer_format(&names, "%s%s", format == formats ? "" : ", ", (*format)->name);
+    console_report("unknown format '%s'; the formats are %s", name, hs_buffer_string(&names));
+    free_buffer(&names);
+    return NULL;
+}
+
+size_t display_width(void)
+{
+    size_t width = console_width(STDOUT_FILENO);
+    return width == SIZE_MAX ? 0 : width;
 }
 
 const struct flag format_flag = {"format", "", "FORMAT", "table, csv, json, ndjson or markdown"};

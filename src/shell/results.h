@@ -2,9 +2,31 @@
 #ifndef SHELL_RESULTS_H
 #define SHELL_RESULTS_H
 
-#include "host/script.h"
+#include "host/rows.h"
 #include "shell/arguments.h"
-#include "shell/formats/format.h"
+
+struct format {
+    const char *name;
+    heapsql_form form;
+};
+
+extern const struct format table_format, csv_format;
+
+/* Ends with NULL. */
+extern const struct format *const formats[];
+
+/* Returns NULL, after reporting which formats there are, if none has this name. */
+const struct format *format_find(const char *name);
+
+/* How the user wants results shown. */
+struct display {
+    const struct format *format;
+    bool wide;           /* A table keeps its values whole, though it may not fit the terminal. */
+    size_t column_limit; /* The most cells that text in a table may take; 0 for no limit. */
+};
+
+/* Of standard output, or 0 if that is no terminal. */
+size_t display_width(void);
 
 extern const struct flag format_flag;
 extern const struct flag *const display_flags[]; /* --format and --wide. */
@@ -20,14 +42,7 @@ bool results_print(heapsql *handle, const struct display *display, struct script
 /* The same for results from any source. */
 bool results_print_rows(const struct display *display, struct rows *rows);
 
-/* Each function is given `context`. */
-struct row_visitor {
-    void *context;
-    void (*begin_result)(void *context, const struct rows *rows); /* Of a statement that has columns. */
-    void (*take_row)(void *context, const struct rows *rows);
-};
-
-/* Runs a script and prints nothing. Returns false after reporting a failure. */
-bool results_visit(heapsql *handle, struct script *script, struct row_visitor visitor);
+/* Says that Ctrl-C has stopped the work. */
+void results_report_interrupt(void);
 
 #endif

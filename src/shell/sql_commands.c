@@ -4,11 +4,9 @@
 #include "shell/batch/batch.h"
 #include "shell/job.h"
 #include "shell/output_flags.h"
+#include "shell/remote_flags.h"
 
 #include <unistd.h>
-
-static const struct flag remote_flag = {"remote", "", "NAME|URL", "Ask this server, and name no TRACE"};
-static const struct flag token_flag = {"token-file", "", "FILE", "With --remote URL: send the token in FILE"};
 
 static bool query_server(const struct arguments *arguments, const char *sql, const char *sql_path)
 {

@@ -4,6 +4,7 @@ import random
 import struct
 
 from support import HOSTILE, HOSTILE_SHOWN, ShellTest, counting, heap_dump, literal
+from support.reporting import ReportTest, graph, pick, profile
 
 FORMATS = ("table", "csv", "json", "ndjson", "markdown")
 VALUES = "SELECT -1 AS i, 0.5 AS r, 'x\"y' AS t, NULL AS n, x'00ff' AS b"
@@ -144,3 +145,22 @@ class Table(FormatTest):
             "third_column   some words that need to",
             "               fold",
             "(1 row)"])
+
+
+class StepsTest(ReportTest):
+    def test_a_name_that_holds_an_arrow_is_one_step(self):
+        name = "call<fn(u8) -> u8, a <- b>"
+        self.trace(profile({f"main;{name}": 4096}))
+        row, = self.heap("top", "--by=stack", "trace")["rows"]
+        self.assertEqual([step["text"].partition(" (")[0] for step in row["stack_steps"]], [name, "main"])
+        self.assertEqual(row["stack"], " <- ".join(pick(row["stack_steps"], "text")))
+        sql = f"SELECT parent_id FROM stack_profile_callsite WHERE id = {row['stack_steps'][0]['id']}"
+        self.assertEqual(self.output("trace", "-Q", sql).split()[1], str(row["stack_steps"][1]["id"]))
+        for form in "table", "markdown":
+            self.assertIn(name, self.output("top", "--by=stack", "--format", form, "trace"))
+
+    def test_a_path_lists_its_steps_from_the_root(self):
+        self.trace(graph({"cache": ("app.Entry", 3, 64)}))
+        row, = self.heap("why", "trace", "app.Entry")["paths"]
+        self.assertEqual(row["path"], " -> ".join(pick(row["path_steps"], "text")))
+        self.assertEqual(row["path_steps"][-1]["id"], row["object_id"])

@@ -36,7 +36,9 @@ static heapsql_status add_form(struct hs_buffer *out, const heapsql_report *repo
         return HEAPSQL_MISUSE;
     if (part && *part)
         return HEAPSQL_DONE;
-    (part ? forms[form].part : forms[form].whole)(out, report, options);
+    struct heapsql_render_options named = *options;
+    named.trace = named.trace ? named.trace : "trace";
+    (part ? forms[form].part : forms[form].whole)(out, report, &named);
     return HEAPSQL_OK;
 }
 
@@ -49,13 +51,10 @@ static heapsql_status render(heapsql_report *report, const size_t *part, heapsql
     struct heapsql_render_options options = {0};
     if (!report || !hs_copy_options(&options, sizeof options, (const size_t *)given))
         return HEAPSQL_MISUSE;
-    options.trace = options.trace ? options.trace : "trace";
-    locale_t callers = hs_use_plain_numbers();
-    if (!callers)
-        return HEAPSQL_NOMEM;
     /* The forms take their working memory from the pool of `out`. */
     struct hs_pool scratch = hs_pool_new(&report->env);
     struct hs_buffer out = hs_buffer_new(&scratch);
+    locale_t callers = hs_use_plain_numbers(&out);
     heapsql_status status = add_form(&out, report, part, form, &options);
     hs_restore_numbers(callers);
 

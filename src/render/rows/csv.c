@@ -15,7 +15,7 @@ static void add_quoted(heapsql_printer *printer, const char *text)
         if (printer->options.width)
             hs_text_add_visible(out, hs_bytes_at(text, (size_t)(end - text)));
         else
-            hs_buffer_add(out, hs_bytes_at(text, (size_t)(end - text)));
+            hs_put(out, hs_bytes_at(text, (size_t)(end - text)));
         if (!*end)
             break;
         hs_buffer_add_text(out, "\"\"");
@@ -27,11 +27,13 @@ static void add_quoted(heapsql_printer *printer, const char *text)
 static void add_real(struct hs_buffer *out, double value)
 {
     if (hs_add_whole_real(out, value)) {
-        hs_buffer_add_text(out, ".000000");
+        hs_put(out, hs_text(".000000"));
         return;
     }
     char digits[LONGEST_REAL + 1];
+    locale_t callers = hs_use_plain_numbers(out);
     (void)snprintf(digits, sizeof digits, "%f", value);
+    hs_restore_numbers(callers);
     hs_buffer_add_text(out, digits);
 }
 
@@ -51,7 +53,7 @@ static void add_row(heapsql_printer *printer, const struct heapsql_value *values
         const struct heapsql_value *value = &values[column];
         switch (value->type) {
         case HEAPSQL_NULL:
-            hs_buffer_add_text(out, "\"[NULL]\"");
+            hs_put(out, hs_text("\"[NULL]\""));
             break;
         case HEAPSQL_INTEGER:
             hs_buffer_add_integer(out, value->integer);

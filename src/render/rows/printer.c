@@ -66,24 +66,12 @@ heapsql_status heapsql_printer_begin_result(heapsql_printer *printer, const char
     return (heapsql_status)printer->out.status;
 }
 
-static bool has_real(const struct heapsql_value *values, size_t count)
-{
-    while (count && values[count - 1].type != HEAPSQL_REAL)
-        count--;
-    return count > 0;
-}
-
 heapsql_status heapsql_printer_add_row(heapsql_printer *printer, const struct heapsql_value *values)
 {
-    if (!can_go_on(printer, printer->column_count))
-        return (heapsql_status)printer->out.status;
-    locale_t callers = (locale_t)0;
-    if (has_real(values, printer->column_count) && !(callers = hs_use_plain_numbers()))
-        printer->out.status = HS_NOMEM;
-    printer->form->add_row(printer, values);
-    printer->row_count++;
-    if (callers)
-        hs_restore_numbers(callers);
+    if (can_go_on(printer, printer->column_count)) {
+        printer->form->add_row(printer, values);
+        printer->row_count++;
+    }
     return (heapsql_status)printer->out.status;
 }
 

@@ -3,9 +3,11 @@
 
 #include "host/console.h"
 #include "server/cells.h"
-#include "shell/batch/workers.h"
+#include "shell/batch/reports.h"
 #include "shell/job.h"
+#include "shell/output_flags.h"
 #include "shell/perfetto/flags.h"
+#include "shell/report_commands.h"
 #include "shell/results.h"
 #include "shell/trace.h"
 
@@ -14,7 +16,7 @@
 
 enum { MOST_JOBS = 512 };
 
-static const struct flag jobs_flag = {"jobs", "j", "N", "Load N traces at once; by default, one per CPU"};
+const struct flag jobs_flag = {"jobs", "j", "N", "Load N traces at once; by default, one per CPU"};
 
 struct joined_rows {
     struct rows rows;
@@ -23,7 +25,7 @@ struct joined_rows {
     Hs__QueryResult *result; /* Its current batch. NULL before its first. */
     struct cell_reader cells;
     struct hs_buffer names;
-    struct buffer last_error;
+    struct hs_buffer last_error;
     int failed_count;
     bool has_begun, has_damage, has_warned;
 };
@@ -51,30 +53,14 @@ static bool receive_batch(struct joined_rows *joined)
     return true;
 }
 
-/* Returns whether the trace was loaded. */
-static bool receive_report(struct joined_rows *joined)
-{
-    struct hs_bytes report;
-    if (!workers_receive(&joined->workers, joined->trace, &report))
-        return false;
-    if (report.data[0] == OUTCOME_DAMAGED) {
-        joined->has_damage = true;
-        console_report("%s: warning: the trace is damaged", current_path(joined));
-    }
-    if (report.size > 1)
-        console_note("%.*s", (int)report.size - 1, report.data + 1);
-    return report.data[0] != OUTCOME_NOT_LOADED;
-}
-
 /* A mistake in the script fails on every trace, so it is shown in full only once. */
 static void report_sql_error(struct joined_rows *joined, const char *error)
 {
-    bool is_repeat = strcmp(error, buffer_string(&joined->last_error)) == 0;
+    bool is_repeat = strcmp(error, hs_buffer_string(&joined->last_error)) == 0;
     console_report("%s: the SQL failed%s", current_path(joined), is_repeat ? " in the same way" : ":");
     if (!is_repeat)
         console_note("%s", error);
-    joined->last_error.size = 0;
-    buffer_append_string(&joined->last_error, error);
+    hs_buffer_add_text(hs_buffer_reset(&joined->last_error), error);
 }
 
 static void warn_of_dropped_rows(struct joined_rows *joined)
@@ -89,7 +75,9 @@ static void warn_of_dropped_rows(struct joined_rows *joined)
 static bool begin_trace(struct joined_rows *joined)
 {
     struct rows *rows = &joined->rows;
-    if (!receive_report(joined) || !receive_batch(joined))
+    enum outcome outcome = workers_receive_outcome(&joined->workers, joined->trace);
+    joined->has_damage |= outcome == OUTCOME_DAMAGED;
+    if (outcome == OUTCOME_NOT_LOADED || !receive_batch(joined))
         return false;
     if (joined->result->error) {
         report_sql_error(joined, joined->result->error);
@@ -106,8 +94,8 @@ static bool begin_trace(struct joined_rows *joined)
         return false;
     }
     warn_of_dropped_rows(joined);
-    rows->values[0] =
-        (struct value){HEAPSQL_TEXT, .bytes = current_path(joined), .size = strlen(current_path(joined))};
+    rows->values[0] = (struct heapsql_value){HEAPSQL_TEXT, .text = current_path(joined),
+                                             .size = strlen(current_path(joined))};
     return true;
 }
 
@@ -149,12 +137,14 @@ static heapsql_status next_result(struct rows *rows)
 
 static enum exit_code print_results(const struct batch_job *job, const struct display *display, int jobs)
 {
-    struct joined_rows joined = {.rows = {.next_result = next_result, .step = step}, .names = new_buffer()};
+    struct joined_rows joined = {.rows = {.next_result = next_result, .step = step},
+                                 .names = new_buffer(),
+                                 .last_error = new_buffer()};
     bool is_printed = workers_start(&joined.workers, job, jobs) && results_print_rows(display, &joined.rows);
     workers_stop(&joined.workers);
     drop_batch(&joined);
     free_buffer(&joined.names);
-    buffer_free(&joined.last_error);
+    free_buffer(&joined.last_error);
     rows_free(&joined.rows);
     if (joined.failed_count)
         console_report("%d of %d traces failed", joined.failed_count, job->arguments->operand_count);
@@ -170,52 +160,83 @@ static bool read_jobs(const struct arguments *arguments, long *jobs)
     return flag_number(arguments, &jobs_flag, 1, MOST_JOBS, jobs);
 }
 
+static const flag_list script_flags = FLAG_LIST(&query_file_flag, &query_string_flag);
+static const flag_list other_report_flags = FLAG_LIST(&baseline_flag, &junit_flag, &force_flag);
+
+static bool has_only_files(const struct arguments *arguments)
+{
+    const char *baseline = flag_value(arguments, &baseline_flag);
+    bool uses_stdin = baseline && path_is_stdin(baseline);
+    for (int i = 0; i < arguments->operand_count; i++)
+        uses_stdin |= path_is_stdin(arguments->operands[i]);
+    if (uses_stdin)
+        console_report("a batch reads its traces from files, not from standard input");
+    return !uses_stdin;
+}
+
 static bool read_script(struct script *script, const struct arguments *arguments)
 {
     const char *sql = flag_value(arguments, &query_string_flag);
     const char *path = flag_value(arguments, &query_file_flag);
     if (!sql == !path) {
-        console_report("give the SQL either with -q FILE or with -Q SQL");
+        console_report(
+            "give the SQL either with -q FILE or with -Q SQL, or name a report; see 'heapsql help batch'");
         return false;
     }
-    for (int i = 0; i < arguments->operand_count; i++) {
-        if (path_is_stdin(arguments->operands[i])) {
-            console_report("a batch reads its traces from files, not from standard input");
-            return false;
-        }
-    }
+    if (!refuse_flags(arguments, report_option_flags, "SQL") ||
+        !refuse_flags(arguments, report_file_flags, "SQL") ||
+        !refuse_flags(arguments, other_report_flags, "SQL"))
+        return false;
     if (path)
         return script_read(script, path);
     *script = script_of_argument(sql);
     return true;
 }
 
+static enum exit_code run_script(struct batch_job job, int jobs)
+{
+    struct display display = {0};
+    bool is_ready = display_read(&display, job.arguments, &csv_format) &&
+                    read_script(&job.script, job.arguments) &&
+                    packages_read_flags(&job.packages, job.arguments);
+    enum exit_code code = is_ready ? print_results(&job, &display, jobs) : EXIT_FAILED;
+    packages_free(&job.packages);
+    buffer_free(&job.script.sql);
+    return code;
+}
+
 static enum exit_code run_batch(const struct arguments *arguments)
 {
+    const struct command *report =
+        flag_given_among(arguments, script_flags) ? NULL : batch_find_report(arguments->operands[0]);
     struct names names;
     names_open(&names);
     struct batch_job job = {.arguments = arguments, .names = &names};
-    struct display display;
     long jobs;
-    bool is_ready = read_jobs(arguments, &jobs) && display_read(&display, arguments, &csv_format) &&
-                    trace_read_options(&job.options, arguments) && trace_read_names(&names, arguments) &&
-                    read_script(&job.script, arguments) && packages_read_flags(&job.packages, arguments);
-    enum exit_code code = is_ready ? print_results(&job, &display, (int)jobs) : EXIT_FAILED;
-    packages_free(&job.packages);
+    enum exit_code code = EXIT_FAILED;
+    if (read_jobs(arguments, &jobs) && has_only_files(arguments) &&
+        trace_read_options(&job.options, arguments) && trace_read_names(&names, arguments))
+        code = report ? batch_run_report(report, job, (int)jobs) : run_script(job, (int)jobs);
     names_close(&names);
-    buffer_free(&job.script.sql);
     return code;
 }
 
 const struct command batch_command = {
     .name = "batch",
-    .operands = "TRACE...",
-    .summary = "Run one script over many traces",
+    .operands = "[REPORT] TRACE...",
+    .summary = "Run one script or report over many traces",
     .details = "The rows of the script's last statement make one result, in the order of the traces,\n"
                "with the path in a first column named trace. A trace that fails is reported and\n"
-               "the rest go on; the exit code is then 1.\n",
-    .flags = {FLAG_LIST(&query_file_flag, &query_string_flag, &jobs_flag), display_flags,
-              FLAG_LIST(&strict_flag), load_flags, package_flags, ignored_perfetto_flags},
+               "the rest go on; the exit code is then 1.\n"
+               "\n"
+               "In place of a script, REPORT is report, top, why CLASS, diff or check, with its flags.\n"
+               "A folder then stands for its files, and diff also takes --baseline. The exit code is\n"
+               "the worst of the traces': 1, then 3, then 2.\n"
+               "\n"
+               "  heapsql batch check --max-size 200MB dumps/\n",
+    .flags = {script_flags, FLAG_LIST(&jobs_flag), display_flags, FLAG_LIST(&strict_flag), load_flags,
+              package_flags, report_option_flags, report_file_flags, other_report_flags,
+              ignored_perfetto_flags},
     .needs_trace = true,
     .most_operands = INT_MAX,
     .run = run_batch,

@@ -34,7 +34,7 @@ static int claim(const struct workers *workers, int worker, int trace)
 }
 
 /* A worker's standard error is a file in memory, so that messages come out in the order of the traces. */
-static void append_report(struct hs_buffer *out, enum outcome outcome)
+static void append_outcome(struct hs_buffer *out, enum outcome outcome)
 {
     off_t end = lseek(STDERR_FILENO, 0, SEEK_CUR);
     size_t size = end > 0 ? (size_t)end : 0;
@@ -62,16 +62,28 @@ static void append_result(struct hs_buffer *out, heapsql *handle, const struct s
     query_free(&query);
 }
 
+static void append_report(struct hs_buffer *out, const struct report_job *job, const struct trace *trace)
+{
+    Hs__ReportResult *result = reports_answer(trace->handle, job->before.handle, trace->name, job->request);
+    frame_append(out, &result->base);
+    hs__report_result__free_unpacked(result, NULL);
+}
+
 static void process_trace(struct hs_buffer *out, const struct batch_job *job, const char *path)
 {
     struct trace trace;
     if (trace_load_with(&trace, path, job->arguments, job->options, job->names) &&
-        packages_add(&job->packages, trace.handle)) {
-        append_report(out, trace.is_damaged ? OUTCOME_DAMAGED : OUTCOME_LOADED);
+        packages_add(&job->packages, trace.handle) &&
+        (!job->report || report_job_load_baseline(job->report, &trace))) {
+        bool is_damaged = trace.is_damaged || (job->report && job->report->before.is_damaged);
+        append_outcome(out, is_damaged ? OUTCOME_DAMAGED : OUTCOME_LOADED);
         inputs_limit_umask();
-        append_result(out, trace.handle, &job->script);
+        if (job->report)
+            append_report(out, job->report, &trace);
+        else
+            append_result(out, trace.handle, &job->script);
     } else {
-        append_report(out, OUTCOME_NOT_LOADED);
+        append_outcome(out, OUTCOME_NOT_LOADED);
     }
     heapsql_close(trace.handle);
 }
@@ -163,4 +175,16 @@ bool workers_receive(struct workers *workers, int trace, struct hs_bytes *messag
                    WIFSIGNALED(status) ? strsignal(WTERMSIG(status)) : "");
     start_worker(workers, number, trace + 1);
     return false;
+}
+
+enum outcome workers_receive_outcome(struct workers *workers, int trace)
+{
+    struct hs_bytes message;
+    if (!workers_receive(workers, trace, &message))
+        return OUTCOME_NOT_LOADED;
+    if (message.data[0] == OUTCOME_DAMAGED)
+        console_report("%s: warning: the trace is damaged", workers->job->arguments->operands[trace]);
+    if (message.size > 1)
+        console_note("%.*s", (int)message.size - 1, message.data + 1);
+    return (enum outcome)message.data[0];
 }

@@ -62,7 +62,7 @@ bool metrics_prepare(heapsql *handle, struct script *script)
     if (status == HEAPSQL_ROW)
         console_report("%s: SQL that runs before the metrics must give no rows", script->name);
     else if (status != HEAPSQL_DONE)
-        console_note("%s", buffer_string(&rows->message));
+        console_note("%s", hs_buffer_string(&rows->message));
     script_rows_close(&source);
     return status == HEAPSQL_DONE;
 }

@@ -6,7 +6,8 @@
 #include "host/console.h"
 #include "shell/export.h"
 #include "shell/prompt/listings.h"
-#include "shell/reports/question.h"
+#include "shell/report_commands.h"
+#include "shell/report_job.h"
 #include "shell/results.h"
 
 #include <glob.h>
@@ -23,7 +24,7 @@ struct dot_command {
     /* `argument` is "" if there is none. Returns false if it is not of the form that the command takes. */
     bool (*run)(struct session *session, const char *argument);
     void (*offer_arguments)(heapsql *handle, struct words *words); /* May be NULL. */
-    const struct question *question;                               /* In place of `run`. */
+    const struct command *report;                                  /* In place of `run`. */
 };
 
 void session_run(struct session *session, struct script *script)
@@ -136,12 +137,12 @@ static void offer_files(heapsql *handle, struct words *words)
 static bool print_help(struct session *session, const char *argument);
 
 static const struct dot_command dot_commands[] = {
-    {".report", "", "Say where the memory is, and what may leak", .question = &report_question},
-    {".top", "[--by WHAT]", "List what holds the most memory", .question = &top_question},
-    {".why", "CLASS", "Show what keeps a class's instances alive", .question = &why_question},
+    {".report", "", "Say where the memory is, and what may leak", .report = &report_command},
+    {".top", "[--by WHAT]", "List what holds the most memory", .report = &top_command},
+    {".why", "CLASS", "Show what keeps a class's instances alive", .report = &why_command},
     {".diff", "[BEFORE]", "Show what grew since a trace, or the first dump", NULL, offer_files,
-     &diff_question},
-    {".check", "[FLAGS]", "Compare the memory with a budget", .question = &check_question},
+     &diff_command},
+    {".check", "[FLAGS]", "Compare the memory with a budget", .report = &check_command},
     {".tables", "[PATTERN]", "List the tables, views and table functions", list_tables, offer_tables},
     {".schema", "[PATTERN]", "Show their columns and what each means", describe_tables, offer_tables},
     {".mode", "[FORMAT]", "Print results as table, csv, json, ndjson or markdown", set_mode, offer_formats},
@@ -205,15 +206,23 @@ static const char *trim_argument(char *text)
     return text + is_quoted;
 }
 
+static bool run_report(struct session *session, const struct command *report, char *line)
+{
+    enum exit_code code;
+    bool is_well_formed = report_run_at_prompt(report, session->trace, session->display, line, &code);
+    if (report == &check_command)
+        session->verdict = worse_exit_code(session->verdict, code);
+    return is_well_formed;
+}
+
 void dot_command_run(struct session *session, char *line)
 {
     trim_line(line);
     const struct dot_command *command = find_dot_command(line);
     if (!command)
         console_report("there is no command %.*s; .help lists them", (int)strcspn(line, BLANKS), line);
-    else if (command->question
-                 ? !question_run_at_prompt(command->question, session->trace, session->display, line)
-                 : !command->run(session, trim_argument(line + strlen(command->name))))
+    else if (command->report ? !run_report(session, command->report, line)
+                             : !command->run(session, trim_argument(line + strlen(command->name))))
         console_report("usage: %s %s", command->name, command->argument);
 }
 

@@ -3,8 +3,8 @@
 #define SHELL_PROMPT_DOT_COMMANDS_H
 
 #include "host/script.h"
-#include "shell/formats/format.h"
 #include "shell/prompt/words.h"
+#include "shell/results.h"
 #include "shell/trace.h"
 
 struct session {
@@ -12,6 +12,7 @@ struct session {
     struct display display;
     bool shows_time;
     bool has_quit;
+    enum exit_code verdict; /* The worst of its checks. */
 };
 
 /* Runs SQL with the session's settings. */

@@ -2,12 +2,12 @@
 #include "shell/prompt/editor.h"
 
 #include "host/console.h"
-#include "host/text.h"
 #include "shell/prompt/completion.h"
 
 #include <ctype.h>
 #include <errno.h>
 #include <histedit.h>
+#include <locale.h>
 #include <stdlib.h>
 #include <sys/ioctl.h>
 #include <sys/stat.h>
@@ -143,7 +143,7 @@ static void find_history_path(struct buffer *path)
 
 struct editor *editor_open(heapsql *handle, FILE *terminal)
 {
-    text_use_utf8();
+    (void)setlocale(LC_CTYPE, "C.UTF-8"); /* For libedit, whatever the user's locale. */
     struct editor *editor = allocated(malloc(sizeof *editor));
     /* The prompt stays on the terminal when results are redirected. */
     *editor = (struct editor){.handle = handle,

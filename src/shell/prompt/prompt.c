@@ -91,7 +91,7 @@ static void take_line(struct prompt *prompt, struct buffer *line)
         run_statement(prompt);
 }
 
-bool prompt_run(const struct trace *trace, struct display display, FILE *input)
+enum exit_code prompt_run(const struct trace *trace, struct display display, FILE *input)
 {
     struct prompt prompt = {.session = {.trace = trace, .display = display}, .input = input};
     if (isatty(fileno(input))) {
@@ -114,5 +114,7 @@ bool prompt_run(const struct trace *trace, struct display display, FILE *input)
     editor_close(prompt.editor);
     buffer_free(&line);
     buffer_free(&prompt.statement.sql);
-    return status != LINE_FAILED && !console_is_broken() && !interrupt_is_pending();
+    if (status == LINE_FAILED || console_is_broken() || interrupt_is_pending())
+        return EXIT_FAILED;
+    return isatty(fileno(input)) ? EXIT_OK : prompt.session.verdict;
 }

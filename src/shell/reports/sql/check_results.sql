@@ -1,1 +1,0 @@
-SELECT name AS "check", status, subject, process_name, pid, heap, value, budget, summary FROM report_result;

@@ -1,1 +1,0 @@
-SELECT checked_size FROM ${side}_checked;

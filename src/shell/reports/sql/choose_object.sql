@@ -1,5 +1,0 @@
--- The object, and the dump that it is in.
-SELECT d.id, kind, upid, heap, ts, object.id AS object_id
-FROM heap_graph_object AS object JOIN report_dumps AS d USING (upid)
-WHERE kind = 'graph' AND ts = graph_sample_ts AND object.id = iif(${target} LIKE '0x%',
-  (SELECT max(id) FROM heap_graph_object_address WHERE +address = ${number}), ${number});

@@ -1,3 +1,0 @@
--- The heap's size at each of its dumps.
-SELECT t.dump, t.ts, t.seconds, t.size, t.count FROM report_dump AS d JOIN report_dumps AS t USING (heap_id)
-WHERE d.dump_count > 1 AND NOT t.is_added ORDER BY t.dump;

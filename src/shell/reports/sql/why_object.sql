@@ -1,1 +1,0 @@
-SELECT 1 FROM heap_graph_object WHERE id = ${object};

@@ -1,4 +1,0 @@
-SELECT class_name, 1 AS instance_count, retained_size + retained_native_size AS size,
-  report_percent(retained_size + retained_native_size, (SELECT size FROM report_dump)) AS percent,
-  id AS object_id, path.is_soft, fingerprint, report_path(id) AS path
-FROM heap_graph_retained_object, heap_graph_object_path(id) AS path WHERE id = ${object};
