@@ -9,6 +9,7 @@
  */
 #include "symbols/breakpad.h"
 
+#include "base/encoding.h"
 #include "base/lines.h"
 #include "base/multimap.h"
 
@@ -164,6 +165,22 @@ hs_status hs_breakpad_read(struct hs_resolver *resolver, struct hs_bytes text)
     return end_public(&reader, UINT64_MAX);
 }
 
+/* A file that is not text counts as missing. */
+static hs_status read_file(struct hs_resolver *resolver, hs_string path, struct hs_bytes text,
+                           struct hs_binary *binary)
+{
+    struct hs_pool decoded = hs_pool_new(resolver->pool->env);
+    hs_status status = hs_decode_file(&decoded, &text);
+    if (status == HS_OK) {
+        binary->state = HS_BINARY_FOUND;
+        binary->file = hs_resolver_text(resolver, path);
+        binary->file_build_id = NULL;
+        status = hs_breakpad_read(resolver, text);
+    }
+    hs_pool_clear(&decoded);
+    return status == HS_FORMAT ? HS_OK : status;
+}
+
 hs_status hs_breakpad_add(struct hs_resolver *resolver, const char *folder, struct hs_binary *binary)
 {
     size_t digits = strspn(binary->build_id, "0123456789abcdef");
@@ -182,10 +199,7 @@ hs_status hs_breakpad_add(struct hs_resolver *resolver, const char *folder, stru
     close(fd);
     if (text == MAP_FAILED)
         return error == ENOMEM ? HS_NOMEM : HS_OK;
-    binary->state = HS_BINARY_FOUND;
-    binary->file = hs_resolver_text(resolver, path);
-    binary->file_build_id = NULL;
-    hs_status status = hs_breakpad_read(resolver, hs_bytes_at(text, size));
+    hs_status status = read_file(resolver, path, hs_bytes_at(text, size), binary);
     munmap(text, size);
     return status;
 }

@@ -6,6 +6,7 @@ from contextlib import closing
 from pathlib import Path
 
 from support import HEAPSQL, PATIENCE, ShellTest, counting, cut_trace, heap_dump, sanitizer_runtime
+from support.archives import tar_of, zip_of
 
 EXTENSION = Path(HEAPSQL).with_name("heapsql.so")
 LOAD = "SELECT heapsql_load('trace');"
@@ -36,6 +37,15 @@ class Shell(ExtensionTest):
         self.write("cut", cut_trace())
         self.assertEqual(self.shell("SELECT heapsql_load(readfile('cut'));"),
                          (["damaged: truncated_input: 1"], ""))
+
+    def test_an_archive_loads_from_a_path_or_a_blob(self):
+        members = {"trace": heap_dump(), "mapping.txt": b"app.Crate -> Box:\n"}
+        self.write("a.zip", zip_of(members))
+        self.write("a.tgz", tar_of(members, "gz"))
+        for trace in "'a.zip'", "readfile('a.tgz')":
+            self.assertEqual(self.shell(f"SELECT heapsql_load({trace});",
+                                        "SELECT deobfuscated_name FROM heap_graph_class;"),
+                             (["ok", "app.Crate"], ""))
 
     def test_named_traces_stand_beside_the_first(self):
         self.write("other", heap_dump(class_name=b"Crate"))

@@ -70,6 +70,12 @@ class Streaming(ShellTest):
         self.assert_whole(zip_of({"profile.xz": packed}), 1)
         self.assertIn(b"cut off", self.heapsql(self.write("cut", packed[:-9]), "-Q", TOTALS).stderr)
 
+    def test_libarchive_is_needed_only_for_an_archive(self):
+        self.write("libarchive.so.13", b"")
+        self.env["LD_LIBRARY_PATH"] = str(self.folder)
+        self.assert_whole(gzip.compress(pprof()), 1)
+        self.assert_refused([self.write("a.tar", tar_of({"p": pprof()})), "-Q", TOTALS], "needs libarchive")
+
     def test_a_name_that_is_not_ascii(self):
         for pack in tar_of, zip_of:
             self.assertIn("skipped naïve.txt:", self.heapsql(self.write("input", pack(

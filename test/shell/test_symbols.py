@@ -184,6 +184,13 @@ class Packets(SymbolTest):
             ["grow(int, int)", "/src/my cache.cc", 11], ["grow(int, int)", None, None],
             ["_start", None, None]])
 
+    def test_a_breakpad_file_that_powershell_saved(self):
+        self.write("trace", profile([0x1004]))
+        self.write(f"{BUILD_ID}.breakpad", "FUNC 1000 40 0 grow()\r\n".encode("utf-16"))
+        self.env["BREAKPAD_SYMBOL_DIR"] = "."
+        self.assertEqual(self.symbols(self.append(self.heapsql("util", "symbolize", "trace").stdout)),
+                         [["grow()", None, None]])
+
     def test_inlined_calls_in_breakpad_files(self):
         self.write("trace", profile([0x1014, 0x1004]))
         self.write(f"{BUILD_ID}.breakpad", b"FILE 0 cache.cc\nFILE 1 vector.h\nFILE 2 new.h\n"
