@@ -2,6 +2,8 @@
 
 test/unit has the cuts of a plain Perfetto trace and pprof profile, with what each keeps.
 """
+import bz2
+import lzma
 import re
 
 from support import heap_dump
@@ -19,11 +21,15 @@ class Cuts(FaultTest):
             self.assertEqual(self.unreported(dump), [dump])
 
     def test_each_format_compressed(self):
-        for name, compress in COMPRESSORS.items():
+        for name, compress in {**COMPRESSORS, "bzip2": bz2.compress, "xz": lzma.compress}.items():
             for data in (heap_dump(), JVM_DUMP, PPROF, COLLAPSED, HEAP_TEXT):
                 with self.subTest(name, data=data[:20]):
                     packed = compress(data)
                     self.assertEqual(self.unreported(packed), [packed])
+
+    def test_a_compressed_archive(self):
+        packed = tar_of({"a": heap_dump(), "b": COLLAPSED}, "gz")
+        self.assertEqual(self.unreported(packed), [packed])
 
     def test_a_second_compressed_member(self):
         for compress in COMPRESSORS.values():

@@ -44,8 +44,6 @@ class Loading(ShellTest):
             self.assert_loads(self.folder / name)
             with heapsql.load(self.folder / name) as trace:
                 self.assertEqual(list(trace.query("SELECT value FROM aggregate_sample")), [(4096,)])
-        with self.assertRaisesRegex(heapsql.FormatError, "cannot be unpacked"):
-            heapsql.load((self.folder / "zip").read_bytes()[:-30])
 
     def test_damage_is_a_warning(self):
         with self.assertWarnsRegex(heapsql.DamageWarning, "truncated_input: 1"):

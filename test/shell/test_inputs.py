@@ -1,7 +1,5 @@
 """Archives, formats that are refused by name, and the ways in which an HPROF dump can arrive."""
-import bz2
 import gzip
-import lzma
 import os
 import struct
 import subprocess
@@ -146,8 +144,6 @@ class Refusals(ShellTest):
             (b"PERFILE2h\0", "perf.data"),
             (b"v 10400 3\nX ./app\n", "heaptrack"),
             (b"desc: (none)\ncmd: ./app\n", "massif"),
-            (bz2.compress(heap_dump()), "bzip2 data; decompress it first"),
-            (lzma.compress(heap_dump()), "xz data; decompress it first"),
             (b"# A comment\r\napp.Crate -> a.a:\r\n    int size -> a\r\n", "ProGuard or R8 mapping"),
             (b"JAVA PROFILE 1.0.1, created Tue Mar  3\n", "HPROF file in text form"),
             (b"Dear reader,\n", "not a Perfetto trace, HPROF dump, pprof profile or collapsed stacks"),
