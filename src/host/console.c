@@ -42,13 +42,6 @@ bool console_print_and_free(struct hs_buffer *buffer)
     return is_written;
 }
 
-bool console_write(struct buffer *bytes)
-{
-    struct hs_bytes contents = hs_bytes_at(bytes->data, bytes->size);
-    bytes->size = 0;
-    return console_print(contents);
-}
-
 bool console_is_broken(void)
 {
     return broken;

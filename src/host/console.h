@@ -3,7 +3,7 @@
 #ifndef HOST_CONSOLE_H
 #define HOST_CONSOLE_H
 
-#include "host/buffer.h"
+#include "host/memory.h"
 
 #include <stdbool.h>
 
@@ -13,9 +13,6 @@ bool console_print(struct hs_bytes bytes);
 
 /* The same, and frees the buffer. */
 bool console_print_and_free(struct hs_buffer *buffer);
-
-/* The same, and empties it. */
-bool console_write(struct buffer *bytes);
 
 /* Whether any write to standard output has met an error or a closed pipe. */
 bool console_is_broken(void);

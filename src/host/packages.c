@@ -53,7 +53,8 @@ static bool read_module(struct package *package, const char *path, size_t folder
         *slash = '.';
     struct script script;
     bool is_read = script_read(&script, path);
-    add_module(package, name, buffer_string(&script.sql));
+    add_module(package, name, allocated(strdup(hs_buffer_string(&script.sql))));
+    free_buffer(&script.sql);
     return is_read;
 }
 

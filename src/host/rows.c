@@ -35,7 +35,7 @@ static heapsql_status next_statement(struct rows *rows)
         source->script_count--;
         heapsql_cursor_close(source->cursor);
         status = heapsql_query_named(source->handle, script->name ? script->name : "stdin",
-                                     buffer_string(&script->sql), &source->cursor);
+                                     hs_buffer_string(&script->sql), &source->cursor);
     }
     return noting_failure(source, status);
 }

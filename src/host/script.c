@@ -14,9 +14,7 @@ enum { READ_SIZE = 1 << 16 };
 
 struct script script_of_argument(const char *sql)
 {
-    struct script script = {.name = "command line"};
-    buffer_append_string(&script.sql, sql);
-    return script;
+    return (struct script){"command line", formatted("%s", sql)};
 }
 
 bool path_is_stdin(const char *path)
@@ -35,53 +33,53 @@ static bool starts_with(const char *text, const char *prefix)
 }
 
 /* Only a warning: the bytes may be in a comment, or be meant to match a name that is not UTF-8 either. */
-static void warn_unless_utf8(const struct buffer *sql, const char *name)
+static void warn_unless_utf8(const struct hs_buffer *sql, const char *name)
 {
-    size_t valid_size = hs_text_valid_size(hs_bytes_at(sql->data, sql->size));
-    if (valid_size == sql->size)
+    size_t valid_size = hs_text_valid_size(hs_buffer_bytes(sql));
+    if (valid_size == sql->bytes.count)
         return;
     size_t line = 1;
     for (size_t at = 0; at < valid_size; at++)
-        line += sql->data[at] == '\n';
+        line += sql->bytes.at[at] == '\n';
     console_report("%s: warning: line %zu is not UTF-8; save the file as UTF-8", name, line);
 }
 
-bool script_tidy(struct buffer *sql, const char *name)
+bool script_tidy(struct hs_buffer *sql, const char *name)
 {
     struct hs_env env;
     hs_env_init(&env, 0);
     struct hs_pool pool = hs_pool_new(&env);
-    struct hs_bytes text = hs_bytes_at(buffer_string(sql), sql->size);
+    struct hs_bytes text = hs_buffer_bytes(sql);
     hs_status status = hs_decode_file(&pool, &text);
     if (status != HS_OK)
         console_report("%s: %s", name, hs_env_explain(&env, status));
-    struct buffer tidied = {0};
+    struct hs_buffer tidied = new_buffer();
     for (; status == HS_OK && text.size; text = hs_skip(text, hs_starts_with(text, "\r\n") ? 2 : 1)) {
         struct hs_bytes line = hs_before(text, "\r");
-        buffer_append(&tidied, line.data, line.size);
-        buffer_append_string(&tidied, line.size < text.size ? "\n" : "");
+        hs_buffer_add(&tidied, line);
+        hs_buffer_add_text(&tidied, line.size < text.size ? "\n" : "");
         text = hs_skip(text, line.size);
     }
     hs_pool_clear(&pool);
-    buffer_free(sql);
+    free_buffer(sql);
     *sql = tidied;
     return status == HS_OK;
 }
 
 /* Stops early at what is not text, so that a huge trace given as the SQL is refused at once. */
-static bool read_text(FILE *file, struct buffer *text)
+static bool read_text(FILE *file, struct hs_buffer *text)
 {
     size_t size;
     do {
-        size = fread(buffer_reserve(text, READ_SIZE), 1, READ_SIZE, file);
-        text->size += size;
-    } while (size == READ_SIZE && !hs_is_binary(hs_bytes_at(text->data, text->size)));
+        size = fread(room_in(text, READ_SIZE), 1, READ_SIZE, file);
+        text->bytes.count += (uint32_t)size;
+    } while (size == READ_SIZE && !hs_is_binary(hs_buffer_bytes(text)));
     return !ferror(file);
 }
 
 bool script_read(struct script *script, const char *path)
 {
-    *script = (struct script){.name = path_name(path)};
+    *script = (struct script){path_name(path), new_buffer()};
     inputs_note(path);
     FILE *file = path_is_stdin(path) ? stdin : fopen(path, "re");
     bool is_read = file && read_text(file, &script->sql);

@@ -2,11 +2,11 @@
 #ifndef HOST_SCRIPT_H
 #define HOST_SCRIPT_H
 
-#include "host/buffer.h"
+#include "host/memory.h"
 
 struct script {
     const char *name; /* For error messages; NULL for what is typed at the prompt. Not owned. */
-    struct buffer sql;
+    struct hs_buffer sql;
 };
 
 /* The caller frees its sql. */
@@ -18,7 +18,7 @@ bool script_read(struct script *script, const char *path);
 
 /* Decodes the bytes and makes every line end in \n. Returns false, after reporting it under `name`,
  * if the bytes cannot be SQL. */
-bool script_tidy(struct buffer *sql, const char *name);
+bool script_tidy(struct hs_buffer *sql, const char *name);
 
 /* Whether there is nothing but white space, semicolons and finished comments. */
 bool script_is_blank(const char *sql);

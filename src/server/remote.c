@@ -136,7 +136,7 @@ static heapsql_status step(struct rows *rows)
 
 struct rows *remote_rows_open(const char *server, const char *token_path, struct script *script)
 {
-    if (script_is_blank(buffer_string(&script->sql))) {
+    if (script_is_blank(hs_buffer_string(&script->sql))) {
         console_note("No valid SQL to run");
         return NULL;
     }
@@ -149,7 +149,7 @@ struct rows *remote_rows_open(const char *server, const char *token_path, struct
                              .fd = -1,
                              .request = HS__STATEMENT_REQUEST__INIT};
     Hs__StatementRequest *request = &remote->request;
-    request->sql = (ProtobufCBinaryData){script->sql.size, (uint8_t *)script->sql.data};
+    request->sql = (ProtobufCBinaryData){script->sql.bytes.count, script->sql.bytes.at};
     request->name = (char *)script->name;
     request->has_sql = request->has_start = request->has_keeps_nuls = request->has_goes_on = true;
     request->keeps_nuls = request->goes_on = true;

@@ -2,7 +2,7 @@
 #ifndef SHELL_ARGUMENTS_H
 #define SHELL_ARGUMENTS_H
 
-#include "host/buffer.h"
+#include "host/memory.h"
 
 #include <stdbool.h>
 

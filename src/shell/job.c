@@ -79,10 +79,9 @@ static bool read_steps(struct job *job)
 
 static bool write_perf_file(struct output_place place, int64_t load_nanoseconds, int64_t query_nanoseconds)
 {
-    struct buffer text = {0};
-    buffer_printf(&text, "%" PRId64 ",%" PRId64, load_nanoseconds, query_nanoseconds);
-    bool is_saved = output_save(place, FILE_TEXT, text.data, text.size);
-    buffer_free(&text);
+    struct hs_buffer text = formatted("%" PRId64 ",%" PRId64, load_nanoseconds, query_nanoseconds);
+    bool is_saved = output_save(place, FILE_TEXT, text.bytes.at, text.bytes.count);
+    free_buffer(&text);
     return is_saved;
 }
 
@@ -125,9 +124,9 @@ enum exit_code job_run(const struct arguments *arguments, struct job_steps steps
         succeeded = run_on_trace(&job, &trace);
         interrupt_watch(NULL);
     }
-    buffer_free(&job.preparation.sql);
+    free_buffer(&job.preparation.sql);
     for (size_t i = 0; i < job.script_count; i++)
-        buffer_free(&job.scripts[i].sql);
+        free_buffer(&job.scripts[i].sql);
     if (job.prompt_input && job.prompt_input != stdin)
         (void)fclose(job.prompt_input);
     return worse_exit_code(trace_finish(&trace, succeeded, arguments), job.prompt_code);

@@ -107,10 +107,9 @@ static void add_place_under(struct names *names, const char *variable, const cha
     const char *folder = getenv(variable);
     if (!folder || !*folder)
         return;
-    struct buffer path = {0};
-    buffer_printf(&path, "%s/%s", folder, name);
-    names_add_place(names, HEAPSQL_PLACE_OPTIONAL_TREE, buffer_string(&path));
-    buffer_free(&path);
+    struct hs_buffer path = formatted("%s/%s", folder, name);
+    names_add_place(names, HEAPSQL_PLACE_OPTIONAL_TREE, hs_buffer_string(&path));
+    free_buffer(&path);
 }
 
 static bool read_bundle_names(struct names *names, const struct arguments *arguments)
@@ -188,10 +187,8 @@ static enum exit_code run_bundle(const struct arguments *arguments)
     bool is_named_file = file.temporary != NULL;
     is_whole = output_finish(&file, is_whole);
     if (is_whole && is_named_file) {
-        struct buffer line = {0};
-        buffer_printf(&line, "Wrote %s.\n", place.path);
-        console_write(&line);
-        buffer_free(&line);
+        struct hs_buffer line = formatted("Wrote %s.\n", place.path);
+        console_print_and_free(&line);
     }
     return trace_finish(&trace, is_whole, arguments);
 }

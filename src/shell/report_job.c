@@ -33,8 +33,8 @@ static bool add_flag(Hs__ReportRequest *request, struct given_flag given)
     struct script file;
     bool is_read = script_read(&file, given.value);
     if (is_read)
-        add_option(request, given.flag->name, buffer_string(&file.sql), file.name);
-    buffer_free(&file.sql);
+        add_option(request, given.flag->name, hs_buffer_string(&file.sql), file.name);
+    free_buffer(&file.sql);
     return is_read;
 }
 

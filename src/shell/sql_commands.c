@@ -23,7 +23,7 @@ static bool query_server(const struct arguments *arguments, const char *sql, con
                                 &script);
     bool succeeded = rows && results_print_rows(&display, rows);
     remote_rows_close(rows);
-    buffer_free(&script.sql);
+    free_buffer(&script.sql);
     return succeeded;
 }
 

@@ -174,11 +174,11 @@ static bool check_attachments(const struct arguments *arguments)
 static bool attach(struct trace *trace, const char *value, struct names *names,
                    struct heapsql_options options)
 {
-    struct buffer name = {0};
-    buffer_append(&name, value, strcspn(value, "="));
+    struct hs_buffer name = new_buffer();
+    hs_buffer_add(&name, hs_bytes_at(value, strcspn(value, "=")));
     struct trace other;
-    bool succeeded = load_one(&other, value + name.size + 1, names, options);
-    if (succeeded && heapsql_attach(trace->handle, buffer_string(&name), other.handle) != HEAPSQL_OK) {
+    bool succeeded = load_one(&other, value + name.bytes.count + 1, names, options);
+    if (succeeded && heapsql_attach(trace->handle, hs_buffer_string(&name), other.handle) != HEAPSQL_OK) {
         console_report("--attach %s: %s", value, heapsql_message(trace->handle));
         succeeded = false;
     }
@@ -186,7 +186,7 @@ static bool attach(struct trace *trace, const char *value, struct names *names,
         heapsql_close(other.handle);
     trace->is_damaged |= other.is_damaged;
     trace->load_nanoseconds += other.load_nanoseconds;
-    buffer_free(&name);
+    free_buffer(&name);
     return succeeded;
 }
 

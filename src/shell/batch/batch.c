@@ -201,7 +201,7 @@ static enum exit_code run_script(struct batch_job job, int jobs)
                     packages_read_flags(&job.packages, job.arguments);
     enum exit_code code = is_ready ? print_results(&job, &display, jobs) : EXIT_FAILED;
     packages_free(&job.packages);
-    buffer_free(&job.script.sql);
+    free_buffer(&job.script.sql);
     return code;
 }
 

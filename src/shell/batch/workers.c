@@ -50,9 +50,8 @@ static void append_result(struct hs_buffer *out, heapsql *handle, const struct s
 {
     struct query query;
     query_start(&query, handle,
-                (struct query_request){.name = script->name,
-                                       .sql = hs_bytes_at(script->sql.data, script->sql.size),
-                                       .keeps_nuls = true});
+                (struct query_request){
+                    .name = script->name, .sql = hs_buffer_bytes(&script->sql), .keeps_nuls = true});
     uint32_t start = out->bytes.count;
     for (const Hs__QueryResult *result; (result = query_next(&query));) {
         if (result->error)

@@ -84,7 +84,7 @@ static bool read_file(struct session *session, const char *path)
     struct script script;
     if (script_read(&script, path))
         session_run(session, &script);
-    buffer_free(&script.sql);
+    free_buffer(&script.sql);
     return true;
 }
 
@@ -123,15 +123,14 @@ static void offer_formats(heapsql *handle, struct words *words)
 static void offer_files(heapsql *handle, struct words *words)
 {
     (void)handle;
-    struct buffer pattern = {0};
-    buffer_printf(&pattern, "%s*", words->prefix);
+    struct hs_buffer pattern = formatted("%s*", words->prefix);
     glob_t found = {0};
-    if (glob(buffer_string(&pattern), GLOB_MARK, NULL, &found) == 0) {
+    if (glob(hs_buffer_string(&pattern), GLOB_MARK, NULL, &found) == 0) {
         for (size_t i = 0; i < found.gl_pathc; i++)
             words_offer(words, found.gl_pathv[i]);
     }
     globfree(&found);
-    buffer_free(&pattern);
+    free_buffer(&pattern);
 }
 
 static bool print_help(struct session *session, const char *argument);
@@ -161,19 +160,17 @@ static bool print_help(struct session *session, const char *argument)
 {
     (void)session;
     (void)argument;
-    struct buffer help = {0};
+    struct hs_buffer help = new_buffer();
     for (size_t i = 0; i < HS_COUNT(dot_commands); i++) {
         const struct dot_command *command = &dot_commands[i];
         if (command->help)
-            buffer_printf(&help, "%s %-*s%s\n", command->name, USAGE_WIDTH - (int)strlen(command->name),
-                          command->argument, command->help);
+            hs_buffer_format(&help, "%s %-*s%s\n", command->name, USAGE_WIDTH - (int)strlen(command->name),
+                             command->argument, command->help);
     }
-    buffer_append_string(&help,
-                         "\nThe first five take the flags that 'heapsql help COMMAND' lists.\n"
-                         "SQL may span lines and ends with a semicolon. In a PATTERN, * is any text.\n"
-                         "Tab completes names, Ctrl-R searches the history and Ctrl-C stops a query.\n");
-    console_write(&help);
-    buffer_free(&help);
+    hs_buffer_add_text(&help, "\nThe first five take the flags that 'heapsql help COMMAND' lists.\n"
+                              "SQL may span lines and ends with a semicolon. In a PATTERN, * is any text.\n"
+                              "Tab completes names, Ctrl-R searches the history and Ctrl-C stops a query.\n");
+    console_print_and_free(&help);
     return true;
 }
 

@@ -21,7 +21,7 @@ struct editor {
     FILE *screen;
     EditLine *line_editor;
     History *history;
-    struct buffer history_path; /* Empty if the history is not saved. */
+    struct hs_buffer history_path; /* Empty if the history is not saved. */
     const char *earlier_lines;
     bool is_dropped;
 };
@@ -85,10 +85,10 @@ static unsigned char complete(EditLine *line_editor, wint_t key)
         el_insertstr(line_editor, "  ");
         return CC_REFRESH;
     }
-    struct buffer text = {0};
-    buffer_printf(&text, "%s%.*s", editor->earlier_lines, (int)(line->lastchar - line->buffer), line->buffer);
+    struct hs_buffer text =
+        formatted("%s%.*s", editor->earlier_lines, (int)(line->lastchar - line->buffer), line->buffer);
     struct completion completion =
-        completion_find(editor->handle, buffer_string(&text), strlen(editor->earlier_lines) + column);
+        completion_find(editor->handle, hs_buffer_string(&text), strlen(editor->earlier_lines) + column);
     unsigned char outcome = CC_REFRESH;
     if (completion.shared_size > strlen(completion.typed)) {
         replace_typed(line_editor, &completion);
@@ -101,7 +101,7 @@ static unsigned char complete(EditLine *line_editor, wint_t key)
         outcome = CC_REFRESH_BEEP;
     }
     completion_free(&completion);
-    buffer_free(&text);
+    free_buffer(&text);
     return outcome;
 }
 
@@ -124,19 +124,19 @@ static void bind_keys(EditLine *line_editor)
 }
 
 /* Creates the folders on the way. One that cannot be made shows up when the history is saved. */
-static void find_history_path(struct buffer *path)
+static void find_history_path(struct hs_buffer *path)
 {
     const char *state = getenv("XDG_STATE_HOME");
     const char *home = getenv("HOME");
     if (state && *state == '/')
-        buffer_printf(path, "%s/heapsql/history", state);
+        hs_buffer_format(path, "%s/heapsql/history", state);
     else if (home && *home)
-        buffer_printf(path, "%s/.local/state/heapsql/history", home);
+        hs_buffer_format(path, "%s/.local/state/heapsql/history", home);
     else
         return;
-    for (char *slash = buffer_string(path); (slash = strchr(slash + 1, '/'));) {
+    for (char *slash = (char *)hs_buffer_string(path); (slash = strchr(slash + 1, '/'));) {
         *slash = '\0';
-        (void)mkdir(path->data, S_IRWXU);
+        (void)mkdir(hs_buffer_string(path), S_IRWXU);
         *slash = '/';
     }
 }
@@ -149,6 +149,7 @@ struct editor *editor_open(heapsql *handle, FILE *terminal)
     *editor = (struct editor){.handle = handle,
                               .input = terminal,
                               .screen = isatty(STDOUT_FILENO) ? stdout : stderr,
+                              .history_path = new_buffer(),
                               .earlier_lines = ""};
 
     HistEvent event;
@@ -156,7 +157,7 @@ struct editor *editor_open(heapsql *handle, FILE *terminal)
     history(editor->history, &event, H_SETSIZE, HISTORY_ENTRIES);
     history(editor->history, &event, H_SETUNIQUE, 1);
     find_history_path(&editor->history_path);
-    history(editor->history, &event, H_LOAD, buffer_string(&editor->history_path));
+    history(editor->history, &event, H_LOAD, hs_buffer_string(&editor->history_path));
 
     editor->line_editor = allocated(el_init("heapsql", terminal, editor->screen, stderr));
     el_set(editor->line_editor, EL_CLIENTDATA, editor);
@@ -173,11 +174,11 @@ void editor_close(struct editor *editor)
         return;
     el_end(editor->line_editor);
     history_end(editor->history);
-    buffer_free(&editor->history_path);
+    free_buffer(&editor->history_path);
     free(editor);
 }
 
-enum line_status editor_read(struct editor *editor, const char *earlier_lines, struct buffer *line)
+enum line_status editor_read(struct editor *editor, const char *earlier_lines, struct hs_buffer *line)
 {
     editor->earlier_lines = earlier_lines;
     editor->is_dropped = false;
@@ -187,7 +188,7 @@ enum line_status editor_read(struct editor *editor, const char *earlier_lines, s
     const char *text = el_gets(editor->line_editor, &size);
     editor->is_dropped |= size < 0 && errno == EINTR;
     if (text)
-        buffer_append_string(line, text);
+        hs_buffer_add_text(line, text);
     else
         (void)fputs(editor->is_dropped ? "^C\n" : "\n", editor->screen);
     (void)fflush(editor->screen);
@@ -207,9 +208,9 @@ void editor_remember(struct editor *editor, const char *entry)
     free(trimmed);
 
     /* Saved at once, so that a query which gets the program killed is not lost. */
-    const char *path = buffer_string(&editor->history_path);
+    const char *path = hs_buffer_string(&editor->history_path);
     if (*path && history(editor->history, &event, H_SAVE, path) < 0) {
         console_report("%s: warning: the history cannot be saved: %s", path, strerror(errno));
-        editor->history_path.size = 0;
+        hs_buffer_reset(&editor->history_path);
     }
 }

@@ -2,7 +2,7 @@
 #ifndef SHELL_PROMPT_EDITOR_H
 #define SHELL_PROMPT_EDITOR_H
 
-#include "host/buffer.h"
+#include "host/memory.h"
 
 #include <heapsql.h>
 
@@ -16,7 +16,7 @@ struct editor *editor_open(heapsql *handle, FILE *terminal);
 void editor_close(struct editor *editor);
 
 /* Appends a line, with its newline, to `line`. It continues `earlier_lines`, which may be "". */
-enum line_status editor_read(struct editor *editor, const char *earlier_lines, struct buffer *line);
+enum line_status editor_read(struct editor *editor, const char *earlier_lines, struct hs_buffer *line);
 
 void editor_remember(struct editor *editor, const char *entry);
 
