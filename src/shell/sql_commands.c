@@ -2,15 +2,15 @@
 #include "host/console.h"
 #include "server/remote.h"
 #include "shell/batch/batch.h"
-#include "shell/job.h"
 #include "shell/output_flags.h"
 #include "shell/remote_flags.h"
+#include "shell/sql_steps.h"
 
 #include <unistd.h>
 
 static bool query_server(const struct arguments *arguments, const char *sql, const char *sql_path)
 {
-    const flag_list local_flags[] = {job_flags, FLAG_LIST(&strict_flag), load_flags, package_flags};
+    const flag_list local_flags[] = {step_flags, FLAG_LIST(&strict_flag), load_flags, package_flags};
     for (size_t i = 0; i < HS_COUNT(local_flags); i++) {
         if (!refuse_flags(arguments, local_flags[i], "--remote"))
             return false;
@@ -49,7 +49,7 @@ static enum exit_code run_query(const struct arguments *arguments)
     sql_path = sql || sql_path ? sql_path : "-";
     if (is_remote)
         return query_server(arguments, sql, sql_path) ? EXIT_OK : EXIT_FAILED;
-    return job_run(arguments, (struct job_steps){.sql = sql, .sql_path = sql_path});
+    return run_sql_steps(arguments, (struct sql_steps){.sql = sql, .sql_path = sql_path});
 }
 
 static const struct command query_command = {
@@ -59,7 +59,7 @@ static const struct command query_command = {
     .details = "The SQL comes from the argument, from -f FILE, or else from standard input.\n"
                "Results are CSV by default. TRACE may be - for standard input. To load a big trace\n"
                "once for many queries, see 'heapsql help server'.\n",
-    .flags = {FLAG_LIST(&query_file_flag, &remote_flag, &token_flag), job_flags, FLAG_LIST(&force_flag),
+    .flags = {FLAG_LIST(&query_file_flag, &remote_flag, &token_flag), step_flags, FLAG_LIST(&force_flag),
               PROMPT_FLAGS},
     .needs_trace = true,
     .traceless_flags = FLAG_LIST(&remote_flag),
@@ -69,7 +69,7 @@ static const struct command query_command = {
 
 static enum exit_code run_prompt(const struct arguments *arguments)
 {
-    return job_run(arguments, (struct job_steps){0});
+    return run_sql_steps(arguments, (struct sql_steps){0});
 }
 
 static const struct command interactive_command = {

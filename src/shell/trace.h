@@ -2,8 +2,8 @@
 #ifndef SHELL_TRACE_H
 #define SHELL_TRACE_H
 
+#include "host/progress.h"
 #include "shell/command.h"
-#include "shell/progress.h"
 
 struct trace {
     heapsql *handle;

@@ -4,11 +4,11 @@
 #include "host/console.h"
 #include "server/cells.h"
 #include "shell/batch/reports.h"
-#include "shell/job.h"
 #include "shell/output_flags.h"
 #include "shell/perfetto/flags.h"
 #include "shell/report_commands.h"
 #include "shell/results.h"
+#include "shell/sql_steps.h"
 #include "shell/trace.h"
 
 #include <limits.h>

@@ -1,8 +1,8 @@
 /* The form without a command, as Perfetto's shell has it: flags say what to do. */
 #include "shell/export.h"
-#include "shell/job.h"
 #include "shell/output_flags.h"
 #include "shell/server_commands.h"
+#include "shell/sql_steps.h"
 
 static const struct flag export_flag = {"export", "e", "FILE", "The same as export sqlite -o FILE"};
 static const struct flag run_metrics_flag = {"run-metrics", "", "A,B", "The same as metrics --run"};
@@ -16,9 +16,9 @@ static const flag_list classic_sql_flags = FLAG_LIST(&query_string_flag, &query_
 static const flag_list classic_metric_flags =
     FLAG_LIST(&run_metrics_flag, &metrics_output_flag, &pre_metrics_flag);
 
-static bool refuse_job_flags(const struct arguments *arguments, const char *mode)
+static bool refuse_step_flags(const struct arguments *arguments, const char *mode)
 {
-    return refuse_flags(arguments, classic_sql_flags, mode) && refuse_flags(arguments, job_flags, mode) &&
+    return refuse_flags(arguments, classic_sql_flags, mode) && refuse_flags(arguments, step_flags, mode) &&
            refuse_flags(arguments, classic_metric_flags, mode);
 }
 
@@ -30,10 +30,10 @@ static bool flags_belong_together(const struct arguments *arguments)
         (!is_http && !refuse_flags(arguments, classic_http_flags, "a run without -D")))
         return false;
     if (is_http || flag_value(arguments, &stdiod_flag))
-        return refuse_job_flags(arguments, "a server") &&
+        return refuse_step_flags(arguments, "a server") &&
                refuse_flags(arguments, FLAG_LIST(&export_flag, &strict_flag), "a server");
     if (flag_value(arguments, &export_flag))
-        return refuse_job_flags(arguments, "--export");
+        return refuse_step_flags(arguments, "--export");
     return flag_value(arguments, &run_metrics_flag) ||
            refuse_flags(arguments, classic_metric_flags, "a run without --run-metrics");
 }
@@ -47,12 +47,12 @@ static enum exit_code run_classic(const struct arguments *arguments)
     if (flag_value(arguments, &export_flag))
         return export_trace(arguments->operands[0], place_at(flag_value(arguments, &export_flag), arguments),
                             arguments);
-    return job_run(arguments,
-                   (struct job_steps){.preparation_path = flag_value(arguments, &pre_metrics_flag),
-                                      .metric_names = flag_value(arguments, &run_metrics_flag),
-                                      .metric_encoding = flag_value(arguments, &metrics_output_flag),
-                                      .sql = flag_value(arguments, &query_string_flag),
-                                      .sql_path = flag_value(arguments, &query_file_flag)});
+    return run_sql_steps(arguments,
+                         (struct sql_steps){.preparation_path = flag_value(arguments, &pre_metrics_flag),
+                                            .metric_names = flag_value(arguments, &run_metrics_flag),
+                                            .metric_encoding = flag_value(arguments, &metrics_output_flag),
+                                            .sql = flag_value(arguments, &query_string_flag),
+                                            .sql_path = flag_value(arguments, &query_file_flag)});
 }
 
 const struct command classic_command = {
@@ -65,7 +65,7 @@ const struct command classic_command = {
                "\n"
                "  heapsql report app.hprof\n"
                "  heapsql app.hprof -Q 'SELECT name, description FROM heapsql_table'\n",
-    .flags = {classic_sql_flags, job_flags, FLAG_LIST(&force_flag), PROMPT_FLAGS, classic_metric_flags,
+    .flags = {classic_sql_flags, step_flags, FLAG_LIST(&force_flag), PROMPT_FLAGS, classic_metric_flags,
               FLAG_LIST(&export_flag, &stdiod_flag, &httpd_flag, &classic_remote_flag), classic_http_flags,
               unsupported_perfetto_flags},
     .needs_trace = true,

@@ -1,6 +1,6 @@
 /* The metrics command, with Perfetto's flags. */
-#include "shell/job.h"
 #include "shell/output_flags.h"
+#include "shell/sql_steps.h"
 
 static const struct flag run_flag = {"run", "", "A,B", "The metrics to compute"};
 static const struct flag output_flag = {"output", "", "FORMAT", "text, json or binary; text by default"};
@@ -11,10 +11,10 @@ static const struct flag post_flag = {"post-query", "", "FILE",
 static enum exit_code run_metrics(const struct arguments *arguments)
 {
     const char *names = flag_value(arguments, &run_flag);
-    return job_run(arguments, (struct job_steps){.preparation_path = flag_value(arguments, &pre_flag),
-                                                 .metric_names = names ? names : "",
-                                                 .metric_encoding = flag_value(arguments, &output_flag),
-                                                 .sql_path = flag_value(arguments, &post_flag)});
+    return run_sql_steps(arguments, (struct sql_steps){.preparation_path = flag_value(arguments, &pre_flag),
+                                                       .metric_names = names ? names : "",
+                                                       .metric_encoding = flag_value(arguments, &output_flag),
+                                                       .sql_path = flag_value(arguments, &post_flag)});
 }
 
 const struct command metrics_command = {
@@ -26,7 +26,7 @@ const struct command metrics_command = {
                "  java_heap_histogram    Objects and KiB by class\n"
                "  java_heap_class_stats  Objects and bytes by class, with what they dominate\n"
                "  unsymbolized_frames    The addresses that have no symbols yet\n",
-    .flags = {FLAG_LIST(&run_flag, &output_flag, &pre_flag, &post_flag), job_flags, FLAG_LIST(&force_flag),
+    .flags = {FLAG_LIST(&run_flag, &output_flag, &pre_flag, &post_flag), step_flags, FLAG_LIST(&force_flag),
               PROMPT_FLAGS},
     .needs_trace = true,
     .most_operands = 1,

@@ -1,50 +1,10 @@
-/* Completion needs no parser: after FROM or JOIN it offers tables, after a dot columns, and elsewhere both,
- * with the common keywords. */
 #include "shell/prompt/completion.h"
 
+#include "host/sql_words.h"
 #include "shell/prompt/dot_commands.h"
-#include "shell/prompt/listings.h"
 
-#include <ctype.h>
 #include <stdlib.h>
 #include <strings.h>
-
-static const char *const keywords[] = {
-    "BETWEEN",  "CREATE",    "DESC",   "DISTINCT", "EXISTS", "EXPLAIN", "FROM",   "GLOB",  "GROUP",
-    "HAVING",   "INCLUDE",   "JOIN",   "LEFT",     "LIKE",   "LIMIT",   "MODULE", "NULL",  "ORDER",
-    "PERFETTO", "RECURSIVE", "SELECT", "TABLE",    "UNION",  "USING",   "VIEW",   "WHERE", "WITH"};
-
-static bool is_name_byte(char c)
-{
-    return isalnum((unsigned char)c) || c == '_' || (unsigned char)c >= 0x80;
-}
-
-static size_t start_of_name(const char *text, size_t end)
-{
-    while (end && is_name_byte(text[end - 1]))
-        end--;
-    return end;
-}
-
-static bool follows_keyword(const char *text, size_t end, const char *keyword)
-{
-    while (end && isspace((unsigned char)text[end - 1]))
-        end--;
-    size_t start = start_of_name(text, end);
-    return end - start == strlen(keyword) && strncasecmp(text + start, keyword, end - start) == 0;
-}
-
-static void offer_keywords(struct words *words)
-{
-    bool is_lower = islower((unsigned char)words->prefix[0]);
-    for (size_t i = 0; i < HS_COUNT(keywords); i++) {
-        char *keyword = allocated(strdup(keywords[i]));
-        for (char *letter = keyword; is_lower && *letter; letter++)
-            *letter = (char)tolower((unsigned char)*letter);
-        words_offer(words, keyword);
-        free(keyword);
-    }
-}
 
 static void set_typed(struct completion *completion, const char *text, size_t start, size_t cursor)
 {
@@ -54,16 +14,8 @@ static void set_typed(struct completion *completion, const char *text, size_t st
 
 static void complete_sql(struct completion *completion, heapsql *handle, const char *text, size_t cursor)
 {
-    size_t start = start_of_name(text, cursor);
-    set_typed(completion, text, start, cursor);
-    bool wants_table = follows_keyword(text, start, "FROM") || follows_keyword(text, start, "JOIN");
-    bool wants_column = start && text[start - 1] == '.';
-    if (!wants_table)
-        offer_columns(handle, text, &completion->matches);
-    if (wants_table || (!wants_column && start < cursor))
-        offer_tables(handle, &completion->matches);
-    if (!wants_table && !wants_column && start < cursor)
-        offer_keywords(&completion->matches);
+    set_typed(completion, text, start_of_name(text, cursor), cursor);
+    offer_sql_words(handle, text, cursor, &completion->matches);
 }
 
 static void complete_dot_command(struct completion *completion, heapsql *handle, const char *line,

@@ -2,7 +2,7 @@
 #ifndef SHELL_PROMPT_COMPLETION_H
 #define SHELL_PROMPT_COMPLETION_H
 
-#include "shell/prompt/words.h"
+#include "host/words.h"
 
 #include <heapsql.h>
 

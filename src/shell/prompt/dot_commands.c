@@ -4,6 +4,7 @@
 
 #include "host/clock.h"
 #include "host/console.h"
+#include "host/sql_words.h"
 #include "shell/export.h"
 #include "shell/prompt/listings.h"
 #include "shell/report_commands.h"
@@ -22,73 +23,73 @@ struct dot_command {
     const char *argument; /* As .help shows it. */
     const char *help;     /* NULL for another name of a command. */
     /* `argument` is "" if there is none. Returns false if it is not of the form that the command takes. */
-    bool (*run)(struct session *session, const char *argument);
+    bool (*run)(struct prompt_state *state, const char *argument);
     void (*offer_arguments)(heapsql *handle, struct words *words); /* May be NULL. */
     const struct command *report;                                  /* In place of `run`. */
 };
 
-void session_run(struct session *session, struct script *script)
+void run_at_prompt(struct prompt_state *state, struct script *script)
 {
     int64_t start = clock_now();
-    results_print(session->trace->handle, &session->display, script, 1);
-    if (session->shows_time)
+    results_print(state->trace->handle, &state->display, script, 1);
+    if (state->shows_time)
         console_note("Time: %.3f ms", (double)(clock_now() - start) / NANOSECONDS_PER_MILLISECOND);
 }
 
-static bool list_tables(struct session *session, const char *pattern)
+static bool list_tables(struct prompt_state *state, const char *pattern)
 {
-    print_tables(session->trace->handle, pattern);
+    print_tables(state->trace->handle, pattern);
     return true;
 }
 
-static bool describe_tables(struct session *session, const char *pattern)
+static bool describe_tables(struct prompt_state *state, const char *pattern)
 {
-    print_schema(session->trace->handle, pattern);
+    print_schema(state->trace->handle, pattern);
     return true;
 }
 
-static bool set_mode(struct session *session, const char *name)
+static bool set_mode(struct prompt_state *state, const char *name)
 {
     const struct format *format = *name ? format_find(name) : NULL;
     if (format)
-        session->display.format = format;
+        state->display.format = format;
     else if (!*name)
-        console_note("The mode is %s.", session->display.format->name);
+        console_note("The mode is %s.", state->display.format->name);
     return true;
 }
 
-static bool set_width(struct session *session, const char *width)
+static bool set_width(struct prompt_state *state, const char *width)
 {
     bool is_off = strcmp(width, "off") == 0;
     bool is_number = *width && width[strspn(width, "0123456789")] == '\0';
     if (!is_off && !is_number && strcmp(width, "auto") != 0)
         return false;
-    session->display.column_limit = is_number ? strtoul(width, NULL, 10) : 0;
-    session->display.wide = is_off || session->display.column_limit > 0;
+    state->display.column_limit = is_number ? strtoul(width, NULL, 10) : 0;
+    state->display.wide = is_off || state->display.column_limit > 0;
     return true;
 }
 
-static bool set_timer(struct session *session, const char *state)
+static bool set_timer(struct prompt_state *state, const char *setting)
 {
-    bool is_on = strcmp(state, "on") == 0;
-    if (!is_on && strcmp(state, "off") != 0)
+    bool is_on = strcmp(setting, "on") == 0;
+    if (!is_on && strcmp(setting, "off") != 0)
         return false;
-    session->shows_time = is_on;
+    state->shows_time = is_on;
     return true;
 }
 
-static bool read_file(struct session *session, const char *path)
+static bool read_file(struct prompt_state *state, const char *path)
 {
     if (!*path || path_is_stdin(path))
         return false;
     struct script script;
     if (script_read(&script, path))
-        session_run(session, &script);
+        run_at_prompt(state, &script);
     free_buffer(&script.sql);
     return true;
 }
 
-static bool dump_tables(struct session *session, const char *path)
+static bool dump_tables(struct prompt_state *state, const char *path)
 {
     static const char force[] = "--force";
     size_t first_size = strcspn(path, BLANKS);
@@ -96,21 +97,21 @@ static bool dump_tables(struct session *session, const char *path)
     if (is_forced)
         path += first_size + strspn(path + first_size, BLANKS);
     if (*path)
-        export_sqlite(session->trace->handle, (struct output_place){path, .is_forced = is_forced});
+        export_sqlite(state->trace->handle, (struct output_place){path, .is_forced = is_forced});
     return *path;
 }
 
-static bool reset(struct session *session, const char *argument)
+static bool reset(struct prompt_state *state, const char *argument)
 {
-    if (!*argument && heapsql_reset(session->trace->handle) != HEAPSQL_OK)
-        console_report("%s", heapsql_message(session->trace->handle));
+    if (!*argument && heapsql_reset(state->trace->handle) != HEAPSQL_OK)
+        console_report("%s", heapsql_message(state->trace->handle));
     return !*argument;
 }
 
-static bool quit(struct session *session, const char *argument)
+static bool quit(struct prompt_state *state, const char *argument)
 {
-    session->has_quit = !*argument;
-    return session->has_quit;
+    state->has_quit = !*argument;
+    return state->has_quit;
 }
 
 static void offer_formats(heapsql *handle, struct words *words)
@@ -133,7 +134,7 @@ static void offer_files(heapsql *handle, struct words *words)
     free_buffer(&pattern);
 }
 
-static bool print_help(struct session *session, const char *argument);
+static bool print_help(struct prompt_state *state, const char *argument);
 
 static const struct dot_command dot_commands[] = {
     {".report", "", "Say where the memory is, and what may leak", .report = &report_command},
@@ -142,8 +143,8 @@ static const struct dot_command dot_commands[] = {
     {".diff", "[BEFORE]", "Show what grew since a trace, or the first dump", NULL, offer_files,
      &diff_command},
     {".check", "[FLAGS]", "Compare the memory with a budget", .report = &check_command},
-    {".tables", "[PATTERN]", "List the tables, views and table functions", list_tables, offer_tables},
-    {".schema", "[PATTERN]", "Show their columns and what each means", describe_tables, offer_tables},
+    {".tables", "[PATTERN]", "List the tables, views and table functions", list_tables, offer_table_names},
+    {".schema", "[PATTERN]", "Show their columns and what each means", describe_tables, offer_table_names},
     {".mode", "[FORMAT]", "Print results as table, csv, json, ndjson or markdown", set_mode, offer_formats},
     {".width", "auto|off|N", "Cut text to fit the terminal, never, or at N cells", set_width, NULL},
     {".timer", "on|off", "Show how long each query takes", set_timer, NULL},
@@ -156,9 +157,9 @@ static const struct dot_command dot_commands[] = {
     {".exit", "", NULL, quit, NULL},
 };
 
-static bool print_help(struct session *session, const char *argument)
+static bool print_help(struct prompt_state *state, const char *argument)
 {
-    (void)session;
+    (void)state;
     (void)argument;
     struct hs_buffer help = new_buffer();
     for (size_t i = 0; i < HS_COUNT(dot_commands); i++) {
@@ -203,23 +204,23 @@ static const char *trim_argument(char *text)
     return text + is_quoted;
 }
 
-static bool run_report(struct session *session, const struct command *report, char *line)
+static bool run_report(struct prompt_state *state, const struct command *report, char *line)
 {
     enum exit_code code;
-    bool is_well_formed = report_run_at_prompt(report, session->trace, session->display, line, &code);
+    bool is_well_formed = report_run_at_prompt(report, state->trace, state->display, line, &code);
     if (report == &check_command)
-        session->verdict = worse_exit_code(session->verdict, code);
+        state->verdict = worse_exit_code(state->verdict, code);
     return is_well_formed;
 }
 
-void dot_command_run(struct session *session, char *line)
+void dot_command_run(struct prompt_state *state, char *line)
 {
     trim_line(line);
     const struct dot_command *command = find_dot_command(line);
     if (!command)
         console_report("there is no command %.*s; .help lists them", (int)strcspn(line, BLANKS), line);
-    else if (command->report ? !run_report(session, command->report, line)
-                             : !command->run(session, trim_argument(line + strlen(command->name))))
+    else if (command->report ? !run_report(state, command->report, line)
+                             : !command->run(state, trim_argument(line + strlen(command->name))))
         console_report("usage: %s %s", command->name, command->argument);
 }
 

@@ -3,11 +3,11 @@
 #define SHELL_PROMPT_DOT_COMMANDS_H
 
 #include "host/script.h"
-#include "shell/prompt/words.h"
+#include "host/words.h"
 #include "shell/results.h"
 #include "shell/trace.h"
 
-struct session {
+struct prompt_state {
     const struct trace *trace;
     struct display display;
     bool shows_time;
@@ -15,11 +15,11 @@ struct session {
     enum exit_code verdict; /* The worst of its checks. */
 };
 
-/* Runs SQL with the session's settings. */
-void session_run(struct session *session, struct script *script);
+/* Runs SQL with the prompt's settings. */
+void run_at_prompt(struct prompt_state *state, struct script *script);
 
 /* `line` starts with the dot, and is changed. */
-void dot_command_run(struct session *session, char *line);
+void dot_command_run(struct prompt_state *state, char *line);
 
 /* Offers the names of the commands, or, given a line that starts with one, what its argument can be. */
 void dot_command_offer_names(struct words *words);

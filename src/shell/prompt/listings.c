@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "host/catalog.h"
 #include "host/console.h"
+#include "host/words.h"
 
 #include <unistd.h>
 
@@ -98,33 +99,4 @@ void print_schema(heapsql *handle, const char *pattern)
             append_described(&listing, &tables);
     }
     print_listing(&tables, &listing, pattern);
-}
-
-/* Failures are not reported: a view of a dropped table has no columns, and the user is in mid-line. */
-static void offer_rows(struct lookup rows, struct words *words)
-{
-    while (lookup_next(&rows))
-        words_offer(words, lookup_text(&rows, 0));
-    heapsql_cursor_close(rows.cursor);
-}
-
-void offer_tables(heapsql *handle, struct words *words)
-{
-    offer_rows(catalog_tables(handle, ""), words);
-}
-
-/* Returns whether there were any tables. */
-static bool offer_columns_of(struct lookup tables, struct words *words)
-{
-    bool has_any = false;
-    for (; lookup_next(&tables); has_any = true)
-        offer_rows(catalog_columns(tables.handle, lookup_text(&tables, CATALOG_TABLE_NAME)), words);
-    heapsql_cursor_close(tables.cursor);
-    return has_any;
-}
-
-void offer_columns(heapsql *handle, const char *statement, struct words *words)
-{
-    if (!offer_columns_of(catalog_tables_in(handle, statement), words))
-        offer_columns_of(catalog_tables(handle, ""), words);
 }

@@ -14,7 +14,7 @@
 #include <unistd.h>
 
 struct prompt {
-    struct session session;
+    struct prompt_state state;
     FILE *input;
     struct editor *editor;   /* NULL if the input is not a terminal. */
     struct script statement; /* The lines so far of one that is not finished. */
@@ -58,7 +58,7 @@ static void remember(struct prompt *prompt, struct hs_buffer *entry)
 static void run_statement(struct prompt *prompt)
 {
     remember(prompt, &prompt->statement.sql);
-    session_run(&prompt->session, &prompt->statement);
+    run_at_prompt(&prompt->state, &prompt->statement);
     hs_buffer_reset(&prompt->statement.sql);
 }
 
@@ -77,13 +77,13 @@ static void take_line(struct prompt *prompt, struct hs_buffer *line)
     char *first = text + strspn(text, " \t");
     if (sql->bytes.count == 0 && *first == '.') {
         remember(prompt, line);
-        dot_command_run(&prompt->session, first);
+        dot_command_run(&prompt->state, first);
         return;
     }
     if (sql->bytes.count == 0 && is_bare_command(first)) {
         char command[sizeof ".help"];
         (void)snprintf(command, sizeof command, ".%s", first);
-        dot_command_run(&prompt->session, command);
+        dot_command_run(&prompt->state, command);
         return;
     }
     hs_buffer_add(sql, hs_bytes_at(text, line->bytes.count));
@@ -98,14 +98,14 @@ static void take_line(struct prompt *prompt, struct hs_buffer *line)
 enum exit_code prompt_run(const struct trace *trace, struct display display, FILE *input)
 {
     struct prompt prompt = {
-        .session = {.trace = trace, .display = display}, .input = input, .statement.sql = new_buffer()};
+        .state = {.trace = trace, .display = display}, .input = input, .statement.sql = new_buffer()};
     if (isatty(fileno(input))) {
         greeting_print(trace);
         prompt.editor = editor_open(trace->handle, input);
     }
     struct hs_buffer line = new_buffer();
     enum line_status status = LINE_READ;
-    while (status != LINE_END && status != LINE_FAILED && !prompt.session.has_quit && !console_is_broken()) {
+    while (status != LINE_END && status != LINE_FAILED && !prompt.state.has_quit && !console_is_broken()) {
         status = read_line(&prompt, &line);
         if (status == LINE_READ) {
             take_line(&prompt, &line);
@@ -121,5 +121,5 @@ enum exit_code prompt_run(const struct trace *trace, struct display display, FIL
     free_buffer(&prompt.statement.sql);
     if (status == LINE_FAILED || console_is_broken() || interrupt_is_pending())
         return EXIT_FAILED;
-    return isatty(fileno(input)) ? EXIT_OK : prompt.session.verdict;
+    return isatty(fileno(input)) ? EXIT_OK : prompt.state.verdict;
 }

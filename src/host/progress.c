@@ -1,5 +1,5 @@
 /* Draws the bar over itself on one line. A load that ends quickly draws nothing. */
-#include "shell/progress.h"
+#include "host/progress.h"
 
 #include "host/clock.h"
 #include "host/console.h"

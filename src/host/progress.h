@@ -1,6 +1,6 @@
 /* The progress bar that a long load draws on standard error. */
-#ifndef SHELL_PROGRESS_H
-#define SHELL_PROGRESS_H
+#ifndef HOST_PROGRESS_H
+#define HOST_PROGRESS_H
 
 #include <heapsql.h>
 

@@ -1,5 +1,5 @@
 /* Collects names and lays them out as ls does. */
-#include "shell/prompt/words.h"
+#include "host/words.h"
 
 #include "base/text.h"
 

@@ -1,6 +1,6 @@
 /* A list of names to complete from or to show. */
-#ifndef SHELL_PROMPT_WORDS_H
-#define SHELL_PROMPT_WORDS_H
+#ifndef HOST_WORDS_H
+#define HOST_WORDS_H
 
 #include "host/memory.h"
 
