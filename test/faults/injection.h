@@ -18,6 +18,7 @@ static struct {
     bool is_armed;
     bool is_lasting; /* All later allocations fail too, until the failure is reported. */
     long turn, stride, sqlite_calls;
+    long skipped; /* Allocations between two that have a turn, for work that repeats itself. */
     atomic_long calls;
     sqlite3_mem_methods sqlite;
 } fault;
@@ -36,9 +37,16 @@ static bool sqlite_must_fail(void)
 
 /* The linker sends the library's calls here; see make/faults.mk. */
 /* NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
+__typeof__(malloc) __real_malloc, __wrap_malloc;
 __typeof__(calloc) __real_calloc, __wrap_calloc;
 __typeof__(realloc) __real_realloc, __wrap_realloc;
 __typeof__(mmap) __real_mmap64, __wrap_mmap64;
+
+/* The compiler makes this of a realloc of NULL. */
+void *__wrap_malloc(size_t size)
+{
+    return must_fail() ? NULL : __real_malloc(size);
+}
 
 void *__wrap_calloc(size_t count, size_t size)
 {
@@ -115,7 +123,7 @@ static void fail_each_allocation(const char *stride, turn_fn *take_turn, char **
     fault.turn = -1;
     uint64_t expected = check_turn(take_turn, arguments, 0);
     long turns = fault.calls;
-    for (fault.turn = 1; fault.turn <= turns; fault.turn++) {
+    for (fault.turn = 1; fault.turn <= turns; fault.turn += fault.skipped + 1) {
         fault.is_lasting = false;
         check_turn(take_turn, arguments, expected);
         fault.is_lasting = true;
