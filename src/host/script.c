@@ -33,14 +33,14 @@ static bool starts_with(const char *text, const char *prefix)
 }
 
 /* Only a warning: the bytes may be in a comment, or be meant to match a name that is not UTF-8 either. */
-static void warn_unless_utf8(const struct hs_buffer *sql, const char *name)
+static void warn_unless_utf8(struct hs_bytes sql, const char *name)
 {
-    size_t valid_size = hs_text_valid_size(hs_buffer_bytes(sql));
-    if (valid_size == sql->bytes.count)
+    size_t valid_size = hs_text_valid_size(sql);
+    if (valid_size == sql.size)
         return;
     size_t line = 1;
     for (size_t at = 0; at < valid_size; at++)
-        line += sql->bytes.at[at] == '\n';
+        line += sql.data[at] == '\n';
     console_report("%s: warning: line %zu is not UTF-8; save the file as UTF-8", name, line);
 }
 
@@ -89,7 +89,7 @@ bool script_read(struct script *script, const char *path)
         (void)fclose(file);
     if (!is_read || !script_tidy(&script->sql, script->name))
         return false;
-    warn_unless_utf8(&script->sql, script->name);
+    warn_unless_utf8(hs_buffer_bytes(&script->sql), script->name);
     return true;
 }
 
