@@ -23,19 +23,36 @@ void hs_restore_numbers(locale_t callers)
         freelocale(uselocale(callers));
 }
 
+void hs_put_integer(struct hs_buffer *out, int64_t value)
+{
+    enum { MOST_DIGITS = 19 };
+    if (value < 0 || out->bytes.capacity - out->bytes.count < MOST_DIGITS) {
+        hs_buffer_add_integer(out, value);
+        return;
+    }
+    uint64_t rest = (uint64_t)value;
+    uint32_t count = 1;
+    for (uint64_t power = 10; power <= rest; power *= 10)
+        count++;
+    uint8_t *first = out->bytes.at + out->bytes.count;
+    for (uint8_t *end = first + count; end > first; rest /= 10)
+        *--end = (uint8_t)('0' + rest % 10);
+    out->bytes.count += count;
+}
+
 struct heapsql_value heapsql_column_value(const heapsql_cursor *cursor, int column)
 {
-    struct heapsql_value value = {.type = heapsql_column_type(cursor, column)};
-    if (value.type == HEAPSQL_INTEGER) {
-        value.integer = heapsql_column_integer(cursor, column);
-    } else if (value.type == HEAPSQL_REAL) {
-        value.real = heapsql_column_real(cursor, column);
-    } else if (value.type != HEAPSQL_NULL) {
-        const char *bytes = value.type == HEAPSQL_TEXT ? heapsql_column_text(cursor, column, &value.size)
-                                                       : heapsql_column_blob(cursor, column, &value.size);
-        value.text = bytes ? bytes : "";
-    }
-    return value;
+    heapsql_type type = heapsql_column_type(cursor, column);
+    if (type == HEAPSQL_NULL)
+        return (struct heapsql_value){type};
+    if (type == HEAPSQL_INTEGER)
+        return (struct heapsql_value){type, .integer = heapsql_column_integer(cursor, column)};
+    if (type == HEAPSQL_REAL)
+        return (struct heapsql_value){type, .real = heapsql_column_real(cursor, column)};
+    size_t size = 0;
+    const char *bytes = type == HEAPSQL_TEXT ? heapsql_column_text(cursor, column, &size)
+                                             : heapsql_column_blob(cursor, column, &size);
+    return (struct heapsql_value){type, .text = bytes ? bytes : "", .size = size};
 }
 
 /* As CAST(value AS TEXT) spells it: 15 digits, and always a point. */
@@ -64,7 +81,7 @@ void hs_add_readable_value(struct hs_buffer *out, const struct heapsql_value *va
     if (value->type == HEAPSQL_NULL) {
         hs_put(out, hs_text("NULL"));
     } else if (value->type == HEAPSQL_INTEGER) {
-        hs_buffer_add_integer(out, value->integer);
+        hs_put_integer(out, value->integer);
     } else if (value->type == HEAPSQL_REAL) {
         add_readable_real(out, value->real);
     } else if (value->type == HEAPSQL_BLOB) {
@@ -82,7 +99,7 @@ bool hs_add_whole_real(struct hs_buffer *out, double value)
         return false;
     if (signbit(value))
         hs_buffer_add_char(out, '-');
-    hs_buffer_add_integer(out, (int64_t)fabs(value));
+    hs_put_integer(out, (int64_t)fabs(value));
     return true;
 }
 
@@ -108,7 +125,7 @@ void hs_add_json_value(struct hs_buffer *out, const struct heapsql_value *value)
     if (value->type == HEAPSQL_NULL) {
         hs_put(out, hs_text("null"));
     } else if (value->type == HEAPSQL_INTEGER) {
-        hs_buffer_add_integer(out, value->integer);
+        hs_put_integer(out, value->integer);
     } else if (value->type == HEAPSQL_REAL) {
         add_json_real(out, value->real);
     } else {

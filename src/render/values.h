@@ -23,6 +23,9 @@ static inline void hs_put(struct hs_buffer *out, struct hs_bytes bytes)
     }
 }
 
+/* The same for hs_buffer_add_integer. */
+void hs_put_integer(struct hs_buffer *out, int64_t value);
+
 static inline struct hs_bytes hs_value_bytes(const struct heapsql_value *value)
 {
     return hs_bytes_at(value->text, value->size);

@@ -20,7 +20,8 @@ class BatchReportTest(ReportTest):
 
     def test_json_is_one_array_of_what_single_runs_give(self):
         for command, *rest in (["report"], ["top", "--by=stack"], ["why", "main"], ["check"]):
-            singles = [{"trace": path, **self.json(command, path, *rest)} for path in (self.small, self.large)]
+            singles = [{"trace": path, **self.json(command, path, *rest)}
+                       for path in (self.small, self.large)]
             for jobs in "-j1", "-j2":
                 self.assertEqual(self.json("batch", jobs, command, *rest, "all"), singles)
 
@@ -55,7 +56,8 @@ class BatchReportTest(ReportTest):
                          list(zip(paths, [True, False, False])))
         suites = [suite.attrib for suite in ElementTree.parse(self.folder / "junit.xml").getroot()]
         self.assertEqual(pick(suites, "name", "errors", "failures"),
-                         [(f"heapsql check {path}", *counts) for path, counts in zip(paths, ["10", "00", "01"])])
+                         [(f"heapsql check {path}", *counts)
+                          for path, counts in zip(paths, ["10", "00", "01"])])
 
     def test_a_report_that_cannot_be_made_names_its_trace(self):
         done = self.heapsql("batch", "why", "large", "all")
@@ -64,7 +66,8 @@ class BatchReportTest(ReportTest):
         self.assertRegex(done.stderr.decode(), r"(?s)\Aheapsql: all/a: no class.*1 of 2 traces failed\n\Z")
 
     def test_each_trace_is_compared_with_the_baseline(self):
-        results = self.json("batch", "check", "--baseline", self.small, "--max-growth=1MB", "all", exit_code=2)
+        results = self.json("batch", "check", "--baseline", self.small, "--max-growth=1MB", "all",
+                            exit_code=2)
         self.assertEqual(pick(results, "status"), ["pass", "fail"])
         result, = self.json("batch", "diff", "--baseline", self.small, self.large)
         self.assertEqual(result, {"trace": self.large, **self.json("diff", self.small, self.large)})
@@ -78,8 +81,9 @@ class BatchReportTest(ReportTest):
         self.assertEqual(self.output("batch", "-Q", "SELECT 1 AS a", "top"), '"trace","a"\n"top",1\n')
 
     def test_wrong_usage(self):
-        for arguments, cause in ((["top"], "no trace"), (["why", "main"], "no trace"), (["top", "-"], "from files"),
-                                 (["top", "all/inner"], "has no files"), (["top", "-n0", "all"], "--limit"),
+        for arguments, cause in ((["top"], "no trace"), (["why", "main"], "no trace"),
+                                 (["top", "-"], "from files"), (["top", "all/inner"], "has no files"),
+                                 (["top", "-n0", "all"], "--limit"),
                                  (["top", "--max-size=1", "all"], "does not apply to top"),
                                  (["-Q", "SELECT 1", "--by=class", "trace"], "does not apply"),
                                  (["report", "--html=page", "all"], "not a flag")):

@@ -56,7 +56,7 @@ static void add_row(heapsql_printer *printer, const struct heapsql_value *values
             hs_put(out, hs_text("\"[NULL]\""));
             break;
         case HEAPSQL_INTEGER:
-            hs_buffer_add_integer(out, value->integer);
+            hs_put_integer(out, value->integer);
             break;
         case HEAPSQL_REAL:
             add_real(out, value->real);
