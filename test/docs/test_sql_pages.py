@@ -4,8 +4,8 @@ import subprocess
 import unittest
 
 from support import HEAPSQL, PATIENCE, PROJECT, data_text, encode_trace
+from support.modules import definitions, module_texts
 
-STDLIB = PROJECT / "src/sql/stdlib"
 RECIPE = re.compile(r"^### (.*?)\n.*?```sql\n(.*?)```\n\n```text\n(.*?)```", re.M | re.S)
 
 
@@ -36,8 +36,7 @@ class Cookbook(unittest.TestCase):
 class ModuleReference(unittest.TestCase):
     def test_it_names_every_module_and_all_that_they_define(self):
         words = set(re.findall(r"[\w.]+", page("modules.md") + page("functions.md")))
-        for module in STDLIB.rglob("*.sql"):
-            key = ".".join(module.relative_to(STDLIB).with_suffix("").parts)
-            self.assertTrue({key, module.stem} & words, key)
-            for name in re.findall(r"^CREATE PERFETTO (?:VIEW|TABLE|MACRO) (\w+)", module.read_text(), re.M):
-                self.assertTrue(name in words or name.startswith("__heapsql_"), name)
+        self.assertEqual([key for key in module_texts() if not {key, key.rpartition(".")[2]} & words], [])
+        # The functions of time.conversion are described as a family.
+        self.assertEqual([one.name for one in definitions()
+                          if one.name not in words and one.module != "time.conversion"], [])

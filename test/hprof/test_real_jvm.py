@@ -1,11 +1,10 @@
 """Dumps of a running JVM, against that JVM's own class histogram."""
 import re
 import subprocess
-import tempfile
 from collections import Counter
 from pathlib import Path
 
-from support import PATIENCE
+from support import PATIENCE, scratch_folder
 from support.dumps import OBJECTS, DumpTest
 
 PRIMITIVES = dict(zip("ZCFDBSIJ", ["boolean", "char", "float", "double", "byte", "short", "int", "long"]))
@@ -22,9 +21,7 @@ def source_name(name):
 class RealJvm(DumpTest):
     @classmethod
     def setUpClass(cls):
-        folder = tempfile.TemporaryDirectory()
-        cls.addClassCleanup(folder.cleanup)
-        cls.classes = folder.name
+        cls.classes = str(scratch_folder(cls.addClassCleanup))
         source = Path(__file__).with_name("Subject.java")
         subprocess.run(["javac", "-g", "-d", cls.classes, source], check=True)
 

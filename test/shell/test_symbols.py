@@ -5,10 +5,8 @@ import os
 import shutil
 import subprocess
 import tarfile
-import tempfile
-from pathlib import Path
 
-from support import ShellTest
+from support import ShellTest, scratch_folder
 from support.binaries import BUILD_ID, DEVICE_PATH, SOURCE, compile_program, profile
 
 SYMBOLS = ("SELECT s.name, source_file, line_number FROM stack_profile_frame f "
@@ -30,9 +28,7 @@ class SymbolTest(ShellTest):
 
     @classmethod
     def setUpClass(cls):
-        folder = tempfile.TemporaryDirectory()
-        cls.addClassCleanup(folder.cleanup)
-        cls.program = Path(folder.name) / "app"
+        cls.program = scratch_folder(cls.addClassCleanup) / "app"
         cls.addresses = compile_program(cls.program, "-g")
 
     def setUp(self):
