@@ -1,4 +1,6 @@
 """An exception for each heapsql_status. Its text is the library's message."""
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 
 class Error(Exception):
@@ -22,15 +24,23 @@ class SQLError(Error):
 
 
 class MisuseError(Error):
-    """The trace or result is closed, or the parameters do not fit the SQL."""
+    """The trace or result is closed, the parameters do not fit the SQL, or a report's options are wrong."""
 
 
 class CancelledError(Error):
-    """`Trace.cancel` or Ctrl-C stopped the query."""
+    """`Trace.cancel` or Ctrl-C stopped the query or report."""
 
 
 class LimitError(Error):
     """The input is past one of heapsql's limits."""
+
+
+class NotFoundError(Error, LookupError):
+    """The trace has no such process, heap, dump or class as a report asks about."""
+
+
+class SymbolWarning(UserWarning):
+    """A trace was loaded, but its symbols are missing or doubtful, or a mapping matches nothing."""
 
 
 class DamageWarning(UserWarning):
@@ -39,5 +49,14 @@ class DamageWarning(UserWarning):
 
 def class_of_status(status: int) -> type[Error]:
     classes = [OutOfMemoryError, InputError, FormatError, SQLError, MisuseError, CancelledError, LimitError,
-               FormatError]
+               FormatError, NotFoundError]
     return dict(enumerate(classes, 1)).get(status, Error)
+
+
+@contextmanager
+def naming(path: str) -> Iterator[None]:
+    """The library's messages about a file leave out its path."""
+    try:
+        yield
+    except Error as error:
+        raise type(error)(f"{path}: {error}") from None

@@ -1,4 +1,5 @@
 """Joins chunks of columns into a frame, with a dtype for each that loses no value."""
+import struct
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -9,7 +10,7 @@ except ImportError as error:
     raise ImportError("frames need pandas: pip install pandas") from error
 
 if TYPE_CHECKING:
-    from ._native import Chunk
+    from ._native import Chunk, Value
 
 NULL, INTEGER, REAL, TEXT = range(4)  # As in heapsql_type.
 LARGEST_EXACT_INTEGER = 2**53  # In a double.
@@ -65,3 +66,16 @@ def build_frame(columns: Sequence[str], batches: Sequence[Sequence["Chunk"]]) ->
                              copy=False)
     frame.columns = list(columns)
     return frame
+
+
+def _chunk_of(values: tuple["Value", ...]) -> "Chunk":
+    kinds = {type(None): NULL, int: INTEGER, float: REAL}
+    types = bytes(kinds.get(type(value), TEXT) for value in values)
+    if TEXT in types:
+        return types, values
+    layout = "".join("d" if kind == REAL else "q" for kind in types)
+    return types, struct.pack(layout, *(0 if value is None else value for value in values))
+
+
+def frame_of_rows(columns: Sequence[str], rows: Sequence[Sequence["Value"]]) -> pandas.DataFrame:
+    return build_frame(columns, [[_chunk_of(values) for values in zip(*rows)]] if rows else [])

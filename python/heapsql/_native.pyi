@@ -1,4 +1,4 @@
-"""heapsql.h as two classes, from python/native. A call made while another runs raises MisuseError."""
+"""heapsql.h as classes, from python/native. A call made while another runs raises MisuseError."""
 from typing import TypeAlias
 
 Value: TypeAlias = int | float | str | bytes | None
@@ -7,7 +7,17 @@ Value: TypeAlias = int | float | str | bytes | None
 # and otherwise 8 bytes each: an int64, a double, or zeros for NULL.
 Chunk: TypeAlias = tuple[bytes, bytes | tuple[Value, ...]]
 
+# An option's name and value, and for the contents of a file also what to call that.
+Option: TypeAlias = tuple[str, bytes] | tuple[str, bytes, bytes]
+
+# The key, the heading, the index of its heap or -1, the columns, the values row by row, the rows not shown.
+SectionParts: TypeAlias = tuple[str | None, str, int, list[str], list[Value], int]
+
 version: str
+
+
+def decode_file(data: bytes, /) -> bytes: ...  # To UTF-8.
+def is_binary(start: bytes, /) -> bool: ...
 
 
 class Cursor:
@@ -29,5 +39,21 @@ class Handle:
     def finish(self) -> None: ...
     def add_sql_package(self, name: str, modules: tuple[tuple[str, str], ...], replace: bool, /) -> None: ...
     def query(self, sql: str, /) -> Cursor: ...
+    def open_session(self) -> Handle: ...
     def cancel(self) -> None: ...
     def close(self) -> None: ...
+
+
+class Names:
+    def add_place(self, path: bytes, /) -> None: ...
+    def add_mapping(self, package: str, fd: int, /) -> None: ...
+    def apply(self, handle: Handle, /) -> list[str]: ...  # Gives the warnings.
+
+
+class Report:
+    # `before` must have no cursors.
+    def __init__(self, handle: Handle, command: str, options: tuple[Option, ...], before: Handle = ...,
+                 /) -> None: ...
+    def exit_code(self) -> int: ...
+    def render(self, form: int, trace_name: bytes, width: int, wide: bool, /) -> str: ...
+    def sections(self) -> list[SectionParts]: ...

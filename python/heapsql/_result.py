@@ -41,7 +41,7 @@ class Row(tuple[Any, ...]):
 
 
 @lru_cache
-def _row_class(columns: tuple[str, ...]) -> type[Row]:
+def row_class(columns: tuple[str, ...]) -> type[Row]:
     """Of two columns with one name, the first is the attribute."""
     getters = {name: property(itemgetter(columns.index(name))) for name in columns
                if not name.startswith("__") and name not in vars(Row)}
@@ -49,7 +49,7 @@ def _row_class(columns: tuple[str, ...]) -> type[Row]:
 
 
 def _new_row(columns: tuple[str, ...], values: tuple[Any, ...]) -> Row:
-    return _row_class(columns)(values)
+    return row_class(columns)(values)
 
 
 def _batches(fetch: Callable[[int], Sequence[Item]], lock: RLock, size: int,
@@ -82,8 +82,8 @@ class Result(Iterator[Row]):
         # No Python code runs for each row. Nothing refers to `self`, so dropping a result closes it.
         if self._rows is None:
             batches = self._fetch(self._cursor.fetch_rows, 1, CELLS_IN_A_ROW_BATCH)
-            row_class = _row_class(self.columns)
-            self._rows = chain.from_iterable(map(row_class, batch) for batch in batches)
+            new_row = row_class(self.columns)
+            self._rows = chain.from_iterable(map(new_row, batch) for batch in batches)
         return self._rows
 
     def __next__(self) -> Row:

@@ -10,11 +10,12 @@ try:
 except ImportError as error:
     raise ImportError("heapsql.fleet needs Dask and pandas: pip install distributed pandas") from error
 
-from ._errors import DamageWarning, Error
+from ._errors import Error
 from ._frames import build_frame, null_chunk
-from ._loading import Path
+from ._loading import Path, Paths
+from ._names import Mappings
 from ._parameters import Binder, Parameters
-from ._trace import JvmReferences, Loader, describe_damage
+from ._trace import JvmReferences, Loader
 
 if TYPE_CHECKING:
     from ._native import Chunk
@@ -24,9 +25,9 @@ __all__ = ["query"]
 
 @dataclass
 class _Answer:
-    """What one trace gave. It has rows and a problem if it is damaged."""
+    """What one trace gave. It has both rows and problems if those are only warnings."""
 
-    problem: BaseException | None
+    problems: Sequence[BaseException]
     columns: tuple[str, ...] = ()
     batches: Sequence[Sequence["Chunk"]] = ()
 
@@ -40,20 +41,20 @@ class _Job:
 
     def __call__(self, path: str) -> _Answer:
         try:
-            with self.loader.load(path) as trace:
+            trace, warnings = self.loader.load(path)
+            with trace:
                 for name, modules in self.packages.items():
                     trace.add_sql_package(name, modules)
                 result = trace.query(self.sql, self.parameters)
-                damage = DamageWarning(describe_damage(trace)) if trace.damage else None
-                return _Answer(damage, result.columns, result._chunks())
+                return _Answer(warnings, result.columns, result._chunks())
         except (Error, OSError, MemoryError) as error:
-            return _Answer(error.with_traceback(None))
+            return _Answer([error.with_traceback(None)])
 
 
 def _map(client: Any, job: _Job, paths: Sequence[str]) -> list[_Answer]:
     futures = client.map(job, paths, pure=False)  # A file may change from one call to the next.
     distributed.wait(futures)  # type: ignore[no-untyped-call]
-    killed = {future.key: _Answer(future.exception()) for future in futures
+    killed = {future.key: _Answer([future.exception()]) for future in futures
               if future.status == "error" and isinstance(future.exception(), distributed.KilledWorker)}
     answers = iter(client.gather([future for future in futures if future.key not in killed]))
     return [killed.get(future.key) or next(answers) for future in futures]
@@ -68,9 +69,9 @@ def _join(paths: Sequence[str], answers: Sequence[_Answer]) -> pandas.DataFrame:
         batches += answer.batches
         labels.append((path, None, None))
         heights.append(sum(len(batch[0][0]) for batch in answer.batches))
-        if answer.problem:
+        for problem in answer.problems:
             batches.append([null_chunk()] * len(columns))
-            labels.append((path, type(answer.problem).__name__, str(answer.problem)))
+            labels.append((path, type(problem).__name__, str(problem)))
             heights.append(1)
     notes = pandas.DataFrame(labels, columns=["trace", "trace_problem", "trace_message"], dtype=object)
     notes = notes.take(notes.index.repeat(heights)).reset_index(drop=True)
@@ -78,17 +79,19 @@ def _join(paths: Sequence[str], answers: Sequence[_Answer]) -> pandas.DataFrame:
 
 
 def query(client: distributed.Client, traces: Iterable[Path], sql: str, parameters: Parameters = (), *,
-          packages: Mapping[str, Mapping[str, str]] | None = None, memory_limit: int | None = None,
-          jvm_references: JvmReferences = None, forbid_files: bool = False) -> pandas.DataFrame:
+          packages: Mapping[str, Mapping[str, str]] | None = None, symbols: Paths = None,
+          mappings: Mappings = None, memory_limit: int | None = None, jvm_references: JvmReferences = None,
+          forbid_files: bool = False) -> pandas.DataFrame:
     """Runs the script on each trace, and returns all rows in the order of `traces`, which the workers open.
 
     The columns are `trace`, those of the last statement, `trace_problem` and `trace_message`. The last two
-    are set only in an extra row, for each trace that failed or is damaged. `packages` holds the arguments of
-    `Trace.add_sql_package`; the other options are those of `load`.
+    are set only in extra rows: one for a trace that failed, and one for each warning of `load`. `packages`
+    holds the arguments of `Trace.add_sql_package`; the other options are those of `load`.
     """
     if isinstance(traces, (str, bytes)):
         raise TypeError("traces is a list of paths, not one path")
     Binder(parameters)  # A mistake shows here, rather than once for each trace.
-    job = _Job(Loader(memory_limit, jvm_references, forbid_files), packages or {}, sql, parameters)
+    loader = Loader(memory_limit, jvm_references, forbid_files, symbols, mappings)
+    job = _Job(loader, packages or {}, sql, parameters)
     paths = [os.fspath(trace) for trace in traces]
     return _join(paths, _map(client, job, paths))

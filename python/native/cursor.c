@@ -52,10 +52,7 @@ static PyObject *names(struct cursor *self, int (*count_of)(const heapsql_cursor
         if (i == count_of(self->cursor))
             return list;
         const char *name = get(self->cursor, first + i);
-        PyObject *item = name ? decode_text(name, strlen(name)) : Py_NewRef(Py_None);
-        if (!item || PyList_Append(list, item) < 0)
-            Py_CLEAR(list);
-        Py_XDECREF(item);
+        append_or_clear(&list, name ? decode_string(name) : Py_NewRef(Py_None));
     }
     Py_XDECREF(list);
     return NULL;

@@ -149,6 +149,15 @@ static PyObject *query(struct handle *handle, PyObject *arguments)
     return cursor_new(handle, cursor);
 }
 
+static PyObject *open_session(struct handle *handle, PyObject *Py_UNUSED(nothing))
+{
+    struct handle *session = (struct handle *)PyType_GenericAlloc(handle_type, 0);
+    if (session &&
+        !(handle_enter(handle) && handle_leave(handle, heapsql_open_session(handle->trace, &session->trace))))
+        Py_CLEAR(session);
+    return (PyObject *)session;
+}
+
 static PyMethodDef methods[] = {
     {"add_sql_package", (PyCFunction)add_sql_package, METH_VARARGS},
     {"cancel", (PyCFunction)cancel, METH_NOARGS},
@@ -156,6 +165,7 @@ static PyMethodDef methods[] = {
     {"feed", (PyCFunction)feed, METH_O},
     {"finish", (PyCFunction)finish, METH_NOARGS},
     {"load_fd", (PyCFunction)load_fd, METH_VARARGS},
+    {"open_session", (PyCFunction)open_session, METH_NOARGS},
     {"query", (PyCFunction)query, METH_VARARGS},
     {NULL},
 };

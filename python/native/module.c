@@ -1,16 +1,18 @@
-/* The entry point of heapsql._native, and what its two types share. */
+/* The entry point of heapsql._native, and what its types share. */
 #include "native.h"
 
-PyTypeObject *cursor_type;
+PyTypeObject *handle_type, *cursor_type;
 
-PyObject *decode_text(const char *text, size_t size)
+void append_or_clear(PyObject **list, PyObject *item)
 {
-    return PyUnicode_DecodeUTF8(text, (Py_ssize_t)size, "backslashreplace");
+    if (!item || PyList_Append(*list, item) < 0)
+        Py_CLEAR(*list);
+    Py_XDECREF(item);
 }
 
 PyObject *raise_failure(heapsql_status status, const char *message)
 {
-    PyObject *text = decode_text(message, strlen(message));
+    PyObject *text = decode_string(message);
     PyObject *errors = text ? PyImport_ImportModule("heapsql._errors") : NULL;
     PyObject *type = errors ? PyObject_CallMethod(errors, "class_of_status", "i", status) : NULL;
     if (type)
@@ -28,18 +30,26 @@ void free_instance(PyObject *self)
     Py_DECREF(type);
 }
 
+/* The type lasts as long as the process. NULL with an exception set. */
+static PyTypeObject *add_type(PyObject *module, PyType_Spec *spec)
+{
+    PyTypeObject *type = (PyTypeObject *)PyType_FromSpec(spec);
+    if (type && PyModule_AddType(module, type) < 0)
+        Py_CLEAR(type);
+    return type;
+}
+
 PyMODINIT_FUNC PyInit__native(void);
 
 PyMODINIT_FUNC PyInit__native(void)
 {
-    static struct PyModuleDef definition = {PyModuleDef_HEAD_INIT, .m_name = "heapsql._native", .m_size = -1};
+    static struct PyModuleDef definition = {PyModuleDef_HEAD_INIT, .m_name = "heapsql._native", .m_size = -1,
+                                            .m_methods = text_functions};
     PyObject *module = PyModule_Create(&definition);
-    PyTypeObject *handle_type = module ? (PyTypeObject *)PyType_FromSpec(&handle_spec) : NULL;
-    cursor_type = handle_type ? (PyTypeObject *)PyType_FromSpec(&cursor_spec) : NULL;
-    if (!cursor_type || PyModule_AddType(module, handle_type) < 0 ||
-        PyModule_AddType(module, cursor_type) < 0 ||
+    handle_type = module ? add_type(module, &handle_spec) : NULL;
+    cursor_type = handle_type ? add_type(module, &cursor_spec) : NULL;
+    if (!cursor_type || !add_type(module, &names_spec) || !add_type(module, &report_spec) ||
         PyModule_AddStringConstant(module, "version", heapsql_version()) < 0)
         Py_CLEAR(module);
-    Py_XDECREF((PyObject *)handle_type);
     return module;
 }

@@ -1,4 +1,4 @@
-/* heapsql._native: heapsql.h as two Python classes, on the stable ABI of Python 3.10. The package's Python
+/* heapsql._native: heapsql.h as Python classes, on the stable ABI of Python 3.10. The package's Python
  * files add the conveniences; heapsql/_native.pyi describes what is here. */
 #ifndef NATIVE_H
 #define NATIVE_H
@@ -18,14 +18,19 @@ struct handle {
     struct orphan *orphans; /* Cursors that were dropped while it was busy. */
 };
 
-extern PyType_Spec handle_spec, cursor_spec;
-extern PyTypeObject *cursor_type;
+extern PyType_Spec handle_spec, cursor_spec, names_spec, report_spec;
+extern PyTypeObject *handle_type, *cursor_type;
+extern PyMethodDef text_functions[];
 
 /* Raises the package's exception for the status, and returns NULL. */
 PyObject *raise_failure(heapsql_status status, const char *message);
 
 /* Bytes that are not UTF-8 become \xNN. */
 PyObject *decode_text(const char *text, size_t size);
+PyObject *decode_string(const char *text);
+
+/* Takes over `item`. If that is NULL or cannot be added, drops *list and leaves NULL there. */
+void append_or_clear(PyObject **list, PyObject *item);
 
 /* Whether the trace may be used now. False with an exception set. */
 bool handle_is_ready(const struct handle *handle);

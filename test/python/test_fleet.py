@@ -61,6 +61,13 @@ class Fleet(ShellTest):
         self.assertEqual(self.problems(fleet.query(self.client, paths, "SELECT 1", memory_limit=1000)),
                          [("trace", heapsql.OutOfMemoryError.__name__)])
 
+    def test_mappings_reach_the_workers_and_their_warnings_come_back(self):
+        mapping = self.folder / self.write("mapping.txt", b"shop.Crate -> Box:\n")
+        paths = self.paths(boxes=heap_dump(), bags=heap_dump(class_name=b"Bag"))
+        frame = fleet.query(self.client, paths, "SELECT deobfuscated_name AS name FROM heap_graph_class",
+                            mappings=mapping, symbols=self.folder)
+        self.assertEqual((frame.name[0], self.problems(frame)), ("shop.Crate", [("bags", "SymbolWarning")]))
+
     def test_no_rows_at_all(self):
         self.assertEqual(list(fleet.query(self.client, [], OBJECTS)),
                          ["trace", "trace_problem", "trace_message"])

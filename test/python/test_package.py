@@ -205,6 +205,9 @@ class CtrlC(ShellTest):
     def test_between_rows(self):
         self.assert_interrupts(f"trace.query({counting('i') + ' WHERE i < 3'!r}).to_pandas()")
 
+    def test_during_a_report(self):
+        self.assert_interrupts(f"trace.check(assertions=dict(endless={counting('count(*)')!r}))")
+
     def test_during_a_load(self):
         os.mkfifo(self.folder / "silent")
         self.addCleanup(os.close, os.open(self.folder / "silent", os.O_RDWR))
