@@ -1,52 +1,103 @@
 /* heapsql_load: loads a handle as any caller would, and then moves its tables to the host's connection. */
-#include "extension/session.h"
+#include "extension/interrupt.h"
+#include "extension/options.h"
+#include "heapsql_sym.h"
 
 struct load {
+    const char *path; /* NULL if the trace is the blob itself. */
+    sqlite3_value *blob;
+    const char *name;     /* NULL for the connection's own trace. */
+    heapsql_names *names; /* NULL without symbols and mappings. */
     heapsql *handle;
-    sqlite3_stmt *probe;
+    struct hs_watch watch;
 };
 
-/* Before 3.41, only a statement can tell that sqlite3_interrupt was called. */
-static void cancel_if_interrupted(void *context, heapsql_stage stage, uint64_t done, uint64_t total)
+static bool take_option(sqlite3_context *context, struct hs_option option, void *data)
 {
-    (void)stage, (void)done, (void)total;
-    const struct load *load = context;
-    if (sqlite3_step(load->probe) == SQLITE_INTERRUPT)
-        heapsql_cancel(load->handle);
-    sqlite3_reset(load->probe);
+    struct load *load = data;
+    bool is_mapping = strcmp(option.name, "mapping") == 0;
+    if (!is_mapping && (strcmp(option.name, "symbols") != 0 || option.key)) {
+        hs_fail_call(context, HEAPSQL_MISUSE,
+                     "heapsql_load: the options are 'symbols', with paths, and 'mapping'; not this '%s'",
+                     option.name);
+        return false;
+    }
+    heapsql_status status = load->names ? HEAPSQL_OK : heapsql_names_new(&load->names);
+    if (status == HEAPSQL_OK)
+        status = is_mapping ? heapsql_names_add_mapping(load->names, option.key, option.value)
+                            : heapsql_names_add_place(load->names, HEAPSQL_PLACE_TREE, option.value);
+    if (status != HEAPSQL_OK)
+        hs_fail_call(context, status, "heapsql_load: %s: %s", option.value,
+                     heapsql_names_message(load->names));
+    return status == HEAPSQL_OK;
 }
 
-/* `path` is NULL if the trace is the blob itself. */
-static heapsql_status read_trace(sqlite3 *host, struct load *load, const char *path, sqlite3_value *blob)
+static void on_progress(void *watch, heapsql_stage stage, uint64_t done, uint64_t total)
 {
-    struct heapsql_options options = {
-        .size = sizeof options, .progress = cancel_if_interrupted, .progress_context = load};
+    (void)stage, (void)done, (void)total;
+    hs_cancel_if_interrupted(watch);
+}
+
+static heapsql_status read_input(const struct load *load)
+{
+    if (load->path)
+        heapsql_load_path(load->handle, load->path);
+    else
+        heapsql_feed(load->handle, sqlite3_value_blob(load->blob), (size_t)sqlite3_value_bytes(load->blob));
+    return heapsql_finish(load->handle); /* It repeats an earlier failure. */
+}
+
+static heapsql_status apply_names(heapsql *handle, void *names)
+{
+    return heapsql_apply_names(handle, names, HEAPSQL_TELL_DOUBTS);
+}
+
+static heapsql_status read_trace(sqlite3 *host, struct load *load)
+{
+    /* A report's assertions run out of sight of the host's authorizer, so they get no files. */
+    struct heapsql_options options = {.size = sizeof options,
+                                      .progress = on_progress,
+                                      .progress_context = &load->watch,
+                                      .forbid_files = true};
     heapsql_status status = heapsql_open(&options, &load->handle);
     if (status != HEAPSQL_OK)
         return status;
-    if (sqlite3_prepare_v2(host, "SELECT 1", -1, &load->probe, NULL) == SQLITE_INTERRUPT)
-        return HEAPSQL_CANCELLED;
-    if (path)
-        heapsql_load_path(load->handle, path);
-    else
-        heapsql_feed(load->handle, sqlite3_value_blob(blob), (size_t)sqlite3_value_bytes(blob));
-    status = heapsql_finish(load->handle); /* It repeats an earlier failure. */
-    sqlite3_finalize(load->probe);
+    status = hs_begin_watch(&load->watch, host, load->handle) ? read_input(load) : HEAPSQL_CANCELLED;
+    hs_end_watch(&load->watch);
     load->handle->env.progress = NULL;
-    return status;
+    return status == HEAPSQL_OK && load->names ? hs_call_watched(host, load->handle, apply_names, load->names)
+                                               : status;
 }
 
-static heapsql_status report_health(sqlite3_context *context, heapsql *handle)
+/* The first line is about damage, and each further one is a warning about the names. */
+static heapsql_status report_health(sqlite3_context *context, const struct load *load)
 {
-    static const char sql[] = "SELECT ifnull('damaged: ' || group_concat(name || ifnull('[' || idx || ']', "
-                              "'') || ': ' || value, ', '), 'ok')"
-                              " FROM trace_damage";
+    static const char sql[] =
+        "SELECT ifnull('damaged: ' || group_concat(name || ifnull('[' || idx || ']', '') || ': ' || value, "
+        "', '), 'ok') FROM trace_damage UNION ALL "
+        "SELECT message FROM trace_warning WHERE ? AND stat_name = 'deobfuscation_mapping_unused'";
+    static const char separator[] = "\nwarning: ";
+    struct hs_pool pool = hs_pool_new(&load->handle->unlimited);
+    struct hs_buffer health = hs_buffer_new(&pool);
     heapsql_cursor *cursor;
-    heapsql_status status = heapsql_query(handle, sql, &cursor);
-    if (status == HEAPSQL_OK && (status = heapsql_step(cursor)) == HEAPSQL_ROW)
-        sqlite3_result_value(context, hs_cursor_value(cursor, 0));
+    heapsql_status status = heapsql_query(load->handle, sql, &cursor);
+    if (status == HEAPSQL_OK)
+        status = heapsql_bind_integer(cursor, 1, load->names != NULL);
+    while ((status == HEAPSQL_OK || status == HEAPSQL_ROW) &&
+           (status = heapsql_step(cursor)) == HEAPSQL_ROW) {
+        const char *line = heapsql_column_text(cursor, 0, NULL);
+        if (line)
+            hs_buffer_format(&health, "%s%s", health.bytes.count ? separator : "", line);
+        else
+            status = HEAPSQL_NOMEM;
+    }
     heapsql_cursor_close(cursor);
-    return status == HEAPSQL_ROW ? HEAPSQL_OK : status;
+    const struct heapsql_remark *remark;
+    for (size_t i = 0; (remark = heapsql_names_remark(load->names, i)); i++)
+        hs_buffer_format(&health, "%s%s", separator, remark->text);
+    sqlite3_result_text(context, hs_buffer_string(&health), -1, SQLITE_TRANSIENT);
+    hs_pool_clear(&pool);
+    return status == HEAPSQL_DONE ? (heapsql_status)health.status : status;
 }
 
 /* Takes over the handle. After a failure, some of its tables may be on the connection. */
@@ -70,25 +121,24 @@ static hs_status join(struct hs_session *session, sqlite3 *host, heapsql *handle
     return status;
 }
 
-static void load_trace(sqlite3_context *context, const char *path, sqlite3_value *blob, const char *name)
+static void load_trace(sqlite3_context *context, struct load *load)
 {
     struct hs_session *session = sqlite3_user_data(context);
     sqlite3 *host = sqlite3_context_db_handle(context);
-    struct load load = {0};
-    heapsql_status status = read_trace(host, &load, path, blob);
+    heapsql_status status = read_trace(host, load);
     if (status == HEAPSQL_OK)
-        status = report_health(context, load.handle);
-    const char *refusal = status != HEAPSQL_OK ? heapsql_message(load.handle)
-                          : name               ? hs_refuse_attached_name(session->named, name)
+        status = report_health(context, load);
+    const char *refusal = status != HEAPSQL_OK ? heapsql_message(load->handle)
+                          : load->name         ? hs_refuse_attached_name(session->named, load->name)
                                                : NULL;
     if (refusal) {
         hs_fail_call(context, status, "heapsql_load: %s: %s",
-                     status == HEAPSQL_OK ? name
-                     : path               ? path
+                     status == HEAPSQL_OK ? load->name
+                     : load->path         ? load->path
                                           : "the blob",
                      refusal);
-        heapsql_close(load.handle);
-    } else if (join(session, host, load.handle, name) != HS_OK) {
+        heapsql_close(load->handle);
+    } else if (join(session, host, load->handle, load->name) != HS_OK) {
         sqlite3_result_error_nomem(context);
     }
 }
@@ -96,18 +146,22 @@ static void load_trace(sqlite3_context *context, const char *path, sqlite3_value
 void hs_call_load(sqlite3_context *context, int count, sqlite3_value **arguments)
 {
     const struct hs_session *session = sqlite3_user_data(context);
-    const char *path = NULL;
-    const char *name = NULL;
-    if (sqlite3_value_type(arguments[0]) != SQLITE_BLOB &&
-        !(path = hs_text_argument(context, arguments[0], "heapsql_load: the trace must be a path or a blob")))
+    struct load load = {.blob = arguments[0]};
+    if (sqlite3_value_type(load.blob) != SQLITE_BLOB &&
+        !(load.path =
+              hs_text_argument(context, load.blob, "heapsql_load: the trace must be a path or a blob")))
         return;
-    if (count > 1 && !(name = hs_text_argument(context, arguments[1], "heapsql_load: the name must be text")))
+    /* NULL only holds the name's place before the options. */
+    bool has_name = count == 2 || (count > 2 && sqlite3_value_type(arguments[1]) != SQLITE_NULL);
+    if (has_name &&
+        !(load.name = hs_text_argument(context, arguments[1], "heapsql_load: the name must be text")))
         return;
-    if (!name && session->trace)
+    if (!load.name && session->trace)
         sqlite3_result_error(context,
                              "heapsql_load: this connection has a trace already; open another connection, or "
                              "call heapsql_load(trace, 'b') to see this one as b_TABLE",
                              -1);
-    else
-        load_trace(context, path, arguments[0], name);
+    else if (count < 3 || hs_read_options(context, "heapsql_load", arguments[2], take_option, &load))
+        load_trace(context, &load);
+    heapsql_names_free(load.names);
 }

@@ -53,9 +53,12 @@ static int begin_session(sqlite3 *db)
         const char *name;
         int count;
         void (*call)(sqlite3_context *, int, sqlite3_value **);
-    } functions[] = {{"heapsql_load", 1, hs_call_load},
-                     {"heapsql_load", 2, hs_call_load},
-                     {"heapsql_exec", 1, hs_call_exec}};
+    } functions[] = {
+        {"heapsql_load", 1, hs_call_load},     {"heapsql_load", 2, hs_call_load},
+        {"heapsql_load", 3, hs_call_load},     {"heapsql_exec", 1, hs_call_exec},
+        {"heapsql_report", 1, hs_call_report}, {"heapsql_report", 2, hs_call_report},
+        {"heapsql_report", 3, hs_call_report},
+    };
     const int flags = SQLITE_UTF8 | HS_DIRECT_ONLY;
     struct hs_session *session = calloc(1, sizeof *session);
     if (!session)

@@ -12,9 +12,11 @@ struct hs_session {
     heapsql *named; /* A list, through next_attached. They are attached to `trace` once there is one. */
 };
 
-/* heapsql_load(trace [, name]) and heapsql_exec(sql). Their user data is the session. */
+/* heapsql_load(trace [, name [, options]]), heapsql_exec(sql) and heapsql_report(command [, options [,
+ * form]]). Their user data is the session. */
 void hs_call_load(sqlite3_context *context, int count, sqlite3_value **arguments);
 void hs_call_exec(sqlite3_context *context, int count, sqlite3_value **arguments);
+void hs_call_report(sqlite3_context *context, int count, sqlite3_value **arguments);
 
 /* NULL, having failed the call with `refusal`, unless the value is text without a NUL. */
 const char *hs_text_argument(sqlite3_context *context, sqlite3_value *value, const char *refusal);

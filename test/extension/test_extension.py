@@ -1,4 +1,5 @@
 """The extension in the stock sqlite3 shell, and in Python's binding."""
+import json
 import sqlite3
 import subprocess
 import sys
@@ -7,6 +8,8 @@ from pathlib import Path
 
 from support import HEAPSQL, PATIENCE, ShellTest, counting, cut_trace, heap_dump, sanitizer_runtime
 from support.archives import tar_of, zip_of
+from support.binaries import BUILD_ID, DEVICE_PATH, profile as nameless_profile
+from support.reporting import encode, graph
 
 EXTENSION = Path(HEAPSQL).with_name("heapsql.so")
 LOAD = "SELECT heapsql_load('trace');"
@@ -103,7 +106,9 @@ class Shell(ExtensionTest):
                 ("CREATE TRIGGER g AFTER INSERT ON t BEGIN SELECT {}; END", "INSERT INTO t VALUES (1);"),
                 ("CREATE TABLE u(a DEFAULT ({}))", "INSERT INTO u DEFAULT VALUES;"),
                 ("CREATE TABLE u(a CHECK ({} IS NOT 0))", "INSERT INTO u VALUES (1);")]
-        calls = ["heapsql_load('trace', 'b')", "heapsql_exec('CREATE PERFETTO VIEW b_process AS SELECT 1')"]
+        calls = ["heapsql_load('trace', 'b')", "heapsql_exec('CREATE PERFETTO VIEW b_process AS SELECT 1')",
+                 "heapsql_load('trace', 'b', NULL)", "heapsql_report('top')",
+                 "heapsql_report('top', NULL, 'text')"]
         for number, (definition, use, call) in enumerate((*use, call) for use in uses for call in calls):
             with self.subTest(definition, call=call):
                 with closing(sqlite3.connect(self.folder / f"{number}.db")) as untrusted:
@@ -113,6 +118,85 @@ class Shell(ExtensionTest):
                                            database=f"{number}.db")
                 self.assertIn("unsafe use of heapsql_", errors)
                 self.assertLessEqual(set(lines), {"ok"})
+
+
+def report(command, options=None, *form):
+    texts = [command, json.dumps(options or {}), *form]
+    return "heapsql_report('" + "', '".join(text.replace("'", "''") for text in texts) + "')"
+
+
+class Reports(ExtensionTest):
+    def answers(self, *calls, before=LOAD):
+        lines, errors = self.shell(before, ".print ---", *(f"SELECT {call};" for call in calls))
+        self.assertEqual(errors, "")
+        return lines[lines.index("---") + 1:]
+
+    def test_the_reports_modules_are_there(self):
+        self.assertEqual(self.answers("heapsql_exec('INCLUDE PERFETTO MODULE heapsql.suspects')",
+                                      "size FROM heap_dump"), ["", "48"])
+
+    def test_forms(self):
+        self.assertEqual(self.answers("heapsql_report('top') ->> '$.heaps[0].rows[0].size'"), ["48"])
+        self.assertEqual(self.answers(report("why", {"target": "Box"}, "text")),
+                         [*self.output("why", "trace", "Box").splitlines(), ""])
+        self.assertEqual(self.answers(report("report", {}, "html")),
+                         [*self.output("report", "trace", "--html", "-").splitlines(), ""])
+
+    def test_options_may_be_numbers_switches_lists_and_null(self):
+        self.write("trace", b"main;load;grow 30\nmain;work;idle 5\n")
+        options = {"skip": ["grow", "load"], "limit": 1, "keep-allocators": True, "heap": None}
+        self.assertEqual(self.answers(f"value ->> 'name' FROM json_each({report('top', options)}, "
+                                      "'$.heaps[0].rows')"), ["main"])
+
+    def test_assertions_see_the_traces_and_nothing_of_the_host(self):
+        start = LOAD + "SELECT heapsql_load('trace', 'b'); CREATE TABLE heap_graph_object(id);"
+        checks = [{"assert": {"a": "SELECT 1 FROM heap_graph_object"}},
+                  {"assert": {"a": "SELECT 1 FROM b_heap_graph_object WHERE self_size > 24"}},
+                  {"max-size": 1}, {"max-size": 1, "suppressions": {"known": "Box"}},
+                  {"baseline": "B", "max-growth": 0}]
+        self.assertEqual(self.answers(*(report("check", each) + " ->> 'exit_code'" for each in checks),
+                                      before=start), ["2", "0", "2", "0", "0"])
+
+    def test_a_table_of_the_host_cannot_supply_options(self):
+        start = LOAD + "CREATE TABLE json_each(key, atom, value, type);"
+        self.assertEqual(self.answers(report("check", {"max-size": 1}) + " ->> 'exit_code'", before=start),
+                         ["2"])
+
+    def test_mappings_and_warnings_about_names(self):
+        self.write("map", b"shop.Crate -> Box:\n")
+        self.write("nameless", nameless_profile([16]))
+        self.assertEqual(
+            self.answers("""heapsql_load('trace', NULL, '{"mapping": "map"}')""",
+                         "deobfuscated_name FROM heap_graph_class",
+                         """heapsql_load('nameless', 'b', '{"mapping": {"com.other": "map"}}')""",
+                         """heapsql_load('nameless', 'c', '{"symbols": ["."]}')""", before=""),
+            ["ok", "shop.Crate",
+             "ok", "warning: the deobfuscation mapping for com.other matches nothing in the trace",
+             "ok", f"warning: no symbols were found for {DEVICE_PATH}, build id {BUILD_ID}"])
+
+    def test_mistakes_are_named_and_do_no_harm(self):
+        self.assertIn("call heapsql_load(trace) first", self.shell("SELECT heapsql_report('top');")[1])
+        for call, message in [
+                (report("best"), "the command must be"), (report("top", {}, "pdf"), "the form must be"),
+                (report("top", {}, "junit"), "only check"), (report("why"), "no class, object or function"),
+                (report("top", [1]), "must be a JSON object"),
+                ("heapsql_report('top', '{')", "must be a JSON object"),
+                (report("why", {"target": "Box\0es"}), "without NULs"),
+                (report("top", {"max-size": 1}), "top has no option 'max-size'"),
+                (report("top", {"skip": [["a"]]}), "must be text or numbers"),
+                (report("top", {"skip": {"a": "b"}}), "takes no object"),
+                (report("why", {"target": "Crate"}), "Crate"),
+                (report("diff", {"baseline": "b"}), "no trace is attached as 'b'"),
+                (report("check", {"suppressions": "leaks.txt"}), "an object of names and texts"),
+                (report("check", {"assert": {"a": "VACUUM INTO 'copy'; SELECT 1"}}), "attached"),
+                ("""heapsql_load('trace', 'b', '{"symbols": "absent"}')""", "absent: cannot open"),
+                ("""heapsql_load('trace', 'b', '{"mapping": "trace"}')""", "heapsql_load: trace: "),
+                ("""heapsql_load('trace', 'b', '{"colour": 1}')""", "not this 'colour'")]:
+            with self.subTest(call):
+                lines, errors = self.shell(LOAD, f"SELECT {call};", "SELECT count(*) FROM heap_graph_object;")
+                self.assertEqual(lines, ["ok", "3"])
+                self.assertIn(message, errors)
+        self.assertFalse((self.folder / "copy").exists())
 
 
 class Binding(ExtensionTest):
@@ -148,3 +232,16 @@ class Binding(ExtensionTest):
                 print(error)
             print(*db.execute("SELECT count(*) FROM heap_graph_object").fetchone())"""),
                          (["interrupted", "3"], ""))
+
+    def test_a_report_can_be_interrupted(self):
+        call = report("check", {"assert": {"endless": counting("count(*)")}})
+        self.assertEqual(self.python(f"""
+            db = connect()
+            db.execute({LOAD!r}).fetchall()
+            db.create_function("stop_soon", 0, lambda: threading.Timer(0.2, db.interrupt).start())
+            try:
+                db.execute("SELECT CASE WHEN stop_soon() IS NULL THEN " + {call!r} + " END")
+            except sqlite3.OperationalError as error:
+                print(error)
+            print(*db.execute("SELECT heapsql_report('top') ->> '$.heaps[0].size'").fetchone())"""),
+                         (["interrupted", "48"], ""))
