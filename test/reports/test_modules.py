@@ -2,7 +2,7 @@
 import json
 import re
 
-from support.program import PROJECT
+from support.environment import PROJECT
 from support.reporting import ReportTest, gallery, graph, profile
 
 MODULES = PROJECT / "src/sql/stdlib/heapsql"
@@ -31,8 +31,9 @@ class Modules(ReportTest):
 
     def test_each_step_of_a_path_has_its_object(self):
         self.trace(graph({"a": ("A", 1, 10)}))
-        self.assertEqual(self.rows("heapsql.suspects", """SELECT text, class_name FROM heap_path_steps(2) AS step
-            LEFT JOIN heap_graph_retained_object USING (id)"""),
+        sql = """SELECT text, class_name FROM heap_path_steps(2)
+            LEFT JOIN heap_graph_retained_object USING (id)"""
+        self.assertEqual(self.rows("heapsql.paths", sql),
                          [("root: a class that is never unloaded", None),
                           ("static app.Main.a", "java.lang.Class<app.Main>"),
                           ("java.lang.Object[]", "java.lang.Object[]"), ("A", "A")])
@@ -48,8 +49,9 @@ class Modules(ReportTest):
     def test_an_attached_trace_has_the_modules_under_its_name(self):
         self.trace(profile({"f": 1}))
         self.trace(graph({"a": ("A", 3, 10)}), name="other")
-        self.assertEqual(self.rows("old.heapsql.suspects", "SELECT size, held_by FROM old_heap_graph_suspects(1)",
-                                   "--attach", "old=other"), [(30, "static app.Main.a")])
+        sql = "SELECT size, held_by FROM old_heap_graph_suspects(1)"
+        self.assertEqual(self.rows("old.heapsql.suspects", sql, "--attach", "old=other"),
+                         [(30, "static app.Main.a")])
         self.assert_refused(["trace", "-Q", "INCLUDE PERFETTO MODULE old.heapsql.suspects"], "not found")
 
     def test_each_can_be_included_alone_and_for_another_trace(self):
@@ -60,10 +62,12 @@ class Modules(ReportTest):
                 self.assertEqual(self.rows(includes, "SELECT 1", "--attach", "b=trace"), [(1,)])
 
     def test_a_wildcard_for_perfetto_s_modules_leaves_them_out(self):
-        self.assertEqual(self.rows("*", "CREATE TABLE heap_dump AS SELECT 1; SELECT * FROM heap_dump"), [(1,)])
+        sql = "CREATE TABLE heap_dump AS SELECT 1; SELECT * FROM heap_dump"
+        self.assertEqual(self.rows("*", sql), [(1,)])
 
     def test_all_that_they_define_is_used_by_a_report_or_by_another(self):
-        texts = [path.read_text() for path in [*MODULES.glob("*.sql"), *PROJECT.glob("src/reports/sql/*.sql")]]
+        paths = [*MODULES.glob("*.sql"), *PROJECT.glob("src/reports/sql/*.sql")]
+        texts = [path.read_text() for path in paths]
         words = re.findall(r"(?:before_)?(\w+)", "\n".join(texts))
         names = re.findall(r"CREATE PERFETTO \w+ (\w+)", "\n".join(texts))
         self.assertGreater(len(names), 50)
