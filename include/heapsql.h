@@ -1,7 +1,8 @@
 /* heapsql: loads a heap trace and answers SQL about it.
  *
  * A handle is first loading (heapsql_feed, heapsql_load_path or heapsql_load_fd), then sealed by
- * heapsql_finish, after which it answers queries. The library never prints, exits or aborts. */
+ * heapsql_finish, after which it answers queries and makes reports and exports. The library never prints,
+ * exits or aborts. */
 #ifndef HEAPSQL_H
 #define HEAPSQL_H
 
@@ -20,7 +21,7 @@ extern "C" {
 
 #define HEAPSQL_VERSION "0.1.0"
 
-typedef struct heapsql heapsql;               /* One thread at a time; separate handles share nothing. */
+typedef struct heapsql heapsql;               /* One thread at a time; see heapsql_open_session. */
 typedef struct heapsql_cursor heapsql_cursor; /* A place in a script: one statement, and one of its rows. */
 
 typedef enum {
@@ -140,6 +141,113 @@ HEAPSQL_API heapsql_status heapsql_attach(heapsql *h, const char *name, heapsql 
  * works out about the trace, such as its dominators, is worked out once. The trace is freed when the last of
  * its handles is closed, and until then heapsql_annotate is HEAPSQL_MISUSE. On failure *out is NULL. */
 HEAPSQL_API heapsql_status heapsql_open_session(heapsql *h, heapsql **out);
+
+/* Symbols and mappings
+ *
+ * A set of names says where the binaries of a build are, and holds its R8 or ProGuard mappings; see
+ * docs/symbols.md. It belongs to no handle and can be applied to many traces. Its mappings are read once, and
+ * its folders are indexed when a trace first needs them and again only after they change. */
+
+typedef struct heapsql_names heapsql_names; /* One thread at a time. */
+
+/* On failure *out is NULL. */
+HEAPSQL_API heapsql_status heapsql_names_new(heapsql_names **out);
+
+/* The traces that it was applied to keep their names. NULL is allowed. */
+HEAPSQL_API void heapsql_names_free(heapsql_names *names);
+
+/* Why the last failed heapsql_names_ call on it failed, without the path. Never NULL. Such a failure leaves
+ * the set as it was. */
+HEAPSQL_API const char *heapsql_names_message(const heapsql_names *names);
+
+typedef enum {
+    /* A folder with its subfolders, or one file. It must exist, and finding nothing is worth a warning. */
+    HEAPSQL_PLACE_TREE = 0,
+    HEAPSQL_PLACE_OPTIONAL_TREE = 1,
+    /* A folder in which only a binary's path, its name and .build-id/XX/REST.debug are tried. */
+    HEAPSQL_PLACE_USUAL_NAMES = 2,
+    /* A folder of BUILD_ID.breakpad files, for binaries that are not found. */
+    HEAPSQL_PLACE_BREAKPAD = 3,
+    HEAPSQL_PLACE_OWN_PATHS = 4,   /* The paths in the trace. This and the next take no path. */
+    HEAPSQL_PLACE_SYSTEM_DEBUG = 5 /* /usr/lib/debug, by build id. */
+} heapsql_place;
+
+/* Adds a place to look for binaries. `path` is copied. */
+HEAPSQL_API heapsql_status heapsql_names_add_place(heapsql_names *names, heapsql_place kind,
+                                                   const char *path);
+
+/* Reads a mapping.txt, for one package or, if `package` is NULL or "", for all. What is no mapping is
+ * HEAPSQL_FORMAT. A later mapping overrides an earlier one. */
+HEAPSQL_API heapsql_status heapsql_names_add_mapping(heapsql_names *names, const char *package,
+                                                     const char *path);
+
+/* The same, from the descriptor's position to its end. The caller still owns `fd`. */
+HEAPSQL_API heapsql_status heapsql_names_add_mapping_fd(heapsql_names *names, const char *package, int fd);
+
+/* Non-zero if a file that starts with these bytes, 4,096 or more or all of it, looks like a mapping. */
+HEAPSQL_API int heapsql_is_mapping(const void *start, size_t size);
+
+/* Which binaries get a remark. */
+typedef enum {
+    HEAPSQL_TELL_DOUBTS = 0,  /* Those whose files were refused, are stripped or were taken on trust. */
+    HEAPSQL_TELL_MISSING = 1, /* Also the first few whose frames still have no names. */
+    HEAPSQL_TELL_EVERYTHING = 2
+} heapsql_detail;
+
+/* Like heapsql_annotate, with the symbols that are found for the sealed handle `h` and all the mappings. A
+ * binary that is missing or damaged is no failure, and a mapping that matches nothing is a row of
+ * trace_warning. The message of a failure is that of `h`. */
+HEAPSQL_API heapsql_status heapsql_apply_names(heapsql *h, heapsql_names *names, heapsql_detail detail);
+
+/* Only searches for the symbols, and leaves `h` as it is. */
+HEAPSQL_API heapsql_status heapsql_find_symbols(heapsql *h, heapsql_names *names, heapsql_detail detail);
+
+/* The calls below describe the last search, by either of those two. They give NULL past the last item. What
+ * they give is borrowed until the next search, or the end of the set. */
+
+typedef enum {
+    HEAPSQL_BINARY_FOUND = 0,
+    HEAPSQL_BINARY_MISSING = 1,
+    HEAPSQL_BINARY_WRONG_BUILD = 2, /* A file has its name, but another build id. */
+    HEAPSQL_BINARY_AMBIGUOUS = 3    /* The trace has no build id, and several builds have its name. */
+} heapsql_binary_state;
+
+/* A binary with frames that had no symbols, and what became of them. */
+struct heapsql_binary {
+    const char *path;     /* In the trace. */
+    const char *build_id; /* In hex. If it is "", a file was looked for by name alone. */
+    heapsql_binary_state state;
+    const char *file;          /* Where the names came from, or the file that was refused; NULL if missing. */
+    const char *file_build_id; /* Of a file that was refused, maybe ""; otherwise NULL. */
+    size_t address_count, resolved_count;
+    size_t nameless_count; /* Addresses that are still without any name. */
+};
+
+/* In order of path. */
+HEAPSQL_API const struct heapsql_binary *heapsql_names_binary(const heapsql_names *names, size_t index);
+
+/* A sentence for the user. */
+struct heapsql_remark {
+    const char *text;
+    int is_warning;
+};
+
+HEAPSQL_API const struct heapsql_remark *heapsql_names_remark(const heapsql_names *names, size_t index);
+
+/* The files that names came from: the mappings that were added by path, then those of the search. Whatever
+ * shows the names should be as private as these are. */
+HEAPSQL_API const char *heapsql_names_file(const heapsql_names *names, size_t index);
+
+typedef enum {
+    HEAPSQL_SYMBOL_PACKETS = 0, /* What the last search found. */
+    HEAPSQL_MAPPING_PACKETS = 1 /* The whole of every mapping. They need no search. */
+} heapsql_packets;
+
+/* Writes names as a Perfetto trace, maybe empty, to append to another, put beside it in an archive or give to
+ * heapsql_annotate. The bytes are borrowed until this is next called for the same kind, or the end of the
+ * set. */
+HEAPSQL_API heapsql_status heapsql_names_packets(heapsql_names *names, heapsql_packets kind,
+                                                 const void **data, size_t *size);
 
 /* Querying
  *
@@ -318,6 +426,137 @@ struct heapsql_section {
 
 /* NULL past the last. It is borrowed until the report's end, as is all that it points to. */
 HEAPSQL_API const struct heapsql_section *heapsql_report_section(const heapsql_report *report, size_t index);
+
+/* Like heapsql_render, for a caller that joins the reports of many traces: gives a part that is labelled with
+ * options->trace, or HEAPSQL_DONE past the last. CSV and NDJSON have a part for each main list; unless
+ * options->trace is NULL, it has the columns "trace" and, if it is about a heap, "dump" in front. The other
+ * forms have one: in JSON an object with the key "trace", and in JUnit a testsuite element. HTML and SQL are
+ * HEAPSQL_MISUSE. */
+HEAPSQL_API heapsql_status heapsql_render_part(heapsql_report *report, size_t index, heapsql_form form,
+                                               const struct heapsql_render_options *options,
+                                               const char **text, size_t *size);
+
+/* Printing rows
+ *
+ * A printer turns any number of results into one text, which the caller takes piece by piece, so that a
+ * result of any size streams. It belongs to no handle. A failure is final: later calls repeat it. */
+
+typedef struct heapsql_printer heapsql_printer;
+
+/* A value of the cursor's current row, in its own type. Text and blobs are in `text`, and are borrowed as
+ * with heapsql_column_text. */
+HEAPSQL_API struct heapsql_value heapsql_column_value(const heapsql_cursor *cursor, int column);
+
+struct heapsql_printer_options {
+    size_t size;         /* sizeof this struct. New fields go last; zero means the default. */
+    size_t width;        /* Of the terminal that the text is for. */
+    int wide;            /* Non-zero: a table keeps its values whole, though it may not fit that. */
+    size_t column_limit; /* The most cells that text in a table may take. */
+};
+
+/* `form` is text, which is a table, Markdown, JSON, CSV or NDJSON; another is HEAPSQL_MISUSE. `options` may
+ * be NULL. On failure *out is NULL. */
+HEAPSQL_API heapsql_status heapsql_printer_new(heapsql_form form,
+                                               const struct heapsql_printer_options *options,
+                                               heapsql_printer **out);
+HEAPSQL_API void heapsql_printer_free(heapsql_printer *printer);
+
+/* A result has at least one column, and each of its rows a value for each. Nothing given is kept. */
+HEAPSQL_API heapsql_status heapsql_printer_begin_result(heapsql_printer *printer, const char *const *names,
+                                                        size_t count);
+HEAPSQL_API heapsql_status heapsql_printer_add_row(heapsql_printer *printer,
+                                                   const struct heapsql_value *values);
+HEAPSQL_API heapsql_status heapsql_printer_end_result(heapsql_printer *printer);
+
+/* Adds what ends the text, such as JSON's last bracket. If a result has not been ended, as when its query
+ * failed, all that has not been taken is dropped first. */
+HEAPSQL_API heapsql_status heapsql_printer_finish(heapsql_printer *printer);
+
+/* Takes the text so far, which ends with a whole row, if it has at least `least` bytes; otherwise *size is 0.
+ * It is borrowed until the next call on the printer. */
+HEAPSQL_API const char *heapsql_printer_take(heapsql_printer *printer, size_t least, size_t *size);
+
+/* Exports
+ *
+ * A trace as pprof profiles, collapsed stacks, an SQLite database, a bundle or Perfetto's metrics.
+ * docs/export.md describes them.
+ *
+ * Each takes a sealed handle. It neither sees nor changes what scripts have made there, heapsql_cancel stops
+ * it, and heapsql_message says why it failed. After a failure, discard what it has written. */
+
+/* Where an export goes. The functions are called on the exporting thread, and the only call they may make on
+ * the handle is heapsql_cancel. Their arguments are borrowed for the call. They return 0, or an errno value
+ * that fails the export with HEAPSQL_IO. */
+struct heapsql_output {
+    size_t size; /* sizeof this struct. New fields go last; zero means the default. */
+    void *context;
+    int (*write)(void *context, const void *data, size_t size);
+    /* For an export of several files: ends the last, and starts one whose `name` is safe in a path. */
+    int (*begin_file)(void *context, const char *name);
+    void (*warn)(void *context, const char *message); /* May be NULL. */
+};
+
+typedef enum {
+    HEAPSQL_DUMPS_ONLY_KIND = 0, /* The one that the trace has. */
+    HEAPSQL_DUMPS_ALLOC = 1,     /* Heap profiles. */
+    HEAPSQL_DUMPS_JAVA_HEAP = 2,
+    HEAPSQL_DUMPS_PERF = 3 /* CPU samples. */
+} heapsql_dump_kind;
+
+/* Which dumps to export, and what of them. Messages call the options by their flags of `heapsql convert`. */
+struct heapsql_export_options {
+    size_t size; /* sizeof this struct. New fields go last; zero means the default. */
+    heapsql_dump_kind kind;
+    int64_t pid;               /* Only this process. */
+    const char *heap;          /* Only this heap of a heap profile. */
+    const int64_t *timestamps; /* Only the dumps at these times. */
+    size_t timestamp_count;
+    int64_t dump;       /* Only this dump of each heap: 1 is the first, -1 the last. */
+    int peak;           /* Non-zero: only the largest dump of each heap, whatever `dump` is. */
+    int no_annotations; /* pprof: names do not end in " [jit]" and the like. */
+    int total;          /* Collapsed: all that was allocated, freed or not. */
+    int count;          /* Collapsed: allocations or objects, not bytes. */
+};
+
+/* Writes an uncompressed profile for each dump, as a file of its own. `options` may be NULL. It is
+ * HEAPSQL_MISUSE if the trace has no data of the kind, and a warning if the other options leave no dump. */
+HEAPSQL_API heapsql_status heapsql_export_pprof(heapsql *h, const struct heapsql_export_options *options,
+                                                const struct heapsql_output *output);
+
+/* Writes the last dump of each process and heap as collapsed stacks. `options` may be NULL. It is
+ * HEAPSQL_MISUSE if they leave no dump. */
+HEAPSQL_API heapsql_status heapsql_export_collapsed(heapsql *h, const struct heapsql_export_options *options,
+                                                    const struct heapsql_output *output);
+
+/* Copies the built-in tables to a database at `path`, which is an empty file, or else is created for its
+ * owner alone. A failure leaves the place as it was. Messages give the cause without the path. */
+HEAPSQL_API heapsql_status heapsql_export_sqlite(heapsql *h, const char *path);
+
+#define HEAPSQL_BUNDLE_TRACE_NAME "trace.perfetto" /* The first file of a bundle. */
+
+struct heapsql_bundle {
+    size_t size;                    /* sizeof this struct. New fields go last; zero means the default. */
+    const char *trace_path;         /* A regular file that is no archive. */
+    const void *symbols, *mappings; /* Packets, as for heapsql_annotate. */
+    size_t symbols_size, mappings_size;
+    int is_public; /* Non-zero: everyone may read the files once they are unpacked. */
+};
+
+/* Writes a tar file that loads as the trace with its symbols and mappings. It loads libarchive. */
+HEAPSQL_API heapsql_status heapsql_export_bundle(heapsql *h, const struct heapsql_bundle *bundle,
+                                                 const struct heapsql_output *output);
+
+typedef enum {
+    HEAPSQL_METRICS_BINARY = 0,
+    HEAPSQL_METRICS_TEXT = 1,
+    HEAPSQL_METRICS_JSON = 2
+} heapsql_metrics_encoding;
+
+/* Writes Perfetto's TraceMetrics message with these metrics of docs/metrics.md; another name is
+ * HEAPSQL_MISUSE. With a NULL `output` it only checks the names, and `h` need not be sealed. */
+HEAPSQL_API heapsql_status heapsql_export_metrics(heapsql *h, const char *const *names, size_t count,
+                                                  heapsql_metrics_encoding encoding,
+                                                  const struct heapsql_output *output);
 
 #ifdef __cplusplus
 }

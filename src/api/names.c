@@ -1,6 +1,6 @@
 /* The calls about symbols and mappings. */
 #include "api/handle.h"
-#include "heapsql_sym.h"
+#include "heapsql.h"
 #include "symbols/mapping.h"
 #include "symbols/mapping_packets.h"
 #include "symbols/remarks.h"

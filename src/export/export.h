@@ -10,7 +10,7 @@
 #define HS_EXPORT_EXPORT_H
 
 #include "base/buffer.h"
-#include "heapsql_export.h"
+#include "heapsql.h"
 
 struct hs_export {
     heapsql *handle;  /* The caller's. */

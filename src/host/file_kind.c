@@ -5,10 +5,9 @@
 #include "base/wire.h"
 #include "host/lookup.h"
 
-#include <heapsql_export.h>
+#include <heapsql.h>
 
 #include <ctype.h>
-#include <heapsql_sym.h>
 #include <sqlite3.h>
 #include <stdio.h>
 

@@ -4,7 +4,7 @@
 
 #include "host/memory.h"
 
-#include <heapsql_export.h>
+#include <heapsql.h>
 
 static inline int gather_bytes(void *buffer, const void *data, size_t size)
 {

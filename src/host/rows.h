@@ -4,7 +4,7 @@
 
 #include "host/script.h"
 
-#include <heapsql_render.h>
+#include <heapsql.h>
 
 /* It starts before its first result. Names and values are borrowed until the next call. */
 struct rows {

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <strings.h>
 
-#include "heapsql_render.h"
+#include "heapsql.h"
 
 locale_t hs_use_plain_numbers(struct hs_buffer *out)
 {

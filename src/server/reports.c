@@ -2,7 +2,7 @@
 
 #include "host/memory.h"
 
-#include <heapsql_render.h>
+#include <heapsql.h>
 
 #include <stdlib.h>
 

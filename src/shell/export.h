@@ -5,7 +5,7 @@
 #include "shell/output_flags.h"
 #include "shell/trace.h"
 
-#include <heapsql_export.h>
+#include <heapsql.h>
 
 extern const struct command convert_command, bundle_command, util_command;
 

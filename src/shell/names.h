@@ -6,7 +6,7 @@
 #include "base/bytes.h"
 #include "shell/arguments.h"
 
-#include <heapsql_sym.h>
+#include <heapsql.h>
 
 extern const struct flag symbols_flag, mapping_flag;
 

@@ -7,7 +7,7 @@
  * turn. */
 #include "injection.h"
 
-#include <heapsql_export.h>
+#include <heapsql.h>
 #include <unistd.h>
 
 #define XXH_INLINE_ALL

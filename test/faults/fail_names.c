@@ -6,7 +6,7 @@
  * FOLDER is searched in every way. Also prints the size of the names that the trace gets. */
 #include "injection.h"
 
-#include <heapsql_sym.h>
+#include <heapsql.h>
 
 #define XXH_INLINE_ALL
 #include <xxhash.h>

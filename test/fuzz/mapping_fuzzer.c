@@ -1,7 +1,7 @@
 /* R8 and ProGuard mappings. One that is accepted must name a trace alike directly and as packets. */
 #include "harness.h"
 
-#include <heapsql_sym.h>
+#include <heapsql.h>
 #include <sys/mman.h>
 #include <unistd.h>
 

@@ -6,7 +6,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "heapsql_export.h"
+#include "heapsql.h"
 #include "queries.h"
 #include "random.h"
 #include "random_graph.h"

@@ -8,7 +8,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "heapsql_sym.h"
+#include "heapsql.h"
 #include "proto_writer.h"
 #include "queries.h"
 #include "testing.h"

@@ -7,7 +7,7 @@
 #include "record/driver/gaps.h"
 #include "record/driver/ledger_view.h"
 
-#include <heapsql_sym.h>
+#include <heapsql.h>
 
 struct binaries {
     struct hs_pool *pool;

@@ -9,7 +9,7 @@
 #include "base/wire_writer.h"
 #include "host/output_file.h"
 
-#include <heapsql_sym.h>
+#include <heapsql.h>
 
 enum trace_payload {
     PAYLOAD_PROCESS_TREE = 2,

@@ -1,5 +1,5 @@
 /* Feeds the main sections to the forms that know only rows. */
-#include "heapsql_render.h"
+#include "heapsql.h"
 #include "render/report/forms.h"
 
 enum { LABEL_COLUMNS = 2 };

@@ -1,5 +1,5 @@
 /* Picks the form of a report. */
-#include "heapsql_render.h"
+#include "heapsql.h"
 #include "render/report/forms.h"
 
 static void add_sql(struct hs_buffer *out, const heapsql_report *report,

@@ -3,7 +3,7 @@
 #ifndef HS_RENDER_ROWS_PRINTER_H
 #define HS_RENDER_ROWS_PRINTER_H
 
-#include "heapsql_render.h"
+#include "heapsql.h"
 #include "render/values.h"
 
 struct heapsql_printer {

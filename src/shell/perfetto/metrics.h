@@ -4,7 +4,7 @@
 
 #include "host/rows.h"
 
-#include <heapsql_export.h>
+#include <heapsql.h>
 
 struct metric_choice {
     const char *names;
