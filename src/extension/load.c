@@ -128,15 +128,13 @@ static void load_trace(sqlite3_context *context, struct load *load)
     heapsql_status status = read_trace(host, load);
     if (status == HEAPSQL_OK)
         status = report_health(context, load);
-    const char *refusal = status != HEAPSQL_OK ? heapsql_message(load->handle)
-                          : load->name         ? hs_refuse_attached_name(session->named, load->name)
-                                               : NULL;
-    if (refusal) {
-        hs_fail_call(context, status, "heapsql_load: %s: %s",
-                     status == HEAPSQL_OK ? load->name
-                     : load->path         ? load->path
-                                          : "the blob",
-                     refusal);
+    const char *refusal = load->name ? hs_refuse_attached_name(session->named, load->name) : NULL;
+    if (status != HEAPSQL_OK) {
+        hs_fail_call(context, status, "heapsql_load: %s: %s", load->path ? load->path : "the blob",
+                     heapsql_message(load->handle));
+        heapsql_close(load->handle);
+    } else if (refusal) {
+        hs_fail_call(context, status, "heapsql_load: %s: %s", load->name, refusal);
         heapsql_close(load->handle);
     } else if (join(session, host, load->handle, load->name) != HS_OK) {
         sqlite3_result_error_nomem(context);

@@ -9,7 +9,6 @@ from pathlib import Path
 from support import HEAPSQL, PATIENCE, ShellTest, counting, cut_trace, heap_dump, sanitizer_runtime
 from support.archives import tar_of, zip_of
 from support.binaries import BUILD_ID, DEVICE_PATH, profile as nameless_profile
-from support.reporting import encode, graph
 
 EXTENSION = Path(HEAPSQL).with_name("heapsql.so")
 LOAD = "SELECT heapsql_load('trace');"
