@@ -6,7 +6,6 @@
  * Any option of heapsql_request_set can be given. "baseline" is the path of an earlier trace, and a last word
  * "json" prints that form. */
 #include <heapsql.h>
-#include <heapsql_sym.h>
 #include <inttypes.h>
 #include <stdbool.h>
 #include <stdio.h>

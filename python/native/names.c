@@ -1,8 +1,6 @@
 /* The class Names: symbols and mappings. */
 #include "native.h"
 
-#include <heapsql_sym.h>
-
 struct names {
     PyObject base;
     heapsql_names *set;

@@ -1,7 +1,6 @@
 /* heapsql_load: loads a handle as any caller would, and then moves its tables to the host's connection. */
 #include "extension/interrupt.h"
 #include "extension/options.h"
-#include "heapsql_sym.h"
 
 struct load {
     const char *path; /* NULL if the trace is the blob itself. */
