@@ -3,7 +3,7 @@
 # make test       installs missing packages, builds, and runs the tests
 # make sanitize   runs the tests under ASan and UBSan, and the tests of threads under ThreadSanitizer
 # make lint       runs the formatter's check, the linters and the type checker
-# make docs       rewrites docs/tables.md from the table declarations
+# make docs       rewrites docs/reference/tables.md from the table declarations
 
 BUILD ?= build
 CFLAGS ?= -O2 -g
@@ -121,7 +121,7 @@ lint:
 
 docs: $(BUILD)/heapsql
 	@scripts/packages install test
-	scripts/table-reference $(BUILD)/heapsql > docs/tables.md
+	scripts/table-reference $(BUILD)/heapsql > docs/reference/tables.md
 
 clean:
 	rm -rf $(BUILD)

@@ -32,7 +32,7 @@ typedef enum {
     HEAPSQL_SQL = 4,       /* A statement is wrong, or failed while it ran. */
     HEAPSQL_MISUSE = 5,    /* A call out of order, or a bad argument. */
     HEAPSQL_CANCELLED = 6, /* heapsql_cancel stopped the call. */
-    HEAPSQL_LIMIT = 7,     /* The input is past one of the limits in docs/limits.md. */
+    HEAPSQL_LIMIT = 7,     /* The input is past one of the limits in docs/reference/limits.md. */
     HEAPSQL_ARCHIVE = 8,   /* It takes libarchive to unpack the input, and that cannot be loaded. */
     HEAPSQL_NOT_FOUND = 9, /* The trace has no such heap, class or dump as a report asks about. */
     HEAPSQL_ROW = 100,     /* Not a failure: heapsql_step has a row. */
@@ -87,8 +87,8 @@ HEAPSQL_API void heapsql_cancel(heapsql *h);
 /* Loading
  *
  * A handle takes one file, which may be a zip or tar archive, or several with heapsql_begin_file. The format
- * is told from the content; see docs/formats.md. Damage is not a failure: it is counted in the stats table
- * and placed in the trace_warning table. A failure is final: later calls repeat it. */
+ * is told from the content; see docs/reference/formats.md. Damage is not a failure: it is counted in the
+ * stats table and placed in the trace_warning table. A failure is final: later calls repeat it. */
 
 /* Ends the current file, if there is one, and starts another, whose bytes come from one of the three calls
  * below. All files share the tables, and the symbols and mappings in any of them apply to all. Messages call
@@ -145,8 +145,8 @@ HEAPSQL_API heapsql_status heapsql_open_session(heapsql *h, heapsql **out);
 /* Symbols and mappings
  *
  * A set of names says where the binaries of a build are, and holds its R8 or ProGuard mappings; see
- * docs/symbols.md. It belongs to no handle and can be applied to many traces. Its mappings are read once, and
- * its folders are indexed when a trace first needs them and again only after they change. */
+ * docs/guides/symbols.md. It belongs to no handle and can be applied to many traces. Its mappings are read
+ * once, and its folders are indexed when a trace first needs them and again only after they change. */
 
 typedef struct heapsql_names heapsql_names; /* One thread at a time. */
 
@@ -251,8 +251,8 @@ HEAPSQL_API heapsql_status heapsql_names_packets(heapsql_names *names, heapsql_p
 
 /* Querying
  *
- * The language is SQLite's with the additions in docs/dialect.md. The heapsql_table and heapsql_column tables
- * describe what is built in. */
+ * The language is SQLite's with the additions in docs/reference/sql.md. The heapsql_table and heapsql_column
+ * tables describe what is built in. */
 
 /* Adds modules for INCLUDE PERFETTO MODULE to a sealed handle: texts[i] is the SQL of `package`.names[i]. All
  * are copied, and none is parsed until it is included. A package of the same name, built in or not, is
@@ -332,7 +332,7 @@ HEAPSQL_API const void *heapsql_column_blob(const heapsql_cursor *cursor, int co
 
 /* Reports
  *
- * A request names one of the reports in docs/reports.md and holds its options. It belongs to no handle, and
+ * A request names a report of docs/reference/reports.md and holds its options. It belongs to no handle, and
  * can be used for many traces, also at once. A report is sections of typed rows, and outlives both. */
 
 typedef struct heapsql_request heapsql_request;
@@ -479,7 +479,7 @@ HEAPSQL_API const char *heapsql_printer_take(heapsql_printer *printer, size_t le
 /* Exports
  *
  * A trace as pprof profiles, collapsed stacks, an SQLite database, a bundle or Perfetto's metrics.
- * docs/export.md describes them.
+ * docs/reference/commands.md describes them.
  *
  * Each takes a sealed handle. It neither sees nor changes what scripts have made there, heapsql_cancel stops
  * it, and heapsql_message says why it failed. After a failure, discard what it has written. */
@@ -552,8 +552,8 @@ typedef enum {
     HEAPSQL_METRICS_JSON = 2
 } heapsql_metrics_encoding;
 
-/* Writes Perfetto's TraceMetrics message with these metrics of docs/metrics.md; another name is
- * HEAPSQL_MISUSE. With a NULL `output` it only checks the names, and `h` need not be sealed. */
+/* Writes Perfetto's TraceMetrics message with these metrics of docs/reference/compatibility.md; another name
+ * is HEAPSQL_MISUSE. With a NULL `output` it only checks the names, and `h` need not be sealed. */
 HEAPSQL_API heapsql_status heapsql_export_metrics(heapsql *h, const char *const *names, size_t count,
                                                   heapsql_metrics_encoding encoding,
                                                   const struct heapsql_output *output);

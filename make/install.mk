@@ -13,7 +13,9 @@ PROJECT_FLAGS += "-ffile-prefix-map=$$PWD=."
 # The program finds these in ../lib/heapsql, so they do not follow LIBDIR.
 PLUGINS = $(BUILD)/heapsql.so $(RECORDER)
 HEADERS := $(wildcard include/*.h)
-PAGES := $(wildcard docs/*.md docs/*.png)
+# The manual with what it links to, in the folders of the checkout so that the links hold.
+MANUAL := LICENSE README.md CHANGELOG.md CONTRIBUTING.md $(HEADERS) protos/config.proto protos/metrics.proto \
+	protos/rpc.proto $(wildcard docs/*/* examples/*.c examples/leaks/*.c examples/leaks/*.java)
 VERSIONED_LIBRARY := libheapsql.so.$(VERSION)
 
 to = "$(DESTDIR)$(PREFIX)"/$(1)
@@ -38,7 +40,7 @@ install: all
 		install -D -m 644 /dev/stdin $(call to_libdir,pkgconfig/heapsql.pc)
 	install -D -m 644 -t $(call to,share/man/man1) $(BUILD)/heapsql.1
 	install -D -m 644 packaging/completion.bash $(call to,share/bash-completion/completions/heapsql)
-	install -D -m 644 -t $(call to,share/doc/heapsql) LICENSE $(PAGES) $(wildcard examples/*.c)
+	for file in $(MANUAL); do install -D -m 644 $$file $(call to,share/doc/heapsql/$$file) || exit; done
 
 uninstall:
 	rm -f $(call to,bin/heapsql) $(foreach header,$(HEADERS),$(call to,$(header))) \

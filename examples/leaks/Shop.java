@@ -4,7 +4,7 @@ import java.lang.management.ManagementFactory;
 import java.util.ArrayList;
 import java.util.List;
 
-/** A shop whose checkouts never stop listening for prices. docs/java-leak.md finds the leak. */
+/** A shop whose checkouts never stop listening for prices. docs/guides/leaks.md finds the leak. */
 public class Shop {
     static final class Prices {
         static final List<Checkout> listeners = new ArrayList<>();

@@ -1,5 +1,5 @@
 /* A server that forgets a session whenever it rejects a request, unless it is run with --fixed.
- * docs/native-leak.md finds the leak. */
+ * docs/guides/leaks.md finds the leak. */
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,4 +1,4 @@
-/* The one declaration of a table. Its SQL schema, its look-ups, `.schema` and docs/tables.md come from it.
+/* The one declaration of a table. Its SQL schema, its look-ups, `.schema` and its reference come from it.
  *
  * A table reads from a source: the store, or the result of a table function. A column is a member of the
  * table's row struct, or a function of the source for the tables that are stored column by column. */

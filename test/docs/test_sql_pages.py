@@ -28,15 +28,19 @@ class Cookbook(unittest.TestCase):
                 self.assertEqual((done.stdout + done.stderr).decode(), shown)
 
     def test_recipes_give_what_is_shown(self):
-        one_dump, two_dumps = page("cookbook.md").split("## Over time")
+        one_dump, two_dumps = page("guides/cookbook.md").split("## Over time")
         self.check(one_dump, trace_of("gallery_app"))
         self.check(two_dumps, trace_of("gallery_app", "gallery_app_earlier"))
 
 
+def is_listed(definition):
+    """The functions of time.conversion are described as a family. Perfetto's private names are in use."""
+    is_private = definition.module.startswith("heapsql.") and definition.name.startswith("_")
+    return definition.module != "time.conversion" and not is_private
+
+
 class ModuleReference(unittest.TestCase):
     def test_it_names_every_module_and_all_that_they_define(self):
-        words = set(re.findall(r"[\w.]+", page("modules.md") + page("functions.md")))
+        words = set(re.findall(r"[\w.]+", page("reference/modules.md")))
         self.assertEqual([key for key in module_texts() if not {key, key.rpartition(".")[2]} & words], [])
-        # The functions of time.conversion are described as a family.
-        self.assertEqual([one.name for one in definitions()
-                          if one.name not in words and one.module != "time.conversion"], [])
+        self.assertEqual([one.name for one in definitions() if is_listed(one) and one.name not in words], [])

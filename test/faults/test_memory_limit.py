@@ -7,7 +7,7 @@ from pathlib import Path
 from support import HEAPSQL, ShellTest, counting, sanitizer_runtime
 
 MIB = 1 << 20
-ALLOWANCE = 32 * MIB  # As docs/shell.md says.
+ALLOWANCE = 32 * MIB  # As docs/reference/limits.md says.
 DOMINATORS = "SELECT count(*) FROM heap_graph_retained_object"
 
 

@@ -1,4 +1,4 @@
-/* What the fuzz targets share. docs/testing.md says how to run them. */
+/* What the fuzz targets share. docs/development/testing.md says how to run them. */
 #ifndef FUZZ_HARNESS_H
 #define FUZZ_HARNESS_H
 

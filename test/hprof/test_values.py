@@ -157,6 +157,6 @@ class Waste(DumpTest):
 
 class Manual(DumpTest):
     def test_its_queries_run(self):
-        page = (Path(__file__).resolve().parents[2] / "docs/hprof.md").read_text()
+        page = (Path(__file__).resolve().parents[2] / "docs/reference/formats.md").read_text()
         rows = self.rows(sample(), "".join(re.findall(r"```sql\n(.*?)```", page, re.DOTALL)))
         self.assertEqual([row[0] for row in rows], ["main", "main"])

@@ -92,7 +92,8 @@ class EachInstallation(unittest.TestCase):
 
     def test_the_example(self):
         for prefix in PREFIXES:
-            run("cc", f"{prefix}/share/doc/heapsql/embed.c", *pkg_config(prefix, "--cflags", "--libs"))
+            run("cc", f"{prefix}/share/doc/heapsql/examples/embed.c",
+                *pkg_config(prefix, "--cflags", "--libs"))
             # The package is not in /usr, where the loader would find its library.
             libraries = pkg_config(prefix, "--variable=libdir")[0] if prefix == "deb/usr" else ""
             self.assertEqual(run("./a.out", "trace", SQL, LD_LIBRARY_PATH=libraries), "bytes\n48\n", prefix)
@@ -144,7 +145,7 @@ class Library(unittest.TestCase):
         flags = [flag.replace("-lheapsql", "-l:libheapsql.a")
                  for flag in pkg_config("prefix", "--cflags", "--libs", "--static")]
         run("c++", "-std=c++11", "-Wall", "-Wextra", "-pedantic", "-Werror", "-x", "c++",
-            "prefix/share/doc/heapsql/embed.c", *flags, "-o", "static")
+            "prefix/share/doc/heapsql/examples/embed.c", *flags, "-o", "static")
         self.assertNotIn("libheapsql", run("readelf", "--dynamic", "static"))
         self.assertEqual(run("./static", "trace", SQL), "bytes\n48\n")
 

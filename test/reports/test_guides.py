@@ -21,10 +21,12 @@ def shows(shown, printed):
 
 
 class Guides(ScratchTest):
-    def follow(self, name):
+    def follow(self, heading):
         (self.folder / "examples").symlink_to(PROJECT / "examples")
         self.env["PATH"] = os.path.dirname(HEAPSQL) + os.pathsep + self.env["PATH"]
-        blocks = re.findall(r"```console\n(.*?)```", (PROJECT / "docs" / name).read_text("utf-8"), re.S)
+        sections = (PROJECT / "docs/guides/leaks.md").read_text("utf-8").split("\n## ")
+        section, = (text for text in sections if text.startswith(heading))
+        blocks = re.findall(r"```console\n(.*?)```", section, re.S)
         steps = re.split(r"^\$ ", "".join(blocks), flags=re.M)[1:]
         self.assertTrue(steps)
         for command, *shown in map(str.splitlines, steps):
@@ -39,10 +41,10 @@ class Guides(ScratchTest):
             self.assertFalse(shows(shown, printed), printed)
 
     def test_a_native_leak(self):
-        self.follow("native-leak.md")
+        self.follow("A native leak")
 
     def test_a_java_leak(self):
-        self.follow("java-leak.md")
+        self.follow("A Java leak")
 
     def test_a_memory_gate(self):
-        self.follow("memory-gate.md")
+        self.follow("A memory gate in CI")

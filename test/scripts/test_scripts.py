@@ -50,10 +50,11 @@ class Demo(unittest.TestCase):
 
 class Documents(unittest.TestCase):
     def test_the_table_reference_is_current(self):
-        written = (PROJECT / "docs/tables.md").read_bytes()
+        written = (PROJECT / "docs/reference/tables.md").read_bytes()
         self.assertTrue(output(PROJECT / "scripts/table-reference", HEAPSQL) == written, "run `make docs`")
 
     def test_the_recording_configs_are_valid(self):
-        configs = re.findall(r"```textproto\n(.*?)```", (PROJECT / "docs/recording.md").read_text(), re.S)
+        guide = (PROJECT / "docs/guides/record-android.md").read_text()
+        configs = re.findall(r"```textproto\n(.*?)```", guide, re.S)
         encoded = protoc("--encode=hs.TraceConfig", "config", "".join(configs).encode())
         self.assertIn(b"android.java_hprof", encoded)

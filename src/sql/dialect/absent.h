@@ -5,7 +5,7 @@
 #include "base/bytes.h"
 
 /* Ends a message about something that is missing. */
-#define HS_ABSENT_NOTE "; heapsql covers memory data only, see docs/compatibility.md"
+#define HS_ABSENT_NOTE "; heapsql covers memory data only, see docs/reference/compatibility.md"
 
 bool hs_is_absent_table(const char *name);
 

@@ -1,5 +1,5 @@
 /* PerfettoSQL, as a rewriter above sqlite3_prepare: what scripts have defined on one connection, and the
- * statements that define it. docs/dialect.md is the manual. */
+ * statements that define it. docs/reference/sql.md is the manual. */
 #ifndef HS_SQL_DIALECT_DIALECT_H
 #define HS_SQL_DIALECT_DIALECT_H
 
