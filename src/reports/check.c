@@ -27,9 +27,17 @@ enum side { AFTER, BEFORE };
 static struct judged judge(struct hs_draft *draft, struct hs_choice dump, enum side side)
 {
     (side == BEFORE ? hs_use_before : hs_use_dump)(draft, &dump);
+    uint64_t key = hs_pair(side == BEFORE && !draft->is_one_trace, (uint32_t)hs_chosen(&dump, "id"));
+    uint32_t known = hs_map_get(&draft->checked_places, key);
+    if (known != HS_NONE)
+        return (struct judged){dump, draft->checked_sizes.at[known]};
     struct heapsql_section rows =
         hs_draft_look_up(draft, side == BEFORE ? "check_size_before" : "check_size_after");
-    return (struct judged){dump, hs_integer_at(&rows, 0, "checked_size")};
+    int64_t size = hs_integer_at(&rows, 0, "checked_size");
+    struct hs_pool *pool = &draft->report->pool;
+    if (hs_draft_check(draft, HS_PUSH(pool, &draft->checked_sizes, size)))
+        hs_draft_check(draft, hs_map_put(pool, &draft->checked_places, key, draft->checked_sizes.count - 1));
+    return (struct judged){dump, size};
 }
 
 /* The dump of the same heap that has the most bytes that count; of those later than `since`, if that is

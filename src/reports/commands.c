@@ -68,7 +68,7 @@ static void write_report(struct hs_draft *draft, const heapsql *before)
         attach_earlier(draft, before);
     set_options(draft);
     hs_draft_run(draft, "start");
-    hs_draft_look_up(draft, "steps_as_ids");
+    hs_draft_look_up(draft, "private_session");
     commands[request->command](draft);
     heapsql_close(draft->session);
 }

@@ -4,6 +4,7 @@
 #ifndef HS_REPORTS_DRAFT_H
 #define HS_REPORTS_DRAFT_H
 
+#include "base/map.h"
 #include "reports/document.h"
 #include "reports/parameters.h"
 #include "reports/request.h"
@@ -18,6 +19,8 @@ struct hs_draft {
     const struct heapsql_section *heap; /* That later sections are about. */
     const char *unused_steps; /* "path" or "stack": the column that this kind of heap has no use for. */
     hs_i64_array shown_dumps;
+    struct hs_map checked_places; /* By trace and dump, in the next: suppressions are slow to apply. */
+    hs_i64_array checked_sizes;
     heapsql_status status;
     struct hs_buffer message;
 };

@@ -52,13 +52,15 @@ class Modules(ReportTest):
         sql = "SELECT size, held_by FROM old_heap_graph_suspects(1)"
         self.assertEqual(self.rows("old.heapsql.suspects", sql, "--attach", "old=other"),
                          [(30, "static app.Main.a")])
-        self.assert_refused(["trace", "-Q", "INCLUDE PERFETTO MODULE old.heapsql.suspects"], "not found")
+        self.assertIn("not found", self.refusal("trace", "-Q", "INCLUDE PERFETTO MODULE old.heapsql.dumps"))
 
     def test_each_can_be_included_alone_and_for_another_trace(self):
         self.write("trace", gallery())
         for path in sorted(MODULES.glob("*.sql")):
             with self.subTest(path.stem):
-                includes = f"heapsql.{path.stem}; INCLUDE PERFETTO MODULE b.heapsql.{path.stem}"
+                includes = f"heapsql.{path.stem}"
+                if "MODULE before." not in path.read_text():
+                    includes += f"; INCLUDE PERFETTO MODULE b.heapsql.{path.stem}"
                 self.assertEqual(self.rows(includes, "SELECT 1", "--attach", "b=trace"), [(1,)])
 
     def test_a_wildcard_for_perfetto_s_modules_leaves_them_out(self):

@@ -1,7 +1,6 @@
 """heapsql report, and the flags and formats that all five commands share."""
 import csv
 import json
-import re
 
 from support import HOSTILE, HOSTILE_SHOWN, cut_trace
 from support.dumps import BOOLEAN, BYTE, JAVA_FRAME, OBJECT, THREAD_OBJECT, Dump, sample
@@ -162,14 +161,17 @@ class Choice(ReportTest):
 
 class Output(ReportTest):
     def test_the_printed_sql_gives_the_same_rows(self):
+        def values(lines):
+            """The SQL has more columns: the whole of each list, and both a path and a stack."""
+            return [{key: value for key, value in json.loads(line).items()
+                     if value is not None and key[0] != "_"} for line in lines.splitlines()]
+
         self.write("trace", gallery("_earlier"))
         for command, *rest in COMMANDS:
             with self.subTest(command=command, rest=rest):
                 self.write("own.sql", self.output(command, "trace", *rest, "--show-sql").encode())
-                expected = self.heapsql(command, "trace", *rest, "--format",
-                                        "ndjson").stdout.decode().splitlines()
-                text = self.output("trace", "-q", "own.sql", "--format", "ndjson")
-                rows = re.sub(r',"_all_\w+":[^,}]*', "", text).splitlines()
+                expected = values(self.heapsql(command, "trace", *rest, "--format", "ndjson").stdout)
+                rows = values(self.output("trace", "-q", "own.sql", "--format", "ndjson"))
                 self.assertTrue(expected)
                 self.assertEqual([row for row in expected if row not in rows], [])
 

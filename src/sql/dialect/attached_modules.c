@@ -58,6 +58,19 @@ static hs_status add_definitions(struct renaming *renaming)
     return HS_OK;
 }
 
+static bool compares(const char *sql)
+{
+    return strstr(sql, "MODULE " EARLIER ".") != NULL;
+}
+
+static bool is_of_one_trace(struct hs_bytes key)
+{
+    const struct hs_module_text *module = hs_built_in_modules;
+    while (module->name && !hs_equal(hs_text(module->name), key))
+        module++;
+    return module->name && !compares(module->sql);
+}
+
 /* With `adds` it puts the prefix in, and without takes it out. */
 static hs_status rename_in(struct renaming *renaming, bool adds, const char **sql)
 {
@@ -84,7 +97,7 @@ static hs_status rename_in(struct renaming *renaming, bool adds, const char **sq
 /* Makes a module that reads the trace `before` read this one, if there is no other. */
 static hs_status settle_earlier_trace(struct renaming renaming, struct hs_module *module)
 {
-    if (module->state != HS_MODULE_WAITING || module->done || !strstr(module->sql, "MODULE " EARLIER "."))
+    if (module->state != HS_MODULE_WAITING || module->done || !compares(module->sql))
         return HS_OK;
     renaming.trace = hs_text(EARLIER);
     HS_TRY(add_tables(&renaming));
@@ -125,6 +138,7 @@ hs_status hs_find_sql_module(struct hs_dialect *dialect, struct hs_pool *scratch
     if (*module)
         return is_own(key) ? settle_earlier_trace(renaming, *module) : HS_OK;
     struct hs_bytes own_key = hs_after(key, ".");
-    *module = is_own(own_key) ? hs_registry_get(&dialect->modules, own_key) : NULL;
+    *module =
+        is_own(own_key) && is_of_one_trace(own_key) ? hs_registry_get(&dialect->modules, own_key) : NULL;
     return *module ? copy_for_trace(renaming, key, module) : HS_OK;
 }

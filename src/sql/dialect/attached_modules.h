@@ -2,7 +2,7 @@
  * each built-in table that it reads and of all that it defines.
  *
  * The modules that compare two dumps read the earlier one's trace as `before`. Where no trace of that name is
- * attached, it is the trace itself. */
+ * attached, it is the trace itself. They have no such copies. */
 #ifndef HS_SQL_DIALECT_ATTACHED_MODULES_H
 #define HS_SQL_DIALECT_ATTACHED_MODULES_H
 

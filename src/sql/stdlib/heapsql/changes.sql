@@ -39,8 +39,8 @@ RETURNS TABLE(id LONG, parent_id LONG, hash LONG, name STRING, library STRING, t
   growth LONG, count_growth LONG, before_size LONG, size LONG, count LONG, before_cumulative_size LONG,
   cumulative_size LONG, is_new BOOL, callsite_id LONG, object_id LONG) AS
 WITH
-  a AS MATERIALIZED (SELECT * FROM heap_sites($dump_id, 'unreleased', $skip, $keep_allocators)),
-  b AS MATERIALIZED (SELECT * FROM before_heap_sites($before_id, 'unreleased', $skip, $keep_allocators))
+  a AS MATERIALIZED (SELECT * FROM _report_many!(heap_sites($dump_id, 'unreleased', $skip, $keep_allocators))),
+  b AS MATERIALIZED (SELECT * FROM _report_many!(before_heap_sites($before_id, 'unreleased', $skip, $keep_allocators)))
 SELECT a.id, a.parent_id, hash, a.name, a.library, a.tag, a.field_name, a.size - ifnull(b.size, 0) AS growth,
   a.count - ifnull(b.count, 0) AS count_growth, ifnull(b.size, 0) AS before_size, a.size, a.count,
   ifnull(b.cumulative_size, 0) AS before_cumulative_size, a.cumulative_size,
@@ -63,13 +63,13 @@ WITH
       max(abs(size - (SELECT total(size) FROM before_heap_dump WHERE id = $before_id)) / 1000, size / 1000000, 1) AS least
     FROM heap_dump WHERE id = $dump_id
   ),
-  b AS MATERIALIZED (SELECT * FROM before__heap_holders($before_id)),
+  b AS MATERIALIZED (SELECT * FROM _report_many!(before__heap_holders($before_id))),
   node AS (
     SELECT a.id, parent_id, field_name, class_name, example_object_id, a.self_count AS instance_count,
       a.cumulative_size AS size, a.cumulative_count AS count, ifnull(b.cumulative_size, 0) AS before_size,
       ifnull(b.cumulative_count, 0) AS before_count, a.self_count - ifnull(b.self_count, 0) AS added,
       a.cumulative_size - ifnull(b.cumulative_size, 0) AS growth, a.self_size - ifnull(b.self_size, 0) AS self_growth
-    FROM dump CROSS JOIN heap_graph_holder_tree(upid, ts) AS a LEFT JOIN b USING (holder_hash)
+    FROM _report_many!(dump) CROSS JOIN heap_graph_holder_tree(upid, ts) AS a LEFT JOIN b USING (holder_hash)
     WHERE a.cumulative_size >= least
   )
 SELECT *, abs(growth) >= (SELECT least FROM dump) AS has_changed,
@@ -85,7 +85,7 @@ CREATE PERFETTO FUNCTION heap_graph_findings(before_id LONG, dump_id LONG)
 RETURNS TABLE(growth LONG, count_growth LONG, before_size LONG, size LONG, count LONG, status STRING, object_id LONG,
   member_id LONG, held_by STRING, summary STRING, fingerprint STRING) AS
 WITH RECURSIVE
-  holder AS MATERIALIZED (SELECT * FROM _heap_holder_changes($before_id, $dump_id)),
+  holder AS MATERIALIZED (SELECT * FROM _report_many!(_heap_holder_changes($before_id, $dump_id))),
   walk(id, finding, outer_finding, is_end, is_class) AS (
     SELECT id, id, NULL, has_multiplied, class_name GLOB 'java.lang.Class<*' FROM holder WHERE parent_id IS NULL
     UNION ALL
@@ -147,7 +147,7 @@ CREATE PERFETTO FUNCTION heap_class_changes(before_id LONG, dump_id LONG)
 RETURNS TABLE(name STRING, growth LONG, count_growth LONG, added_retained_size LONG, before_size LONG, size LONG,
   count LONG, weight LONG) AS
 WITH RECURSIVE
-  holder AS MATERIALIZED (SELECT * FROM _heap_holder_changes($before_id, $dump_id)),
+  holder AS MATERIALIZED (SELECT * FROM _report_many!(_heap_holder_changes($before_id, $dump_id))),
   downward(id, class_name, growth, has_multiplied, above) AS (
     SELECT id, class_name, growth, has_multiplied, ';' FROM holder WHERE parent_id IS NULL
     UNION ALL
@@ -173,5 +173,5 @@ SELECT *, iif(_report_is_plumbing!(name), growth, added_retained_size) AS weight
 FROM (
   SELECT name, growth, count_growth, iif(growth > 0, max(growth, ifnull(added_size, 0)), growth) AS added_retained_size,
     before_size, size, count
-  FROM paired LEFT JOIN added USING (name) WHERE growth <> 0
+  FROM _report_many!(paired) LEFT JOIN added USING (name) WHERE growth <> 0
 );

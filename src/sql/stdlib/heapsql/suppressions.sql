@@ -19,7 +19,7 @@ CREATE PERFETTO MACRO _report_aliases(nodes TableOrSubquery) RETURNS TableOrSubq
 CREATE PERFETTO MACRO _report_covered(nodes TableOrSubquery, aliases TableOrSubquery, is_path Expr)
 RETURNS TableOrSubquery AS (
   WITH RECURSIVE
-    by_fingerprint(id, line) AS (SELECT id, line FROM rule CROSS JOIN $nodes USING (hash)),
+    by_fingerprint(id, line) AS (SELECT id, line FROM $nodes CROSS JOIN rule USING (hash)),
     alias AS MATERIALIZED (
       SELECT * FROM $aliases LIMIT iif(EXISTS (SELECT 1 FROM rule WHERE hash IS NULL), -1, 0)
     ),
@@ -51,7 +51,7 @@ WITH
   ),
   site AS MATERIALIZED (
     SELECT id, parent_id, hash, name, name AS class_name, library, field_name, size
-    FROM heap_sites(iif($rules IS NULL, NULL, $dump_id), 'unreleased', $skip, $keep_allocators)
+    FROM _report_many!(heap_sites(iif($rules IS NULL, NULL, $dump_id), 'unreleased', $skip, $keep_allocators))
   ),
   site_alias AS (
     SELECT * FROM _report_aliases!(site) WHERE (SELECT is_graph FROM dump)
@@ -67,7 +67,8 @@ WITH
   -- shown under. Plain paths take soft references like any other, tell a list's ends apart and have names as dumped.
   plain_path AS MATERIALIZED (
     SELECT path.id, parent_id, path_hash AS hash, class_name, field_name, node_id, path.size, is_overtaken
-    FROM dump CROSS JOIN __heapsql_plain_path AS path ON path.upid = dump.upid AND graph_sample_ts = ts
+    FROM _report_many!(dump) AS dump CROSS JOIN __heapsql_plain_path AS path
+      ON path.upid = dump.upid AND graph_sample_ts = ts
     WHERE is_graph AND $rules NOT NULL
   ),
   plain_node AS MATERIALIZED (SELECT DISTINCT id, parent_id, hash, class_name, field_name FROM plain_path),

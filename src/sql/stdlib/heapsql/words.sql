@@ -33,3 +33,10 @@ SELECT iif($pid > 0, ifnull($name || ' (pid ' || $pid || ')', 'pid ' || $pid), $
 CREATE PERFETTO MACRO first_rows(list TableOrSubquery, amount Expr, row_count Expr) RETURNS TableOrSubquery AS (
   SELECT *, count(*) OVER () AS _all_rows, sum($amount * 1.0) OVER () AS _all_size FROM $list LIMIT $row_count
 );
+
+-- The same rows, for a join. SQLite takes a table function to give a few, and so would make no index on them; it takes a
+-- recursive query to give billions.
+CREATE PERFETTO MACRO _report_many(source TableOrSubquery) RETURNS TableOrSubquery AS (
+  WITH RECURSIVE once(n) AS (SELECT 1 UNION ALL SELECT n FROM once WHERE 0)
+  SELECT many.* FROM once CROSS JOIN $source AS many
+);

@@ -2,3 +2,6 @@
 CREATE OR REPLACE PERFETTO FUNCTION heap_path(object_id LONG) RETURNS LONG AS SELECT $object_id;
 CREATE OR REPLACE PERFETTO FUNCTION heap_stack(callsite_id LONG, skip STRING, keep_allocators BOOL) RETURNS LONG AS
 SELECT $callsite_id;
+
+-- Working tables and their indexes are smaller than the trace, and a temporary file would double their cost.
+PRAGMA temp_store = MEMORY;
