@@ -136,6 +136,8 @@ HS_STAT(HPROF_BLANKED_ARRAYS, "hprof_blanked_arrays",
         "data_loss", ANALYSIS, "Dumps in which the contents of arrays were overwritten.")
 HS_STAT(HPROF_TRUNCATED_ARRAYS, "hprof_truncated_arrays",
         "data_loss", ANALYSIS, "Arrays that the JVM cut to fit a record.")
+HS_STAT(HPROF_REPEATED_IDS, "hprof_repeated_ids",
+        "data_loss", ANALYSIS, "Records that were skipped because a different one has their id.")
 HS_STAT(HPROF_SEGMENT_LENGTH_ERRORS, "hprof_segment_length_errors",
         "error", ANALYSIS, "Heap segments whose length was never filled in; their records are kept.")
 HS_STAT(HPROF_SEGMENT_OVERSHOOT_COUNTER, "hprof_segment_overshoot_counter",

@@ -62,6 +62,36 @@ class Arrangement(DumpTest):
         self.assertEqual(self.rows(dump, FIELDS + "; SELECT int_value FROM heap_graph_primitive"),
                          [("Box.item", "long[]"), (2,)])
 
+    def test_a_repeated_id_is_a_loss_only_if_the_records_differ(self):
+        writers = {
+            "class": lambda dump, box, n: dump.add_class("Twice", statics={"n": (INT, n)}, id=0x7000),
+            "instance": lambda dump, box, n: dump.instance(box, n, id=0x7000),
+            "long array": lambda dump, box, n: dump.array(INT, [0] * 50_000 + [n], id=0x7000),
+            "longer array": lambda dump, box, n: dump.array(INT, [0] * (300 // n), id=0x7000),
+            "class, then instance": lambda dump, box, n: writers["class" if n == 1 else "instance"](
+                dump, box, n),
+        }
+        for kind, write in writers.items():
+            for second, faults in (1, {}), (2, {"hprof_repeated_ids": 1}):
+                with self.subTest(kind=kind, second=second):
+                    dump = Dump()
+                    box = dump.add_class("Box", {"n": INT})
+                    write(dump, box, 1)
+                    write(dump, box, second)
+                    self.assertEqual(self.faults(dump), faults)
+
+    def test_two_names_for_one_id_are_a_loss(self):
+        for name, faults in (b"Box", {}), (b"Other", {"hprof_repeated_ids": 1}):
+            dump = Dump()
+            box = dump.add_class("Box")
+            string = record(1, dump.pack("#", dump.string("Box")) + name)
+            loaded = record(1, dump.pack("#", 99) + name) + record(2, dump.pack("I#I#", 2, box, 0, 99))
+            for again in string, loaded:
+                names = b"".join(dump.definitions)
+                self.assertEqual(self.faults(dump.header() + names + again + dump.segment()), faults)
+                self.assertEqual(self.faults(dump.header() + dump.segment() + names + again), faults)
+                self.assertEqual(self.faults(bytes(dump) + again + dump.segment()), {})
+
     def test_records_past_4_gib_are_read_in_little_memory(self):
         dump = sample()
         with open(self.folder / "big", "wb") as file:

@@ -16,7 +16,7 @@ struct hs_definition {
 struct hs_definitions {
     HS_ARRAY(struct hs_definition) list;
     struct hs_map places;
-    uint32_t passed; /* How many lie before the end of the current dump. */
+    uint32_t earlier, passed; /* How many lie before the end of the last dump, and of the current one. */
 };
 
 static inline hs_status hs_define(struct hs_pool *pool, struct hs_definitions *all,
@@ -30,6 +30,7 @@ static inline hs_status hs_define(struct hs_pool *pool, struct hs_definitions *a
 /* Moves on to the dump that ends at `offset`. */
 static inline hs_status hs_pass_definitions(struct hs_pool *pool, struct hs_definitions *all, uint64_t offset)
 {
+    all->earlier = all->passed;
     for (; all->passed < all->list.count && all->list.at[all->passed].offset < offset; all->passed++)
         HS_TRY(hs_map_put(pool, &all->places, all->list.at[all->passed].id, all->passed));
     return HS_OK;

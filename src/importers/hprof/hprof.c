@@ -82,6 +82,7 @@ static hs_status import_dump(struct importer *importer, struct hs_section *secti
                                        .reference_size = (uint8_t)dump.jvm.reference_size,
                                        .lacks_array_data = section->lacks_array_data};
     HS_TRY(hs_list_objects(&dump));
+    HS_TRY(hs_report_repeats(&dump));
     HS_TRY(hs_link_objects(&dump));
     HS_TRY(hs_resize_by_properties(&dump));
     HS_TRY(hs_import_threads(&dump));

@@ -114,9 +114,8 @@ hs_status hs_link_objects(struct hs_hprof_dump *dump)
     const hs_u32_array *targets = &dump->store->graph.targets;
     uint32_t first_reference = targets->count;
     struct linking linking = {.dump = dump};
-    const uint32_t end = hs_object_count(&dump->store->graph);
-    if (end - dump->first_object == dump->surveyed->object_count)
-        linking.next_objects = (struct hs_range){dump->first_object, end};
+    if (hs_has_row_for_each_record(dump))
+        linking.next_objects = (struct hs_range){dump->first_object, hs_object_count(&dump->store->graph)};
     /* The array of archived objects came a release after packed fields. */
     dump->tracked->may_have_archive = dump->jvm.packs_fields;
     HS_TRY(hs_visit_records(dump, visit, &linking));

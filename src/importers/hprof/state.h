@@ -1,6 +1,6 @@
 /* One dump on its way into the tables. After the survey, its classes are read (classes.c, layouts.c,
- * sizes.c). A second pass lists its objects and roots (objects.c), a third their references (references.c).
- * What needs the text of strings comes last (threads.c, stripping.c). */
+ * sizes.c). A second pass lists its objects and roots (objects.c, repeats.c), a third their references
+ * (references.c). What needs the text of strings comes last (threads.c, stripping.c). */
 #ifndef HS_IMPORTERS_HPROF_STATE_H
 #define HS_IMPORTERS_HPROF_STATE_H
 
@@ -114,6 +114,12 @@ static inline int64_t hs_array_size(const struct hs_hprof_dump *dump, uint32_t t
     return (int64_t)hs_round_up(start + array->length * width, dump->jvm.alignment);
 }
 
+/* Once the objects are listed: whether no record was refused, and no id came twice. */
+static inline bool hs_has_row_for_each_record(const struct hs_hprof_dump *dump)
+{
+    return hs_object_count(&dump->store->graph) - dump->first_object == dump->surveyed->object_count;
+}
+
 /* The failure for a record that is not as the survey found it. */
 static inline hs_status hs_file_has_changed(const struct hs_hprof_dump *dump)
 {
@@ -163,6 +169,7 @@ hs_status hs_size_types(struct hs_hprof_dump *dump);
 hs_status hs_resize_by_properties(struct hs_hprof_dump *dump);
 
 hs_status hs_list_objects(struct hs_hprof_dump *dump);
+hs_status hs_report_repeats(struct hs_hprof_dump *dump);
 hs_status hs_link_objects(struct hs_hprof_dump *dump);
 hs_status hs_import_threads(struct hs_hprof_dump *dump);
 hs_status hs_report_stripping(const struct hs_hprof_dump *dump);
