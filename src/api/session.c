@@ -12,6 +12,7 @@ static heapsql *open_on_trace(const heapsql *h)
         return NULL;
     hs_handle_end_load(session);
     hs_trace_join(&session->store, h->store.trace);
+    session->input.packing = h->input.packing;
     session->state = HS_SEALED;
     return session;
 }

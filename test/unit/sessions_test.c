@@ -2,6 +2,7 @@
  * ThreadSanitizer too. */
 #include <pthread.h>
 #include <semaphore.h>
+#include <zlib.h>
 
 #include "analysis/derived.h"
 #include "api/handle.h"
@@ -239,6 +240,27 @@ TEST(parts_outlast_the_session_that_built_them_and_nothing_else_does)
     heapsql_close(h);
 }
 
+TEST(a_session_knows_how_its_input_was_packed)
+{
+    struct hs_bytes dump = small_hprof(1);
+    uint8_t packed[1 << 16];
+    z_stream stream = {.next_in = (Bytef *)dump.data,
+                       .avail_in = (uInt)dump.size,
+                       .next_out = packed,
+                       .avail_out = sizeof packed};
+    enum { GZIP_WINDOW = MAX_WBITS + 16 };
+    assert_int_equal(deflateInit2(&stream, 1, Z_DEFLATED, GZIP_WINDOW, 1, Z_DEFAULT_STRATEGY), Z_OK);
+    assert_int_equal(deflate(&stream, Z_FINISH), Z_STREAM_END);
+    heapsql *h = open_handle(0);
+    assert_ok(heapsql_feed(h, packed, stream.total_out));
+    deflateEnd(&stream);
+    assert_ok(heapsql_finish(h));
+    heapsql *session = open_session(h);
+    heapsql_close(h);
+    assert_int_equal(heapsql_input_packing(session), HEAPSQL_COMPRESSED);
+    heapsql_close(session);
+}
+
 TEST(annotating_needs_the_only_session_and_strands_no_memory)
 {
     heapsql *first = load_mixed_trace(0);
@@ -351,6 +373,7 @@ int main(void)
         CASE(eight_threads_get_the_answers_of_one),
         CASE(a_part_is_built_once_unless_that_fails_and_waiting_can_be_cancelled),
         CASE(parts_outlast_the_session_that_built_them_and_nothing_else_does),
+        CASE(a_session_knows_how_its_input_was_packed),
         CASE(annotating_needs_the_only_session_and_strands_no_memory),
         CASE(a_text_is_found_whether_a_session_or_a_part_had_it_first),
         CASE(sessions_count_against_one_memory_limit_with_what_sqlite_holds),
