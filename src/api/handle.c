@@ -121,7 +121,7 @@ heapsql_status hs_handle_settle(heapsql *h, hs_status status)
         return HEAPSQL_OK;
     snprintf(h->load_message, sizeof h->load_message, "%s", hs_env_explain(&h->env, status));
     h->state = HS_FAILED;
-    h->load_failure = hs_input_is_archive(&h->input) ? HEAPSQL_ARCHIVE : (heapsql_status)status;
+    h->load_failure = hs_input_lacks_libarchive(&h->input) ? HEAPSQL_ARCHIVE : (heapsql_status)status;
     free_trace(h);
     return hs_handle_check_sealed(h);
 }

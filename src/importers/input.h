@@ -46,7 +46,7 @@ hs_status hs_input_read(struct hs_input *input, int fd);
 hs_status hs_input_finish(struct hs_input *input);
 
 /* After a failure: whether the cause is an archive that the caller could unpack. */
-static inline bool hs_input_is_archive(const struct hs_input *input)
+static inline bool hs_input_lacks_libarchive(const struct hs_input *input)
 {
     return input->importers.lacks_libarchive;
 }
