@@ -2,19 +2,13 @@
 
 #include <stdio.h>
 
-void hs_buffer_add(struct hs_buffer *buffer, struct hs_bytes bytes)
-{
-    if (buffer->status == HS_OK)
-        buffer->status = HS_APPEND(buffer->pool, &buffer->bytes, bytes.data, bytes.size);
-}
-
 void hs_buffer_add_text(struct hs_buffer *buffer, const char *text)
 {
     hs_buffer_add(buffer, hs_text(text));
 }
 
 /* Whether there is room for `extra` more bytes. */
-static bool reserve(struct hs_buffer *buffer, size_t extra)
+static inline bool reserve(struct hs_buffer *buffer, size_t extra)
 {
     if (buffer->status == HS_OK)
         buffer->status = HS_RESERVE(buffer->pool, &buffer->bytes, extra);
@@ -32,16 +26,18 @@ void hs_buffer_add_repeated(struct hs_buffer *buffer, char c, size_t count)
 /* Most cells of a large result are integers, and printf would be most of the cost of writing them. */
 void hs_buffer_add_integer(struct hs_buffer *buffer, int64_t value)
 {
-    char digits[sizeof "-9223372036854775808"];
-    size_t start = sizeof digits;
-    uint64_t magnitude = value < 0 ? 0 - (uint64_t)value : (uint64_t)value;
-    do {
-        digits[--start] = (char)('0' + magnitude % 10);
-        magnitude /= 10;
-    } while (magnitude);
+    uint64_t rest = value < 0 ? 0 - (uint64_t)value : (uint64_t)value;
+    uint32_t count = 1;
+    for (uint64_t power = 10; power <= rest; power *= 10)
+        count++;
     if (value < 0)
-        digits[--start] = '-';
-    hs_buffer_add(buffer, hs_bytes_at(digits + start, sizeof digits - start));
+        hs_buffer_add_char(buffer, '-');
+    if (!reserve(buffer, count))
+        return;
+    uint8_t *first = buffer->bytes.at + buffer->bytes.count;
+    for (uint8_t *end = first + count; end > first; rest /= 10)
+        *--end = (uint8_t)('0' + rest % 10);
+    buffer->bytes.count += count;
 }
 
 void hs_buffer_add_hex(struct hs_buffer *buffer, struct hs_bytes bytes)

@@ -32,7 +32,20 @@ static inline struct hs_bytes hs_buffer_bytes(const struct hs_buffer *buffer)
     return buffer->bytes.count ? hs_bytes_at(buffer->bytes.at, buffer->bytes.count) : hs_text("");
 }
 
-void hs_buffer_add(struct hs_buffer *buffer, struct hs_bytes bytes);
+/* Inline, because the pieces of a row are so short that a call would cost more than the copy. */
+static inline void hs_buffer_add(struct hs_buffer *buffer, struct hs_bytes bytes)
+{
+    hs_u8_array *held = &buffer->bytes;
+    if (buffer->status != HS_OK || !bytes.size)
+        return;
+    if (HS_LIKELY(bytes.size <= held->capacity - held->count)) {
+        memcpy(held->at + held->count, bytes.data, bytes.size);
+        held->count += (uint32_t)bytes.size;
+    } else {
+        buffer->status = HS_APPEND(buffer->pool, held, bytes.data, bytes.size);
+    }
+}
+
 void hs_buffer_add_text(struct hs_buffer *buffer, const char *text);
 void hs_buffer_add_repeated(struct hs_buffer *buffer, char c, size_t count);
 void hs_buffer_add_integer(struct hs_buffer *buffer, int64_t value);

@@ -23,23 +23,6 @@ void hs_restore_numbers(locale_t callers)
         freelocale(uselocale(callers));
 }
 
-void hs_put_integer(struct hs_buffer *out, int64_t value)
-{
-    enum { MOST_DIGITS = 19 };
-    if (value < 0 || out->bytes.capacity - out->bytes.count < MOST_DIGITS) {
-        hs_buffer_add_integer(out, value);
-        return;
-    }
-    uint64_t rest = (uint64_t)value;
-    uint32_t count = 1;
-    for (uint64_t power = 10; power <= rest; power *= 10)
-        count++;
-    uint8_t *first = out->bytes.at + out->bytes.count;
-    for (uint8_t *end = first + count; end > first; rest /= 10)
-        *--end = (uint8_t)('0' + rest % 10);
-    out->bytes.count += count;
-}
-
 struct heapsql_value heapsql_column_value(const heapsql_cursor *cursor, int column)
 {
     heapsql_type type = heapsql_column_type(cursor, column);
@@ -63,7 +46,7 @@ static void add_readable_real(struct hs_buffer *out, double value)
         return;
     }
     if (hs_add_whole_real(out, value)) {
-        hs_put(out, hs_text(".0"));
+        hs_buffer_add(out, hs_text(".0"));
         return;
     }
     char digits[32];
@@ -71,7 +54,7 @@ static void add_readable_real(struct hs_buffer *out, double value)
     (void)snprintf(digits, sizeof digits, "%.*g", DBL_DIG, value);
     hs_restore_numbers(callers);
     size_t mantissa_size = strcspn(digits, "e");
-    hs_put(out, hs_bytes_at(digits, mantissa_size));
+    hs_buffer_add(out, hs_bytes_at(digits, mantissa_size));
     hs_buffer_add_text(out, strchr(digits, '.') ? "" : ".0");
     hs_buffer_add_text(out, digits + mantissa_size);
 }
@@ -79,9 +62,9 @@ static void add_readable_real(struct hs_buffer *out, double value)
 void hs_add_readable_value(struct hs_buffer *out, const struct heapsql_value *value)
 {
     if (value->type == HEAPSQL_NULL) {
-        hs_put(out, hs_text("NULL"));
+        hs_buffer_add(out, hs_text("NULL"));
     } else if (value->type == HEAPSQL_INTEGER) {
-        hs_put_integer(out, value->integer);
+        hs_buffer_add_integer(out, value->integer);
     } else if (value->type == HEAPSQL_REAL) {
         add_readable_real(out, value->real);
     } else if (value->type == HEAPSQL_BLOB) {
@@ -99,16 +82,16 @@ bool hs_add_whole_real(struct hs_buffer *out, double value)
         return false;
     if (signbit(value))
         hs_buffer_add_char(out, '-');
-    hs_put_integer(out, (int64_t)fabs(value));
+    hs_buffer_add_integer(out, (int64_t)fabs(value));
     return true;
 }
 
 static void add_json_real(struct hs_buffer *out, double value)
 {
     if (!isfinite(value)) {
-        hs_put(out, hs_text("null"));
+        hs_buffer_add(out, hs_text("null"));
     } else if (hs_add_whole_real(out, value)) {
-        hs_put(out, hs_text(".0"));
+        hs_buffer_add(out, hs_text(".0"));
     } else {
         char digits[32];
         locale_t callers = hs_use_plain_numbers(out);
@@ -123,9 +106,9 @@ static void add_json_real(struct hs_buffer *out, double value)
 void hs_add_json_value(struct hs_buffer *out, const struct heapsql_value *value)
 {
     if (value->type == HEAPSQL_NULL) {
-        hs_put(out, hs_text("null"));
+        hs_buffer_add(out, hs_text("null"));
     } else if (value->type == HEAPSQL_INTEGER) {
-        hs_put_integer(out, value->integer);
+        hs_buffer_add_integer(out, value->integer);
     } else if (value->type == HEAPSQL_REAL) {
         add_json_real(out, value->real);
     } else {
@@ -177,9 +160,9 @@ void hs_add_markdown_text(struct hs_buffer *out, const char *text)
     for (; text[at]; at++) {
         if (!is_markdown_syntax(text, at))
             continue;
-        hs_put(out, hs_bytes_at(text + copied, at - copied));
+        hs_buffer_add(out, hs_bytes_at(text + copied, at - copied));
         hs_buffer_add_char(out, '\\');
         copied = at;
     }
-    hs_put(out, hs_bytes_at(text + copied, at - copied));
+    hs_buffer_add(out, hs_bytes_at(text + copied, at - copied));
 }

@@ -12,20 +12,6 @@
 locale_t hs_use_plain_numbers(struct hs_buffer *out);
 void hs_restore_numbers(locale_t callers);
 
-/* hs_buffer_add for the pieces of a row, which are so short that its calls would cost more than the copy. */
-static inline void hs_put(struct hs_buffer *out, struct hs_bytes bytes)
-{
-    if (HS_LIKELY(bytes.size && bytes.size <= out->bytes.capacity - out->bytes.count)) {
-        memcpy(out->bytes.at + out->bytes.count, bytes.data, bytes.size);
-        out->bytes.count += (uint32_t)bytes.size;
-    } else {
-        hs_buffer_add(out, bytes);
-    }
-}
-
-/* The same for hs_buffer_add_integer. */
-void hs_put_integer(struct hs_buffer *out, int64_t value);
-
 static inline struct hs_bytes hs_value_bytes(const struct heapsql_value *value)
 {
     return hs_bytes_at(value->text, value->size);

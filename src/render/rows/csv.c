@@ -15,7 +15,7 @@ static void add_quoted(heapsql_printer *printer, const char *text)
         if (printer->options.width)
             hs_text_add_visible(out, hs_bytes_at(text, (size_t)(end - text)));
         else
-            hs_put(out, hs_bytes_at(text, (size_t)(end - text)));
+            hs_buffer_add(out, hs_bytes_at(text, (size_t)(end - text)));
         if (!*end)
             break;
         hs_buffer_add_text(out, "\"\"");
@@ -27,7 +27,7 @@ static void add_quoted(heapsql_printer *printer, const char *text)
 static void add_real(struct hs_buffer *out, double value)
 {
     if (hs_add_whole_real(out, value)) {
-        hs_put(out, hs_text(".000000"));
+        hs_buffer_add(out, hs_text(".000000"));
         return;
     }
     char digits[LONGEST_REAL + 1];
@@ -53,10 +53,10 @@ static void add_row(heapsql_printer *printer, const struct heapsql_value *values
         const struct heapsql_value *value = &values[column];
         switch (value->type) {
         case HEAPSQL_NULL:
-            hs_put(out, hs_text("\"[NULL]\""));
+            hs_buffer_add(out, hs_text("\"[NULL]\""));
             break;
         case HEAPSQL_INTEGER:
-            hs_put_integer(out, value->integer);
+            hs_buffer_add_integer(out, value->integer);
             break;
         case HEAPSQL_REAL:
             add_real(out, value->real);

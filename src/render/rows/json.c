@@ -34,7 +34,7 @@ static void add_object(heapsql_printer *printer, const struct heapsql_value *val
     struct hs_buffer *out = &printer->out;
     for (size_t column = 0; column < printer->column_count; column++) {
         hs_buffer_add_char(out, column ? ',' : '{');
-        hs_put(out, hs_buffer_bytes(&keys[column]));
+        hs_buffer_add(out, hs_buffer_bytes(&keys[column]));
         hs_add_json_value(out, &values[column]);
     }
     hs_buffer_add_char(out, '}');

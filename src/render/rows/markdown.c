@@ -5,7 +5,7 @@ static void add_cell(heapsql_printer *printer, const struct heapsql_value *value
 {
     struct hs_buffer *cell = printer->state;
     hs_add_readable_value(hs_buffer_reset(cell), value);
-    hs_put(&printer->out, hs_text("| "));
+    hs_buffer_add(&printer->out, hs_text("| "));
     hs_add_markdown_text(&printer->out, hs_buffer_string(cell));
     hs_buffer_add_char(&printer->out, ' ');
     hs_pass_on_failure(&printer->out, cell);
@@ -22,7 +22,7 @@ static void add_names(heapsql_printer *printer, const char *const *names)
         struct heapsql_value name = hs_text_value(names[column]);
         add_cell(printer, &name);
     }
-    hs_put(&printer->out, hs_text("|\n"));
+    hs_buffer_add(&printer->out, hs_text("|\n"));
 }
 
 /* `first_row` may be NULL. */
@@ -33,7 +33,7 @@ static void add_alignments(heapsql_printer *printer, const struct heapsql_value 
         hs_buffer_add_text(&printer->out,
                            type == HEAPSQL_INTEGER || type == HEAPSQL_REAL ? "| ---: " : "| --- ");
     }
-    hs_put(&printer->out, hs_text("|\n"));
+    hs_buffer_add(&printer->out, hs_text("|\n"));
 }
 
 static void add_row(heapsql_printer *printer, const struct heapsql_value *values)
@@ -42,7 +42,7 @@ static void add_row(heapsql_printer *printer, const struct heapsql_value *values
         add_alignments(printer, values);
     for (size_t column = 0; column < printer->column_count; column++)
         add_cell(printer, &values[column]);
-    hs_put(&printer->out, hs_text("|\n"));
+    hs_buffer_add(&printer->out, hs_text("|\n"));
 }
 
 static void end_table(heapsql_printer *printer)

@@ -68,9 +68,9 @@ static size_t add_cut(struct hs_buffer *out, struct hs_bytes text, size_t text_w
     struct hs_text_extent skipped = hs_text_fit(text, before_tail);
     if (skipped.width < before_tail) /* A wide character straddles the cut. */
         skipped = hs_text_fit(text, before_tail + 1);
-    hs_put(out, hs_head(text, head.size));
+    hs_buffer_add(out, hs_head(text, head.size));
     hs_buffer_add_text(out, HS_ELLIPSIS);
-    hs_put(out, hs_skip(text, skipped.size));
+    hs_buffer_add(out, hs_skip(text, skipped.size));
     return head.width + 1 + text_width - skipped.width;
 }
 
@@ -87,7 +87,7 @@ static void add_cell(struct table *table, size_t index, struct hs_bytes text, si
             hs_buffer_add_repeated(out, ' ', column->width - text_width);
             used = column->width;
         }
-        hs_put(out, text);
+        hs_buffer_add(out, text);
     }
     if (index + 1 == table->column_count)
         hs_buffer_add_char(out, '\n');
@@ -120,7 +120,7 @@ static void add_record(heapsql_printer *printer, const struct cell *cells)
     hs_buffer_format(&printer->out, "-[ row %" PRIu64 " ]-\n", table->written_rows + 1);
     for (size_t i = 0; i < table->column_count; i++) {
         const struct column *column = &table->columns[i];
-        hs_put(&printer->out, hs_buffer_bytes(&column->name));
+        hs_buffer_add(&printer->out, hs_buffer_bytes(&column->name));
         hs_buffer_add_repeated(&printer->out, ' ', indent - column->name_width);
         hs_text_add_folded(&printer->out, text_of(table, &cells[i]), indent, printer->options.width);
     }
