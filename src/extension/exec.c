@@ -1,5 +1,5 @@
 /* heapsql_exec: runs a script of the dialect on the host's connection. */
-#include "extension/session.h"
+#include "extension/extension.h"
 
 #include "sql/dialect/dialect.h"
 
@@ -34,7 +34,7 @@ static void run_script(sqlite3_context *context, heapsql *handle, const char *sq
 void hs_call_exec(sqlite3_context *context, int count, sqlite3_value **arguments)
 {
     (void)count;
-    heapsql *handle = ((const struct hs_session *)sqlite3_user_data(context))->trace;
+    heapsql *handle = ((const struct hs_loaded_traces *)sqlite3_user_data(context))->trace;
     const char *sql = hs_text_argument(context, arguments[0], "heapsql_exec: the SQL must be text");
     if (!sql)
         return;

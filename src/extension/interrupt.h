@@ -2,7 +2,7 @@
 #ifndef HS_EXTENSION_INTERRUPT_H
 #define HS_EXTENSION_INTERRUPT_H
 
-#include "extension/session.h"
+#include "extension/extension.h"
 
 /* Before 3.41, only a statement can tell that sqlite3_interrupt was called. */
 struct hs_watch {

@@ -100,7 +100,7 @@ static heapsql_status report_health(sqlite3_context *context, const struct load 
 }
 
 /* Takes over the handle. After a failure, some of its tables may be on the connection. */
-static hs_status join(struct hs_session *session, sqlite3 *host, heapsql *handle, const char *name)
+static hs_status join(struct hs_loaded_traces *loaded, sqlite3 *host, heapsql *handle, const char *name)
 {
     if (name) {
         handle->attached_name = hs_handle_keep_text(handle, name);
@@ -108,26 +108,26 @@ static hs_status join(struct hs_session *session, sqlite3 *host, heapsql *handle
             heapsql_close(handle);
             return HS_NOMEM;
         }
-        handle->next_attached = session->named;
+        handle->next_attached = loaded->named;
     }
-    *(name ? &session->named : &session->trace) = handle;
-    if (session->trace)
-        session->trace->next_attached = session->named;
+    *(name ? &loaded->named : &loaded->trace) = handle;
+    if (loaded->trace)
+        loaded->trace->next_attached = loaded->named;
     hs_database_close(&handle->database);
     hs_status status = hs_database_join(&handle->database, host, &handle->store, handle->attached_name);
-    for (heapsql *guest = session->named; guest && session->trace; guest = guest->next_attached)
-        guest->database.owner = &session->trace->database;
+    for (heapsql *guest = loaded->named; guest && loaded->trace; guest = guest->next_attached)
+        guest->database.owner = &loaded->trace->database;
     return status;
 }
 
 static void load_trace(sqlite3_context *context, struct load *load)
 {
-    struct hs_session *session = sqlite3_user_data(context);
+    struct hs_loaded_traces *loaded = sqlite3_user_data(context);
     sqlite3 *host = sqlite3_context_db_handle(context);
     heapsql_status status = read_trace(host, load);
     if (status == HEAPSQL_OK)
         status = report_health(context, load);
-    const char *refusal = load->name ? hs_refuse_attached_name(session->named, load->name) : NULL;
+    const char *refusal = load->name ? hs_refuse_attached_name(loaded->named, load->name) : NULL;
     if (status != HEAPSQL_OK) {
         hs_fail_call(context, status, "heapsql_load: %s: %s", load->path ? load->path : "the blob",
                      heapsql_message(load->handle));
@@ -135,14 +135,14 @@ static void load_trace(sqlite3_context *context, struct load *load)
     } else if (refusal) {
         hs_fail_call(context, status, "heapsql_load: %s: %s", load->name, refusal);
         heapsql_close(load->handle);
-    } else if (join(session, host, load->handle, load->name) != HS_OK) {
+    } else if (join(loaded, host, load->handle, load->name) != HS_OK) {
         sqlite3_result_error_nomem(context);
     }
 }
 
 void hs_call_load(sqlite3_context *context, int count, sqlite3_value **arguments)
 {
-    const struct hs_session *session = sqlite3_user_data(context);
+    const struct hs_loaded_traces *loaded = sqlite3_user_data(context);
     struct load load = {.blob = arguments[0]};
     if (sqlite3_value_type(load.blob) != SQLITE_BLOB &&
         !(load.path =
@@ -153,7 +153,7 @@ void hs_call_load(sqlite3_context *context, int count, sqlite3_value **arguments
     if (has_name &&
         !(load.name = hs_text_argument(context, arguments[1], "heapsql_load: the name must be text")))
         return;
-    if (!load.name && session->trace)
+    if (!load.name && loaded->trace)
         sqlite3_result_error(context,
                              "heapsql_load: this connection has a trace already; open another connection, or "
                              "call heapsql_load(trace, 'b') to see this one as b_TABLE",

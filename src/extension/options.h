@@ -2,7 +2,7 @@
 #ifndef HS_EXTENSION_OPTIONS_H
 #define HS_EXTENSION_OPTIONS_H
 
-#include "extension/session.h"
+#include "extension/extension.h"
 
 /* An option whose value is an array or an object is one of these for each item. The texts are borrowed. */
 struct hs_option {

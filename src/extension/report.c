@@ -74,11 +74,11 @@ static bool read_job(sqlite3_context *context, int count, sqlite3_value **argume
 }
 
 /* Assertions run on it, so they see the traces and nothing of the host's. The caller closes *copy. */
-static bool copy_traces(sqlite3_context *context, const struct hs_session *session, heapsql **copy)
+static bool copy_traces(sqlite3_context *context, const struct hs_loaded_traces *loaded, heapsql **copy)
 {
-    const heapsql *cause = session->trace;
-    heapsql_status status = hs_handle_open_private(session->trace, session->trace, copy);
-    for (const heapsql *named = session->named; named && status == HEAPSQL_OK; named = named->next_attached) {
+    const heapsql *cause = loaded->trace;
+    heapsql_status status = hs_handle_open_private(loaded->trace, loaded->trace, copy);
+    for (const heapsql *named = loaded->named; named && status == HEAPSQL_OK; named = named->next_attached) {
         heapsql *other;
         cause = *copy;
         status = hs_handle_open_private(named, *copy, &other);
@@ -112,12 +112,12 @@ static void answer(sqlite3_context *context, heapsql *handle, struct job *job)
 
 void hs_call_report(sqlite3_context *context, int count, sqlite3_value **arguments)
 {
-    const struct hs_session *session = sqlite3_user_data(context);
+    const struct hs_loaded_traces *loaded = sqlite3_user_data(context);
     struct job job = {.form = HEAPSQL_FORM_JSON};
     heapsql *copy = NULL;
-    if (!session->trace)
+    if (!loaded->trace)
         sqlite3_result_error(context, "heapsql_report: call heapsql_load(trace) first", -1);
-    else if (read_job(context, count, arguments, &job) && copy_traces(context, session, &copy))
+    else if (read_job(context, count, arguments, &job) && copy_traces(context, loaded, &copy))
         answer(context, copy, &job);
     heapsql_close(copy);
     heapsql_report_free(job.report);

@@ -1,19 +1,19 @@
 /* The traces on one connection of the host. They stay until it closes, because any of its prepared
  * statements may refer to them. */
-#ifndef HS_EXTENSION_SESSION_H
-#define HS_EXTENSION_SESSION_H
+#ifndef HS_EXTENSION_EXTENSION_H
+#define HS_EXTENSION_EXTENSION_H
 
 #include "extension/host_sqlite.h"
 
 #include "api/handle.h"
 
-struct hs_session {
+struct hs_loaded_traces {
     heapsql *trace;
     heapsql *named; /* A list, through next_attached. They are attached to `trace` once there is one. */
 };
 
 /* heapsql_load(trace [, name [, options]]), heapsql_exec(sql) and heapsql_report(command [, options [,
- * form]]). Their user data is the session. */
+ * form]]). Their user data is the connection's traces. */
 void hs_call_load(sqlite3_context *context, int count, sqlite3_value **arguments);
 void hs_call_exec(sqlite3_context *context, int count, sqlite3_value **arguments);
 void hs_call_report(sqlite3_context *context, int count, sqlite3_value **arguments);

@@ -1,9 +1,9 @@
 /* The extension's entry point. */
-#include "extension/session.h"
+#include "extension/extension.h"
 
 #include <stdlib.h>
 
-#define OWNER "__heapsql_session"
+#define OWNER "__heapsql_traces"
 
 enum { OLDEST_SQLITE = 3040000 };
 
@@ -40,14 +40,14 @@ static void do_nothing(sqlite3_context *context, int count, sqlite3_value **argu
 }
 
 /* A closing connection drops its functions after its statements and tables. */
-static void end_session(void *data)
+static void close_traces(void *data)
 {
-    struct hs_session *session = data;
-    heapsql_close(session->trace ? session->trace : session->named);
-    free(session);
+    struct hs_loaded_traces *loaded = data;
+    heapsql_close(loaded->trace ? loaded->trace : loaded->named);
+    free(loaded);
 }
 
-static int begin_session(sqlite3 *db)
+static int add_functions(sqlite3 *db)
 {
     static const struct {
         const char *name;
@@ -60,14 +60,14 @@ static int begin_session(sqlite3 *db)
         {"heapsql_report", 3, hs_call_report},
     };
     const int flags = SQLITE_UTF8 | HS_DIRECT_ONLY;
-    struct hs_session *session = calloc(1, sizeof *session);
-    if (!session)
+    struct hs_loaded_traces *loaded = calloc(1, sizeof *loaded);
+    if (!loaded)
         return SQLITE_NOMEM;
     /* The owner is a function of its own, so that the host is free to remove the public ones. */
     int result =
-        sqlite3_create_function_v2(db, OWNER, 0, flags, session, do_nothing, NULL, NULL, end_session);
+        sqlite3_create_function_v2(db, OWNER, 0, flags, loaded, do_nothing, NULL, NULL, close_traces);
     for (size_t i = 0; i < HS_COUNT(functions) && result == SQLITE_OK; i++)
-        result = sqlite3_create_function(db, functions[i].name, functions[i].count, flags, session,
+        result = sqlite3_create_function(db, functions[i].name, functions[i].count, flags, loaded,
                                          functions[i].call, NULL, NULL);
     return result;
 }
@@ -88,6 +88,6 @@ int sqlite3_heapsql_init(sqlite3 *db, char **error, const sqlite3_api_routines *
         return SQLITE_ERROR;
     }
     SQLITE_EXTENSION_INIT2(api)
-    bool has_session = hs_host_has_function(&(struct hs_database){.db = db, .is_hosted = true}, OWNER, 0);
-    return has_session ? SQLITE_OK : begin_session(db);
+    bool is_loaded = hs_host_has_function(&(struct hs_database){.db = db, .is_hosted = true}, OWNER, 0);
+    return is_loaded ? SQLITE_OK : add_functions(db);
 }
