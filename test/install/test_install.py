@@ -185,4 +185,7 @@ class Help(unittest.TestCase):
     def test_values_are_completed(self):
         self.assertEqual(self.complete("trace --format j"), ["json"])
         self.assertEqual(self.complete("query trace --jvm-references = "), ["compressed", "wide"])
+        self.assertEqual(self.complete("top trace --dump "), ["peak"])
+        self.assertEqual(self.complete("batch ch"), ["check"])
+        self.assertEqual(self.complete("batch trac"), ["trace"])
         self.assertEqual(self.complete("query trace -q "), [])  # Bash goes on to files.
