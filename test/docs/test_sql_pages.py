@@ -1,4 +1,4 @@
-"""The cookbook's queries give the results that it shows, and the module reference names what exists."""
+"""The cookbook's queries give the results that it shows, the reference's run, and it names what exists."""
 import re
 import subprocess
 import unittest
@@ -31,6 +31,20 @@ class Cookbook(unittest.TestCase):
         one_dump, two_dumps = page("guides/cookbook.md").split("## Over time")
         self.check(one_dump, trace_of("gallery_app"))
         self.check(two_dumps, trace_of("gallery_app", "gallery_app_earlier"))
+
+
+class Reference(unittest.TestCase):
+    def test_its_queries_give_rows(self):
+        trace = trace_of("gallery_app")
+        for name in "sql.md", "modules.md":
+            scripts = re.findall(r"```sql\n(.*?)```", page(f"reference/{name}"), re.S)
+            self.assertTrue(scripts, name)
+            for sql in scripts:
+                with self.subTest(sql):
+                    done = subprocess.run([HEAPSQL, "-", "--format", "ndjson", "-Q", sql], input=trace,
+                                          capture_output=True, timeout=PATIENCE)
+                    self.assertEqual((done.returncode, done.stderr), (0, b""))
+                    self.assertTrue(done.stdout)
 
 
 def is_listed(definition):
