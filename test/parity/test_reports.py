@@ -5,15 +5,16 @@ import subprocess
 import warnings
 from pathlib import Path
 
-from support import HEAPSQL, PATIENCE, ScratchTest, dumps, field, sanitizer_runtime, scratch_folder
+from support import HEAPSQL, PATIENCE, ScratchTest, dumps, field, packet, sanitizer_runtime, scratch_folder
 from support.archives import tar_of, zip_of
 from support.binaries import BUILD_ID, compile_program, profile as nameless_profile
-from support.reporting import MIB, encode, graph, profile
+from support.reporting import MIB, encode, graph, profile, quoted
 from support.samples import COLLAPSED, HEAP_TEXT, PPROF
 
 BUILD = Path(HEAPSQL).parent
 # The interpreter is not built for sanitizers, and the package's module would be.
 HAS_PYTHON = not sanitizer_runtime()
+VERDICTS = (0, 2, 3)
 MAPPING = b"""shop.Basket -> a.b:
     void fill() -> c
 """
@@ -41,10 +42,15 @@ def heap_text_of(address, path):
 class Parity(ScratchTest):
     """Each front end takes a command, its options by their flags' names, and the options for loading."""
 
-    def run_here(self, command, script="", exit_code=0, **variables):
+    def setUp(self):
+        super().setUp()
+        self.addCleanup(os.chdir, os.getcwd())
+        os.chdir(self.folder)
+
+    def run_here(self, command, script="", exit_codes=(0,), **variables):
         done = subprocess.run(command, input=script, capture_output=True, text=True, cwd=self.folder,
                               env={**self.env, **variables}, timeout=PATIENCE)
-        self.assertIn(done.returncode, (0, exit_code), done.stderr)
+        self.assertIn(done.returncode, exit_codes, done.stderr)
         return done.stdout
 
     def from_program(self, command, options, names):
@@ -53,11 +59,12 @@ class Parity(ScratchTest):
         if command == "diff":
             words.insert(0, flags.pop("baseline"))
         return self.run_here([HEAPSQL, command, *words, "--format", "json",
-                              *(f"--{name}={value}" for name, value in flags.items())], exit_code=2)
+                              *(f"--{name}={value}" for name, value in flags.items())], exit_codes=VERDICTS)
 
     def from_c(self, command, options, names):
         words = [f"{name}={value}" for name, value in {**options, **names}.items()]
-        return self.run_here([BUILD / "examples/report", command, "trace", *words, "json"], exit_code=2)
+        return self.run_here([BUILD / "examples/report", command, "trace", *words, "json"],
+                             exit_codes=VERDICTS)
 
     def from_extension(self, command, options, names):
         script = f""".load '{BUILD / "heapsql.so"}'
@@ -72,6 +79,7 @@ class Parity(ScratchTest):
         from support.in_process import heapsql
         keywords = {name.replace("-", "_"): value for name, value in options.items()}
         with warnings.catch_warnings():
+            warnings.simplefilter("ignore", heapsql.DamageWarning)
             warnings.simplefilter("ignore", heapsql.SymbolWarning)
             trace, before = (heapsql.load(name, symbols=names.get("symbols"), mappings=names.get("mapping"))
                              for name in ("trace", "before"))
@@ -80,10 +88,9 @@ class Parity(ScratchTest):
                 keywords["before" if command == "diff" else "baseline"] = before
             return getattr(trace, command)(**keywords).render("json")
 
-    def assert_parity(self, trace, before, target, **names):
-        """`target` is a class or function that every report must name, so that none is trivially equal."""
-        self.addCleanup(os.chdir, os.getcwd())
-        os.chdir(self.folder)
+    def assert_parity(self, trace, before, target, pattern=None, **names):
+        """`target` is a class or function that every report must name, so that none is trivially equal.
+        `why` asks about `pattern`, if there is one."""
         self.write("trace", trace)
         self.write("before", before)
         self.write("mapping.txt", MAPPING)
@@ -91,8 +98,8 @@ class Parity(ScratchTest):
         # Unless it is named, check passes over a heap that does not measure live bytes.
         heap = json.loads(self.from_program("top", {}, names))["heaps"][0]["heap"]
         for command, options in [
-                ("report", {}), ("top", {"limit": "all", "dump": -1}), ("why", {"target": target}),
-                ("diff", {"baseline": "before", "limit": "all"}),
+                ("report", {}), ("top", {"limit": "all", "dump": -1}),
+                ("why", {"target": pattern or target}), ("diff", {"baseline": "before", "limit": "all"}),
                 ("check", {"max-size": 1, "max-growth": "5%", "baseline": "before", "heap": heap})]:
             with self.subTest(command):
                 expected = self.from_program(command, options, names)
@@ -105,8 +112,8 @@ def basket_graph(count, name="shop.Basket"):
     return encode(graph({"baskets": (name, count, 50000)}))
 
 
-def basket_dump(count, name="shop/Basket"):
-    dump = dumps.sample()
+def basket_dump(count, name="shop/Basket", android=False):
+    dump = dumps.sample(android)
     basket = dump.add_class(name, {"items": dumps.OBJECT})
     for _ in range(count):
         dump.root(dump.instance(basket, dump.array(dumps.BYTE, bytes(9000))))
@@ -133,6 +140,10 @@ class Formats(Parity):
     def test_hprof(self):
         self.assert_plain_and_packed(basket_dump(9), basket_dump(2), "shop.Basket")
 
+    def test_android_hprof(self):
+        self.assert_plain_and_packed(*(basket_dump(count, "shop.Basket", android=True) for count in (9, 2)),
+                                     "shop.Basket")
+
     def test_pprof(self):
         self.assert_plain_and_packed(PPROF, PPROF.replace(b"grow", b"idle"), "grow")
 
@@ -141,6 +152,15 @@ class Formats(Parity):
 
     def test_collapsed_stacks(self):
         self.assert_plain_and_packed(COLLAPSED, COLLAPSED.replace(b"300", b"100"), "grow")
+
+    def test_a_damaged_trace(self):
+        self.assert_parity(growing_profile(9 * MIB) + packet(bytes(40))[:-9], growing_profile(MIB), "grow")
+        self.assertEqual(json.loads(self.from_program("check", {"max-size": "1GB"}, {}))["exit_code"], 3)
+
+    def test_names_that_are_not_plain_text(self):
+        name = b"grow'\"\\<\x1b\xff" + "é😀".encode()
+        self.assert_parity(*(encode(profile({"main;NAME": size}).replace(quoted("NAME"), quoted(name)))
+                             for size in (9 * MIB, MIB)), "grow", pattern="grow*")
 
 
 class Mappings(Parity):
@@ -155,6 +175,15 @@ class Mappings(Parity):
     def test_hprof_in_an_archive(self):
         self.assert_parity(zip_of({"heap": basket_dump(9, "a/b")}), basket_dump(2, "a/b"), "shop.Basket",
                            mapping="mapping.txt")
+
+    def test_a_mapping_in_the_archive(self):
+        self.assert_parity(*(tar_of({"heap": basket_dump(count, "a/b"), "mapping.txt": MAPPING}, "xz")
+                             for count in (9, 2)), "shop.Basket")
+
+    def test_pprof(self):
+        # The name has the length of the one that it replaces.
+        self.write("short.txt", b"shop.Basket -> a:\n    void fill() -> cc\n")
+        self.assert_parity(PPROF.replace(b"grow", b"a.cc"), PPROF, "shop.Basket.fill", mapping="short.txt")
 
     def test_collapsed_stacks(self):
         self.assert_parity(b"main;a.b.c 900\n", b"main;a.b.c 200\n", "shop.Basket.fill",
@@ -182,6 +211,14 @@ class Symbols(Parity):
 
     def test_text_heap_profile(self):
         self.assert_named(heap_text_of, Path("/opt/shop/app"))
+
+    def test_a_bundle_needs_no_binaries(self):
+        def bundle_of(address):
+            self.write("nameless", nameless_profile([address]))
+            self.output("bundle", "nameless", f"{address}.tar", "--symbols", self.binaries)
+            return (self.folder / f"{address}.tar").read_bytes()
+
+        self.assert_parity(*map(bundle_of, self.addresses), "app::Cache::reserve")
 
 
 class Example(Parity):
