@@ -3,6 +3,7 @@
 #include "symbols/dwarf_lines.h"
 
 #include <dwarf.h>
+#include <setjmp.h>
 
 /* A function, or a call that was inlined into `outer`, that holds an address. */
 struct scope {
@@ -28,6 +29,23 @@ struct reader {
 
 #define NOT_HELD HS_NONE
 #define NO_SCOPE (HS_NONE - 1)
+
+/* When it has no memory for a block, libdw prints and exits, unless it has a handler. That gets no argument
+ * and must not return. libdw calls it before it links the block in, so dwarf_end works afterwards. Only the
+ * scratch memory of a line table that is being read is lost. It opens a .dwo file and allocates for it in one
+ * call, so that file's first blocks cannot be covered. */
+static _Thread_local jmp_buf *way_out;
+
+static __attribute__((noreturn)) void leave_libdw(void)
+{
+    longjmp(*way_out, 1);
+}
+
+static void keep_from_exiting(const struct libdw *call, Dwarf *dwarf)
+{
+    if (dwarf)
+        call->dwarf_new_oom_handler(dwarf, leave_libdw);
+}
 
 /* The addresses in the DIE's next range. *offset starts at 0. */
 static bool next_range(const struct reader *reader, Dwarf_Die *die, ptrdiff_t *offset, Dwarf_Addr *base,
@@ -194,6 +212,8 @@ static hs_status read_units(struct reader *reader, Dwarf *dwarf)
         Dwarf_Die split = {0}; /* With -gsplit-dwarf the functions are in a .dwo file. */
         if (type == DW_UT_skeleton)
             call->dwarf_cu_info(unit, NULL, NULL, NULL, &split, NULL, NULL, NULL);
+        if (split.addr)
+            keep_from_exiting(call, call->dwarf_cu_getdwarf(split.cu));
         HS_TRY(find_scopes(reader, split.addr ? split : reader->unit));
         for (uint32_t i = 0; i < reader->held.count; i++) {
             uint32_t at = reader->held.at[i];
@@ -202,6 +222,17 @@ static hs_status read_units(struct reader *reader, Dwarf *dwarf)
         }
     }
     return HS_OK;
+}
+
+static hs_status read_units_or_leave(struct reader *reader, Dwarf *dwarf)
+{
+    jmp_buf here;
+    if (setjmp(here))
+        return hs_fail_short(reader->pool.env, HS_SHORT_OF_MEMORY);
+    way_out = &here;
+    keep_from_exiting(reader->call, dwarf);
+    keep_from_exiting(reader->call, reader->call->dwarf_getalt(dwarf));
+    return read_units(reader, dwarf);
 }
 
 struct debug_file {
@@ -247,7 +278,8 @@ hs_status hs_dwarf_lines_add(struct hs_finder *finder, const char *path)
     if (shared.dwarf)
         resolver->call.dwarf_setalt(own.dwarf, shared.dwarf);
     if (status == HS_OK && own.dwarf)
-        status = read_units(&reader, own.dwarf);
+        status = read_units_or_leave(&reader, own.dwarf);
+    way_out = NULL;
     close_debug_file(resolver, own);
     close_debug_file(resolver, shared);
     hs_pool_clear(&reader.pool);

@@ -14,16 +14,19 @@
     X(dwarf_attr_integrate)                                                                                  \
     X(dwarf_begin_elf)                                                                                       \
     X(dwarf_child)                                                                                           \
+    X(dwarf_cu_getdwarf)                                                                                     \
     X(dwarf_cu_info)                                                                                         \
     X(dwarf_end)                                                                                             \
     X(dwarf_filesrc)                                                                                         \
     X(dwarf_formstring)                                                                                      \
     X(dwarf_formudata)                                                                                       \
     X(dwarf_get_units)                                                                                       \
+    X(dwarf_getalt)                                                                                          \
     X(dwarf_getsrc_die)                                                                                      \
     X(dwarf_getsrcfiles)                                                                                     \
     X(dwarf_lineno)                                                                                          \
     X(dwarf_linesrc)                                                                                         \
+    X(dwarf_new_oom_handler)                                                                                 \
     X(dwarf_ranges)                                                                                          \
     X(dwarf_setalt)                                                                                          \
     X(dwarf_siblingof)                                                                                       \

@@ -6,7 +6,7 @@ import shutil
 import subprocess
 import tarfile
 
-from support import ShellTest, scratch_folder
+from support import PROJECT, ShellTest, sanitizer_runtime, scratch_folder
 from support.binaries import BUILD_ID, DEVICE_PATH, SOURCE, compile_program, profile
 
 SYMBOLS = ("SELECT s.name, source_file, line_number FROM stack_profile_frame f "
@@ -127,6 +127,14 @@ class Binaries(SymbolTest):
             for data in (whole[:size], whole[:size] + b"\xff" * 600 + whole[size + 600:]):
                 done = self.heapsql("trace", "--symbols", self.write("app", data), "-Q", "SELECT 1")
                 self.assertEqual(done.returncode, 0, done.stderr)
+
+    def test_libdw_without_memory_is_an_error_and_no_exit(self):
+        subprocess.run(["cc", "-D_GNU_SOURCE", "-shared", "-fPIC", "-o", self.folder / "refusing.so",
+                        PROJECT / "test/data/libdw_without_memory.c"], check=True)
+        self.env["LD_PRELOAD"] = f"{self.folder}/refusing.so {sanitizer_runtime()}"
+        given = self.env.get("ASAN_OPTIONS", "")
+        self.env["ASAN_OPTIONS"] = f"{given}:verify_asan_link_order=0:print_suppressions=0"
+        self.assert_refused(["trace", "--symbols", self.program, "-Q", "SELECT 1"], "out of memory")
 
     def test_finding_nothing_is_told(self):
         warning = f"no symbols were found for {DEVICE_PATH}, build id {BUILD_ID}"
