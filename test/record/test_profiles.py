@@ -147,6 +147,15 @@ class Reports(RecordTest):
         self.assertEqual(self.rows("SELECT str_value FROM metadata WHERE name = 'trace_attribute.recorder'"),
                          [(self.run_command(HEAPSQL, "--version").stdout.strip(),)])
 
+    def test_only_memory_that_passes_malloc_by_is_a_custom_allocator(self):
+        for name in "free_each_at_once", "keep_tiny_blocks", "fill_own_pool":
+            for flags in [], ["--interval", "1"], ["--guard"]:
+                with self.subTest(name=name, flags=flags):
+                    self.record(*flags, *scene(name))
+                    report = self.run_command(HEAPSQL, "report", "--format", "json", "trace")
+                    self.assertEqual(report.returncode, 0, report.stderr)
+                    self.assertEqual('"custom_allocator"' in report.stdout, name == "fill_own_pool")
+
     def test_top_names_the_leak(self):
         self.record(*scene("leak_among_churn"))
         top = self.run_command(HEAPSQL, "top", "trace", "--format", "csv").stdout

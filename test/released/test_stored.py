@@ -54,6 +54,9 @@ class Recording(StoredTest):
         self.assertEqual([error[key].split(" <- ")[0] for key in ("allocation_stack", "free_stack")],
                          ["make_banner (overrun.c:4)", "make_banner (overrun.c:6)"])
 
+    def test_its_quarantine_is_no_custom_allocator(self):
+        self.assertNotIn("custom_allocator", self.notes("server.pftrace"))
+
     def test_it_serves_as_a_baseline(self):
         self.json("check", "bundle.tar", "--heap", "libc.malloc", "--baseline", "server.pftrace",
                   "--max-growth", "0")

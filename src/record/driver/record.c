@@ -62,6 +62,9 @@ static int record(struct program *program, const struct record_options *options,
         return W_EXITCODE(program->failure, 0);
     }
     recording.first_pid = program->pid;
+    /* Guards take memory, which readers must not blame on the program. */
+    trace_file_add_setting(file, "guard", options->settings.guards);
+    trace_file_add_setting(file, "quarantine", options->settings.guards ? options->settings.quarantine : 0);
     trace_file_flush(file);
     supervise(&supervisor);
     recording_advance(&recording, STEP_END);

@@ -15,7 +15,7 @@
 
 enum { TRACE_PACKET = 1, PACKET_TIMESTAMP = 8, PACKET_SEQUENCE = 10, PACKET_FLAGS = 13, STATE_CLEARED = 1 };
 enum { SNAPSHOT_CLOCKS = 1, CLOCK_ID = 1, CLOCK_TIMESTAMP = 2, ID_MONOTONIC_COARSE = 4, ID_BOOTTIME = 6 };
-enum { ATTRIBUTES = 1, ATTRIBUTE_KEY = 1, ATTRIBUTE_TEXT = 3 };
+enum { ATTRIBUTES = 1, ATTRIBUTE_KEY = 1, ATTRIBUTE_NUMBER = 2, ATTRIBUTE_TEXT = 3 };
 enum { GAP_DESCRIPTION = 2 };
 enum { MOST_WAITING = 1 << 20 };
 
@@ -57,6 +57,16 @@ static void name_recorder(struct trace_file *file)
     struct hs_buffer list = attribute;
     hs_wire_add_bytes(&attribute, ATTRIBUTE_KEY, hs_text("recorder"));
     hs_wire_add_bytes(&attribute, ATTRIBUTE_TEXT, hs_text("heapsql " HEAPSQL_VERSION));
+    hs_wire_add_nested(&list, ATTRIBUTES, &attribute);
+    trace_file_add(file, NULL, ledger_now(), PAYLOAD_ATTRIBUTES, &list);
+}
+
+void trace_file_add_setting(struct trace_file *file, const char *name, uint64_t value)
+{
+    struct hs_buffer attribute = hs_buffer_new(&file->pool);
+    struct hs_buffer list = attribute;
+    hs_wire_add_bytes(&attribute, ATTRIBUTE_KEY, hs_text(name));
+    hs_wire_add_integer(&attribute, ATTRIBUTE_NUMBER, value);
     hs_wire_add_nested(&list, ATTRIBUTES, &attribute);
     trace_file_add(file, NULL, ledger_now(), PAYLOAD_ATTRIBUTES, &list);
 }

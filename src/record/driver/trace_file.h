@@ -57,6 +57,7 @@ bool trace_file_close(struct trace_file *file);
 /* Empties `payload`. `sequence` may be NULL for a packet that needs none. */
 void trace_file_add(struct trace_file *file, struct sequence *sequence, uint64_t time,
                     enum trace_payload field, struct hs_buffer *payload);
+void trace_file_add_setting(struct trace_file *file, const char *name, uint64_t value);
 void trace_file_add_gap(struct trace_file *file, struct hs_bytes sentence);
 void trace_file_flush(struct trace_file *file);
 

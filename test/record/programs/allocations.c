@@ -305,8 +305,28 @@ static void random_mappings(void)
     printf("%zu\n", total);
 }
 
+static void free_each_at_once(void)
+{
+    for (int i = 0; i < 1000; i++)
+        free(hidden(memset(malloc(40000), 1, 40000)));
+}
+
+static void keep_tiny_blocks(void)
+{
+    for (int i = 0; i < 700000; i++)
+        hidden(malloc(1));
+}
+
+static void fill_own_pool(void)
+{
+    size_t count = (32 << 20) / (size_t)getpagesize();
+    memset(map_pages(NULL, count, 0), 1, count * (size_t)getpagesize());
+    hidden(malloc(100000));
+}
+
 /* clang-format off */
 MAIN(SCENE(leak_among_churn) SCENE(every_function) SCENE(threads) SCENE(leak_in_child) SCENE(fork_child)
      SCENE(fork_by_system_call) SCENE(fork_beside_threads) SCENE(exec_again) SCENE(plugins)
      SCENE(plugins_beside_threads) SCENE(close_descriptors) SCENE(serve) SCENE(many_stacks) SCENE(arenas)
-     SCENE(random_mappings) SCENE(leak_once_in_each_thread))
+     SCENE(random_mappings) SCENE(leak_once_in_each_thread) SCENE(free_each_at_once)
+     SCENE(keep_tiny_blocks) SCENE(fill_own_pool))

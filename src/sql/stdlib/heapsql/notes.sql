@@ -105,6 +105,22 @@ WITH
     -- Memory that was freed often stays resident, so it is the peaks that should explain the RSS.
     SELECT total(size) AS size FROM heap_dump WHERE upid = (SELECT upid FROM dump) AND is_live AND is_peak
   ),
+  -- A recording that does not give these may have had guards, with the default quarantine.
+  guard AS (
+    SELECT recorder IS 'heapsql' AND ifnull((SELECT max(int_value) FROM metadata WHERE name = 'trace_attribute.guard'), 1) AS is_on,
+      ifnull((SELECT max(int_value) FROM metadata WHERE name = 'trace_attribute.quarantine'), 64 << 20) AS quarantine
+    FROM sampling
+  ),
+  -- The most that is resident besides the bytes asked for. A block costs malloc up to 32 bytes, heapsql's recorder 80 if
+  -- it is sampled, and guards 160. The quarantine counts a block as its size and 64, and may take four times that.
+  overhead AS (
+    SELECT total(32.0 * count + iif(recorder IS 'heapsql', 80.0 * min(count, size / ifnull(interval, 1)), 0)
+      + iif(is_on AND heap = 'libc.malloc', 160.0 * count + min(total_size + 256.0 * total_count, 4.0 * quarantine), 0)) AS size
+    FROM sampling, guard, (
+      SELECT heap, max(size) AS size, max(count) AS count, max(total_size) AS total_size, max(total_count) AS total_count
+      FROM heap_dump WHERE upid = (SELECT upid FROM dump) AND kind = 'profile' AND is_live GROUP BY heap
+    )
+  ),
   engine AS (
     SELECT column1 AS name, _report_plain!(label) AS function
     FROM (SELECT DISTINCT label FROM _heap_function) CROSS JOIN (VALUES
@@ -136,8 +152,8 @@ SELECT 'custom_allocator',
   printf('The profile shows at most %s, but the process has %s resident%s. That points to a custom allocator or mmap%s. %s',
     _report_bytes(profiled.size), _report_bytes(resident.size), iif(name = 'mem.rss', '', ' and not backed by files'),
     iif(from_startup, '', ', or to memory from before the profile began'), text)
-FROM resident, profiled, sampling, advice
-WHERE resident.size > 4 * profiled.size + (16 << 20) AND (SELECT is_live FROM dump)
+FROM resident, profiled, overhead, sampling, advice
+WHERE resident.size > 4 * profiled.size + overhead.size + (16 << 20) AND (SELECT is_live FROM dump)
 UNION ALL
 SELECT 'possible_custom_allocator',
   printf('The top frames are %s''s allocator (%s). The engine may take most of its memory from mmap, so the %s'
