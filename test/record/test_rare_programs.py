@@ -1,7 +1,7 @@
 """Programs that the packages of the tests cannot build as they are, and so are put together here."""
 import struct
 
-from support.recorded import RecordTest, built
+from support.recorded import SOURCES, RecordTest, built
 
 
 def program_of_32_bits():
@@ -13,12 +13,18 @@ def program_of_32_bits():
 
 class RarePrograms(RecordTest):
     def test_sized_frees_are_frees(self):
-        allocator = built("sized_frees.c", "-DALLOCATOR", "-shared", "-fPIC", name="libsized.so")
-        program = built("sized_frees.c", allocator)
-        for flags in [], ["--guard"]:
-            with self.subTest(flags):
-                self.record_exactly(*flags, program)
-                self.assertEqual(self.held("main"), (7, 1))
+        for kind in "WITH_NEW", "WITHOUT_NEW":
+            allocator = built("sized_frees.c", "-DALLOCATOR", f"-D{kind}", "-shared", "-fPIC",
+                              name=f"{kind}.so")
+            program = built("sized_frees.c", "-Wl,--no-as-needed", allocator, name=kind)
+            for flags in [[], ["--guard"]] if kind == "WITH_NEW" else [[]]:
+                with self.subTest(kind=kind, flags=flags):
+                    self.record_exactly(*flags, program)
+                    self.assertEqual(self.held("main"), (7, 1))
+
+    def test_blocks_of_a_built_in_malloc_go_back_to_it(self):
+        done = self.try_record(built("sized_frees.c", SOURCES / "own_malloc.c", name="own_sized"))
+        self.assertEqual(done.returncode, 0, done.stderr)
 
     def test_a_32_bit_child_is_a_gap(self):
         (self.folder / self.write("small", program_of_32_bits())).chmod(0o755)

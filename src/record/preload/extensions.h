@@ -1,5 +1,5 @@
 /* Stand-ins for what an allocator offers besides malloc's family: its own new and delete, jemalloc's mallocx
- * family, tcmalloc's tc_ functions, and sized frees. They are not exported, because programs test for these
+ * family, and tcmalloc's tc_ functions. They are not exported, because programs test for these
  * names to learn which allocator they have. bindings.c puts them in place where the originals exist. */
 #ifndef RECORD_PRELOAD_EXTENSIONS_H
 #define RECORD_PRELOAD_EXTENSIONS_H

@@ -5,12 +5,32 @@
 
 #include "record/preload/guard.h"
 #include "record/preload/heap.h"
+#include "record/preload/modules.h"
 #include "record/preload/next.h"
 
 #include <errno.h>
 #include <string.h>
 
 enum call { CALL_MALLOC, CALL_CALLOC, CALL_MEMALIGN, CALL_ALIGNED_ALLOC, CALL_POSIX_MEMALIGN };
+
+/* NULL where the recorder's own comes first. */
+static struct {
+    void (*free)(void *);
+    void *(*realloc)(void *, size_t);
+} replacement;
+
+static void find_replacement(const char *name, void *pointer)
+{
+    void *function = dlsym(RTLD_DEFAULT, name);
+    if (!module_holds(MODULE_RECORDER, (uintptr_t)function))
+        memcpy(pointer, &function, sizeof function);
+}
+
+void malloc_find_replacements(void)
+{
+    find_replacement("free", &replacement.free);
+    find_replacement("realloc", &replacement.realloc);
+}
 
 static void *call_next(enum call call, size_t alignment, size_t size)
 {
@@ -113,12 +133,41 @@ EXPORTED void *calloc(size_t nmemb, size_t size)
     return skips(total) ? next.calloc(nmemb, size) : allocate(CALL_CALLOC, 0, total, CALLER);
 }
 
+static HS_ALWAYS_INLINE void free_for(void *block, uintptr_t caller)
+{
+    if (HS_LIKELY(!heap_may_hold(&malloc_heap, (uintptr_t)block)))
+        next.free(block);
+    else
+        release(block, caller);
+}
+
 EXPORTED void free(void *ptr)
 {
-    if (HS_LIKELY(!heap_may_hold(&malloc_heap, (uintptr_t)ptr)))
-        next.free(ptr);
+    free_for(ptr, CALLER);
+}
+
+/* C23's. Few C libraries declare them yet, but an allocator or a wrapper of one may have them. */
+void free_sized(void *ptr, size_t size);
+void free_aligned_sized(void *ptr, size_t alignment, size_t size);
+
+static void free_without_hints(void *block, uintptr_t caller)
+{
+    if (replacement.free)
+        replacement.free(block);
     else
-        release(ptr, CALLER);
+        free_for(block, caller);
+}
+
+EXPORTED void free_sized(void *ptr, size_t size)
+{
+    (void)size;
+    free_without_hints(ptr, CALLER);
+}
+
+EXPORTED void free_aligned_sized(void *ptr, size_t alignment, size_t size)
+{
+    (void)alignment, (void)size;
+    free_without_hints(ptr, CALLER);
 }
 
 EXPORTED void *realloc(void *ptr, size_t size)
@@ -131,7 +180,9 @@ EXPORTED void *realloc(void *ptr, size_t size)
 EXPORTED void *reallocarray(void *ptr, size_t nmemb, size_t size)
 {
     size_t total;
-    return __builtin_mul_overflow(nmemb, size, &total) ? refuse() : reallocate(ptr, total, CALLER);
+    if (__builtin_mul_overflow(nmemb, size, &total))
+        return refuse();
+    return replacement.realloc ? replacement.realloc(ptr, total) : reallocate(ptr, total, CALLER);
 }
 
 EXPORTED void *memalign(size_t alignment, size_t size)

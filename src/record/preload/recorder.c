@@ -7,6 +7,7 @@
 #include "record/preload/guard.h"
 #include "record/preload/heap.h"
 #include "record/preload/ledger.h"
+#include "record/preload/malloc.h"
 #include "record/preload/mappings.h"
 #include "record/preload/modules.h"
 #include "record/preload/next.h"
@@ -221,6 +222,7 @@ static bool start(void)
         mappings_open();
     /* libc's free must never get a block with guards, and once there are some it is too late to stop. */
     bool may_guard = bindings_take_over();
+    malloc_find_replacements();
     settings.guards = numbers[3] && may_guard;
     if (settings.guards)
         heap_watch_every_free(&malloc_heap);

@@ -16,6 +16,7 @@ void *malloc(size_t size)
     return __libc_malloc(size);
 }
 
+#ifdef WITH_NEW
 /* With operator new, the recorder takes it for an allocator and not for a wrapper of one. */
 void *operator_new(size_t size) __asm__("_Znwm");
 
@@ -23,6 +24,7 @@ void *operator_new(size_t size)
 {
     return __libc_malloc(size);
 }
+#endif
 
 void free(void *block)
 {
@@ -44,11 +46,15 @@ void free_aligned_sized(void *block, size_t alignment, size_t size)
 
 #else
 
+/* Without that library, the program runs only where something else has them. */
+#pragma weak free_sized
+#pragma weak free_aligned_sized
+
 int main(void)
 {
     static void *kept;
-    free_sized(malloc(900), 900);
-    free_aligned_sized(aligned_alloc(64, 128), 64, 128);
+    free_sized(reallocarray(malloc(90), 9, 100), 900);
+    free_aligned_sized(malloc(128), 16, 128);
     kept = malloc(7);
     return !kept;
 }
