@@ -66,6 +66,7 @@ enum gap_cause {
     GAP_UNSEEN_ALLOCATOR,
     GAP_LINK_NAMESPACE,
     GAP_UNGUARDED,
+    GAP_DEEP_BINDING,
 };
 
 struct listed_gap {

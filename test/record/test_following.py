@@ -203,6 +203,15 @@ class Libraries(FollowingTest):
                         'LD_PRELOAD="$LD_PRELOAD:$0" "$@"', wrapper, *scene("deep_binding", "lives.c"))
         self.assertEqual(self.query("SELECT count(*) FROM heap_error")[1], [(0,)])
 
+    def test_beside_a_wrapper_of_malloc_only_a_deeply_bound_library_is_a_gap(self):
+        wrapped = ["sh", "-c", 'LD_PRELOAD="$LD_PRELOAD:$0" "$@"',
+                   built("malloc_wrapper.c", "-shared", "-fPIC")]
+        self.assert_whole(*wrapped, *scene("load_plugin", "lives.c"))
+        self.assert_gap("plugin.so was not recorded: .* RTLD_DEEPBIND", *wrapped,
+                        *scene("deep_binding", "lives.c"))
+        self.try_record(*wrapped, *scene("deep_binding_then_kill", "lives.c"))
+        self.assert_stored_gap("RTLD_DEEPBIND")
+
     def test_another_link_namespace_is_a_gap(self):
         self.assert_gap("dlmopen", *scene("load_plugin_apart", "lives.c"))
 

@@ -30,6 +30,8 @@ const char *gap_reason(enum gap_cause cause)
         [GAP_LINK_NAMESPACE] =
             "it loaded libraries with dlmopen or LD_AUDIT, which have a malloc of their own",
         [GAP_UNGUARDED] = "it has another wrapper of malloc, so a guarded block could be freed unseen",
+        [GAP_DEEP_BINDING] =
+            "it was loaded with RTLD_DEEPBIND, beside another allocator or wrapper of malloc",
     };
     return (size_t)cause < HS_COUNT(reasons) && reasons[cause] ? reasons[cause] : "it overwrote the reason";
 }

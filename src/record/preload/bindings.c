@@ -13,6 +13,7 @@
 #include "record/preload/image.h"
 #include "record/preload/modules.h"
 #include "record/preload/next.h"
+#include "record/preload/recorder.h"
 
 static const char *const malloc_family[] = {
     "malloc",         "calloc", "realloc", "reallocarray",       "free", "memalign", "aligned_alloc",
@@ -23,6 +24,8 @@ static const char *const system_calls[] = {
     "posix_spawnp", "system", "popen",  "daemon", "_exit",   "_Exit",    NULL};
 
 static struct image recorder, libc, allocator;
+static bool has_malloc_family; /* No library can reach libc's without the recorder. */
+static atomic_uint samples_since_load;
 
 /* Not a mere wrapper of malloc. */
 static bool is_allocator(const struct image *image)
@@ -82,6 +85,11 @@ static bool is_unseen_call(const char *name)
     return hs_starts_with(text, "mi_") && (hs_contains(text, "alloc") || hs_contains(text, "new"));
 }
 
+static void *slot_of(const struct image *image, const Elf64_Rela *relocation)
+{
+    return (void *)(image->base + relocation->r_offset); /* NOLINT(performance-no-int-to-ptr) */
+}
+
 /* Returns false if the image calls the allocator in a way that stays unseen. */
 static bool bind_again(const struct image *image, const Elf64_Rela *relocation)
 {
@@ -89,7 +97,7 @@ static bool bind_again(const struct image *image, const Elf64_Rela *relocation)
     const char *name = image->names + symbol->st_name;
     if (symbol->st_shndx == SHN_UNDEF && is_unseen_call(name))
         return !image_function(&allocator, name);
-    void *slot = (void *)(image->base + relocation->r_offset); /* NOLINT(performance-no-int-to-ptr) */
+    void *slot = slot_of(image, relocation);
     uintptr_t bound;
     memcpy(&bound, slot, sizeof bound);
     const struct image *owner = image_holds(&allocator, bound) ? &allocator
@@ -104,16 +112,24 @@ static bool bind_again(const struct image *image, const Elf64_Rela *relocation)
     return image_set_writable(image, slot, false);
 }
 
+/* Visits each relocation that names a symbol, and returns whether `visit` was true for all. */
+static bool visit_bindings(const struct image *image, bool (*visit)(const struct image *, const Elf64_Rela *))
+{
+    bool are_all_true = true;
+    for (size_t i = 0; i < HS_COUNT(image->relocations); i++) {
+        struct relocations table = image->relocations[i];
+        for (size_t j = 0; table.at && j < table.count; j++)
+            if (ELF64_R_SYM(table.at[j].r_info))
+                are_all_true &= visit(image, &table.at[j]);
+    }
+    return are_all_true;
+}
+
 static int bind_image_again(struct dl_phdr_info *info, size_t size, void *is_whole)
 {
     (void)size;
     struct image image = image_of(info);
-    for (size_t i = 0; i < HS_COUNT(image.relocations); i++) {
-        struct relocations table = image.relocations[i];
-        for (size_t j = 0; table.at && j < table.count; j++)
-            if (ELF64_R_SYM(table.at[j].r_info))
-                *(bool *)is_whole &= bind_again(&image, &table.at[j]);
-    }
+    *(bool *)is_whole &= visit_bindings(&image, bind_again);
     return 0;
 }
 
@@ -128,7 +144,6 @@ bool bindings_take_over(void)
         gap_note(GAP_UNSEEN_ALLOCATOR, allocator.path);
         allocator = (struct image){0};
     }
-    bool has_malloc_family = false;
     if (image_set_writable(&libc, libc.symbols, true)) {
         has_malloc_family = redirect_unless_wrapped(malloc_family, &allocator);
         redirect_unless_wrapped(system_calls, &(struct image){0});
@@ -141,16 +156,62 @@ bool bindings_take_over(void)
         image_set_writable(&allocator, allocator.symbols, false);
     }
     bool is_whole = true;
-    if (allocator.symbols || image_function(&libc, "free_sized"))
+    if (allocator.symbols)
         next.dl_iterate_phdr(bind_image_again, &is_whole);
     if (!is_whole)
-        gap_note(GAP_UNSEEN_ALLOCATOR, allocator.symbols ? allocator.path : libc.path);
+        gap_note(GAP_UNSEEN_ALLOCATOR, allocator.path);
     return has_malloc_family;
 }
 
 void bindings_check_late_library(const struct dl_phdr_info *info)
 {
     struct image image = image_of(info);
+    samples_since_load = 0;
     if (is_allocator(&image) || image_function(&image, "malloc"))
         gap_note(GAP_UNSEEN_ALLOCATOR, image.path);
+}
+
+/* A call that is bound lazily, and not yet, has never been made. */
+static bool is_seen(const struct image *image, const Elf64_Rela *relocation)
+{
+    const Elf64_Sym *symbol = &image->symbols[ELF64_R_SYM(relocation->r_info)];
+    uintptr_t bound;
+    memcpy(&bound, slot_of(image, relocation), sizeof bound);
+    if (symbol->st_shndx != SHN_UNDEF || image_holds(image, bound) ||
+        (!module_holds(MODULE_LIBC, bound) && !module_holds(MODULE_ALLOCATOR, bound)))
+        return true;
+    const char *const *name = malloc_family;
+    while (*name && strcmp(*name, image->names + symbol->st_name) != 0)
+        name++;
+    return !*name;
+}
+
+static int check_deep_binding(struct dl_phdr_info *info, size_t size, void *unused)
+{
+    (void)size, (void)unused;
+    struct image image = image_of(info);
+    if (visit_bindings(&image, is_seen))
+        return 0;
+    gap_note(GAP_DEEP_BINDING, image.path);
+    return 1;
+}
+
+void bindings_check_deep_libraries(void)
+{
+    static atomic_bool is_noted;
+    if (has_malloc_family || is_noted || !modules_can_be_listed())
+        return;
+    recorder_delay_forks();
+    if (next.dl_iterate_phdr(check_deep_binding, NULL))
+        is_noted = true;
+    recorder_allow_forks();
+}
+
+void bindings_watch_deep_libraries(void)
+{
+    if (has_malloc_family)
+        return;
+    unsigned samples = ++samples_since_load;
+    if ((samples & (samples - 1)) == 0)
+        bindings_check_deep_libraries();
 }

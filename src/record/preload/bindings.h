@@ -12,4 +12,11 @@ bool bindings_take_over(void);
 /* Notes a gap if a library that was loaded after that is an allocator. */
 void bindings_check_late_library(const struct dl_phdr_info *info);
 
+/* Notes a gap if a library has been bound past the recorder, which a wrapper of malloc makes possible. For
+ * when libraries are about to go, from inside the recorder. */
+void bindings_check_deep_libraries(void);
+
+/* The same for each sample, since the process may be killed. It checks ever more rarely after a load. */
+void bindings_watch_deep_libraries(void);
+
 #endif

@@ -205,7 +205,11 @@ void modules_catch_up(void)
 EXPORTED int dlclose(void *handle)
 {
     next_find();
-    modules_catch_up();
+    if (recorder_enter()) {
+        modules_update();
+        bindings_check_deep_libraries();
+        recorder_leave();
+    }
     int result = next.dlclose(handle);
     modules_catch_up();
     return result;

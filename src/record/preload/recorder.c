@@ -154,6 +154,7 @@ static void end_recording(void)
     /* The child of a vfork runs in its parent's memory. */
     if (recorder_phase != PHASE_ON || !ledger_is_of(getpid()) || !recorder_enter())
         return;
+    bindings_check_deep_libraries();
     recorder_lock();
     ledger_note_exit();
     if (settings.guards)

@@ -6,6 +6,7 @@
  * another way to read memory. */
 #include "record/preload/unwinder.h"
 
+#include "record/preload/bindings.h"
 #include "record/preload/ledger.h"
 #include "record/preload/modules.h"
 #include "record/preload/next.h"
@@ -147,6 +148,8 @@ uint32_t unwinder_record_stack(uintptr_t caller)
     if (depth == 0)
         words[++depth] = caller;
     struct hs_bytes stack = hs_bytes_at(words, (1 + depth) * sizeof *words);
+    if (!module_holds(MODULE_LOADER, caller))
+        bindings_watch_deep_libraries();
 
     recorder_lock();
     words[0] = modules_layout();

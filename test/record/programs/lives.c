@@ -2,6 +2,7 @@
 #include "scene.h"
 
 #include <dlfcn.h>
+#include <signal.h>
 #include <spawn.h>
 #include <sys/syscall.h>
 
@@ -70,6 +71,14 @@ static void deep_binding(void)
     hidden(swap_block(malloc(100)));
 }
 
+static void deep_binding_then_kill(void)
+{
+    deep_binding();
+    for (int i = 0; i < 100; i++)
+        free(hidden(malloc(100000)));
+    raise(SIGKILL);
+}
+
 static void load_plugin(void)
 {
     CHECK(dlopen("./plugin.so", RTLD_NOW));
@@ -83,4 +92,4 @@ static void load_plugin_apart(void)
 /* clang-format off */
 MAIN(SCENE(leak_later) SCENE(become_daemon) SCENE(overrun_then_daemon) SCENE(overrun_in_quick_exit)
      SCENE(fork_as_nobody) SCENE(deep_binding) SCENE(load_plugin) SCENE(load_plugin_apart)
-     SCENE(overrun_then_exit_group) SCENE(spawn_in_folder))
+     SCENE(overrun_then_exit_group) SCENE(spawn_in_folder) SCENE(deep_binding_then_kill))
