@@ -27,6 +27,8 @@ PROGRAM_SQLITE ?= -l:libsqlite3.a
 PROGRAM_ICU ?= -l:libicuuc.a -l:libstdc++.a
 LIBRARY_LIBS := -lsqlite3 -lprotobuf-c -lz -lzstd -lpcre2-8 -licuuc -lsupc++ -liberty -lm -ldl -pthread
 PROGRAM_LIBS := -ledit
+# The library and ICU keep what they make on first use, such as a locale, so each unloading would leak it.
+SHARED_FLAGS := -shared -Wl,-z,nodelete
 
 PROTOS := $(wildcard protos/*.proto)
 GENERATED := $(PROTOS:%.proto=$(BUILD)/generated/%.pb-c.c)
@@ -76,7 +78,7 @@ $(BUILD)/libheapsql.a: $(LIBRARY_OBJECTS)
 	$(AR) rcs $@ $^
 
 $(BUILD)/$(SONAME): $(LIBRARY_OBJECTS) src/api/heapsql.map
-	$(CC) $(CFLAGS) $(LDFLAGS) -shared -Wl,-soname,$(SONAME),--version-script,src/api/heapsql.map \
+	$(CC) $(CFLAGS) $(LDFLAGS) $(SHARED_FLAGS) -Wl,-soname,$(SONAME),--version-script,src/api/heapsql.map \
 		-o $@ $(LIBRARY_OBJECTS) $(LIBRARY_LIBS)
 
 $(BUILD)/libheapsql.so: $(BUILD)/$(SONAME)

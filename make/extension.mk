@@ -13,7 +13,7 @@ $(HOSTED_OBJECTS): $(BUILD)/hosted/%.o: %.c $(GENERATED)
 	$(COMPILE) -include src/extension/host_sqlite.h
 
 $(BUILD)/heapsql.so: $(EXTENSION_OBJECTS) src/extension/exports.map
-	$(CC) $(CFLAGS) $(LDFLAGS) -shared -Wl,--version-script,src/extension/exports.map -o $@ \
+	$(CC) $(CFLAGS) $(LDFLAGS) $(SHARED_FLAGS) -Wl,--version-script,src/extension/exports.map -o $@ \
 		$(EXTENSION_OBJECTS) $(filter-out -lsqlite3,$(LIBRARY_LIBS))
 
 -include $(HOSTED_OBJECTS:.o=.d)

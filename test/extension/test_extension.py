@@ -220,6 +220,11 @@ class Binding(ExtensionTest):
                 print(*db.execute("SELECT name, name REGEXP 'B.x' FROM heap_graph_class").fetchone())
                 db.close()"""), (["Box 1", "Crate own"], ""))
 
+    def test_it_stays_loaded_so_that_its_caches_are_made_once(self):
+        self.assertEqual(self.python("""
+            connect().close()
+            print("/heapsql.so" in open("/proc/self/maps").read())"""), (["True"], ""))
+
     def test_a_script_can_be_interrupted(self):
         self.assertEqual(self.python(f"""
             db = connect()
