@@ -109,7 +109,7 @@ sanitize: sanitize-threads
 	@$(MAKE) -s test BUILD=$(BUILD)/sanitize SKIP='test/install test/python' \
 		CFLAGS='-O1 -g -Werror -fsanitize=address,undefined -fno-sanitize-recover=all'
 
-THREAD_TESTS := $(addprefix $(BUILD)/threads/test/unit/,threads_test pager_test sessions_test)
+THREAD_TESTS := $(addprefix $(BUILD)/threads/test/unit/,threads_test pager_test parallel_test sessions_test)
 
 sanitize-threads:
 	@scripts/packages install build test

@@ -67,6 +67,11 @@ struct heapsql_options {
     void *progress_context;
     heapsql_jvm_references jvm_references;
     int forbid_files; /* Non-zero: no SQL can read or write a file, as with ATTACH or VACUUM INTO. */
+    /* A folder for saved indexes, with which a large file opens at once the next time. NULL saves and reads
+     * none, and "" is the user's: $HEAPSQL_CACHE, or heapsql in $XDG_CACHE_HOME. It is copied. */
+    const char *cache;
+    /* The most that work at once. The default is one for each core that the process may use. */
+    unsigned threads;
 };
 
 /* `options` may be NULL. On failure *out is NULL and there is nothing to close. */

@@ -40,6 +40,7 @@ heapsql_status heapsql_open(const struct heapsql_options *options, heapsql **out
         return HEAPSQL_NOMEM;
     hs_env_init(&h->env, known.memory_limit);
     hs_env_init(&h->unlimited, 0);
+    h->env.thread_count = known.threads;
     h->env.progress = known.progress ? report_progress : NULL;
     h->env.progress_context = h;
     h->progress = known.progress;

@@ -5,8 +5,10 @@
 /* It has no connection yet. NULL if there is no memory. */
 static heapsql *open_on_trace(const heapsql *h)
 {
-    struct heapsql_options options = {
-        .size = sizeof options, .memory_limit = h->env.memory_limit, .forbid_files = h->forbids_files};
+    struct heapsql_options options = {.size = sizeof options,
+                                      .memory_limit = h->env.memory_limit,
+                                      .forbid_files = h->forbids_files,
+                                      .threads = h->env.thread_count};
     heapsql *session;
     if (heapsql_open(&options, &session) != HEAPSQL_OK)
         return NULL;

@@ -17,6 +17,19 @@ void hs_env_init(struct hs_env *env, uint64_t memory_limit)
     };
 }
 
+void hs_env_init_beside(struct hs_env *env, struct hs_env *caller)
+{
+    *env = (struct hs_env){
+        .memory_limit = caller->memory_limit,
+        .account = caller->account ? caller->account : caller,
+        .caller = caller,
+        .leader = caller->leader ? caller->leader : caller,
+        .pager = hs_pager_new(),
+        .hash_seed = caller->hash_seed,
+        .on_shortage = caller->on_shortage,
+    };
+}
+
 hs_status hs_fail(struct hs_env *env, hs_status status, const char *format, ...)
 {
     va_list arguments;
@@ -37,6 +50,13 @@ hs_status hs_fail_short(struct hs_env *env, enum hs_shortage why)
     if (env->on_shortage)
         env->on_shortage();
     return HS_NOMEM;
+}
+
+hs_status hs_fail_like(struct hs_env *env, const struct hs_env *cause, hs_status status)
+{
+    atomic_store(&env->shortage, atomic_load(&cause->shortage));
+    memcpy(env->message, cause->message, sizeof env->message);
+    return status;
 }
 
 const char *hs_env_explain(struct hs_env *env, hs_status status)

@@ -18,6 +18,9 @@ struct hs_env {
     atomic_int shortage;
     atomic_bool cancelled;
     const struct hs_env *caller; /* If not NULL, its flag cancels this one's work too. */
+    struct hs_env *leader;       /* If not NULL, its next two count in place of these. */
+    atomic_uint thread_count;    /* 0 until the cores are counted. */
+    atomic_int extra_threads;    /* Those that run for it, less one. */
     struct hs_pager pager;
     uint64_t hash_seed; /* Unknown to the trace, so that no input can make its keys collide. */
     void (*progress)(void *context, enum hs_stage stage, uint64_t done, uint64_t total);
@@ -27,6 +30,9 @@ struct hs_env {
 };
 
 void hs_env_init(struct hs_env *env, uint64_t memory_limit);
+
+/* For another thread that works for `caller`, within its limits and until it is cancelled. */
+void hs_env_init_beside(struct hs_env *env, struct hs_env *caller);
 
 static inline uint64_t hs_memory_used(const struct hs_env *env)
 {
@@ -48,14 +54,18 @@ hs_status hs_fail_io(struct hs_env *env, const char *what, int error);
 /* Notes why memory is refused, and returns HS_NOMEM. */
 hs_status hs_fail_short(struct hs_env *env, enum hs_shortage why);
 
+/* Takes over the failure that `cause` has recorded, and returns `status`. */
+hs_status hs_fail_like(struct hs_env *env, const struct hs_env *cause, hs_status status);
+
 /* The message for a failure that has just been returned. */
 const char *hs_env_explain(struct hs_env *env, hs_status status);
 
 static inline hs_status hs_check_cancelled(struct hs_env *env)
 {
-    bool is_cancelled = atomic_load_explicit(&env->cancelled, memory_order_relaxed) ||
-                        (env->caller && atomic_load_explicit(&env->caller->cancelled, memory_order_relaxed));
-    return is_cancelled ? HS_CANCELLED : HS_OK;
+    for (const struct hs_env *each = env; each; each = each->caller)
+        if (atomic_load_explicit(&each->cancelled, memory_order_relaxed))
+            return HS_CANCELLED;
+    return HS_OK;
 }
 
 /* For tight loops: looks at the flag only once in many steps. */

@@ -85,7 +85,7 @@ void hs_pager_request(struct hs_pager *pager, struct hs_pager_request request)
     if (!pager->is_open || request.from >= request.to)
         return;
     if (!pager->has_thread && request.to - request.from >= WORTH_A_THREAD)
-        pager->has_thread = hs_start_thread(&pager->thread, serve_requests, pager);
+        pager->has_thread = hs_start_thread(&pager->thread, HS_SHALLOW_STACK, serve_requests, pager);
     request.from -= request.from % ALIGNMENT;
     pthread_mutex_lock(&pager->lock);
     struct hs_pager_request *place = place_for(pager, request.mapping);

@@ -32,7 +32,8 @@ void hs_pipeline_start(struct hs_pipeline *pipeline, uint32_t count, uint32_t sl
     *pipeline = (struct hs_pipeline){
         prepare,       context, slots, .lock = PTHREAD_MUTEX_INITIALIZER, .changed = PTHREAD_COND_INITIALIZER,
         .count = count};
-    pipeline->has_thread = count > 1 && hs_start_thread(&pipeline->thread, prepare_all, pipeline);
+    pipeline->has_thread =
+        count > 1 && hs_start_thread(&pipeline->thread, HS_DEEP_STACK, prepare_all, pipeline);
 }
 
 void hs_pipeline_take(struct hs_pipeline *pipeline, uint32_t item)

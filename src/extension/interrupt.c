@@ -55,7 +55,7 @@ static void *run_job(void *argument)
 static heapsql_status run_watched(struct job *job, const struct hs_watch *watch)
 {
     pthread_t thread;
-    if (job->ended < 0 || !sqlite_takes_threads() || !hs_start_thread(&thread, run_job, job))
+    if (job->ended < 0 || !sqlite_takes_threads() || !hs_start_thread(&thread, HS_DEEP_STACK, run_job, job))
         return job->call(job->handle, job->data);
     /* It cancels again and again, because a call forgets a cancel that comes before its start. */
     while (poll(&(struct pollfd){job->ended, POLLIN}, 1, MILLISECONDS_BETWEEN_PROBES) <= 0)

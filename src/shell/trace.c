@@ -19,11 +19,13 @@ static const struct flag memory_limit_flag = {"memory-limit", "", "SIZE",
                                               "Fail rather than use more, as in 500M or 4G"};
 static const struct flag jvm_references_flag = {"jvm-references", "", "WIDTH",
                                                 "compressed or wide, for a JVM dump's sizes"};
+static const struct flag threads_flag = {"threads", "", "N", "Use at most N threads, not one for each core"};
 const struct flag attach_flag = {"attach", "", "NAME=TRACE", "Also load TRACE, with its tables as NAME_TABLE",
                                  FLAG_REPEATABLE};
-const struct flag *const load_flags[] = {&symbols_flag,      &mapping_flag,        &attach_flag,
-                                         &memory_limit_flag, &jvm_references_flag, NULL};
-const struct flag *const bare_load_flags[] = {&memory_limit_flag, NULL};
+const struct flag *const load_flags[] = {
+    &symbols_flag, &mapping_flag,        &attach_flag, &memory_limit_flag,
+    &threads_flag, &jvm_references_flag, NULL};
+const struct flag *const bare_load_flags[] = {&memory_limit_flag, &threads_flag, NULL};
 
 static bool read_jvm_references(const char *width, heapsql_jvm_references *references)
 {
@@ -62,6 +64,13 @@ bool trace_read_options(struct heapsql_options *options, const struct arguments 
     }
     if (limit)
         limit_process(options->memory_limit);
+    const char *threads = flag_value(arguments, &threads_flag);
+    int64_t count = 0;
+    if (threads && (!hs_parse_integer(threads, &count) || count < 1)) {
+        console_report("--threads needs a number from 1 up, not '%s'", threads);
+        return false;
+    }
+    options->threads = (unsigned)HS_MIN(count, UINT16_MAX);
     const char *width = flag_value(arguments, &jvm_references_flag);
     return !width || read_jvm_references(width, &options->jvm_references);
 }

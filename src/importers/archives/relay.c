@@ -105,7 +105,7 @@ hs_status hs_relay_open(struct hs_pool *pool, struct hs_relay_ends ends, struct 
         if (!batches[i]->bytes)
             return HS_NOMEM;
     }
-    if (!hs_start_thread(&relay->thread, run, relay))
+    if (!hs_start_thread(&relay->thread, HS_DEEP_STACK, run, relay))
         return hs_fail(pool->env, HS_IO, "cannot start a thread to unpack it");
     *out = relay;
     return HS_OK;
