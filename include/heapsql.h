@@ -551,6 +551,12 @@ struct heapsql_bundle {
 HEAPSQL_API heapsql_status heapsql_export_bundle(heapsql *h, const struct heapsql_bundle *bundle,
                                                  const struct heapsql_output *output);
 
+/* Writes the HPROF dump at `fd`, which may be compressed, without its text and values, and uncompressed. It
+ * reads from the descriptor's position to its end, and the caller still owns `fd`. `h` need not be sealed and
+ * is not loaded: it gives the limit, progress, cancelling and the message. A damaged dump is HEAPSQL_FORMAT.
+ */
+HEAPSQL_API heapsql_status heapsql_redact(heapsql *h, int fd, const struct heapsql_output *output);
+
 typedef enum {
     HEAPSQL_METRICS_BINARY = 0,
     HEAPSQL_METRICS_TEXT = 1,

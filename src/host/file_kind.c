@@ -17,12 +17,19 @@ enum { PACKET_MODULE_SYMBOLS = 61, PACKET_DEOBFUSCATION = 64, WIRE_TYPE_BITS = 3
 const char *file_kind_words(enum file_kind kind)
 {
     static const char *const words[] = {
-        [FILE_TEXT] = "is text",           [FILE_DATABASE] = "is a database",
-        [FILE_TRACE] = "is a trace",       [FILE_NAME_PACKETS] = "holds symbols or mappings",
-        [FILE_BUNDLE] = "is a bundle",     [FILE_PPROF] = "is a profile",
-        [FILE_COLLAPSED] = "is a profile", [FILE_TEXT_PROFILE] = "is a profile",
-        [FILE_BREAKPAD] = "holds symbols", [FILE_MAPPING] = "is a mapping",
-        [FILE_QUERY] = "may be a query",   [FILE_UNKNOWN] = "may be a trace",
+        [FILE_TEXT] = "is text",
+        [FILE_DATABASE] = "is a database",
+        [FILE_TRACE] = "is a trace",
+        [FILE_NAME_PACKETS] = "holds symbols or mappings",
+        [FILE_BUNDLE] = "is a bundle",
+        [FILE_PPROF] = "is a profile",
+        [FILE_COLLAPSED] = "is a profile",
+        [FILE_TEXT_PROFILE] = "is a profile",
+        [FILE_BREAKPAD] = "holds symbols",
+        [FILE_MAPPING] = "is a mapping",
+        [FILE_QUERY] = "may be a query",
+        [FILE_UNKNOWN] = "may be a trace",
+        [FILE_REDACTED_DUMP] = "is a dump",
     };
     return words[kind];
 }
@@ -108,7 +115,7 @@ static enum file_kind kind_of_start(struct hs_bytes start, const char *path)
     if (!is_text && hs_starts_with(start, HEAPSQL_BUNDLE_TRACE_NAME))
         return FILE_BUNDLE; /* A tar file opens with its first member's name. */
     if (hs_starts_with(start, "JAVA PROFILE"))
-        return FILE_UNKNOWN; /* No output is a dump, so there is no need to read it. */
+        return FILE_UNKNOWN; /* No output replaces a dump, so there is no need to read it. */
     enum file_kind kind = ask_library(start, is_text);
     if (kind != FILE_TEXT)
         return kind;

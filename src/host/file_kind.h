@@ -15,6 +15,7 @@ enum file_kind {
     FILE_BREAKPAD,
     FILE_MAPPING,
     FILE_QUERY,
+    FILE_REDACTED_DUMP, /* Only of an output. No dump is replaced unless that is forced. */
     FILE_UNKNOWN, /* Any other binary file, compressed data and archives included, or one that is unreadable.
                    */
 };

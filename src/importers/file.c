@@ -111,6 +111,8 @@ static hs_status begin_format(struct hs_layer *layer)
     if (kind == HS_FORMAT_FOREIGN)
         return hs_fail(file->pool.env, HS_FORMAT, "%s is %s", depth ? "the compressed data" : "this",
                        file->format.name);
+    if (file->format.importer && file->importers->substitute)
+        file->format.importer = file->importers->substitute;
     if (file->format.importer)
         return kind == HS_FORMAT_TRACE ? begin_trace(file, depth) : file->format.importer->begin(file);
     if (depth == HS_MAX_COMPRESSION_LAYERS)

@@ -21,6 +21,7 @@ struct hs_importers {
     uint32_t next_trace_id;
     struct hs_input *input; /* It takes the members of an archive. */
     bool lacks_libarchive;
+    const struct hs_importer *substitute; /* If not NULL, it takes every file in place of its importer. */
 };
 
 /* The file itself, or what a compressed layer holds. */

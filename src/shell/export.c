@@ -118,4 +118,4 @@ static const struct command export_command = {
 };
 
 const struct command *const export_commands[] = {&convert_command, &export_command, &bundle_command,
-                                                 &util_command, NULL};
+                                                 &redact_command,  &util_command,   NULL};

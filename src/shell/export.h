@@ -7,7 +7,7 @@
 
 #include <heapsql.h>
 
-extern const struct command convert_command, bundle_command, util_command;
+extern const struct command convert_command, bundle_command, redact_command, util_command;
 
 /* Takes one of the library's exports to a file, and its warnings to the console. */
 struct sink {

@@ -134,6 +134,8 @@ HS_STAT(HPROF_STRIPPED_ARRAYS, "hprof_stripped_arrays",
         "data_loss", ANALYSIS, "Primitive arrays whose contents were left out.")
 HS_STAT(HPROF_BLANKED_ARRAYS, "hprof_blanked_arrays",
         "data_loss", ANALYSIS, "Dumps in which the contents of arrays were overwritten.")
+HS_STAT(HPROF_REDACTED, "hprof_redacted",
+        "info", ANALYSIS, "Dumps that `heapsql redact` wrote.")
 HS_STAT(HPROF_TRUNCATED_ARRAYS, "hprof_truncated_arrays",
         "data_loss", ANALYSIS, "Arrays that the JVM cut to fit a record.")
 HS_STAT(HPROF_REPEATED_IDS, "hprof_repeated_ids",

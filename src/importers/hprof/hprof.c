@@ -85,6 +85,7 @@ static hs_status import_dump(struct importer *importer, struct hs_section *secti
     HS_TRY(hs_report_repeats(&dump));
     HS_TRY(hs_link_objects(&dump));
     HS_TRY(hs_resize_by_properties(&dump));
+    HS_TRY(hs_report_redaction(&dump));
     HS_TRY(hs_import_threads(&dump));
     HS_TRY(hs_report_stripping(&dump));
     return hs_dump_complete(dump.tracked);

@@ -171,6 +171,8 @@ hs_status hs_resize_by_properties(struct hs_hprof_dump *dump);
 hs_status hs_list_objects(struct hs_hprof_dump *dump);
 hs_status hs_report_repeats(struct hs_hprof_dump *dump);
 hs_status hs_link_objects(struct hs_hprof_dump *dump);
+/* The arrays of a redacted dump have no contents from here on. */
+hs_status hs_report_redaction(const struct hs_hprof_dump *dump);
 hs_status hs_import_threads(struct hs_hprof_dump *dump);
 hs_status hs_report_stripping(const struct hs_hprof_dump *dump);
 

@@ -1,5 +1,6 @@
 /* Dumps that lack the contents of their arrays. Tools strip them to save space or to keep secrets, and
  * HotSpot cuts an array that does not fit in a record. */
+#include "importers/hprof/redaction.h"
 #include "importers/hprof/state.h"
 
 enum { FEWEST_BLANK_STRINGS = 10, SAMPLED_BYTES = 16 };
@@ -30,6 +31,21 @@ static bool are_all_strings_blank(const struct hs_hprof_dump *dump)
         count += text.count > 0;
     }
     return count >= FEWEST_BLANK_STRINGS;
+}
+
+hs_status hs_report_redaction(const struct hs_hprof_dump *dump)
+{
+    const struct hs_definitions *strings = &dump->section->definitions[HS_STRINGS];
+    if (!strings->list.count || !hs_equal(strings->list.at[0].body, hs_text(HS_REDACTION_MARK)))
+        return HS_OK;
+    struct hs_values *values = &dump->store->graph.values;
+    for (uint32_t run = values->runs.count;
+         run > 0 && values->runs.at[run - 1].first_object >= dump->first_object; run--)
+        values->runs.at[run - 1].lacks_array_data = true;
+    if (++*hs_stat(dump->store, HS_STAT_HPROF_REDACTED) > 1)
+        return HS_OK;
+    return hs_warn(dump->store, HS_STAT_HPROF_REDACTED, HS_NULL,
+                   "the dump is redacted; sizes and references are right, but it has no text or values");
 }
 
 hs_status hs_report_stripping(const struct hs_hprof_dump *dump)

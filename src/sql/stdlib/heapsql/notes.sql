@@ -228,6 +228,11 @@ SELECT 'data_loss' AS kind,
   AS summary
 FROM trace_damage WHERE name NOT GLOB 'perf_*' HAVING count(*)
 UNION ALL
+SELECT 'redacted',
+  'The dump is redacted. Sizes and paths are right, but it has no text or values, so duplicates cannot be found, threads'
+  || ' have no names, and primitive fields read as 0.'
+WHERE EXISTS (SELECT 1 FROM stats WHERE name = 'hprof_redacted' AND value)
+UNION ALL
 SELECT 'no_roots',
   'The heap dump has no roots, as when its end is cut off, so every object counts as garbage and has no path.'
   || ' `heapsql top --total` still shows the classes.'

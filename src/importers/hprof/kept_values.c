@@ -1,0 +1,85 @@
+#include "importers/hprof/kept_values.h"
+
+#include "base/r8_names.h"
+
+#define UNSAFE_CONSTANTS "ADDRESS_SIZE ARRAY_BYTE_BASE_OFFSET ARRAY_OBJECT_INDEX_SCALE"
+
+static const struct {
+    const char *class_name, *names;
+    bool are_static;
+} kept_fields[] = {
+    /* The sizes of objects, and of the native memory that they own. */
+    {"jdk.internal.misc.Unsafe", UNSAFE_CONSTANTS, true},
+    {"sun.misc.Unsafe", UNSAFE_CONSTANTS, true},
+    {"jdk.internal.vm.StackChunk", "size"},
+    {"java.nio.DirectByteBuffer$Deallocator", "size"},
+    {"libcore.util.NativeAllocationRegistry", "size"},
+    /* How a string lies in its array. */
+    {"java.lang.String", "coder count offset"},
+    /* Whether an object's life is over. */
+    {"android.app.Activity", "mDestroyed"},
+    {"android.app.Fragment", "mCalled"},
+    {"android.support.v4.app.Fragment", "mCalled"},
+    {"androidx.fragment.app.Fragment", "mCalled"},
+    /* How full a collection is, which its references show anyway. */
+    {"java.util.ArrayDeque", "head tail"},
+    {"java.util.ArrayList", "size"},
+    {"java.util.EnumMap", "size"},
+    {"java.util.HashMap", "size"},
+    {"java.util.Hashtable", "count"},
+    {"java.util.IdentityHashMap", "size"},
+    {"java.util.ImmutableCollections$MapN", "size"},
+    {"java.util.ImmutableCollections$SetN", "size"},
+    {"java.util.LinkedList", "size"},
+    {"java.util.PriorityQueue", "size"},
+    {"java.util.TreeMap", "size"},
+    {"java.util.Vector", "elementCount"},
+    {"java.util.WeakHashMap", "size"},
+    {"java.util.concurrent.ArrayBlockingQueue", "count putIndex takeIndex"},
+    {"java.util.concurrent.ConcurrentHashMap", "baseCount"},
+    {"java.util.concurrent.ConcurrentHashMap$CounterCell", "value"},
+    {"java.util.concurrent.LinkedBlockingDeque", "count"},
+    {"java.util.concurrent.PriorityBlockingQueue", "size"},
+    {"android.util.ArrayMap", "mSize"},
+    {"android.util.ArraySet", "mSize"},
+    {"android.util.SparseArray", "mSize"},
+};
+
+static bool is_class(struct hs_bytes name, const char *dotted)
+{
+    size_t at = 0;
+    while (at < name.size && dotted[at] && (name.data[at] == '/' ? '.' : name.data[at]) == dotted[at])
+        at++;
+    return at == name.size && !dotted[at];
+}
+
+static bool is_among(struct hs_bytes name, const char *list)
+{
+    for (struct hs_bytes names = hs_text(list); names.size; names = hs_after(names, " "))
+        if (hs_equal(hs_before(names, " "), name))
+            return true;
+    return false;
+}
+
+bool hs_is_kept_field(struct hs_bytes class_name, struct hs_bytes name, bool is_static)
+{
+    for (size_t i = 0; i < HS_COUNT(kept_fields); i++)
+        if (kept_fields[i].are_static == is_static && is_class(class_name, kept_fields[i].class_name))
+            return is_among(name, kept_fields[i].names);
+    return !is_static && hs_is_class_id_field(name); /* It says which class R8 merged the object's from. */
+}
+
+static bool spells(struct hs_bytes chars, const char *text)
+{
+    if (chars.size != 2 * strlen(text))
+        return false;
+    for (size_t i = 0; text[i]; i++)
+        if (hs_load_big_endian(chars.data + 2 * i, 2) != (uint8_t)text[i])
+            return false;
+    return true;
+}
+
+bool hs_are_kept_chars(struct hs_bytes contents)
+{
+    return spells(contents, "sun.arch.data.model") || spells(contents, "64");
+}
