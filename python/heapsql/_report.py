@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 Form: TypeAlias = Literal["text", "markdown", "json", "csv", "ndjson", "junit", "html", "sql"]
 
 # For each heap, the first of these that it has is its main list.
-MAIN_KEYS = {"report": ("suspects", "stacks"), "top": ("rows",), "why": ("paths", "stacks"),
+MAIN_KEYS = {"report": ("suspects", "stacks"), "top": ("rows", "callers"), "why": ("paths", "stacks"),
              "diff": ("rows",), "check": ("checks",)}
 
 # Without allow-same-origin, the page's script cannot reach the notebook. A frame cannot be resized, but a

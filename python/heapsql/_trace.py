@@ -12,7 +12,7 @@ from ._errors import DamageWarning, SymbolWarning
 from ._loading import Paths, Source, load_source
 from ._names import Mappings, NameSources
 from ._native import Handle
-from ._options import Dump, Grouping, Limit, Patterns, Texts, file_options, options_of
+from ._options import Dump, Grouping, Limit, Order, Patterns, Texts, file_options, options_of
 from ._parameters import Binder, Parameters
 from ._report import Report, Verdict
 from ._result import Result
@@ -77,10 +77,10 @@ class Trace:
 
     def top(self, *, by: Grouping = None, total: bool = False, process: str | int | None = None,
             heap: str | None = None, dump: Dump = None, skip: Patterns = (), keep_allocators: bool = False,
-            limit: Limit = None) -> Report:
-        """One heap's bytes, added up one way."""
+            limit: Limit = None, sort: Order = None, calls: str | None = None) -> Report:
+        """One heap's bytes, added up one way; or the callers and callees of the function `calls`."""
         options = options_of(skip, process=process, heap=heap, dump=dump, keep_allocators=keep_allocators,
-                             limit=limit, by=by, total=total)
+                             limit=limit, by=by, total=total, sort=sort, calls=calls)
         return Report("top", self._name, self._make("top", options))
 
     def why(self, target: str | int, *, process: str | int | None = None, heap: str | None = None,

@@ -36,5 +36,6 @@ extern const struct hs_table_function hs_root_path_function, hs_class_paths_func
     hs_retained_set_function;
 
 extern const struct hs_table_function hs_holder_tree_function, hs_path_steps_function;
+extern const struct hs_table_function hs_stack_groups_function;
 
 #endif

@@ -22,7 +22,8 @@ static void set_options(struct hs_draft *draft)
     const heapsql_request *request = draft->request;
     hs_draft_set_text(draft, "process", request->process);
     hs_draft_set_text(draft, "heap", request->heap);
-    hs_draft_set_text(draft, "by", request->by);
+    hs_draft_set_text(draft, "by", request->calls ? "function" : request->by);
+    hs_draft_set_text(draft, "sort", request->sort ? request->sort : "size");
     hs_draft_set_text(draft, "measure", request->is_total ? "total" : "unreleased");
     hs_draft_set_texts(draft, "skip", &request->skips);
     hs_draft_set_integer(draft, "keep_allocators", request->keeps_allocators);

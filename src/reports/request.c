@@ -114,14 +114,32 @@ static hs_status read_limit(heapsql_request *request, const char *name, const ch
     return HS_OK;
 }
 
+static hs_status read_choice(heapsql_request *request, const char *name, const char *value, void *member,
+                             const char *const *choices)
+{
+    for (const char *const *choice = choices; *choice; choice++)
+        if (strcmp(value, *choice) == 0)
+            return read_text(request, name, value, member);
+    refuse(request, "--%s needs %s", name, *choices);
+    for (const char *const *choice = choices + 1; *choice; choice++)
+        hs_buffer_format(&request->message, "%s%s", choice[1] ? ", " : " or ", *choice);
+    hs_buffer_format(&request->message, ", not '%s'", value);
+    return HS_MISUSE;
+}
+
+#define CHOICES(...) ((const char *const[]){__VA_ARGS__, NULL})
+#define COMPARED_GROUPINGS "function", "library", "class", "package", "stack", "tag"
+
 static hs_status read_grouping(heapsql_request *request, const char *name, const char *value, void *member)
 {
-    static const char *const groupings[] = {"function", "library", "class", "package", "stack", "tag"};
-    for (size_t i = 0; i < HS_COUNT(groupings); i++)
-        if (strcmp(value, groupings[i]) == 0)
-            return read_text(request, name, value, member);
-    return refuse(request, "--%s needs function, library, class, package, stack or tag, not '%s'", name,
-                  value);
+    return read_choice(request, name, value, member,
+                       request->command == HS_COMMAND_TOP ? CHOICES(COMPARED_GROUPINGS, "line")
+                                                          : CHOICES(COMPARED_GROUPINGS));
+}
+
+static hs_status read_order(heapsql_request *request, const char *name, const char *value, void *member)
+{
+    return read_choice(request, name, value, member, CHOICES("size", "count", "cumulative"));
 }
 
 static hs_status read_max_size(heapsql_request *request, const char *name, const char *value, void *member)
@@ -173,6 +191,8 @@ static const struct {
     {"page", ALL, read_switch, offsetof(heapsql_request, wants_page)},
     {"show-values", REPORT, read_switch, offsetof(heapsql_request, shows_values)},
     {"by", TOP | DIFF, read_grouping, offsetof(heapsql_request, by)},
+    {"sort", TOP, read_order, offsetof(heapsql_request, sort)},
+    {"calls", TOP, read_text, offsetof(heapsql_request, calls)},
     {"total", TOP, read_switch, offsetof(heapsql_request, is_total)},
     {"target", WHY, read_text, offsetof(heapsql_request, target)},
     {"baseline", DIFF | CHECK, read_text, offsetof(heapsql_request, baseline)},
@@ -243,6 +263,8 @@ const char *hs_request_conflict(const heapsql_request *request)
 {
     if (request->command == HS_COMMAND_WHY && !request->target)
         return "no class, object or function is named; see 'heapsql help why'";
+    if (request->calls && request->by && strcmp(request->by, "function") != 0)
+        return "--calls lists functions, so it goes with no other --by";
     if (request->command == HS_COMMAND_CHECK && !request->has_max_growth &&
         (request->baseline || hs_is_dump_named(request->baseline_dump)))
         return "a baseline needs --max-growth, which says how much growth is too much";

@@ -35,7 +35,7 @@ struct heapsql_request {
     struct hs_buffer message;
 
     enum hs_command command;
-    const char *process, *heap, *by, *target, *baseline;
+    const char *process, *heap, *by, *sort, *calls, *target, *baseline;
     struct hs_wanted_dump dump, baseline_dump;
     hs_text_array skips;
     int64_t limit; /* Of rows in a section: 0 for its default, or -1 for all. */

@@ -16,14 +16,69 @@ static const struct hs_section_kind packages = {"top_packages",
                                                 "size percent count average_size name path stack",
                                                 10,
                                                 true};
+static const struct hs_section_kind frames = {"top_frames",
+                                              HS_SECTION_TABLE,
+                                              "rows",
+                                              NULL,
+                                              "size percent count average_size cumulative_size library name",
+                                              20,
+                                              true};
+static const struct hs_section_kind calls_answer = {"calls_answer", HS_SECTION_FACTS, .shown = "answer"};
+static const struct hs_section_kind callers = {
+    "calls_rows", HS_SECTION_TABLE, "callers", "Callers", "size percent count library name", 20, true};
+static const struct hs_section_kind callees = {
+    "calls_rows", HS_SECTION_TABLE, "callees", "Callees", "size percent count library name", 20, true};
+
+static bool is(const char *option, const char *value)
+{
+    return option && strcmp(option, value) == 0;
+}
 
 static const struct hs_section_kind *section_for(const char *grouping, bool is_graph)
 {
-    if (strcmp(grouping, "stack") == 0)
+    if (is(grouping, "stack"))
         return &sites;
-    if (strcmp(grouping, "package") == 0)
+    if (is(grouping, "package"))
         return &packages;
-    return is_graph ? &classes : &groups;
+    return is_graph ? &classes : is(grouping, "tag") ? &groups : &frames;
+}
+
+static void check_options(struct hs_draft *draft, const struct hs_section_kind *section, bool is_graph)
+{
+    const heapsql_request *request = draft->request;
+    if (request->is_total && is_graph && (section == &sites || section == &packages))
+        hs_draft_fail(draft, HEAPSQL_MISUSE,
+                      "garbage has no root path, so in a Java heap --total only goes with --by class");
+    if ((section == &packages && is(request->sort, "count")) ||
+        ((section == &packages || section == &sites || section == &groups) &&
+         is(request->sort, "cumulative")))
+        hs_draft_fail(draft, HEAPSQL_MISUSE, "--sort %s does not go with --by %s", request->sort,
+                      request->by);
+    if (!is(request->sort, "count") && !is(request->by, "line"))
+        return;
+    struct heapsql_section abilities = hs_draft_look_up(draft, "top_abilities");
+    if (is(request->sort, "count") && !hs_integer_at(&abilities, 0, "has_counts"))
+        hs_draft_fail(draft, HEAPSQL_NOT_FOUND, "the profile has no counts to sort by");
+    if (is(request->by, "line") && !hs_integer_at(&abilities, 0, "has_lines"))
+        hs_draft_fail(
+            draft, HEAPSQL_NOT_FOUND,
+            "the profile has no line numbers; pass --symbols with binaries that have debug information");
+}
+
+static void show_calls(struct hs_draft *draft)
+{
+    hs_draft_set_text(draft, "target", draft->request->calls);
+    struct heapsql_section rows = hs_draft_run(draft, "calls");
+    if (!hs_integer_at(&rows, 0, "found"))
+        hs_draft_fail(
+            draft, HEAPSQL_NOT_FOUND,
+            "no function with bytes matches '%s'; 'heapsql top --sort cumulative' lists the largest",
+            draft->request->calls);
+    hs_draft_show(draft, &calls_answer);
+    hs_draft_set_text(draft, "relation", "caller");
+    hs_draft_show(draft, &callers);
+    hs_draft_set_text(draft, "relation", "callee");
+    hs_draft_show(draft, &callees);
 }
 
 void hs_draft_top(struct hs_draft *draft)
@@ -31,18 +86,22 @@ void hs_draft_top(struct hs_draft *draft)
     const heapsql_request *request = draft->request;
     struct hs_choice choice = hs_choose_dumps(draft, HS_CHOOSE_ONE_MOMENT);
     if (!hs_is_chosen(&choice))
-        hs_fail_without(draft, request->by ? "heap of the kind that --by needs" : "heap");
+        hs_fail_without(draft, request->calls ? "profile, which --calls needs"
+                               : request->by  ? "heap of the kind that --by needs"
+                                              : "heap");
     const char *grouping = hs_grouping_of(draft, &choice);
     const struct hs_section_kind *section = section_for(grouping, hs_choice_is(&choice, "graph"));
-    if (request->is_total && hs_choice_is(&choice, "graph") && section != &classes)
-        hs_draft_fail(draft, HEAPSQL_MISUSE,
-                      "garbage has no root path, so in a Java heap --total only goes with --by class");
     hs_use_dump(draft, &choice);
+    check_options(draft, section, hs_choice_is(&choice, "graph"));
     hs_announce_dump(draft, &choice);
     if (section != &classes)
-        hs_draft_run(draft, "sites");
-    hs_draft_show_as(draft, section,
-                     hs_draft_format(draft, "By %s%s", section == &sites ? hs_steps_of(&choice) : grouping,
-                                     request->is_total ? ", live or not" : ""));
+        hs_draft_run(draft, section == &frames ? "start_calls" : "sites");
+    if (request->calls)
+        show_calls(draft);
+    else
+        hs_draft_show_as(draft, section,
+                         hs_draft_format(draft, "By %s%s",
+                                         section == &sites ? hs_steps_of(&choice) : grouping,
+                                         request->is_total ? ", live or not" : ""));
     hs_end_dumps(draft);
 }

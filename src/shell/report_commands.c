@@ -16,6 +16,8 @@ static const struct flag limit_flag = {"limit", "n", "N|all", "Show this many ro
 static const struct flag show_values_flag = {"show-values", "", NULL,
                                              "Quote text from the heap, which may be secret"};
 static const struct flag by_flag = {"by", "", "WHAT", "function, library, class, package, stack or tag"};
+static const struct flag sort_flag = {"sort", "", "WHAT", "Rank by size, count or cumulative"};
+static const struct flag calls_flag = {"calls", "", "FUNCTION", "List its callers and callees instead"};
 static const struct flag total_flag = {"total", "", NULL, "Count all bytes, not only the live ones"};
 static const struct flag baseline_dump_flag = {"baseline-dump", "", "N|peak",
                                                "Choose the dump to compare with"};
@@ -34,8 +36,8 @@ const struct flag show_sql_flag = {"show-sql", "", NULL, "Print the SQL instead 
 #define COMMON_OPTIONS &process_flag, &heap_flag, &dump_flag, &skip_flag, &keep_allocators_flag, &limit_flag
 
 const struct flag *const report_option_flags[] = {
-    COMMON_OPTIONS,      &show_values_flag, &by_flag,         &total_flag,
-    &baseline_dump_flag, &max_size_flag,    &max_growth_flag, NULL};
+    COMMON_OPTIONS, &show_values_flag,   &by_flag,       &sort_flag,       &calls_flag,
+    &total_flag,    &baseline_dump_flag, &max_size_flag, &max_growth_flag, NULL};
 const struct flag *const report_file_flags[] = {&assert_flag, &suppressions_flag, NULL};
 
 #define COMMON_FLAGS FLAG_LIST(COMMON_OPTIONS, &show_sql_flag), display_flags, remote_flags
@@ -84,8 +86,10 @@ const struct command top_command = {
     .operands = "TRACE",
     .summary = "List what holds the most memory",
     .details = "By class for a Java heap dump and by function for a profile, unless --by says\n"
-               "otherwise. An allocator's bytes go to its caller; for C++, try --skip 'std::*'.\n",
-    .flags = {FLAG_LIST(&by_flag, &total_flag), COMMON_FLAGS, FLAG_LIST(&strict_flag), load_flags},
+               "otherwise. An allocator's bytes go to its caller; for C++, try --skip 'std::*'.\n"
+               "--by also takes line. Cumulative bytes are a function's with those of all it calls.\n",
+    .flags = {FLAG_LIST(&by_flag, &sort_flag, &calls_flag, &total_flag), COMMON_FLAGS,
+              FLAG_LIST(&strict_flag), load_flags},
     .most_operands = 1,
     NEEDS_A_TRACE_OR_SERVER,
     .run = run_top,

@@ -12,6 +12,7 @@ static const struct hs_column_look looks[] = {
     {"peak_size", "Peak", HS_CELL_AMOUNT},
     {"average_size", "Average", HS_CELL_AMOUNT},
     {"retained_size", "Retained", HS_CELL_AMOUNT},
+    {"cumulative_size", "Cumulative", HS_CELL_AMOUNT},
     {"rss_size", "RSS", HS_CELL_AMOUNT},
     {"peak_rss_size", "Peak", HS_CELL_AMOUNT},
     {"growth", "Growth", HS_CELL_AMOUNT_CHANGE, "", ""},

@@ -1,4 +1,6 @@
 -- The most memory, by class.
 SELECT name, NULL AS library, size, round(100.0 * size / :whole, 2) AS percent, count, size / count AS average_size,
   retained_size, _all_rows, _all_size
-FROM first_rows!((SELECT * FROM heap_classes(:dump, :measure) WHERE size <> 0 ORDER BY size DESC, name), size, :limit);
+FROM first_rows!((
+  SELECT * FROM heap_classes(:dump, :measure) WHERE size <> 0
+  ORDER BY CASE :sort WHEN 'count' THEN count WHEN 'cumulative' THEN retained_size END DESC, size DESC, name), size, :limit);

@@ -1,0 +1,4 @@
+-- What the dump can be grouped and ranked by.
+SELECT count NOT NULL AS has_counts,
+  :group = 'line' AND EXISTS (SELECT 1 FROM _heap_function WHERE line_number > 0 AND source_file <> '') AS has_lines
+FROM heap_dump WHERE id = :dump;
