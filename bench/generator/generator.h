@@ -33,7 +33,7 @@ void put_nested(struct hs_buffer *out, uint32_t field, struct hs_buffer *inner);
 void write_packet(enum hs_packet_field field, struct hs_buffer *payload, uint64_t ts,
                   uint32_t sequence_flags);
 
-/* Each writes a trace of `count` objects or call stacks. main.c says what they hold. */
+/* Each writes a trace of the size `count`. main.c says what they hold. */
 void write_graph(uint32_t count);
 void write_chain(uint32_t count);
 void write_shuffled(uint32_t count);
@@ -42,5 +42,7 @@ void write_zigzag(uint32_t count);
 void write_star(uint32_t count);
 void write_roots(uint32_t count);
 void write_profile(uint32_t count);
+void write_long_profile(uint32_t count);
+void write_processes(uint32_t count);
 
 #endif

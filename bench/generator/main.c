@@ -17,6 +17,8 @@ static const struct kind {
     {"star", "one array and its elements", write_star},
     {"roots", "roots that refer to nothing", write_roots},
     {"profile", "20 continuous dumps of two heaps; COUNT is their call stacks", write_profile},
+    {"dumps", "two heaps with 100 call stacks; COUNT is their dumps", write_long_profile},
+    {"processes", "3 dumps of two such heaps in each of COUNT processes", write_processes},
 };
 
 static void write_process(void)

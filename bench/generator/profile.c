@@ -4,6 +4,7 @@
 #include "importers/perfetto/heap_sample.h"
 
 enum { MAPPING_COUNT = 40, DUMP_COUNT = 20, DEEPEST_STACK = 64, SAMPLING_INTERVAL = 4096 };
+enum { FEW_STACKS = 100, FEW_DUMPS = 3 };
 enum { STATE_CLEARED = 1, NEEDS_STATE = 2 };
 enum { ID = 1, FUNCTION_NAMES = 5, FRAMES = 6, STACKS = 7, BUILD_IDS = 16, PATH_PARTS = 17, MAPPINGS = 19 };
 
@@ -115,6 +116,7 @@ struct blocks {
 struct profiler {
     struct hs_buffer profile, dump, sample;
     uint64_t packets;
+    uint32_t pid;
 };
 
 static void put_sample(struct profiler *profiler, uint32_t stack, struct blocks blocks)
@@ -140,7 +142,7 @@ static void write_samples(struct profiler *profiler, const char *heap, uint64_t 
         CONTINUED = 6,
         INDEX = 7
     };
-    put_number(&profiler->dump, DUMP_PID, PID);
+    put_number(&profiler->dump, DUMP_PID, profiler->pid);
     put_number(&profiler->dump, DUMP_TIME, ts);
     put_text(&profiler->dump, DUMP_HEAP, "%s", heap);
     put_number(&profiler->dump, DUMP_INTERVAL, SAMPLING_INTERVAL);
@@ -150,35 +152,57 @@ static void write_samples(struct profiler *profiler, const char *heap, uint64_t 
     write_packet(HS_PACKET_HEAP_PROFILE, &profiler->profile, ts, 0);
 }
 
-static void write_dumps(uint32_t stack_count)
+/* `totals` and the process's own stacks, which follow `earlier_stacks`, count from 1. */
+static void write_dump(struct profiler *profiler, uint64_t ts, struct blocks *totals, uint32_t stack_count,
+                       uint32_t earlier_stacks)
 {
+    const uint32_t last_native = stack_count / 4 * 3;
+    for (uint32_t stack = 1; stack <= stack_count; stack++) {
+        struct blocks *total = &totals[stack];
+        if (below(3) == 0)
+            total->allocated += 1 + skewed(50);
+        if (stack <= last_native && stack % 50)
+            total->freed += below(total->allocated - total->freed + 1);
+        if (total->allocated)
+            put_sample(profiler, earlier_stacks + stack, *total);
+        if (profiler->dump.bytes.count >= PACKET_BYTES || stack == last_native || stack == stack_count)
+            write_samples(profiler, stack <= last_native ? "libc.malloc" : "com.android.art", ts,
+                          stack < stack_count);
+    }
+}
+
+static void write_profiles(uint32_t process_count, uint32_t stacks_each, uint32_t dump_count)
+{
+    struct interner interner = {new_buffer(), new_buffer()};
+    uint32_t stack_count = process_count * stacks_each;
+    uint32_t frame_count = 20 + stack_count / 5;
+    write_clock_snapshot();
+    put_mappings(&interner);
+    put_frames(&interner, frame_count);
+    put_stacks(&interner, stack_count, frame_count);
+    write_interned(&interner);
     struct profiler profiler = {new_buffer(), new_buffer(), new_buffer()};
     struct blocks *totals = allocate((size_t)stack_count + 1, sizeof *totals);
-    const uint32_t last_native = stack_count / 4 * 3;
-    for (uint64_t second = 1; second <= DUMP_COUNT; second++) {
-        for (uint32_t stack = 1; stack <= stack_count; stack++) {
-            struct blocks *total = &totals[stack];
-            if (below(3) == 0)
-                total->allocated += 1 + skewed(50);
-            if (stack <= last_native && stack % 50)
-                total->freed += below(total->allocated - total->freed + 1);
-            if (total->allocated)
-                put_sample(&profiler, stack, *total);
-            if (profiler.dump.bytes.count >= PACKET_BYTES || stack == last_native || stack == stack_count)
-                write_samples(&profiler, stack <= last_native ? "libc.malloc" : "com.android.art",
-                              second * 1000000000, stack < stack_count);
+    for (uint64_t second = 1; second <= dump_count; second++) {
+        for (uint32_t process = 0; process < process_count; process++) {
+            uint32_t earlier_stacks = process * stacks_each;
+            profiler.pid = PID + process;
+            write_dump(&profiler, second * 1000000000, totals + earlier_stacks, stacks_each, earlier_stacks);
         }
     }
 }
 
 void write_profile(uint32_t count)
 {
-    struct interner interner = {new_buffer(), new_buffer()};
-    uint32_t frame_count = 20 + count / 5;
-    write_clock_snapshot();
-    put_mappings(&interner);
-    put_frames(&interner, frame_count);
-    put_stacks(&interner, count, frame_count);
-    write_interned(&interner);
-    write_dumps(count);
+    write_profiles(1, count, DUMP_COUNT);
+}
+
+void write_long_profile(uint32_t count)
+{
+    write_profiles(1, FEW_STACKS, count);
+}
+
+void write_processes(uint32_t count)
+{
+    write_profiles(count, FEW_STACKS, FEW_DUMPS);
 }
