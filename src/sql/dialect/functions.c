@@ -4,6 +4,7 @@
 
 #include "sql/dialect/routine.h"
 #include "sql/dialect/table_routines.h"
+#include "sql/vtab.h"
 
 enum { VARIADIC = -1, MAX_NAME_BYTES = 255 };
 
@@ -14,10 +15,56 @@ struct function {
     bool is_registered;
     const char *target;         /* What it delegates to, or NULL. */
     struct hs_routine *routine; /* For a delegate, it is made to fit the last call. */
+    /* For one that is MEMOIZED: room for the arguments of the last call, and then its result. */
+    sqlite3_value **last_call;
 };
+
+static void forget_call(struct function *function)
+{
+    if (function->last_call)
+        hs_free_arguments(function->last_call, (unsigned)function->argument_count + 1);
+}
+
+static void remember_call(struct function *function, sqlite3_value **arguments, sqlite3_value *result)
+{
+    forget_call(function);
+    for (int i = 0; function->last_call && i <= function->argument_count; i++) {
+        function->last_call[i] = sqlite3_value_dup(i < function->argument_count ? arguments[i] : result);
+        if (!function->last_call[i])
+            break;
+    }
+}
+
+static bool is_same_value(sqlite3_value *a, sqlite3_value *b)
+{
+    int type = sqlite3_value_type(a);
+    if (type != sqlite3_value_type(b))
+        return false;
+    if (type != SQLITE_TEXT)
+        return type == SQLITE_NULL ||
+               (type == SQLITE_INTEGER && sqlite3_value_int64(a) == sqlite3_value_int64(b));
+    const unsigned char *a_text = sqlite3_value_text(a);
+    const unsigned char *b_text = sqlite3_value_text(b);
+    return a_text && b_text &&
+           hs_equal(hs_bytes_at(a_text, (size_t)sqlite3_value_bytes(a)),
+                    hs_bytes_at(b_text, (size_t)sqlite3_value_bytes(b)));
+}
+
+/* The result of the last call if that had these arguments, or else NULL. */
+static sqlite3_value *recall(const struct function *function, sqlite3_value **arguments)
+{
+    sqlite3_value *result = function->last_call ? function->last_call[function->argument_count] : NULL;
+    for (int i = 0; result && i < function->argument_count; i++)
+        if (!is_same_value(function->last_call[i], arguments[i]))
+            return NULL;
+    return result;
+}
 
 static void set_body(struct function *function, const char *target, struct hs_routine *routine)
 {
+    forget_call(function);
+    hs_free(function->dialect->pool, function->last_call);
+    function->last_call = NULL;
     hs_routine_release(function->routine);
     function->target = target;
     function->routine = routine;
@@ -74,8 +121,13 @@ static int find_mistyped(const struct hs_routine *routine, sqlite3_value **argum
     return -1;
 }
 
-static void run(sqlite3_context *context, const struct function *function, sqlite3_value **arguments)
+static void run(sqlite3_context *context, struct function *function, sqlite3_value **arguments)
 {
+    sqlite3_value *known = recall(function, arguments);
+    if (known) {
+        sqlite3_result_value(context, known);
+        return;
+    }
     struct hs_routine *routine = function->routine;
     sqlite3_stmt *call = NULL;
     const char *error = "";
@@ -84,6 +136,7 @@ static void run(sqlite3_context *context, const struct function *function, sqlit
         result = hs_routine_step(routine, call, &error);
     if (result == SQLITE_ROW && sqlite3_column_count(call) == 1) {
         sqlite3_result_value(context, sqlite3_column_value(call, 0));
+        remember_call(function, arguments, sqlite3_column_value(call, 0));
         result = hs_routine_step(routine, call, &error);
     }
     if (result == SQLITE_ROW)
@@ -113,9 +166,10 @@ static void call_function(sqlite3_context *context, int argc, sqlite3_value **ar
         return;
     }
     const struct hs_parameter *parameter = &function->routine->parameters[mistyped];
-    fail_call(context, sqlite3_mprintf("%s(): argument %s does not have expected type %s, but %s",
-                                       function->name, parameter->name, hs_storage_name(parameter->storage),
-                                       hs_storage_name(sqlite3_value_type(argv[mistyped]))));
+    fail_call(context,
+              sqlite3_mprintf("%s(): argument %s does not have expected type %s, but %s", function->name,
+                              parameter->variable + 1, hs_storage_name(parameter->storage),
+                              hs_storage_name(sqlite3_value_type(argv[mistyped]))));
 }
 
 /* A call with constant arguments runs once per statement, not once per row. */
@@ -148,11 +202,26 @@ static struct function *find_function(struct hs_statement *statement, int argume
     return slot ? *slot : NULL;
 }
 
+/* Much quicker than a search of the list of functions. */
+static bool is_surely_unknown(sqlite3 *db, const char *name)
+{
+    char *sql = sqlite3_mprintf("SELECT \"%w\"()", name);
+    sqlite3_stmt *call = NULL;
+    bool is_unknown = sql && sqlite3_prepare_v2(db, sql, -1, &call, NULL) == SQLITE_ERROR &&
+                      hs_starts_with(hs_text(sqlite3_errmsg(db)), "no such function: ");
+    sqlite3_finalize(call);
+    sqlite3_free(sql);
+    return is_unknown;
+}
+
 /* Whether the connection has a function of this name for which `condition` holds. */
 static hs_status is_listed(struct hs_statement *statement, const char *name, const char *condition,
                            int argument_count, bool *listed)
 {
     const char *answer;
+    *listed = false;
+    if (is_surely_unknown(hs_statement_db(statement), name))
+        return HS_OK;
     HS_TRY(hs_statement_run(statement, &answer,
                             "SELECT 1 FROM pragma_function_list, (SELECT %d AS wanted) "
                             "WHERE name = %Q COLLATE NOCASE AND %s",
@@ -202,10 +271,12 @@ static hs_status create_delegate(struct hs_statement *statement, struct function
 static hs_status compile(struct hs_statement *statement, struct function *function,
                          const struct hs_sql_fields *parameters)
 {
-    sqlite3_stmt *body;
-    HS_TRY(hs_prepare_select(statement, &body));
-    struct hs_routine *routine = hs_routine_of_body(statement->dialect, body, parameters);
+    sqlite3_stmt *body = NULL;
+    if (!statement->source.is_own)
+        HS_TRY(hs_prepare_select(statement, &body));
     sqlite3_finalize(body);
+    struct hs_routine *routine =
+        hs_routine_of_body(statement->dialect, hs_lexer_rest(&statement->lexer), parameters);
     hs_status status = routine ? hs_statement_check(statement, register_with(function, true)) : HS_NOMEM;
     if (status == HS_OK)
         set_body(function, NULL, routine);
@@ -245,6 +316,7 @@ hs_status hs_create_function(struct hs_statement *statement)
                                  "only a function that DELEGATES TO another can be variadic");
     if (gives_table)
         return hs_create_table_routine(statement, &parameters);
+    bool is_memoized = statement->source.is_own && hs_lexer_take(lexer, "MEMOIZED");
     if (!delegates)
         HS_TRY(hs_expect(statement, "AS"));
 
@@ -258,5 +330,10 @@ hs_status hs_create_function(struct hs_statement *statement)
     if (!function)
         return HS_NOMEM;
     HS_TRY(check_is_free(statement, function));
-    return delegates ? create_delegate(statement, function) : create_scalar(statement, function, &parameters);
+    HS_TRY(delegates ? create_delegate(statement, function)
+                     : create_scalar(statement, function, &parameters));
+    if (is_memoized) /* Without the room it is only slower. */
+        function->last_call =
+            hs_alloc(statement->dialect->pool, parameters.list.count + 1, sizeof(sqlite3_value *));
+    return HS_OK;
 }

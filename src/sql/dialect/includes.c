@@ -7,9 +7,9 @@ static hs_status run_module(struct hs_statement *statement, struct hs_module *mo
 {
     struct hs_buffer cause = hs_buffer_new(&statement->pool);
     module->state = HS_MODULE_RUNNING;
-    hs_status status = hs_script_run(statement->dialect->database,
-                                     (struct hs_source){"Module include", module->key, hs_text(module->sql)},
-                                     &module->done, &cause);
+    bool is_own = module->package->is_built_in && strcmp(module->package->name, HS_OWN_PACKAGE) == 0;
+    struct hs_source source = {"Module include", module->key, hs_text(module->sql), .is_own = is_own};
+    hs_status status = hs_script_run(statement->dialect->database, source, &module->done, &cause);
     if (status != HS_SQL) {
         module->state = status == HS_OK ? HS_MODULE_INCLUDED : HS_MODULE_WAITING;
         return status;

@@ -2,6 +2,8 @@
 
 #include "sql/dialect/closing.h"
 
+enum { UNKNOWN_INDEX = -1 }; /* Until the body is first prepared. */
+
 struct hs_routine *hs_routine_new(struct hs_dialect *dialect, struct hs_bytes sql, uint32_t parameter_count)
 {
     struct hs_pool pool = hs_pool_new(dialect->pool->env);
@@ -22,17 +24,17 @@ struct hs_routine *hs_routine_new(struct hs_dialect *dialect, struct hs_bytes sq
                                    .sql = copy,
                                    .parameter_count = parameter_count};
     for (uint32_t i = 0; i < parameter_count; i++)
-        routine->parameters[i] = (struct hs_parameter){"", HS_ANY_STORAGE, (int)i + 1};
+        routine->parameters[i] = (struct hs_parameter){"?", HS_ANY_STORAGE, (int)i + 1};
     if (routine->next)
         routine->next->link = &routine->next;
     dialect->routines = routine;
     return routine;
 }
 
-struct hs_routine *hs_routine_of_body(struct hs_dialect *dialect, sqlite3_stmt *body,
+struct hs_routine *hs_routine_of_body(struct hs_dialect *dialect, struct hs_bytes body,
                                       const struct hs_sql_fields *parameters)
 {
-    struct hs_routine *routine = hs_routine_new(dialect, hs_text(sqlite3_sql(body)), parameters->list.count);
+    struct hs_routine *routine = hs_routine_new(dialect, body, parameters->list.count);
     for (uint32_t i = 0; routine && i < parameters->list.count; i++) {
         const struct hs_sql_field *field = &parameters->list.at[i];
         char *variable = hs_arena_alloc(&routine->pool, &routine->texts, strlen(field->name) + 2);
@@ -41,8 +43,7 @@ struct hs_routine *hs_routine_of_body(struct hs_dialect *dialect, sqlite3_stmt *
             return NULL;
         }
         stpcpy(stpcpy(variable, "$"), field->name);
-        routine->parameters[i] =
-            (struct hs_parameter){variable + 1, field->storage, sqlite3_bind_parameter_index(body, variable)};
+        routine->parameters[i] = (struct hs_parameter){variable, field->storage, UNKNOWN_INDEX};
     }
     return routine;
 }
@@ -84,9 +85,13 @@ int hs_routine_begin(struct hs_routine *routine, sqlite3_value **arguments, sqli
         result = sqlite3_prepare_v3(routine->dialect->database->db, routine->sql, -1,
                                     SQLITE_PREPARE_PERSISTENT, call, NULL);
     routine->references += *call != NULL;
-    for (uint32_t i = 0; result == SQLITE_OK && i < routine->parameter_count; i++)
-        if (routine->parameters[i].index)
-            result = sqlite3_bind_value(*call, routine->parameters[i].index, arguments[i]);
+    for (uint32_t i = 0; result == SQLITE_OK && i < routine->parameter_count; i++) {
+        struct hs_parameter *parameter = &routine->parameters[i];
+        if (parameter->index == UNKNOWN_INDEX)
+            parameter->index = sqlite3_bind_parameter_index(*call, parameter->variable);
+        if (parameter->index)
+            result = sqlite3_bind_value(*call, parameter->index, arguments[i]);
+    }
     return explained(routine, result, error);
 }
 

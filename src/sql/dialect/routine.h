@@ -6,7 +6,7 @@
 #include "sql/dialect/fields.h"
 
 struct hs_parameter {
-    const char *name;
+    const char *variable; /* With its $. */
     int storage;
     int index; /* For sqlite3_bind_value; 0 if the body does not use it. */
 };
@@ -28,7 +28,7 @@ struct hs_routine {
 struct hs_routine *hs_routine_new(struct hs_dialect *dialect, struct hs_bytes sql, uint32_t parameter_count);
 
 /* The same, for a query that names its parameters. */
-struct hs_routine *hs_routine_of_body(struct hs_dialect *dialect, sqlite3_stmt *body,
+struct hs_routine *hs_routine_of_body(struct hs_dialect *dialect, struct hs_bytes body,
                                       const struct hs_sql_fields *parameters);
 
 /* NULL is allowed. */

@@ -147,22 +147,26 @@ static hs_status add_columns(struct hs_object *object, const char *prefix, const
 static hs_status build(struct hs_statement *statement, struct hs_object *object, sqlite3_stmt *body,
                        const struct hs_sql_fields *parameters, const struct hs_sql_fields *columns)
 {
-    HS_TRY(check_body(statement, body, parameters, columns));
+    if (body)
+        HS_TRY(check_body(statement, body, parameters, columns));
     HS_TRY(add_columns(object, "", columns));
     HS_TRY(add_columns(object, "in_", parameters));
     object->hidden_count = parameters->list.count;
-    object->routine = hs_routine_of_body(statement->dialect, body, parameters);
+    object->routine = hs_routine_of_body(statement->dialect, hs_lexer_rest(&statement->lexer), parameters);
     return object->routine ? HS_OK : HS_NOMEM;
 }
 
 hs_status hs_create_table_routine(struct hs_statement *statement, const struct hs_sql_fields *parameters)
 {
     struct hs_sql_fields columns;
-    sqlite3_stmt *body;
+    sqlite3_stmt *body = NULL;
     HS_TRY(hs_check_name_is_free(statement));
     if (!hs_lexer_is(&statement->lexer, "("))
         return hs_expected(statement, "a list of columns");
-    HS_TRY(hs_expect_query(statement, &columns, &body));
+    HS_TRY(hs_expect_fields(statement, HS_FIELDS_OF_RESULT, &columns));
+    HS_TRY(hs_expect(statement, "AS"));
+    if (!statement->source.is_own)
+        HS_TRY(hs_prepare_select(statement, &body));
     struct hs_object *object = hs_object_new(statement, MODULE, columns.list.count + parameters->list.count);
     hs_status status = object ? build(statement, object, body, parameters, &columns) : HS_NOMEM;
     sqlite3_finalize(body);

@@ -9,6 +9,9 @@ struct hs_source {
     const char *kind; /* What a traceback calls it, such as "File". */
     const char *name;
     struct hs_bytes text;
+    /* One of the heapsql.* modules. Tests check those, so their functions are not prepared until they are
+     * called. A scalar one that reads nothing that changes may say MEMOIZED, to keep its last result. */
+    bool is_own;
 };
 
 struct hs_place {
