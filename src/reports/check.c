@@ -26,6 +26,8 @@ enum side { AFTER, BEFORE };
 
 static struct judged judge(struct hs_draft *draft, struct hs_choice dump, enum side side)
 {
+    if (hs_value_at(&dump.dumps, dump.current, "checked_size").type != HEAPSQL_NULL)
+        return (struct judged){dump, hs_chosen(&dump, "checked_size")};
     (side == BEFORE ? hs_use_before : hs_use_dump)(draft, &dump);
     uint64_t key = hs_pair(side == BEFORE && !draft->is_one_trace, (uint32_t)hs_chosen(&dump, "id"));
     uint32_t known = hs_map_get(&draft->checked_places, key);
@@ -118,12 +120,7 @@ static void show_growth(struct hs_draft *draft, const struct growth *growth)
         hs_draft_set_text(draft, "dump", NULL);
         hs_draft_set_text(draft, "before", NULL);
     }
-    if (hs_choice_is(&growth->after.dump, "graph")) {
-        hs_draft_show(draft, &findings);
-    } else {
-        hs_draft_run(draft, "changes");
-        hs_draft_show(draft, &grown);
-    }
+    hs_draft_show(draft, hs_choice_is(&growth->after.dump, "graph") ? &findings : &grown);
 }
 
 /* Judges the end and the peak, and shows the worse. Returns whether there was a dump to compare with. */

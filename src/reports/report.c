@@ -93,10 +93,12 @@ static void report_dump(struct hs_draft *draft, const struct hs_choice *choice)
     hs_announce_dump(draft, choice);
     hs_draft_show(draft, &trend);
     hs_draft_show(draft, &timeline);
-    if (!is_graph || draft->request->wants_page)
+    if (draft->request->wants_page) {
         hs_draft_run(draft, "sites");
-    if (draft->request->wants_page)
         hs_draft_show(draft, &flame);
+    } else if (!is_graph) {
+        hs_draft_run(draft, "stack_sites");
+    }
     if (is_graph)
         report_graph(draft);
     else

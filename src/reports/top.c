@@ -95,7 +95,9 @@ void hs_draft_top(struct hs_draft *draft)
     check_options(draft, section, hs_choice_is(&choice, "graph"));
     hs_announce_dump(draft, &choice);
     if (section != &classes)
-        hs_draft_run(draft, section == &frames ? "start_calls" : "sites");
+        hs_draft_run(draft, section == &frames               ? "start_calls"
+                            : hs_choice_is(&choice, "graph") ? "sites"
+                                                             : "stack_sites");
     if (request->calls)
         show_calls(draft);
     else

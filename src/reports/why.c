@@ -28,8 +28,6 @@ static bool search_dump(struct hs_draft *draft, const struct hs_choice *choice, 
 {
     uint32_t sql_size = draft->report->sql.bytes.count;
     hs_use_dump(draft, choice);
-    if (search == &function_search)
-        hs_draft_run(draft, "sites");
     if (search->file) {
         struct heapsql_section rows = hs_draft_run(draft, search->file);
         if (!hs_integer_at(&rows, 0, "found")) {

@@ -38,7 +38,7 @@ static const struct hs_table_function *const table_functions[] = {
     &hs_ancestor_callsites_function, &hs_annotated_callstack_function, &hs_object_path_function,
     &hs_accumulations_function,      &hs_heap_stack_tree_function,     &hs_aggregate_stack_tree_function,
     &hs_holder_tree_function,        &hs_path_steps_function,          &hs_retained_set_function,
-    &hs_stack_groups_function,
+    &hs_stack_groups_function,       &hs_stack_sites_function,         &hs_covered_sizes_function,
 };
 
 struct hs_built_in hs_built_in_at(size_t index)

@@ -63,6 +63,35 @@ class Modules(ReportTest):
                     includes += f"; INCLUDE PERFETTO MODULE b.heapsql.{path.stem}"
                 self.assertEqual(self.rows(includes, "SELECT 1", "--attach", "b=trace"), [(1,)])
 
+    def test_each_passes_the_checks_that_a_user_s_module_gets(self):
+        self.write("trace", gallery())
+        for path in sorted(MODULES.glob("*.sql")):
+            with self.subTest(path.stem):
+                self.write("module.sql", path.read_text().replace(" MEMOIZED", "").encode())
+                self.assertEqual(self.output("trace", "--attach", "before=trace", "-q", "module.sql"), "")
+
+    def test_a_dump_of_another_kind_gives_no_rows(self):
+        kinds = {"heap_graph_suspects(d.id)": "graph", "heap_graph_notes(d.id)": "graph",
+                 "heap_graph_named_classes(d.id, 'A')": "graph", "heap_classes(d.id, 'total')": "graph",
+                 "heap_graph_findings(NULL, d.id)": "graph", "heap_class_changes(NULL, d.id)": "graph",
+                 "heap_profile_notes(d.id)": "profile", "heap_profile_missing_symbols(d.id)": "profile",
+                 "heap_profile_suspects(d.id, 5, NULL, 0)": "profile",
+                 "heap_stacks_through(d.id, '*', 'total', NULL, 0)": "profile"}
+        # The two dumps have the same process, time and name.
+        self.trace(profile({"unknown": 5}, heap="java"), graph({"a": ("A", 2, 10)}))
+        self.assertEqual(self.rows("heapsql.dumps", "SELECT count(*) FROM heap_dump GROUP BY upid, ts, heap"),
+                         [(2,)])
+        for call, kind in kinds.items():
+            with self.subTest(call):
+                sql = f"SELECT DISTINCT d.kind FROM heap_dump AS d CROSS JOIN {call}"
+                self.assertEqual(self.rows("heapsql.*", sql), [(kind,)])
+
+    def test_rules_and_skips_may_differ_from_call_to_call(self):
+        self.trace(profile({"main;a;grab": 5, "main;b": 3}))
+        sql = """SELECT heap_checked_size(1, column1, column2, 0) FROM (VALUES
+            ('["grab"]', NULL), ('["grab"]', '["grab"]'), ('["b"]', NULL), ('["b"]', NULL), (NULL, NULL))"""
+        self.assertEqual(self.rows("heapsql.suppressions", sql), [(3,), (8,), (5,), (5,), (8,)])
+
     def test_a_wildcard_for_perfetto_s_modules_leaves_them_out(self):
         sql = "CREATE TABLE heap_dump AS SELECT 1; SELECT * FROM heap_dump"
         self.assertEqual(self.rows("*", sql), [(1,)])

@@ -1,9 +1,14 @@
 DROP TABLE IF EXISTS verdict;
 CREATE TABLE verdict(name, status, subject, process_name, pid, heap, value, budget, summary);
 
+-- This is filled anew for each dump, because making a table has SQLite prepare every function again.
+DROP TABLE IF EXISTS suppressed;
+CREATE TABLE suppressed(line INT, hash INT, size INT);
+
 -- Names that stay the same from run to run, so with no pid and no folder. Namesakes are numbered by size.
 DROP TABLE IF EXISTS test_case;
-CREATE TABLE test_case AS
+CREATE TABLE test_case(heap_id INTEGER PRIMARY KEY, case_name);
+INSERT INTO test_case
 SELECT heap_id, concat_ws(' of ', subject, iif(place > 1, ifnull(program, 'process') || ' #' || place, program)) AS case_name
 FROM (
   SELECT heap_id, subject, iif(process_name IS NULL, NULL, _report_library(process_name)) AS program,

@@ -1,2 +1,2 @@
-DROP TABLE IF EXISTS suppressed;
-CREATE TABLE suppressed AS SELECT * FROM heap_suppressed(:dump, :rules, :skip, :keep_allocators);
+DELETE FROM suppressed;
+INSERT INTO suppressed SELECT * FROM heap_suppressed(:dump, :rules, :skip, :keep_allocators);

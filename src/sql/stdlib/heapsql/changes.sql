@@ -4,34 +4,37 @@ INCLUDE PERFETTO MODULE before.heapsql.sites;
 -- The dumps of the trace that is attached as `before`, or else of this one.
 CREATE PERFETTO VIEW heap_earlier_dump AS SELECT * FROM before_heap_dump;
 
--- The dump to compare with: its number, or 'peak'. In another trace it is of the same heap and program, in whatever
--- folder that was built. Processes that share a name are paired by size, and a lone one on each side whatever its name.
-CREATE PERFETTO FUNCTION heap_dump_before(dump_id LONG, number ANY, is_same_trace BOOL) RETURNS LONG AS
+-- The earlier heap that goes with each: of the same program, in whatever folder that was built. Processes that share
+-- a name are paired by size, and a lone one on each side whatever its name.
+CREATE PERFETTO TABLE _heap_pair AS
 WITH
-  dump AS MATERIALIZED (SELECT * FROM heap_dump WHERE id = $dump_id),
-  rival(side, heap_id, name, size) AS MATERIALIZED (
-    SELECT 'before', b.heap_id, b.process_name, b.peak_size
-    FROM dump JOIN before_heap_dump AS b USING (kind, heap, unit, is_live) WHERE b.is_peak
+  heap AS (
+    SELECT 0 AS is_before, heap_id, json_array(kind, heap, unit, is_live) AS sort, process_name, peak_size
+    FROM heap_dump WHERE is_peak
     UNION ALL
-    SELECT 'after', a.heap_id, a.process_name, a.peak_size
-    FROM dump JOIN heap_dump AS a USING (kind, heap, unit, is_live) WHERE a.is_peak
+    SELECT 1, heap_id, json_array(kind, heap, unit, is_live), process_name, peak_size FROM before_heap_dump WHERE is_peak
   ),
-  program AS (
-    SELECT process_name, EXISTS (SELECT 1 FROM rival WHERE side = 'before' AND rival.name IS process_name) AS is_exact
-    FROM dump
+  rival AS (
+    SELECT *, column1 AS distance,
+      json_array(sort, column1, CASE column1 WHEN 0 THEN process_name WHEN 1 THEN _report_library(process_name) END) AS family
+    FROM heap, (VALUES (0), (1), (2))
   ),
-  alike AS MATERIALIZED (
-    SELECT side, heap_id, row_number() OVER (PARTITION BY side ORDER BY size DESC, heap_id) AS place FROM rival, program
-    WHERE iif(is_exact, name IS process_name, _report_library(name) = _report_library(process_name))
-      OR (SELECT count(*) FROM rival) = 2
-  ),
-  paired AS (
-    SELECT iif($is_same_trace, a.heap_id, b.heap_id) AS heap_id
-    FROM dump JOIN alike AS a USING (heap_id) JOIN alike AS b ON a.side = 'after' AND b.side = 'before'
-    ORDER BY abs(a.place - b.place) LIMIT 1
+  placed AS MATERIALIZED (
+    SELECT is_before, heap_id, distance, family, count(*) OVER (PARTITION BY family) AS rivals,
+      sum(is_before) OVER (PARTITION BY family) AS earlier_rivals,
+      row_number() OVER (PARTITION BY family, is_before ORDER BY peak_size DESC, heap_id) AS place
+    FROM rival
   )
-SELECT id FROM paired JOIN before_heap_dump USING (heap_id)
-WHERE iif($number IS 'peak', is_peak, $number IN (dump, dump - dump_count - 1));
+SELECT a.heap_id, b.heap_id AS before_heap_id, min(a.distance) AS distance
+FROM _report_many!(placed) AS a
+CROSS JOIN placed AS b ON b.family = a.family AND b.is_before = 1 AND b.place = min(a.place, a.earlier_rivals)
+WHERE NOT a.is_before AND (a.distance < 2 OR a.rivals = 2) GROUP BY a.heap_id;
+
+-- The dump to compare with: its number, or 'peak'.
+CREATE PERFETTO FUNCTION heap_dump_before(dump_id LONG, number ANY, is_same_trace BOOL) RETURNS LONG AS
+SELECT b.id FROM heap_dump AS a CROSS JOIN _heap_pair USING (heap_id)
+CROSS JOIN before_heap_dump AS b ON b.heap_id = iif($is_same_trace, a.heap_id, before_heap_id)
+WHERE a.id = $dump_id AND iif($number IS 'peak', b.is_peak, $number IN (b.dump, b.dump - b.dump_count - 1));
 
 -- Each site of either dump, with what it has in both. One that is gone has a negative id.
 CREATE PERFETTO FUNCTION heap_changes(before_id LONG, dump_id LONG, skip STRING, keep_allocators BOOL)
@@ -52,6 +55,26 @@ SELECT -1 - b.id, ifnull(a.id, -1 - b.parent_id), b.hash, b.name, b.library, b.t
 FROM b LEFT JOIN b AS parent ON parent.id = b.parent_id LEFT JOIN a ON a.hash = parent.hash
 WHERE b.hash NOT IN (SELECT hash FROM a);
 
+-- Only the stacks of heap_changes that have bytes of their own in either dump.
+CREATE PERFETTO FUNCTION _heap_stack_changes(before_id LONG, dump_id LONG, skip STRING, keep_allocators BOOL)
+RETURNS TABLE(hash LONG, name STRING, library STRING, tag STRING, growth LONG, count_growth LONG, before_size LONG,
+  size LONG, count LONG, is_new BOOL, callsite_id LONG) AS
+SELECT hash, name, library, tag, size - before_size AS growth, count - before_count AS count_growth, before_size, size,
+  count, before_size = 0 AS is_new, callsite_id
+FROM (
+  -- The other columns come from the row that max() chooses.
+  SELECT hash, max(is_after), name, library, tag, size, count, callsite_id, sum(before_size) AS before_size,
+    ifnull(sum(before_count), 0) AS before_count
+  FROM (
+    SELECT hash, 1 AS is_after, name, library, tag, size, count, callsite_id, 0 AS before_size, 0 AS before_count
+    FROM _heap_stacks!($dump_id, 'unreleased', $skip, $keep_allocators, NULL)
+    UNION ALL
+    SELECT hash, 0, name, library, tag, 0, 0 * count, NULL, size, count
+    FROM before__heap_stacks!($before_id, 'unreleased', $skip, $keep_allocators, NULL)
+  )
+  GROUP BY hash
+);
+
 -- The nodes of heap_graph_holder_tree that are large enough to matter, with how they changed.
 CREATE PERFETTO FUNCTION _heap_holder_changes(before_id LONG, dump_id LONG)
 RETURNS TABLE(id LONG, parent_id LONG, field_name STRING, class_name STRING, example_object_id LONG, instance_count LONG,
@@ -60,8 +83,9 @@ RETURNS TABLE(id LONG, parent_id LONG, field_name STRING, class_name STRING, exa
 WITH
   dump AS MATERIALIZED (
     SELECT upid, ts,
-      max(abs(size - (SELECT total(size) FROM before_heap_dump WHERE id = $before_id)) / 1000, size / 1000000, 1) AS least
-    FROM heap_dump WHERE id = $dump_id
+      max(abs(size - (SELECT total(size) FROM before_heap_dump WHERE id = $before_id AND kind = 'graph')) / 1000,
+        size / 1000000, 1) AS least
+    FROM heap_dump WHERE id = $dump_id AND kind = 'graph'
   ),
   b AS MATERIALIZED (SELECT * FROM _report_many!(before__heap_holders($before_id))),
   node AS (

@@ -6,7 +6,7 @@ CREATE PERFETTO FUNCTION heap_graph_named_classes(dump_id LONG, name STRING)
 RETURNS TABLE(type_id LONG, name STRING, base_name STRING, object_count LONG, count LONG, is_stand_in BOOL,
   key STRING) AS
 WITH RECURSIVE
-  dump AS MATERIALIZED (SELECT * FROM heap_dump WHERE id = $dump_id),
+  dump AS MATERIALIZED (SELECT * FROM heap_dump WHERE id = $dump_id AND kind = 'graph'),
   named AS MATERIALIZED (
     SELECT id, name AS raw_name, coalesce(class_name, deobfuscated_name, name) AS class_name
     FROM heap_graph_class LEFT JOIN heap_graph_retained_class ON type_id = id
@@ -38,12 +38,12 @@ SELECT type_id, class_name AS name, min(base_name) AS base_name, object_count, r
 FROM present CROSS JOIN heap_graph_class AS raw USING (id)
 WHERE closeness = (SELECT max(closeness) FROM present) GROUP BY type_id;
 
--- The sites of a profile at or below a frame that a pattern stands for. `sites` has the rows of heap_sites.
-CREATE PERFETTO MACRO heap_sites_through(sites TableOrSubquery, pattern Expr) RETURNS TableOrSubquery AS (
-  WITH RECURSIVE below(id) AS (
-    SELECT id FROM _heap_stack_aliases!($sites) WHERE _report_matches!(name, _report_glob($pattern))
-    UNION
-    SELECT node.id FROM below CROSS JOIN $sites AS node ON node.parent_id = below.id
-  )
-  SELECT * FROM $sites WHERE id IN below
-);
+-- The stacks of a profile that have bytes, and a frame that a pattern stands for.
+CREATE PERFETTO FUNCTION heap_stacks_through(dump_id LONG, pattern STRING, measure STRING, skip STRING,
+  keep_allocators BOOL)
+RETURNS TABLE(hash LONG, size LONG, count LONG, callsite_id LONG) AS
+WITH wanted(line, pattern) AS MATERIALIZED (SELECT 0, _report_glob($pattern))
+SELECT hash, self_size AS size, self_count AS count, callsite_id
+FROM _heap_unnamed_stacks!($dump_id, $measure, $skip, $keep_allocators,
+  (SELECT group_concat(rules) FROM _heap_matched_functions!(wanted)))
+WHERE rule NOT NULL;

@@ -14,7 +14,7 @@ FROM heap_dump AS dump WHERE id = $dump_id;
 
 -- What could mislead in a heap dump.
 CREATE PERFETTO FUNCTION heap_graph_notes(dump_id LONG) RETURNS TABLE(kind STRING, summary STRING) AS
-WITH dump AS MATERIALIZED (SELECT * FROM heap_dump WHERE id = $dump_id)
+WITH dump AS MATERIALIZED (SELECT * FROM heap_dump WHERE id = $dump_id AND kind = 'graph')
 SELECT 'out_of_memory' AS kind,
   printf('The dump was taken at an OutOfMemoryError, with %s asked for and %s free.',
     _report_bytes(allocation_size_bytes), _report_bytes(total_bytes_free)) AS summary
@@ -63,7 +63,7 @@ WHERE short_names > max(20, names / 20);
 CREATE PERFETTO FUNCTION heap_profile_missing_symbols(dump_id LONG)
 RETURNS TABLE(name STRING, mapping_name STRING, build_id STRING, size LONG, percent DOUBLE) AS
 WITH
-  dump AS MATERIALIZED (SELECT * FROM heap_dump WHERE id = $dump_id),
+  dump AS MATERIALIZED (SELECT * FROM heap_dump WHERE id = $dump_id AND kind = 'profile'),
   unnamed AS (
     SELECT mapping_name, build_id, max(cumulative_unreleased_size) AS size
     FROM (
@@ -82,7 +82,7 @@ FROM unnamed ORDER BY size DESC, name;
 -- What could mislead in a heap profile.
 CREATE PERFETTO FUNCTION heap_profile_notes(dump_id LONG) RETURNS TABLE(kind STRING, summary STRING) AS
 WITH
-  dump AS MATERIALIZED (SELECT * FROM heap_dump WHERE id = $dump_id),
+  dump AS MATERIALIZED (SELECT * FROM heap_dump WHERE id = $dump_id AND kind = 'profile'),
   unnamed AS MATERIALIZED (SELECT * FROM heap_profile_missing_symbols($dump_id)),
   sampling AS (
     SELECT from_startup, dump_at_max, requested_interval_bytes AS requested,

@@ -8,6 +8,13 @@ SELECT id, library GLOB 'ld-*.so*' AS is_loader,
   label REGEXP '^(_IO_w?file_doallocate|_dl_\w+|allocate_dtv|_nl_\w+|__new_exitfn)$' AS is_upkeep
 FROM _heap_function WHERE library REGEXP '^(ld-.*|libc|libstdc\+\+|libc\+\+|libc\+\+abi|libgcc_s)\.so';
 
+-- Much of it would be a leak all the same, such as of files that are never closed.
+CREATE PERFETTO MACRO _heap_is_runtime(size Expr, function_id Expr, root_function_id Expr) RETURNS Expr AS (
+  $size BETWEEN 1 AND 1 << 20 AND $function_id IN (SELECT id FROM _heap_runtime_function)
+  AND ($function_id IN (SELECT id FROM _heap_runtime_function WHERE is_upkeep)
+    OR $root_function_id IN (SELECT id FROM _heap_runtime_function WHERE is_loader))
+);
+
 -- Where a dump's bytes are, as a tree: of root paths, or of calls without the allocators at their ends. A hash comes
 -- from names alone, and sizes include native bytes.
 CREATE PERFETTO FUNCTION heap_sites(dump_id LONG, measure STRING, skip STRING, keep_allocators BOOL)
@@ -20,11 +27,7 @@ FROM heap_dump AS dump CROSS JOIN heap_graph_path_tree AS node ON node.upid = du
 WHERE dump.id = $dump_id AND kind = 'graph'
 UNION ALL
 SELECT node.id, parent_id, stack_hash, leaf.label, leaf.library, iif(root.is_tag, root.label, NULL), NULL, self_size,
-  self_count, cumulative_size, first_size, rise_count,
-  -- Much of it would be a leak all the same, such as of files that are never closed.
-  self_size BETWEEN 1 AND 1 << 20 AND (function_id IN (SELECT id FROM _heap_runtime_function WHERE is_upkeep)
-    OR function_id IN (SELECT id FROM _heap_runtime_function)
-      AND root_function_id IN (SELECT id FROM _heap_runtime_function WHERE is_loader)),
+  self_count, cumulative_size, first_size, rise_count, _heap_is_runtime!(self_size, function_id, root_function_id),
   callsite_id, NULL
 FROM (
   SELECT tree.* FROM heap_dump AS dump
@@ -37,6 +40,26 @@ FROM (
 ) AS node
 CROSS JOIN _heap_function AS leaf ON leaf._auto_id = function_id
 CROSS JOIN _heap_function AS root ON root._auto_id = root_function_id;
+
+-- Only the stacks of heap_sites that have bytes of their own, each with the first of `rules` that covers it. Those are
+-- as in '0:17,1#9f0c': rule 0 covers all below the function 17, and rule 1 the stack with that hash.
+CREATE PERFETTO MACRO _heap_stacks(dump_id Expr, measure Expr, skip Expr, keep_allocators Expr, rules Expr)
+RETURNS TableOrSubquery AS (
+  SELECT hash, leaf.label AS name, leaf.library, iif(root.is_tag, root.label, NULL) AS tag, self_size AS size,
+    self_count AS count, first_size, rise_count, _heap_is_runtime!(self_size, function_id, root_function_id) AS is_runtime,
+    callsite_id, rule
+  FROM _heap_unnamed_stacks!($dump_id, $measure, $skip, $keep_allocators, $rules)
+  CROSS JOIN _heap_function AS leaf ON leaf._auto_id = function_id
+  CROSS JOIN _heap_function AS root ON root._auto_id = root_function_id
+);
+
+CREATE PERFETTO MACRO _heap_unnamed_stacks(dump_id Expr, measure Expr, skip Expr, keep_allocators Expr, rules Expr)
+RETURNS TableOrSubquery AS (
+  SELECT stack.* FROM heap_dump AS dump
+  CROSS JOIN __heapsql_stack_sites(upid, heap, ts, $measure, _heap_skipped_ids($skip, $keep_allocators), $rules, profile_id)
+    AS stack
+  WHERE dump.id = $dump_id AND kind <> 'graph'
+);
 
 -- A heap dump's bytes by class.
 CREATE PERFETTO FUNCTION heap_classes(dump_id LONG, measure STRING)
@@ -51,7 +74,7 @@ GROUP BY 1 HAVING sum(iif($measure = 'total', object_count, reachable_count));
 CREATE PERFETTO FUNCTION _heap_holders(dump_id LONG)
 RETURNS TABLE(holder_hash LONG, self_count LONG, self_size LONG, cumulative_count LONG, cumulative_size LONG) AS
 SELECT holder_hash, self_count, self_size, cumulative_count, cumulative_size
-FROM heap_dump AS dump CROSS JOIN heap_graph_holder_tree(upid, ts) WHERE dump.id = $dump_id;
+FROM heap_dump AS dump CROSS JOIN heap_graph_holder_tree(upid, ts) WHERE dump.id = $dump_id AND kind = 'graph';
 
 -- The group of a site: its function, library, class, package or tag.
 CREATE PERFETTO MACRO heap_group(grouping Expr, name Expr, library Expr, tag Expr) RETURNS Expr AS
@@ -74,15 +97,18 @@ CREATE PERFETTO MACRO heap_groups(sites TableOrSubquery, grouping Expr) RETURNS 
   GROUP BY 1, 2
 );
 
--- What patterns are matched against in a tree of stacks: a function, with and without its parameters, and its library.
-CREATE PERFETTO MACRO _heap_stack_aliases(nodes TableOrSubquery) RETURNS TableOrSubquery AS (
-  SELECT id, name FROM $nodes
-  UNION ALL
-  SELECT id, library FROM $nodes WHERE library NOT NULL
-  UNION ALL
-  SELECT id, plain FROM (
-    SELECT name, _report_plain!(name) AS plain FROM (SELECT DISTINCT name FROM $nodes WHERE name GLOB '*[(<]*')
-  ) JOIN $nodes USING (name)
+-- The functions that each pattern of the table `patterns` matches: with or without their parameters, or by library.
+CREATE PERFETTO MACRO _heap_matched_functions(patterns TableOrSubquery) RETURNS TableOrSubquery AS (
+  WITH
+    function AS MATERIALIZED (
+      SELECT label, library, iif(label GLOB '*[(<]*', _report_plain!(label), NULL) AS plain, group_concat(id) AS ids
+      FROM _heap_function WHERE EXISTS (SELECT 1 FROM $patterns) GROUP BY label, library
+    ),
+    matched AS (
+      SELECT line, ids FROM $patterns CROSS JOIN function
+      WHERE _report_matches!(label, pattern) OR _report_matches!(plain, pattern) OR _report_matches!(library, pattern)
+    )
+  SELECT line || ':' || replace(ids, ',', ',' || line || ':') AS rules FROM matched
 );
 
 -- The nodes of a tree that are worth drawing, with their ancestors: those that have over 1/4000 of `whole` by `weight`.

@@ -21,7 +21,7 @@ SELECT id, frame_id, mapping_id, name, library AS file_name, iif(is_unnamed, '['
 FROM function;
 
 -- The ids of the functions that count as allocators, as heap_profile_stack_tree takes them.
-CREATE PERFETTO FUNCTION _heap_skipped_ids(skip STRING, keep_allocators BOOL) RETURNS STRING AS
+CREATE PERFETTO FUNCTION _heap_skipped_ids(skip STRING, keep_allocators BOOL) RETURNS STRING MEMOIZED AS
 SELECT group_concat(id) FROM _heap_function
 WHERE is_allocator AND NOT $keep_allocators OR $skip NOT NULL AND (name, file_name) IN (
   SELECT * FROM (SELECT DISTINCT name, file_name FROM _heap_function WHERE NOT is_tag) AS f

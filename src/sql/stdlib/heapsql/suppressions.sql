@@ -14,14 +14,11 @@ CREATE PERFETTO MACRO _report_aliases(nodes TableOrSubquery) RETURNS TableOrSubq
   WHERE node.field_name NOT NULL
 );
 
--- The nodes of a tree that the table `rule` covers, with each line that does. A pattern covers all below its match. So
--- does the fingerprint of a root path, while that of a stack covers only that stack.
-CREATE PERFETTO MACRO _report_covered(nodes TableOrSubquery, aliases TableOrSubquery, is_path Expr)
-RETURNS TableOrSubquery AS (
+-- The nodes of a tree that the table `rule` covers, with each line that does. A rule covers all below its match.
+CREATE PERFETTO MACRO _report_covered(nodes TableOrSubquery) RETURNS TableOrSubquery AS (
   WITH RECURSIVE
-    by_fingerprint(id, line) AS (SELECT id, line FROM $nodes CROSS JOIN rule USING (hash)),
     alias AS MATERIALIZED (
-      SELECT * FROM $aliases LIMIT iif(EXISTS (SELECT 1 FROM rule WHERE hash IS NULL), -1, 0)
+      SELECT * FROM _report_aliases!($nodes) LIMIT iif(EXISTS (SELECT 1 FROM rule WHERE hash IS NULL), -1, 0)
     ),
     matched AS MATERIALIZED (
       SELECT name, min(line) AS line
@@ -31,36 +28,40 @@ RETURNS TableOrSubquery AS (
     below(id, line) AS (
       SELECT id, line FROM alias JOIN matched USING (name)
       UNION
-      SELECT * FROM by_fingerprint WHERE $is_path
+      SELECT id, line FROM $nodes CROSS JOIN rule USING (hash)
       UNION
       SELECT node.id, line FROM below CROSS JOIN $nodes AS node ON node.parent_id = below.id
     )
-  SELECT * FROM below UNION ALL SELECT * FROM by_fingerprint
+  SELECT * FROM below
 );
 
--- The bytes of a dump that each rule is the first to take, by site. `rules` is a JSON array of fingerprints and
--- patterns, and `line` counts them from 0. The hash is NULL if the site keeps some of its bytes.
-CREATE PERFETTO FUNCTION heap_suppressed(dump_id LONG, rules STRING, skip STRING, keep_allocators BOOL)
+CREATE PERFETTO FUNCTION _heap_rules(rules STRING) RETURNS TABLE(line LONG, pattern STRING, hash LONG) AS
+SELECT key AS line, _report_glob(regexp_replace_simple(value, '^(static|class) ', '')) AS pattern,
+  CASE WHEN digits NOT NULL THEN unhex(substr(digits, 1, 8)) << 32 | unhex(substr(digits, 9)) END AS hash
+FROM (SELECT key, value, regexp_extract(value, '^\[?([[:xdigit:]]{16})\]?$') AS digits FROM json_each($rules));
+
+-- The rules as _heap_stacks takes them.
+CREATE PERFETTO FUNCTION _heap_stack_rules(rules STRING) RETURNS STRING MEMOIZED AS
+WITH
+  rule AS MATERIALIZED (SELECT * FROM _heap_rules($rules)),
+  patterns AS (SELECT * FROM rule WHERE hash IS NULL)
+SELECT group_concat(rules) FROM (
+  SELECT rules FROM _heap_matched_functions!(patterns)
+  UNION ALL
+  SELECT printf('%d#%x', line, hash) FROM rule WHERE hash NOT NULL
+);
+
+CREATE PERFETTO FUNCTION _heap_suppressed_paths(dump_id LONG, rules STRING)
 RETURNS TABLE(line LONG, hash LONG, size LONG) AS
 WITH
-  dump AS MATERIALIZED (SELECT *, kind = 'graph' AS is_graph FROM heap_dump WHERE id = $dump_id),
-  rule AS MATERIALIZED (
-    SELECT key AS line, _report_glob(regexp_replace_simple(value, '^(static|class) ', '')) AS pattern,
-      CASE WHEN digits NOT NULL THEN unhex(substr(digits, 1, 8)) << 32 | unhex(substr(digits, 9)) END AS hash
-    FROM (SELECT key, value, regexp_extract(value, '^\[?([[:xdigit:]]{16})\]?$') AS digits FROM json_each($rules))
-  ),
+  dump AS MATERIALIZED (SELECT * FROM heap_dump WHERE id = $dump_id),
+  rule AS MATERIALIZED (SELECT * FROM _heap_rules($rules)),
   site AS MATERIALIZED (
-    SELECT id, parent_id, hash, name, name AS class_name, library, field_name, size
-    FROM _report_many!(heap_sites(iif($rules IS NULL, NULL, $dump_id), 'unreleased', $skip, $keep_allocators))
-  ),
-  site_alias AS (
-    SELECT * FROM _report_aliases!(site) WHERE (SELECT is_graph FROM dump)
-    UNION ALL
-    SELECT * FROM _heap_stack_aliases!(site) WHERE NOT (SELECT is_graph FROM dump)
+    SELECT id, parent_id, hash, name AS class_name, field_name, size
+    FROM _report_many!(heap_sites($dump_id, 'unreleased', NULL, FALSE))
   ),
   taken AS MATERIALIZED (
-    SELECT id, min(line) AS line, hash, size
-    FROM _report_covered!(site, site_alias, (SELECT is_graph FROM dump)) CROSS JOIN site USING (id)
+    SELECT id, min(line) AS line, hash, size FROM _report_covered!(site) CROSS JOIN site USING (id)
     WHERE size <> 0 GROUP BY id
   ),
   -- A rule also covers the objects whose plain path it matches, so that it keeps its objects whichever path they are
@@ -69,13 +70,12 @@ WITH
     SELECT path.id, parent_id, path_hash AS hash, class_name, field_name, node_id, path.size, is_overtaken
     FROM _report_many!(dump) AS dump CROSS JOIN __heapsql_plain_path AS path
       ON path.upid = dump.upid AND graph_sample_ts = ts
-    WHERE is_graph AND $rules NOT NULL
   ),
   plain_node AS MATERIALIZED (SELECT DISTINCT id, parent_id, hash, class_name, field_name FROM plain_path),
   -- But a pattern for a soft cache does not excuse what something else holds strongly.
   plainly_taken AS MATERIALIZED (
     SELECT node_id, min(line) AS line, size
-    FROM _report_covered!(plain_node, _report_aliases!(plain_node), 1) CROSS JOIN plain_path USING (id)
+    FROM _report_covered!(plain_node) CROSS JOIN plain_path USING (id)
     WHERE size <> 0 AND node_id NOT IN (SELECT id FROM taken)
       AND NOT (is_overtaken AND line IN (SELECT line FROM rule WHERE hash IS NULL))
     GROUP BY id, node_id, is_overtaken
@@ -84,6 +84,27 @@ SELECT line, hash, size FROM taken
 UNION ALL
 SELECT line, iif(total(part.size) OVER (PARTITION BY node_id) = site.size, site.hash, NULL), part.size
 FROM plainly_taken AS part CROSS JOIN site ON site.id = node_id;
+
+-- The bytes of a dump that each rule is the first to take, by site. `rules` is a JSON array of fingerprints and
+-- patterns, and `line` counts them from 0. The hash is NULL if the site keeps some of its bytes.
+CREATE PERFETTO FUNCTION heap_suppressed(dump_id LONG, rules STRING, skip STRING, keep_allocators BOOL)
+RETURNS TABLE(line LONG, hash LONG, size LONG) AS
+SELECT line, hash, path.size FROM heap_dump AS dump CROSS JOIN _heap_suppressed_paths(dump.id, $rules) AS path
+WHERE dump.id = $dump_id AND kind = 'graph' AND $rules NOT NULL
+UNION ALL
+SELECT rule, hash, self_size
+FROM _heap_unnamed_stacks!($dump_id, 'unreleased', $skip, $keep_allocators, _heap_stack_rules($rules))
+WHERE rule NOT NULL AND $rules NOT NULL;
+
+-- The paths or stacks of heap_sites that have bytes of their own.
+CREATE PERFETTO FUNCTION _heap_held_sites(dump_id LONG, skip STRING, keep_allocators BOOL)
+RETURNS TABLE(hash LONG, size LONG, count LONG, callsite_id LONG, object_id LONG) AS
+SELECT hash, site.size, site.count, callsite_id, object_id
+FROM heap_dump AS dump CROSS JOIN heap_sites(dump.id, 'unreleased', NULL, FALSE) AS site
+WHERE dump.id = $dump_id AND kind = 'graph' AND site.size <> 0
+UNION ALL
+SELECT hash, self_size, self_count, callsite_id, NULL
+FROM _heap_unnamed_stacks!($dump_id, 'unreleased', $skip, $keep_allocators, NULL);
 
 -- Says at which moment a heap was judged, and why that size is not the dump's own.
 CREATE PERFETTO FUNCTION _heap_checked_words(dump_id LONG, checked_size LONG) RETURNS STRING AS
@@ -100,3 +121,17 @@ CREATE PERFETTO FUNCTION heap_checked_size(dump_id LONG, rules STRING, skip STRI
 SELECT iif(heap_graph_lacks_frames(id), total_size, size)
   - (SELECT _report_sum!(size) FROM heap_suppressed($dump_id, $rules, $skip, $keep_allocators))
 FROM heap_dump WHERE id = $dump_id;
+
+-- A heap's dumps. For a profile with rules, they come with their heap_checked_size, which one pass finds for all.
+CREATE PERFETTO FUNCTION _heap_checked_dumps(heap_id LONG, rules STRING, skip STRING, keep_allocators BOOL)
+RETURNS TABLE(id LONG, checked_size LONG) AS
+SELECT max(id) AS id, max(size) - max(covered_size) AS checked_size
+FROM (
+  SELECT id, ts, size, NULL AS covered_size FROM heap_dump WHERE heap_id = $heap_id
+  UNION ALL
+  SELECT NULL, covered_ts, NULL, covered_size
+  FROM (SELECT * FROM heap_dump WHERE heap_id = $heap_id AND kind = 'profile' AND $rules NOT NULL ORDER BY ts DESC LIMIT 1)
+  CROSS JOIN __heapsql_covered_sizes(upid, heap, ts, 'unreleased', _heap_skipped_ids($skip, $keep_allocators),
+    _heap_stack_rules($rules))
+)
+GROUP BY ts;

@@ -16,7 +16,7 @@ RETURNS TABLE(size LONG, percent DOUBLE, count LONG, class_name STRING, instance
   accumulation_class_name STRING, accumulation_object_id LONG, held_by STRING, is_soft BOOL, is_runtime BOOL,
   summary STRING, fingerprint STRING) AS
 WITH
-  dump AS MATERIALIZED (SELECT * FROM heap_dump WHERE id = $dump_id),
+  dump AS MATERIALIZED (SELECT * FROM heap_dump WHERE id = $dump_id AND kind = 'graph'),
   place AS (
     SELECT *, retained_size + retained_native_size AS size,
       holder_id IS NULL OR member_count > 1
@@ -80,7 +80,7 @@ SELECT site.size, _report_percent(site.size, dump.size) AS percent, site.count,
   END AS summary,
   printf('%016x', hash) AS fingerprint, callsite_id
 FROM (
-  SELECT * FROM heap_sites($dump_id, 'unreleased', $skip, $keep_allocators) WHERE size > 0
+  SELECT * FROM _heap_stacks!($dump_id, 'unreleased', $skip, $keep_allocators, NULL) WHERE size > 0
   ORDER BY is_runtime, max(1.0 * size - first_size, 0) * rise_count DESC, size DESC, hash LIMIT $max_rows
 ) AS site
 CROSS JOIN heap_dump AS dump ON dump.id = $dump_id;
@@ -96,7 +96,7 @@ CREATE PERFETTO FUNCTION heap_graph_destroyed(dump_id LONG)
 RETURNS TABLE(class_name STRING, instance_count LONG, size LONG, object_id LONG, held_by STRING, is_soft BOOL,
   summary STRING, fingerprint STRING) AS
 WITH RECURSIVE
-  dump AS MATERIALIZED (SELECT * FROM heap_dump WHERE id = $dump_id),
+  dump AS MATERIALIZED (SELECT * FROM heap_dump WHERE id = $dump_id AND kind = 'graph'),
   class(id, base) AS (
     SELECT id, name FROM heap_graph_class
     WHERE name IN (
@@ -140,7 +140,7 @@ CREATE PERFETTO FUNCTION heap_graph_waste(dump_id LONG, max_rows LONG, show_valu
 RETURNS TABLE(level LONG, kind STRING, size LONG, percent DOUBLE, count LONG, name STRING, held_by STRING,
   object_id LONG) AS
 WITH
-  dump AS MATERIALIZED (SELECT * FROM heap_dump WHERE id = $dump_id),
+  dump AS MATERIALIZED (SELECT * FROM heap_dump WHERE id = $dump_id AND kind = 'graph'),
   found AS MATERIALIZED (
     SELECT kind, wasted_size AS size, count, example_object_id AS object_id, field_name AS held_by,
       class_name || iif(kind = 'sparse_arrays', printf(', %d%% null', 100 * null_count / max(slot_count, 1)), '')
