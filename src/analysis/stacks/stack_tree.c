@@ -4,7 +4,7 @@
 
 #include "analysis/stacks/call_trees.h"
 #include "analysis/stacks/frame_functions.h"
-#include "base/lines.h"
+#include "analysis/stacks/stack_filters.h"
 
 struct name_hashes {
     uint64_t *by_function;
@@ -36,69 +36,43 @@ static const struct hs_derived_kind name_hashes_kind = {sizeof(struct name_hashe
 
 /* What is known of a node only while the tree is built. */
 struct tally {
-    int64_t settled_size; /* At the end of the last dump. */
-    uint32_t site;        /* The node that gets its bytes. */
-    uint32_t rule;        /* The first that covers all below it. */
-    uint32_t row;         /* In the result; 0 until it is known to be there. */
-    bool has_changed;     /* In this dump. */
+    uint32_t owner; /* The node that gets its bytes. */
+    uint32_t rule;  /* The first that covers all below it. */
+    uint32_t site;  /* If it has got any; else HS_NONE. */
+    uint32_t row;   /* In the result; 0 until it is known to be there. */
 };
 
+/* Samples touch only stacks and sites, which are few and small enough to stay in the cache. */
 struct stack {
     int64_t size;
-    uint32_t callsite, leaf, site;
+    uint32_t callsite, site;
+};
+
+struct site {
+    int64_t size, count, first_size;
+    int64_t settled_size; /* At the end of the last dump. */
+    uint32_t node, rises;
+    uint32_t largest_stack;
+    bool has_count, is_covered;
+    bool has_changed; /* In this dump. */
 };
 
 struct builder {
     struct hs_derivation call;
     const struct hs_frame_functions *functions;
+    const struct name_hashes *name_hashes;
+    const struct hs_bits *skipped;
+    const struct hs_stack_rules *rules;
     hs_stack_nodes *nodes; /* Parents first. */
     HS_ARRAY(struct tally) tallies;
-    const struct name_hashes *name_hashes;
-    struct hs_map by_hash;
-    struct hs_bits skipped; /* By function. */
-    struct hs_map rules_by_function, rules_by_hash;
-    int64_t covered_size;
-    /* A heap may use few of the trace's functions and callsites, so nothing here is as long as those. */
-    struct hs_id_map places; /* By callsite, in the next. */
     HS_ARRAY(struct stack) stacks;
+    HS_ARRAY(struct site) sites;
+    struct hs_map by_hash;
+    /* By callsite: its node, and its stack. A heap may have few of the trace's, so these are no arrays. */
+    struct hs_id_map leaves, places;
     hs_u32_array waiting, changed;
+    int64_t covered_size;
 };
-
-static hs_status start(struct builder *builder, struct hs_bytes skipped)
-{
-    struct hs_pool *scratch = builder->call.scratch;
-    HS_TRY(hs_derive(builder->call.store, &hs_frame_functions_kind, &builder->functions));
-    uint32_t function_count = builder->functions->functions.count;
-    HS_TRY(hs_derive(builder->call.store, &name_hashes_kind, &builder->name_hashes));
-    HS_TRY(hs_bits_cover(scratch, &builder->skipped, function_count));
-    for (int64_t id; skipped.size; hs_take_literal(&skipped, ",")) {
-        if (!hs_take_decimal(&skipped, &id) || id < 0 || id >= function_count)
-            return hs_fail(scratch->env, HS_SQL,
-                           "the functions to skip must be ids of stack_profile_frame_function, as in '3,17'");
-        hs_bits_set(&builder->skipped, (uint32_t)id);
-    }
-    return HS_OK;
-}
-
-static hs_status read_rules(struct builder *builder, struct hs_bytes text)
-{
-    for (; text.size; hs_take_literal(&text, ",")) {
-        int64_t rule;
-        int64_t function;
-        uint64_t key;
-        struct hs_map *rules = &builder->rules_by_hash;
-        bool has_rule = hs_take_decimal(&text, &rule) && rule >= 0 && rule < HS_NONE;
-        if (has_rule && hs_take_literal(&text, ":") && hs_take_decimal(&text, &function)) {
-            rules = &builder->rules_by_function;
-            key = (uint64_t)function;
-        } else if (!has_rule || !hs_take_literal(&text, "#") || !hs_take_hex(&text, &key)) {
-            return hs_fail(builder->call.scratch->env, HS_SQL, "the rules must be as in '0:17,1#9f0c'");
-        }
-        if (rule < hs_map_get(rules, key))
-            HS_TRY(hs_map_put(builder->call.scratch, rules, key, (uint32_t)rule));
-    }
-    return HS_OK;
-}
 
 static uint64_t extend_hash(uint64_t hash, uint64_t name)
 {
@@ -124,11 +98,12 @@ static hs_status descend(struct builder *builder, uint32_t function, uint32_t *n
     if (*node != HS_NONE)
         return HS_OK;
     *node = builder->nodes->count;
-    bool is_skipped = !is_top && hs_bits_has(&builder->skipped, function);
-    struct tally tally = {.site = is_skipped ? builder->tallies.at[child.parent].site : *node,
-                          .rule = hs_map_get(&builder->rules_by_function, function)};
+    bool is_skipped = !is_top && hs_bits_has(builder->skipped, function);
+    struct tally tally = {.owner = is_skipped ? builder->tallies.at[child.parent].owner : *node,
+                          .site = HS_NONE,
+                          .rule = hs_map_get(&builder->rules->by_function, function)};
     tally.rule = is_top ? tally.rule : HS_MIN(tally.rule, builder->tallies.at[child.parent].rule);
-    child.rule = hs_map_get(&builder->rules_by_hash, (uint64_t)child.hash);
+    child.rule = hs_map_get(&builder->rules->by_hash, (uint64_t)child.hash);
     child.rule = HS_MIN(child.rule, tally.rule);
     HS_TRY(HS_PUSH(builder->call.scratch, &builder->tallies, tally));
     HS_TRY(HS_PUSH(builder->call.kept, builder->nodes, child));
@@ -141,79 +116,97 @@ static uint64_t key_of(uint32_t callsite)
     return (uint64_t)callsite * 8;
 }
 
-static uint32_t place_of(const struct builder *builder, uint32_t callsite)
-{
-    return hs_id_map_get(&builder->places, key_of(callsite));
-}
-
-/* Also adds those of its callers that are new. */
-static hs_status add_stack(struct builder *builder, uint32_t callsite)
+static hs_status find_leaf(struct builder *builder, uint32_t callsite, uint32_t *node)
 {
     struct hs_pool *scratch = builder->call.scratch;
     const struct hs_callsite *callsites = builder->call.store->stacks.callsites.at;
-    uint32_t known = HS_NONE;
-    for (; callsite != HS_NONE && (known = place_of(builder, callsite)) == HS_NONE;
+    *node = HS_NONE;
+    for (; callsite != HS_NONE && (*node = hs_id_map_get(&builder->leaves, key_of(callsite))) == HS_NONE;
          callsite = callsites[callsite].parent)
         HS_TRY(HS_PUSH(scratch, &builder->waiting, callsite));
-    uint32_t node = known == HS_NONE ? HS_NONE : builder->stacks.at[known].leaf;
     while (builder->waiting.count) {
         callsite = builder->waiting.at[--builder->waiting.count];
         struct hs_range functions = hs_functions_of(builder->functions, callsites[callsite].frame);
         for (uint32_t function = functions.end; function-- > functions.begin;)
-            HS_TRY(descend(builder, function, &node));
-        HS_TRY(hs_id_map_put(scratch, &builder->places, key_of(callsite), builder->stacks.count));
-        HS_TRY(HS_PUSH(scratch, &builder->stacks,
-                       (struct stack){0, callsite, node, builder->tallies.at[node].site}));
+            HS_TRY(descend(builder, function, node));
+        HS_TRY(hs_id_map_put(scratch, &builder->leaves, key_of(callsite), *node));
     }
     return HS_OK;
 }
 
+static hs_status add_stack(struct builder *builder, uint32_t callsite)
+{
+    struct hs_pool *scratch = builder->call.scratch;
+    uint32_t leaf;
+    HS_TRY(hs_check_cancelled(scratch->env));
+    HS_TRY(find_leaf(builder, callsite, &leaf));
+    uint32_t owner = builder->tallies.at[leaf].owner;
+    uint32_t *site = &builder->tallies.at[owner].site;
+    if (*site == HS_NONE) {
+        *site = builder->sites.count;
+        HS_TRY(HS_PUSH(scratch, &builder->sites,
+                       (struct site){.node = owner,
+                                     .largest_stack = HS_NONE,
+                                     .is_covered = builder->nodes->at[owner].rule != HS_NONE}));
+    }
+    HS_TRY(hs_id_map_put(scratch, &builder->places, key_of(callsite), builder->stacks.count));
+    return HS_PUSH(scratch, &builder->stacks, (struct stack){0, callsite, *site});
+}
+
 static hs_status add_sample(struct builder *builder, uint32_t callsite, int64_t size, struct hs_cell count)
 {
-    uint32_t place = place_of(builder, callsite);
+    uint32_t place = hs_id_map_get(&builder->places, key_of(callsite));
     if (place == HS_NONE) {
-        HS_TRY(hs_check_cancelled(builder->call.scratch->env));
+        place = builder->stacks.count;
         HS_TRY(add_stack(builder, callsite));
-        place = builder->stacks.count - 1;
     }
-    uint32_t site = builder->stacks.at[place].site;
-    struct hs_stack_node *node = &builder->nodes->at[site];
-    hs_accumulate(&builder->stacks.at[place].size, size);
-    hs_accumulate(&builder->covered_size, node->rule == HS_NONE ? 0 : size);
-    hs_accumulate(&node->size, size);
-    hs_accumulate(&node->count.value, count.value);
-    node->count.present = count.present;
-    if (builder->tallies.at[site].has_changed)
+    struct stack *stack = &builder->stacks.at[place];
+    struct site *site = &builder->sites.at[stack->site];
+    hs_accumulate(&stack->size, size);
+    hs_accumulate(&builder->covered_size, site->is_covered ? size : 0);
+    hs_accumulate(&site->size, size);
+    hs_accumulate(&site->count, count.value);
+    site->has_count = count.present;
+    if (site->has_changed)
         return HS_OK;
-    builder->tallies.at[site].has_changed = true;
-    return HS_PUSH(builder->call.scratch, &builder->changed, site);
+    site->has_changed = true;
+    return HS_PUSH(builder->call.scratch, &builder->changed, stack->site);
 }
 
 static void end_dump(struct builder *builder, bool is_first)
 {
     while (builder->changed.count) {
-        uint32_t site = builder->changed.at[--builder->changed.count];
-        struct hs_stack_node *node = &builder->nodes->at[site];
-        struct tally *tally = &builder->tallies.at[site];
+        struct site *site = &builder->sites.at[builder->changed.at[--builder->changed.count]];
         if (is_first)
-            node->first_size = node->size;
+            site->first_size = site->size;
         else
-            node->rises += node->size > tally->settled_size;
-        tally->settled_size = node->size;
-        tally->has_changed = false;
+            site->rises += site->size > site->settled_size;
+        site->settled_size = site->size;
+        site->has_changed = false;
     }
 }
 
-/* Of the stacks that give a node equally much, the first callsite wins. */
-static void choose_callsites(struct builder *builder)
+static bool outweighs(const struct stack *stack, const struct stack *rival)
 {
+    return stack->size != rival->size ? stack->size > rival->size : stack->callsite < rival->callsite;
+}
+
+static void fill_nodes(struct builder *builder)
+{
+    const struct stack *stacks = builder->stacks.at;
     for (uint32_t i = 0; i < builder->stacks.count; i++) {
-        const struct stack *stack = &builder->stacks.at[i];
-        uint32_t *best = &builder->nodes->at[stack->site].callsite;
-        const struct stack *rival = *best == HS_NONE ? NULL : &builder->stacks.at[place_of(builder, *best)];
-        if (stack->size && (!rival || stack->size > rival->size ||
-                            (stack->size == rival->size && stack->callsite < rival->callsite)))
-            *best = stack->callsite;
+        uint32_t *largest = &builder->sites.at[stacks[i].site].largest_stack;
+        if (stacks[i].size && (*largest == HS_NONE || outweighs(&stacks[i], &stacks[*largest])))
+            *largest = i;
+    }
+    for (uint32_t i = 0; i < builder->sites.count; i++) {
+        const struct site *site = &builder->sites.at[i];
+        struct hs_stack_node *node = &builder->nodes->at[site->node];
+        node->size = site->size;
+        node->count = hs_integer_if(site->has_count, site->count);
+        node->first_size = site->first_size;
+        node->rises = site->rises;
+        node->callsite = site->largest_stack == HS_NONE ? HS_NONE : stacks[site->largest_stack].callsite;
     }
 }
 
@@ -323,12 +316,14 @@ hs_status hs_build_stack_tree(struct hs_derivation call, const struct hs_stack_r
     hs_stack_nodes unwanted = {0};
     struct builder builder = {.call = call, .nodes = request->nodes ? request->nodes : &unwanted};
     builder.call.kept = request->nodes ? call.kept : call.scratch;
-    HS_TRY(start(&builder, request->skipped));
-    HS_TRY(read_rules(&builder, request->rules));
+    HS_TRY(hs_derive(call.store, &hs_frame_functions_kind, &builder.functions));
+    HS_TRY(hs_derive(call.store, &name_hashes_kind, &builder.name_hashes));
+    HS_TRY(hs_read_skipped_functions(call.store, request->skipped, &builder.skipped));
+    HS_TRY(hs_read_stack_rules(call.store, request->rules, &builder.rules));
     HS_TRY(request->profile.present ? add_aggregate(&builder, request->profile.value)
                                     : add_heap(&builder, request, call.kept));
     if (request->nodes) {
-        choose_callsites(&builder);
+        fill_nodes(&builder);
         (request->wants_only_sites ? keep_sites : keep_tree)(&builder);
     }
     return HS_OK;

@@ -26,9 +26,7 @@ struct hs_stack_request {
     struct hs_bytes heap_name;
     bool counts_frees;
 
-    struct hs_bytes skipped; /* Functions, as in "3,17". */
-    /* As in "0:17,1#9f0c": rule 0 covers all below function 17, and rule 1 the stack with that hash. */
-    struct hs_bytes rules;
+    struct hs_bytes skipped, rules; /* See stack_filters.h. */
 
     /* The results, of which one is NULL. */
     hs_stack_nodes *nodes;     /* Parents first. Subtrees that have no bytes are left out. */

@@ -66,24 +66,28 @@ FROM suspect ORDER BY is_builtin, is_soft, all_size DESC, fingerprint;
 
 -- The leak suspects of a profile: the stacks that grew since the first dump, ranked by their growth and by how steadily
 -- it came, and then the largest. The runtime's own come last. A profile may have millions, so only some are sorted.
+CREATE PERFETTO MACRO _heap_suspects_among(sites TableOrSubquery, dump_id Expr, max_rows Expr) RETURNS TableOrSubquery AS (
+  SELECT site.size, _report_percent(site.size, dump.size) AS percent, site.count,
+    iif(dumps_before, site.size - first_size, NULL) AS growth, site.name AS function, library,
+    CASE
+      WHEN is_runtime THEN 'This is the runtime''s own, and seldom a leak.'
+      WHEN NOT dumps_before THEN NULL
+      WHEN site.size <= first_size THEN 'It has not grown since the first dump.'
+      ELSE printf('It grew from %s, in %,d of %s.', _report_bytes(first_size), rise_count,
+        _report_counted(dumps_before, 'interval'))
+    END AS summary,
+    printf('%016x', hash) AS fingerprint, callsite_id
+  FROM (
+    SELECT * FROM $sites WHERE size > 0
+    ORDER BY is_runtime, max(1.0 * size - first_size, 0) * rise_count DESC, size DESC, hash LIMIT $max_rows
+  ) AS site
+  CROSS JOIN heap_dump AS dump ON dump.id = $dump_id
+);
+
 CREATE PERFETTO FUNCTION heap_profile_suspects(dump_id LONG, max_rows LONG, skip STRING, keep_allocators BOOL)
 RETURNS TABLE(size LONG, percent DOUBLE, count LONG, growth LONG, function STRING, library STRING, summary STRING,
   fingerprint STRING, callsite_id LONG) AS
-SELECT site.size, _report_percent(site.size, dump.size) AS percent, site.count,
-  iif(dumps_before, site.size - first_size, NULL) AS growth, site.name AS function, library,
-  CASE
-    WHEN is_runtime THEN 'This is the runtime''s own, and seldom a leak.'
-    WHEN NOT dumps_before THEN NULL
-    WHEN site.size <= first_size THEN 'It has not grown since the first dump.'
-    ELSE printf('It grew from %s, in %,d of %s.', _report_bytes(first_size), rise_count,
-      _report_counted(dumps_before, 'interval'))
-  END AS summary,
-  printf('%016x', hash) AS fingerprint, callsite_id
-FROM (
-  SELECT * FROM _heap_stacks!($dump_id, 'unreleased', $skip, $keep_allocators, NULL) WHERE size > 0
-  ORDER BY is_runtime, max(1.0 * size - first_size, 0) * rise_count DESC, size DESC, hash LIMIT $max_rows
-) AS site
-CROSS JOIN heap_dump AS dump ON dump.id = $dump_id;
+SELECT * FROM _heap_suspects_among!(_heap_stacks!($dump_id, 'unreleased', $skip, $keep_allocators, NULL), $dump_id, $max_rows);
 
 CREATE PERFETTO FUNCTION _report_flag(object_id LONG, field STRING) RETURNS BOOL AS
 SELECT bool_value FROM heap_graph_object AS object
