@@ -28,6 +28,27 @@ static uint32_t highest_member(uint32_t word, uint64_t bits)
     return word * 64 + 63 - (uint32_t)__builtin_clzll(bits);
 }
 
+hs_status hs_marks_append(struct hs_pool *pool, struct hs_marks *marks, uint32_t position,
+                          const struct hs_bits *more)
+{
+    uint32_t count = more->words.count;
+    while (count && !more->words.at[count - 1])
+        count--;
+    if (!count)
+        return HS_OK;
+    HS_TRY(hs_bits_cover(pool, &marks->bits,
+                         (uint64_t)position + highest_member(count - 1, more->words.at[count - 1]) + 1));
+    uint64_t *words = marks->bits.words.at + position / 64;
+    uint64_t carried = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        words[i] |= more->words.at[i] << position % 64 | carried;
+        carried = more->words.at[i] >> 1 >> (63 - position % 64);
+    }
+    if (carried)
+        words[count] = carried;
+    return hs_marks_recount(pool, marks, position);
+}
+
 uint32_t hs_marks_floor(const struct hs_marks *marks, uint32_t position)
 {
     const uint64_t *words = marks->bits.words.at;

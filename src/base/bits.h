@@ -68,6 +68,10 @@ static inline hs_status hs_marks_add(struct hs_pool *pool, struct hs_marks *mark
     return HS_OK;
 }
 
+/* Adds the members of `more`, moved up by `position`. None of the old ones lies that high. */
+hs_status hs_marks_append(struct hs_pool *pool, struct hs_marks *marks, uint32_t position,
+                          const struct hs_bits *more);
+
 /* Counts again, after `bits` has been changed directly from `position` on. */
 hs_status hs_marks_recount(struct hs_pool *pool, struct hs_marks *marks, uint32_t position);
 

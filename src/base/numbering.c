@@ -97,6 +97,30 @@ hs_status hs_number_ids(struct hs_pool *pool, struct hs_numbering *numbering, co
     return HS_OK;
 }
 
+uint32_t hs_claim_slots(const struct hs_numbering *numbering, const uint64_t *ids, uint32_t count,
+                        uint32_t first, bool is_cold)
+{
+    const struct hs_numbering table = *numbering;
+    if (is_cold)
+        prefetch_first_slots(&table, ids, count);
+    for (uint32_t i = 0; i < count; i++) {
+        if (count - i > LOOK_AHEAD)
+            prefetch_slot(&table, ids[i + LOOK_AHEAD]);
+        const size_t slot = slot_of(ids[i]) & table.slot_mask;
+        uint64_t *page = &table.pages[slot / STRETCH_SLOTS];
+        uint64_t tag = __atomic_load_n(page, __ATOMIC_RELAXED);
+        if (!tag && __atomic_compare_exchange_n(page, &tag, page_tag(ids[i]), false, __ATOMIC_RELAXED,
+                                                __ATOMIC_RELAXED))
+            tag = page_tag(ids[i]);
+        if (tag != page_tag(ids[i]) ||
+            !__atomic_compare_exchange_n(&table.slots[slot], &(uint32_t){0},
+                                         (first + i + 1) * 2 + half_of(ids[i]), false, __ATOMIC_RELAXED,
+                                         __ATOMIC_RELAXED))
+            return i;
+    }
+    return count;
+}
+
 void hs_numbering_expect(struct hs_pool *pool, struct hs_numbering *numbering, uint64_t id, uint64_t span)
 {
     hs_expect_writes(pool, numbering->slots, slot_of(id) & numbering->slot_mask, span / BYTES_PER_SLOT,

@@ -27,6 +27,11 @@ hs_status hs_numbering_open(struct hs_pool *pool, struct hs_numbering *numbering
 hs_status hs_number_ids(struct hs_pool *pool, struct hs_numbering *numbering, const uint64_t *ids,
                         uint32_t count, uint32_t *next, uint32_t *numbers);
 
+/* Instead of hs_number_ids, for threads that know the numbers: gives the ids those from `first` on, up to one
+ * whose slot is taken. Says how many it got through. `is_cold` unless it has just stopped before them. */
+uint32_t hs_claim_slots(const struct hs_numbering *numbering, const uint64_t *ids, uint32_t count,
+                        uint32_t first, bool is_cold);
+
 /* Says that the addresses in the `span` bytes after `id` will soon be mentioned. */
 void hs_numbering_expect(struct hs_pool *pool, struct hs_numbering *numbering, uint64_t id, uint64_t span);
 

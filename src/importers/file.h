@@ -10,7 +10,7 @@
 #include "importers/hprof/hprof.h"
 #include "importers/perfetto/perfetto.h"
 
-enum { HS_MAX_COMPRESSION_LAYERS = 3 };
+enum { HS_MAX_COMPRESSION_LAYERS = 3, HS_SPLIT_SIZE = 256 << 10 };
 
 /* What the files of one input share. */
 struct hs_importers {
@@ -21,6 +21,7 @@ struct hs_importers {
     uint32_t next_trace_id;
     struct hs_input *input; /* It takes the members of an archive. */
     bool lacks_libarchive;
+    uint32_t split_size; /* The bytes of a file that a thread takes at once. Tests lower it. */
     const struct hs_importer *substitute; /* If not NULL, it takes every file in place of its importer. */
 };
 

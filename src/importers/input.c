@@ -23,6 +23,7 @@ void hs_input_open(struct hs_input *input, struct hs_trackers *trackers, enum hs
 {
     *input = (struct hs_input){.importers = {trackers, references, hs_spool_new(&trackers->pool)}};
     input->importers.input = input;
+    input->importers.split_size = HS_SPLIT_SIZE;
     hs_file_open(&input->whole, &input->importers);
     hs_file_open(&input->member, &input->importers);
 }

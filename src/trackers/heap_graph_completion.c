@@ -1,11 +1,11 @@
 /* What can be known about a dump's objects only once its classes are: sizes, roots, weak referents,
- * superclasses and native sizes. One pass over the objects does it all. */
+ * superclasses and native sizes. One pass over the objects, on all threads, does what is simple, and finds
+ * the few objects that need more. */
 #include <inttypes.h>
 
+#include "base/parallel.h"
 #include "trackers/heap_graphs.h"
 #include "trackers/java_names.h"
-
-enum { LOOK_AHEAD = 32 };
 
 /* Runtimes leave out a few objects, such as classes that are half loaded. More than this is a loss. */
 enum { USUAL_MISSING = 16, PRESENT_PER_USUAL_MISSING = 100 };
@@ -37,7 +37,7 @@ static void apply_roots(const struct hs_dump *dump, struct hs_graph *graph)
 {
     for (uint32_t group = 0, i = 0; group < dump->root_groups.count; group++) {
         for (; i < dump->root_groups.at[group].end; i++) {
-            uint32_t object = hs_number_of(&dump->objects, dump->root_ids.at[i]);
+            uint32_t object = hs_row_of_id(&dump->objects, dump->root_ids.at[i]);
             if (object != HS_NONE)
                 make_root(dump->tracker, &graph->object_labels.at[object], dump->root_groups.at[group].label);
         }
@@ -162,32 +162,69 @@ static hs_status apply_traits(struct completion *completion, uint32_t object, co
     return class->traits & HS_CLASS_OF_CLASS ? note_superclass(completion, object) : HS_OK;
 }
 
-static hs_status complete_objects(struct completion *completion, struct hs_range objects)
+enum {
+    TRAITS_TO_APPLY =
+        HS_CLASS_UNDEFINED | HS_CLASS_SHORT_LAYOUT | HS_CLASS_WEAK | HS_CLASS_CLEANER | HS_CLASS_OF_CLASS
+};
+
+struct sweep {
+    const struct hs_graph_tracker *tracker;
+    struct hs_range objects;
+    struct hs_bits unfinished; /* From the first object on. */
+    atomic_uint missing_count;
+};
+
+static hs_status sweep_chunk(void *context, uint32_t chunk, struct hs_worker *worker)
 {
-    const struct hs_graph_tracker *tracker = completion->dump->tracker;
-    struct hs_pool *pool = &completion->store->pool;
-    struct hs_graph *graph = completion->graph;
-    completion->object_count += objects.end - objects.begin;
-    for (uint32_t object = objects.begin; object < objects.end; object++) {
-        HS_TRY(hs_check_cancelled_at(pool->env, object));
-        /* Classes come at random, and so do the few objects whose references are read. */
-        const uint32_t later = HS_MIN(object + LOOK_AHEAD, objects.end - 1);
-        __builtin_prefetch(hs_class_of(graph, later));
-        __builtin_prefetch(&graph->first_references.at[later]);
-        const struct hs_class *class = hs_class_of(graph, object);
-        if (!class) {
-            completion->missing_count++;
+    (void)worker;
+    struct sweep *sweep = context;
+    const struct hs_graph_tracker *tracker = sweep->tracker;
+    const struct hs_graph *graph = &tracker->store->graph;
+    const uint32_t *object_classes = graph->object_classes.at;
+    const struct hs_class *classes = graph->classes.at;
+    struct hs_object_labels *labels = graph->object_labels.at;
+    struct hs_ints sizes = graph->self_sizes;
+    const uint32_t first = sweep->objects.begin;
+    const struct hs_range rows = hs_chunk_rows(chunk, sweep->objects.end - first);
+    uint32_t missing_count = 0;
+    for (uint32_t object = first + rows.begin; object < first + rows.end; object++) {
+        if (object_classes[object] == HS_NONE) {
+            missing_count++;
             continue;
         }
-        struct hs_object_labels *labels = &graph->object_labels.at[object];
-        if (tracker->heap_root_types[labels->heap_type])
-            make_root(tracker, labels, tracker->heap_root_types[labels->heap_type]);
-        int64_t size = hs_ints_get(&graph->self_sizes, object);
-        HS_TRY(
-            hs_ints_set(pool, &graph->self_sizes, object, size | (class->instance_size & -(int64_t)!size)));
-        if (class->traits)
-            HS_TRY(apply_traits(completion, object, class));
+        const struct hs_class *class = &classes[object_classes[object]];
+        const uint8_t root_type = tracker->heap_root_types[labels[object].heap_type];
+        if (root_type)
+            make_root(tracker, &labels[object], root_type);
+        const int64_t size = hs_ints_get(&sizes, object);
+        if (!hs_ints_try_set(&sizes, object, size | (class->instance_size & -(int64_t)!size)) ||
+            class->traits & TRAITS_TO_APPLY)
+            hs_bits_set(&sweep->unfinished, object - first);
     }
+    atomic_fetch_add(&sweep->missing_count, missing_count);
+    return HS_OK;
+}
+
+static hs_status complete_objects(struct completion *completion, struct hs_range objects)
+{
+    struct hs_pool *pool = &completion->dump->pool;
+    struct hs_graph *graph = completion->graph;
+    const uint32_t count = objects.end - objects.begin;
+    struct sweep sweep = {completion->dump->tracker, objects};
+    HS_TRY(hs_bits_cover(pool, &sweep.unfinished, count));
+    HS_TRY(hs_parallel_for(pool, hs_chunk_count(count), sweep_chunk, &sweep));
+    completion->object_count += count;
+    completion->missing_count += sweep.missing_count;
+    for (uint32_t i = hs_bits_next(&sweep.unfinished, 0, count), step = 0; i < count; step++) {
+        HS_TRY(hs_check_cancelled_at(pool->env, step));
+        const uint32_t object = objects.begin + i;
+        i = hs_bits_next(&sweep.unfinished, i + 1, count);
+        const struct hs_class *class = hs_class_of(graph, object);
+        if (!hs_ints_get(&graph->self_sizes, object))
+            HS_TRY(hs_ints_set(&completion->store->pool, &graph->self_sizes, object, class->instance_size));
+        HS_TRY(apply_traits(completion, object, class));
+    }
+    hs_free(pool, sweep.unfinished.words.at);
     return HS_OK;
 }
 

@@ -71,10 +71,11 @@ hs_status hs_dump_open(struct hs_graph_tracker *tracker, uint64_t input_size, st
     while (dump->recent_type_mask < HS_MIN(input_size / INPUT_PER_RECENT_TYPE, MOST_RECENT_TYPES - 1))
         dump->recent_type_mask = dump->recent_type_mask * 2 + 1;
     dump->recent_types = hs_alloc(&dump->pool, dump->recent_type_mask + 1, sizeof *dump->recent_types);
-    return dump->recent_types ? hs_numbering_open(&dump->pool, &dump->objects, input_size) : HS_NOMEM;
+    return dump->recent_types ? hs_numbering_open(&dump->pool, &dump->objects.numbering, input_size)
+                              : HS_NOMEM;
 }
 
-static hs_status start_run(struct hs_dump *dump)
+hs_status hs_dump_start_run(struct hs_dump *dump)
 {
     struct hs_store *store = dump->tracker->store;
     struct hs_graph *graph = &store->graph;
@@ -92,7 +93,7 @@ static hs_status add_rows(struct hs_dump *dump, uint32_t count)
     uint32_t first = hs_object_count(graph);
     uint64_t end = (uint64_t)first + count;
     if (dump->tracker->writing != dump)
-        HS_TRY(start_run(dump));
+        HS_TRY(hs_dump_start_run(dump));
     HS_TRY(HS_EXTEND(pool, &graph->first_references, end));
     HS_TRY(HS_EXTEND(pool, &graph->object_labels, end));
     HS_TRY(hs_ints_extend(pool, &graph->self_sizes, end));
@@ -106,7 +107,7 @@ hs_status hs_dump_mention(struct hs_dump *dump, const uint64_t *ids, uint32_t co
 {
     uint32_t first = hs_object_count(&dump->tracker->store->graph);
     uint32_t end = first;
-    HS_TRY(hs_number_ids(&dump->pool, &dump->objects, ids, count, &end, objects));
+    HS_TRY(hs_number_ids(&dump->pool, &dump->objects.numbering, ids, count, &end, objects));
     return end > first ? add_rows(dump, end - first) : HS_OK;
 }
 
@@ -267,7 +268,7 @@ static void expect_more_objects(struct hs_dump *dump, const struct hs_object_lis
     const uint64_t last_id = list->mentions.at[HS_LAST(&list->records).mention];
     const uint64_t span = last_id - list->mentions.at[list->records.at[0].mention];
     if (span / count <= WIDEST_MEAN_SPACING)
-        hs_numbering_expect(&dump->pool, &dump->objects, last_id, lists * span);
+        hs_numbering_expect(&dump->pool, &dump->objects.numbering, last_id, lists * span);
 }
 
 hs_status hs_dump_add_objects(struct hs_dump *dump, const struct hs_object_list *list)

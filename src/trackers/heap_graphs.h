@@ -5,7 +5,7 @@
 #ifndef HS_TRACKERS_HEAP_GRAPHS_H
 #define HS_TRACKERS_HEAP_GRAPHS_H
 
-#include "base/numbering.h"
+#include "base/id_index.h"
 #include "trackers/processes.h"
 
 struct hs_object_record {
@@ -65,8 +65,8 @@ struct hs_dump {
     struct hs_cell heap_size;
     hs_string reason;
     bool is_incomplete;
-    hs_u32_array runs; /* Its rows of graph.runs. */
-    struct hs_numbering objects;
+    hs_u32_array runs;          /* Its rows of graph.runs. */
+    struct hs_id_index objects; /* Unless the dump is listed, it has only its numbering. */
     struct hs_id_map type_places, fields, locations;
     struct hs_recent_type *recent_types;
     uint32_t recent_type_mask;
@@ -78,7 +78,6 @@ struct hs_dump {
     hs_i64_array freed_sizes;
 
     /* For listed_dumps.h. */
-    uint32_t next_place; /* Of the reference that would follow the last with no gap. */
     uint64_t link_count, missing_link_count;
     HS_ARRAY(struct hs_missing_elements) missing_elements; /* Also counted in `missing_link_count`. */
     bool may_have_archive; /* HotSpot's, of objects that come with shared classes. */
@@ -123,6 +122,9 @@ static inline bool hs_dump_claim(struct hs_dump *dump, uint32_t upid, int64_t ts
     dump->ts = ts;
     return true;
 }
+
+/* The objects that are added next belong to this dump. */
+hs_status hs_dump_start_run(struct hs_dump *dump);
 
 /* The rows of objects. The first mention of an id creates its row. */
 hs_status hs_dump_mention(struct hs_dump *dump, const uint64_t *ids, uint32_t count, uint32_t *objects);

@@ -34,7 +34,8 @@ static hs_status recognise(struct hs_hprof_dump *dump, uint32_t type)
     for (unsigned element = HS_JAVA_BOOLEAN; element < HS_JAVA_TYPE_END && hs_ends_with(name, "[]");
          element++) {
         if (hs_equal(hs_head(name, name.size - 2), hs_text(hs_primitive_name(element)))) {
-            dump->array_types[element] = type + 1;
+            if (!dump->is_listing || !dump->array_types[element])
+                dump->array_types[element] = type + 1;
             class->traits = HS_CLASS_PRIMITIVE_ARRAY;
         }
     }
@@ -66,7 +67,7 @@ static hs_status add_type(struct hs_hprof_dump *dump, uint64_t id, uint32_t *typ
 
 hs_status hs_type_of_id(struct hs_hprof_dump *dump, uint64_t id, uint32_t *type)
 {
-    *type = hs_map_get(&dump->type_places, id);
+    *type = hs_find_type(dump, id);
     if (HS_LIKELY(*type != HS_NONE))
         return HS_OK;
     struct hs_bytes name_id = hs_definition_of(&dump->section->definitions[HS_CLASSES], id);
@@ -75,7 +76,7 @@ hs_status hs_type_of_id(struct hs_hprof_dump *dump, uint64_t id, uint32_t *type)
     hs_buffer_reset(&dump->name);
     hs_add_hprof_class_name(dump, name_id.data);
     HS_TRY(add_type(dump, id, type));
-    return hs_map_put(dump->pool, &dump->type_places, id, *type);
+    return hs_map_put(dump->pool, dump->is_listing ? &dump->late_type_places : &dump->type_places, id, *type);
 }
 
 hs_status hs_type_of_array(struct hs_hprof_dump *dump, enum hs_java_type element, uint32_t *type)

@@ -5,9 +5,10 @@ struct hs_hprof_input {
     int fd; /* A regular file. The store takes its own descriptor, to read values from later. */
     uint64_t start, size;
     enum hs_jvm_references references;
+    uint32_t span_size;
 };
 
-enum { PASSES = 3, MOST_TABLE_BYTES_PER_OBJECT = 32 };
+enum { PASSES = 3 };
 
 struct importer {
     struct hs_trackers *trackers;
@@ -40,10 +41,7 @@ static hs_status open_tracked(struct importer *importer, const struct hs_surveye
 {
     if (!importer->has_dump)
         HS_TRY(prepare(importer));
-    /* The numbering needs 4 bytes for every 16 of address space. */
-    uint64_t table_size = HS_MIN((surveyed->highest_id - surveyed->lowest_id) / 4,
-                                 surveyed->object_count * MOST_TABLE_BYTES_PER_OBJECT);
-    HS_TRY(hs_dump_open(&importer->trackers->graphs, table_size, tracked));
+    HS_TRY(hs_dump_open(&importer->trackers->graphs, 0, tracked));
     /* Dumps are told apart by their time, which the JVM writes only once in a file. */
     bool is_later = !importer->has_dump || surveyed->ts > importer->last_ts;
     importer->last_ts = is_later ? surveyed->ts : hs_wrapping_add(importer->last_ts, 1);
@@ -95,7 +93,7 @@ static hs_status import_section(struct importer *importer, struct hs_section *se
 {
     HS_TRY(hs_survey(section, offset));
     for (uint32_t i = 0; i < section->dumps.count; i++) {
-        if (section->dumps.at[i].object_count)
+        if (section->dumps.at[i].tally.object_count)
             HS_TRY(import_dump(importer, section, &section->dumps.at[i]));
         else
             importer->has_empty_dump |= !section->is_cut;
@@ -106,18 +104,11 @@ static hs_status import_section(struct importer *importer, struct hs_section *se
 static hs_status import_input(struct hs_trackers *trackers, struct hs_hprof_input input)
 {
     struct hs_env *env = trackers->pool.env;
-    struct importer importer = {
-        trackers,
-        input,
-        {env, input.fd, input.start, input.start + input.size, .journey = PASSES * input.size},
-        .frame_budget = input.size,
-    };
-    importer.window.bytes = hs_realloc(&trackers->pool, NULL, HS_WINDOW_SIZE, 1);
-    if (!importer.window.bytes)
-        return HS_NOMEM;
-    hs_window_slide(&importer.window, input.start);
+    struct importer importer = {trackers, input, .frame_budget = input.size};
+    HS_TRY(hs_window_open(&importer.window, &trackers->pool, input.fd, input.start, input.size, PASSES));
     for (uint64_t offset = input.start; offset < importer.window.end;) {
-        struct hs_section section = {trackers->store, &importer.window, input.start, hs_pool_new(env)};
+        struct hs_section section = {trackers->store, &importer.window, input.start, hs_pool_new(env),
+                                     input.span_size};
         hs_status status = import_section(&importer, &section, &offset);
         hs_pool_clear(&section.pool);
         HS_TRY(status);
@@ -139,6 +130,6 @@ hs_status hs_import_hprof(struct hs_file *file)
     struct hs_content *content = &file->content;
     HS_TRY(hs_content_move_to_file(content));
     struct hs_hprof_input input = {content->fd, content->start, content->size,
-                                   file->importers->jvm_references};
+                                   file->importers->jvm_references, file->importers->split_size};
     return import_input(file->importers->trackers, input);
 }

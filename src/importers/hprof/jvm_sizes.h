@@ -26,6 +26,19 @@ static inline void hs_note_spacing(struct hs_spacing *spacing, const struct hs_o
     spacing->id_bits |= object->id;
 }
 
+/* Goes on with the objects that `next` has seen, of which the first has `first_id`. */
+static inline void hs_add_spacing(struct hs_spacing *spacing, uint64_t first_id,
+                                  const struct hs_spacing *next)
+{
+    hs_note_spacing(spacing, &(struct hs_object_header){.id = first_id});
+    spacing->array_id = next->array_id;
+    spacing->array_length = next->array_length;
+    spacing->compressed += next->compressed;
+    spacing->wide += next->wide;
+    spacing->wide_with_long_header += next->wide_with_long_header;
+    spacing->id_bits |= next->id_bits;
+}
+
 /* What the dump's classes give away. The numbers are constants of Unsafe, or 0. */
 struct hs_jvm_evidence {
     int64_t array_start, reference_size, word_size;

@@ -28,7 +28,7 @@ static hs_status read_field(struct hs_hprof_dump *dump, uint32_t type, uint64_t 
     HS_TRY(dump->window->failure);
     *field = (struct hs_declared_field){.type = at[dump->id_size], .row = HS_NONE};
     if (!hs_value_width(field->type, dump->id_size))
-        return hs_file_has_changed(dump);
+        return hs_file_has_changed(dump->pool->env);
     hs_buffer_reset(&dump->name);
     if (!is_static || field->type == HS_JAVA_OBJECT) {
         hs_buffer_add(&dump->name, hs_string_bytes(dump->store, hs_class_of_type(dump, type)->name));

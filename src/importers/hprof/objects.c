@@ -1,51 +1,28 @@
-/* The second pass: a row for each object, and the roots. */
-#include "importers/hprof/state.h"
+/* What a record adds to the list of objects and to the roots. This may depend on any record before it. */
+#include "importers/hprof/objects.h"
 
-enum { SMALLEST_G1_REGION = 1 << 20 };
-
-struct listing {
-    struct hs_hprof_dump *dump;
-    uint8_t heap_type;
-    uint8_t root_labels[UINT8_MAX + 1]; /* By tag, once it is met. */
-    int64_t records[UINT8_MAX + 1];     /* By tag. */
-    uint64_t humongous_end; /* The address after the last array that G1 may have given a region. */
-    uint32_t count;
-    uint64_t ids[HS_HPROF_BATCH];
-    struct hs_listed_object objects[HS_HPROF_BATCH];
-};
-
-static hs_status flush(struct listing *listing)
+static hs_status add_object(struct hs_listing *listing, const struct hs_heap_record *record, uint32_t type,
+                            int64_t size, bool has_data)
 {
-    uint32_t count = listing->count;
-    listing->count = 0;
-    return hs_dump_list_objects(listing->dump->tracked, listing->dump->file, listing->ids, listing->objects,
-                                count);
-}
-
-static inline hs_status add_object(struct listing *listing, const struct hs_heap_record *record,
-                                   uint32_t type, int64_t size, bool has_data)
-{
-    listing->ids[listing->count] = record->header.id;
-    listing->objects[listing->count++] = (struct hs_listed_object){
-        record->offset, size, listing->dump->first_class + type, listing->heap_type, has_data};
-    return listing->count == HS_HPROF_BATCH ? flush(listing) : HS_OK;
+    listing->object =
+        (struct hs_listed_object){record->offset, size, listing->dump->first_class + type, has_data};
+    return HS_OK;
 }
 
 /* G1 gives an array of half a region or more its own, and fills the rest with what is dumped as an int[]. */
-static bool is_filler(const struct listing *listing, const struct hs_object_header *array, int64_t size)
+static bool is_filler(const struct hs_listing *listing, const struct hs_object_header *array, int64_t size)
 {
     return array->id == listing->humongous_end && array->element_type == HS_JAVA_INT &&
-           array->id % SMALLEST_G1_REGION && (array->id + (uint64_t)size) % SMALLEST_G1_REGION == 0 &&
+           array->id % HS_SMALLEST_G1_REGION && (array->id + (uint64_t)size) % HS_SMALLEST_G1_REGION == 0 &&
            listing->dump->filler_type;
 }
 
-static inline void note_large_array(struct listing *listing, const struct hs_heap_record *record,
-                                    int64_t size)
+static void note_large_array(struct hs_listing *listing, const struct hs_heap_record *record, int64_t size)
 {
-    if (HS_LIKELY(size < SMALLEST_G1_REGION / 2))
+    if (HS_LIKELY(size < HS_SMALLEST_G1_REGION / 2))
         return;
     const struct hs_object_header *array = &record->header;
-    if (array->id % SMALLEST_G1_REGION == 0)
+    if (array->id % HS_SMALLEST_G1_REGION == 0)
         listing->humongous_end = array->id + (uint64_t)size;
     /* HotSpot keeps as many elements as a record's length can count. */
     uint64_t width = array->tag == HS_HPROF_OBJECT_ARRAY ? listing->dump->id_size
@@ -53,7 +30,7 @@ static inline void note_large_array(struct listing *listing, const struct hs_hea
     listing->dump->cut_arrays += record->size <= UINT32_MAX && record->size + width > UINT32_MAX;
 }
 
-static inline hs_status list_primitive_array(struct listing *listing, const struct hs_heap_record *record)
+static hs_status list_primitive_array(struct hs_listing *listing, const struct hs_heap_record *record)
 {
     struct hs_hprof_dump *dump = listing->dump;
     const struct hs_object_header *array = &record->header;
@@ -88,7 +65,7 @@ static hs_status report_dropped(const struct hs_hprof_dump *dump, uint64_t offse
 }
 
 /* An instance or an array of references. */
-static inline hs_status list_holder(struct listing *listing, const struct hs_heap_record *record)
+static hs_status list_holder(struct hs_listing *listing, const struct hs_heap_record *record)
 {
     struct hs_hprof_dump *dump = listing->dump;
     const struct hs_object_header *object = &record->header;
@@ -114,7 +91,7 @@ static inline hs_status list_holder(struct listing *listing, const struct hs_hea
                       type->record && type->has_data);
 }
 
-static hs_status list_class_object(struct listing *listing, const struct hs_heap_record *record)
+static hs_status list_class_object(struct hs_listing *listing, const struct hs_heap_record *record)
 {
     const struct hs_hprof_dump *dump = listing->dump;
     uint32_t described = hs_map_get(&dump->type_places, record->header.id);
@@ -124,11 +101,11 @@ static hs_status list_class_object(struct listing *listing, const struct hs_heap
     return add_object(listing, record, type, dump->types.at[type].size, dump->types.at[type].has_data);
 }
 
-static hs_status enter_heap(struct listing *listing, uint64_t offset)
+static hs_status enter_heap(struct hs_listing *listing, const uint8_t *start)
 {
     struct hs_hprof_dump *dump = listing->dump;
     hs_buffer_reset(&dump->name);
-    hs_add_hprof_name(dump, hs_window_at(dump->window, offset + 5));
+    hs_add_hprof_name(dump, start + 5);
     hs_string name;
     HS_TRY(hs_intern_buffer(dump->store, &dump->name, &name));
     return hs_heap_label(&dump->trackers->graphs, (const char *)hs_string_bytes(dump->store, name).data, 0,
@@ -143,7 +120,8 @@ static enum hs_root_rank rank_of(uint8_t tag)
                                         : HS_ROOT_OTHER;
 }
 
-static hs_status add_root(struct listing *listing, const struct hs_heap_record *record)
+static hs_status add_root(struct hs_listing *listing, const struct hs_heap_record *record,
+                          const uint8_t *start)
 {
     struct hs_hprof_dump *dump = listing->dump;
     const uint8_t tag = record->header.tag;
@@ -155,17 +133,17 @@ static hs_status add_root(struct listing *listing, const struct hs_heap_record *
     HS_TRY(hs_dump_add_roots(dump->tracked, listing->root_labels[tag], &record->header.id, 1));
     if (!shape->names_thread)
         return HS_OK;
-    const uint8_t *numbers = hs_window_at(dump->window, record->offset + 1 + dump->id_size);
+    const uint8_t *numbers = start + 1 + dump->id_size;
     struct hs_thread_root root = {record->header.id, hs_load_u4(numbers),
                                   shape->numbers > 1 ? hs_load_u4(numbers + 4) : HS_NONE,
                                   tag == HS_HPROF_THREAD_OBJECT};
     return HS_PUSH(dump->pool, &dump->thread_roots, root);
 }
 
-static HS_ALWAYS_INLINE hs_status visit(void *context, const struct hs_heap_record *record)
+hs_status hs_list_record(struct hs_listing *listing, const struct hs_heap_record *record,
+                         const uint8_t *start)
 {
-    struct listing *listing = context;
-    listing->records[record->header.tag]++;
+    listing->object.class = HS_NONE;
     switch (record->header.tag) {
     case HS_HPROF_INSTANCE:
     case HS_HPROF_OBJECT_ARRAY:
@@ -176,23 +154,8 @@ static HS_ALWAYS_INLINE hs_status visit(void *context, const struct hs_heap_reco
     case HS_HPROF_CLASS:
         return list_class_object(listing, record);
     case HS_HPROF_HEAP:
-        return enter_heap(listing, record->offset);
+        return enter_heap(listing, start);
     default:
-        return hs_plain_records[record->header.tag].root_type ? add_root(listing, record) : HS_OK;
+        return hs_plain_records[record->header.tag].root_type ? add_root(listing, record, start) : HS_OK;
     }
-}
-
-hs_status hs_list_objects(struct hs_hprof_dump *dump)
-{
-    struct hs_store *store = dump->store;
-    dump->first_object = hs_object_count(&store->graph);
-    struct listing listing = {.dump = dump};
-    HS_TRY(hs_heap_label(&dump->trackers->graphs, "", 0, &listing.heap_type));
-    HS_TRY(hs_visit_records(dump, visit, &listing));
-    HS_TRY(flush(&listing));
-    *hs_stat(store, HS_STAT_HPROF_INSTANCE_COUNTER) += listing.records[HS_HPROF_INSTANCE];
-    *hs_stat(store, HS_STAT_HPROF_OBJECT_ARRAY_COUNTER) += listing.records[HS_HPROF_OBJECT_ARRAY];
-    *hs_stat(store, HS_STAT_HPROF_PRIMITIVE_ARRAY_COUNTER) +=
-        listing.records[HS_HPROF_PRIMITIVE_ARRAY] + listing.records[HS_HPROF_ARRAY_WITHOUT_DATA];
-    return hs_dump_end_list(dump->tracked, dump->first_object);
 }

@@ -14,6 +14,10 @@ enum {
     HS_HPROF_HEAP = 0xfe,
 };
 
+/* A segment is a record of the file, whose header has a tag, a time and a length. No heap record has its tag.
+ */
+enum { HS_HPROF_SEGMENT = 0x1c, HS_HPROF_RECORD_HEADER = 9 };
+
 /* A record that is not an object: its tag, then ids and u4 numbers. */
 struct hs_plain_record {
     uint8_t ids, numbers;

@@ -17,11 +17,17 @@ enum {
     FRAME = 0x04,
     STACK = 0x05,
     WHOLE_DUMP = 0x0c,
-    SEGMENT = 0x1c,
+    SEGMENT = HS_HPROF_SEGMENT,
     DUMP_END = 0x2c,
 };
 
-enum { RECORD_HEADER = 9, LONGEST_VERSION = 32, AFTER_VERSION = 13, OUT_SIZE = 256 << 10, PASSES = 2 };
+enum {
+    RECORD_HEADER = HS_HPROF_RECORD_HEADER,
+    LONGEST_VERSION = 32,
+    AFTER_VERSION = 13,
+    OUT_SIZE = 256 << 10,
+    PASSES = 2
+};
 
 struct redaction {
     struct hs_importer importer; /* First, so that a file's importer leads to the rest. */
@@ -123,7 +129,7 @@ static void mark_heaps(struct redaction *redaction, struct hs_span span)
             hs_read_heap_record(&redaction->window, offset, section->id_size, section->lacks_array_data);
         if (record.header.tag == HS_HPROF_HEAP)
             mark_name(redaction, hs_window_at(&redaction->window, offset + 5));
-        size = record.size;
+        size = record.header.tag == SEGMENT ? RECORD_HEADER : record.size;
     }
 }
 
@@ -245,8 +251,10 @@ static hs_status write_heap_records(struct redaction *redaction, struct hs_span 
 {
     const struct hs_section *section = redaction->section;
     for (uint64_t offset = span.begin; offset < span.end;) {
-        const struct hs_heap_record record =
+        struct hs_heap_record record =
             hs_read_heap_record(&redaction->window, offset, section->id_size, section->lacks_array_data);
+        if (record.header.tag == SEGMENT)
+            record.size = RECORD_HEADER;
         if (!record.size || record.size > span.end - offset)
             return refuse(redaction, offset, "the file changed while it was being read");
         const uint8_t tag = record.header.tag;
@@ -322,8 +330,11 @@ static hs_status write_section(struct redaction *redaction, uint64_t offset, uin
                 HS_TRY(hs_read_masks(&redaction->masks, section, &section->dumps.at[dump++]));
             }
             HS_TRY(copy(redaction, offset, RECORD_HEADER));
-            HS_TRY(write_heap_records(redaction, section->spans.at[span]));
-            size = section->spans.at[span++].end - offset;
+            for (size = RECORD_HEADER;
+                 span < section->spans.count && section->spans.at[span].begin == offset + size; span++) {
+                HS_TRY(write_heap_records(redaction, section->spans.at[span]));
+                size = section->spans.at[span].end - offset;
+            }
         }
         offset += size;
     }
@@ -358,13 +369,12 @@ static hs_status end_file(struct hs_file *file)
     struct hs_content *content = &file->content;
     HS_TRY(refuse_damage(store));
     HS_TRY(hs_content_move_to_file(content));
-    redaction->window = (struct hs_window){file->pool.env, content->fd, content->start,
-                                           content->start + content->size, .journey = PASSES * content->size};
-    HS_ALLOC_OR_RETURN(&file->pool, redaction->window.bytes, HS_WINDOW_SIZE);
+    HS_TRY(
+        hs_window_open(&redaction->window, &file->pool, content->fd, content->start, content->size, PASSES));
     HS_ALLOC_OR_RETURN(&file->pool, redaction->out, OUT_SIZE);
-    hs_window_slide(&redaction->window, content->start);
     for (uint64_t offset = content->start; offset < redaction->window.end;) {
-        struct hs_section section = {store, &redaction->window, content->start, hs_pool_new(file->pool.env)};
+        struct hs_section section = {store, &redaction->window, content->start, hs_pool_new(file->pool.env),
+                                     file->importers->split_size};
         redaction->section = &section;
         hs_status status = redact_section(redaction, &offset);
         redaction->section = NULL;

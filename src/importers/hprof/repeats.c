@@ -33,12 +33,13 @@ static hs_status compare(const struct hs_hprof_dump *dump, const struct hs_heap_
     return window->failure;
 }
 
-static hs_status visit(void *context, const struct hs_heap_record *record)
+static hs_status visit(void *context, const struct hs_heap_record *record, unsigned id_size)
 {
+    (void)id_size;
     const struct hs_hprof_dump *dump = context;
     const struct hs_values *values = &dump->store->graph.values;
     uint32_t object = hs_is_object_tag(record->header.tag)
-                          ? hs_number_of(&dump->tracked->objects, record->header.id)
+                          ? hs_row_of_id(&dump->tracked->objects, record->header.id)
                           : HS_NONE;
     if (object == HS_NONE)
         return HS_OK;
@@ -76,5 +77,51 @@ hs_status hs_report_repeats(struct hs_hprof_dump *dump)
 {
     HS_TRY(report_names(dump, HS_STRINGS));
     HS_TRY(report_names(dump, HS_CLASSES));
-    return hs_has_row_for_each_record(dump) ? HS_OK : hs_visit_records(dump, visit, dump);
+    for (uint32_t i = 0; i < hs_span_count(dump) && !hs_has_row_for_each_record(dump); i++)
+        HS_TRY(hs_visit_span(dump, dump->window, hs_span_at(dump, i), visit, dump));
+    return HS_OK;
+}
+
+struct indexing {
+    struct hs_window window;
+    uint64_t ids[HS_CHUNK_ROWS];
+};
+
+/* Each id is read from its first record, since those follow file order. */
+static hs_status index_chunk(void *context, uint32_t chunk, struct hs_worker *worker)
+{
+    const struct hs_hprof_dump *dump = context;
+    const struct hs_values *values = &dump->store->graph.values;
+    if (!worker->state) {
+        worker->state = hs_realloc(&worker->pool, NULL, 1, sizeof(struct indexing));
+        if (!worker->state)
+            return HS_NOMEM;
+        HS_TRY(
+            hs_window_open_beside(&((struct indexing *)worker->state)->window, dump->window, &worker->pool));
+    }
+    struct indexing *indexing = worker->state;
+    const struct hs_range rows =
+        hs_chunk_rows(chunk, hs_object_count(&dump->store->graph) - dump->first_object);
+    const uint32_t first = dump->first_object + rows.begin;
+    for (uint32_t i = 0; i < rows.end - rows.begin; i++) {
+        const struct hs_record_run *run = HS_RUN_OF(&values->runs, first + i);
+        const uint64_t offset =
+            run->base + values->offsets.at[run->first_offset + (first + i - run->first_object)];
+        indexing->ids[i] = hs_load_big_endian(hs_window_at(&indexing->window, offset + 1), dump->id_size);
+    }
+    HS_TRY(indexing->window.failure);
+    return hs_id_index_add(&worker->pool, &dump->tracked->objects, indexing->ids, rows.end - rows.begin,
+                           first);
+}
+
+hs_status hs_index_ids(struct hs_hprof_dump *dump)
+{
+    struct hs_pool scratch = hs_pool_new(dump->pool->env);
+    hs_id_repeats repeats = {0};
+    const uint32_t count = hs_object_count(&dump->store->graph) - dump->first_object;
+    hs_status status = hs_parallel_for(&scratch, hs_chunk_count(count), index_chunk, dump);
+    if (status == HS_OK)
+        status = hs_id_index_seal(dump->pool, &dump->tracked->objects, &repeats);
+    hs_pool_clear(&scratch);
+    return status == HS_OK && repeats.count ? hs_file_has_changed(dump->pool->env) : status;
 }

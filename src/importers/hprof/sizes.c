@@ -109,7 +109,8 @@ hs_status hs_size_types(struct hs_hprof_dump *dump)
         dump->jvm = (struct hs_jvm){.reference_size = dump->id_size, .alignment = 1};
     } else {
         gather_evidence(dump);
-        dump->jvm = hs_infer_jvm(dump->evidence, &dump->surveyed->spacing, dump->id_size, dump->references);
+        dump->jvm =
+            hs_infer_jvm(dump->evidence, &dump->surveyed->tally.spacing, dump->id_size, dump->references);
         rule_list rules = {0};
         HS_TRY(choose_rules(dump, &rules));
         for (uint32_t i = 0; i < dump->bases_first.count; i++)

@@ -1,14 +1,12 @@
 /* One dump on its way into the tables. After the survey, its classes are read (classes.c, layouts.c,
- * sizes.c). A second pass lists its objects and roots (objects.c, repeats.c), a third their references
- * (references.c). What needs the text of strings comes last (threads.c, stripping.c). */
+ * sizes.c). A second pass lists its objects and roots (listing.c, objects.c, repeats.c), a third their
+ * references (references.c). What needs the text of strings comes last (threads.c, stripping.c). */
 #ifndef HS_IMPORTERS_HPROF_STATE_H
 #define HS_IMPORTERS_HPROF_STATE_H
 
+#include "base/in_order.h"
 #include "importers/hprof/survey.h"
 #include "trackers/listed_dumps.h"
-
-/* Objects or references that go to the tracker together. */
-enum { HS_HPROF_BATCH = 512 };
 
 struct hs_declared_field {
     hs_string name;
@@ -69,6 +67,7 @@ struct hs_hprof_dump {
     uint64_t *frame_budget;
 
     struct hs_dump *tracked;
+    struct hs_listed_dump listed;
     struct hs_pool *pool; /* The tracked dump's. */
     struct hs_buffer name;
     struct hs_jvm_evidence evidence;
@@ -80,6 +79,9 @@ struct hs_hprof_dump {
     hs_u32_array bases_first; /* The types, each after its superclass. */
     HS_ARRAY(struct hs_slot) slots;
     struct hs_map type_places; /* By id. */
+    /* Once threads list objects and read that map, new types go here, and array types are not replaced. */
+    struct hs_map late_type_places;
+    bool is_listing;
     HS_ARRAY(struct hs_declared_field) fields;
     uint32_t array_types[HS_JAVA_TYPE_END], class_type, filler_type; /* Places plus one. */
     uint32_t class_field, link_fields[HS_CLASS_LINK_COUNT];          /* Rows of graph.fields, for a JVM. */
@@ -105,45 +107,103 @@ static inline int64_t hs_instance_size(const struct hs_hprof_dump *dump, uint32_
 }
 
 /* Android's classes say how long an array's header is. */
+static inline uint64_t hs_array_start(const struct hs_hprof_dump *dump, uint32_t type)
+{
+    return dump->section->is_android ? (uint64_t)dump->types.at[type].size : dump->jvm.array_start;
+}
+
+static inline int64_t hs_array_size_from(const struct hs_jvm *jvm, uint64_t start,
+                                         const struct hs_object_header *array)
+{
+    uint64_t width =
+        array->tag == HS_HPROF_OBJECT_ARRAY ? jvm->reference_size : hs_primitive_width(array->element_type);
+    return (int64_t)hs_round_up(start + array->length * width, jvm->alignment);
+}
+
 static inline int64_t hs_array_size(const struct hs_hprof_dump *dump, uint32_t type,
                                     const struct hs_object_header *array)
 {
-    uint64_t start = dump->section->is_android ? (uint64_t)dump->types.at[type].size : dump->jvm.array_start;
-    uint64_t width = array->tag == HS_HPROF_OBJECT_ARRAY ? dump->jvm.reference_size
-                                                         : hs_primitive_width(array->element_type);
-    return (int64_t)hs_round_up(start + array->length * width, dump->jvm.alignment);
+    return hs_array_size_from(&dump->jvm, hs_array_start(dump, type), array);
+}
+
+/* HS_NONE if no type has been made for it. */
+static inline uint32_t hs_find_type(const struct hs_hprof_dump *dump, uint64_t id)
+{
+    const uint32_t type = hs_map_get(&dump->type_places, id);
+    return type == HS_NONE ? hs_map_get(&dump->late_type_places, id) : type;
 }
 
 /* Once the objects are listed: whether no record was refused, and no id came twice. */
 static inline bool hs_has_row_for_each_record(const struct hs_hprof_dump *dump)
 {
-    return hs_object_count(&dump->store->graph) - dump->first_object == dump->surveyed->object_count;
+    return hs_object_count(&dump->store->graph) - dump->first_object == dump->surveyed->tally.object_count;
 }
 
 /* The failure for a record that is not as the survey found it. */
-static inline hs_status hs_file_has_changed(const struct hs_hprof_dump *dump)
+static inline hs_status hs_file_has_changed(struct hs_env *env)
 {
-    return hs_fail(dump->pool->env, HS_IO, "the file changed while it was being read");
+    return hs_fail(env, HS_IO, "the file changed while it was being read");
 }
 
-/* Calls `visit` for each record of the dump. Inlined, so that `visit` is too. */
-static HS_ALWAYS_INLINE hs_status hs_visit_records(const struct hs_hprof_dump *dump,
-                                                   hs_status (*visit)(void *, const struct hs_heap_record *),
-                                                   void *context)
+static inline uint32_t hs_span_count(const struct hs_hprof_dump *dump)
 {
-    for (uint32_t i = dump->surveyed->spans.begin; i < dump->surveyed->spans.end; i++) {
-        const struct hs_span span = dump->section->spans.at[i];
-        for (uint64_t offset = span.begin; offset < span.end;) {
-            struct hs_heap_record record =
-                hs_read_heap_record(dump->window, offset, dump->id_size, dump->section->lacks_array_data);
-            HS_TRY(dump->window->failure);
-            if (!record.size || record.size > span.end - offset)
-                return hs_file_has_changed(dump);
-            HS_TRY(visit(context, &record));
-            offset += record.size;
+    return dump->surveyed->spans.end - dump->surveyed->spans.begin;
+}
+
+static inline const struct hs_span *hs_span_at(const struct hs_hprof_dump *dump, uint32_t place)
+{
+    return &dump->section->spans.at[dump->surveyed->spans.begin + place];
+}
+
+typedef hs_status hs_record_visitor(void *context, const struct hs_heap_record *record, unsigned id_size);
+
+static HS_ALWAYS_INLINE hs_status hs_visit_with_id_size(const struct hs_hprof_dump *dump,
+                                                        struct hs_window *window, const struct hs_span *span,
+                                                        hs_record_visitor *visit, void *context,
+                                                        unsigned id_size)
+{
+    const bool lacks_array_data = dump->section->lacks_array_data;
+    const uint64_t end = span->end;
+    uint32_t objects_left = span->object_count;
+    for (uint64_t offset = span->begin; offset < end;) {
+        const struct hs_heap_record record = hs_read_heap_record(window, offset, id_size, lacks_array_data);
+        if (!HS_LIKELY(record.size) && record.header.tag == HS_HPROF_SEGMENT) {
+            offset += HS_HPROF_RECORD_HEADER;
+            continue;
         }
+        if (!HS_LIKELY(record.size && record.size <= end - offset) ||
+            (hs_is_object_tag(record.header.tag) && !HS_LIKELY(objects_left--)))
+            return window->failure == HS_OK ? hs_file_has_changed(window->env) : window->failure;
+        HS_TRY(visit(context, &record, id_size));
+        offset += record.size;
     }
-    return dump->window->failure;
+    HS_TRY(window->failure);
+    return objects_left ? hs_file_has_changed(window->env) : HS_OK;
+}
+
+/* Calls `visit` for each record of the span, and for no more objects than it should have. Inlined, so that
+ * `visit` is too, and knows the size of an id. */
+static HS_ALWAYS_INLINE hs_status hs_visit_span(const struct hs_hprof_dump *dump, struct hs_window *window,
+                                                const struct hs_span *span, hs_record_visitor *visit,
+                                                void *context)
+{
+    return dump->id_size == 8 ? hs_visit_with_id_size(dump, window, span, visit, context, 8)
+                              : hs_visit_with_id_size(dump, window, span, visit, context, 4);
+}
+
+/* Before a worker reads from `offset` to `end` in a pass over the dump. */
+static inline hs_status hs_begin_reading(const struct hs_hprof_dump *dump, struct hs_window *window,
+                                         uint64_t offset, uint64_t end)
+{
+    window->horizon = end;
+    const uint64_t done = dump->window->travelled + (offset - hs_span_at(dump, 0)->begin);
+    return hs_progress(window->env, HS_STAGE_BUILD, HS_MIN(done, dump->window->journey),
+                       dump->window->journey);
+}
+
+static inline void hs_end_pass(const struct hs_hprof_dump *dump)
+{
+    dump->window->travelled += hs_span_at(dump, hs_span_count(dump) - 1)->end - hs_span_at(dump, 0)->begin;
 }
 
 /* names.c. Each takes the address of a string's id, and appends to dump->name. */
@@ -169,6 +229,8 @@ hs_status hs_size_types(struct hs_hprof_dump *dump);
 hs_status hs_resize_by_properties(struct hs_hprof_dump *dump);
 
 hs_status hs_list_objects(struct hs_hprof_dump *dump);
+/* For a list that repeated ids have left without an index. */
+hs_status hs_index_ids(struct hs_hprof_dump *dump);
 hs_status hs_report_repeats(struct hs_hprof_dump *dump);
 hs_status hs_link_objects(struct hs_hprof_dump *dump);
 /* The arrays of a redacted dump have no contents from here on. */

@@ -1,5 +1,6 @@
 #include "importers/hprof/survey.h"
 
+#include "importers/hprof/scouts.h"
 #include "trackers/java_names.h"
 
 enum {
@@ -11,11 +12,15 @@ enum {
     START_THREAD = 0x0a,
     WHOLE_DUMP = 0x0c,
     LAST_OLD_TAG = 0x0e,
-    SEGMENT = 0x1c,
+    SEGMENT = HS_HPROF_SEGMENT,
     DUMP_END = 0x2c,
 };
 
-enum { RECORD_HEADER = 9, LONGEST_VERSION = 32, LONGEST_SYMBOL = 65535 };
+enum { RECORD_HEADER = HS_HPROF_RECORD_HEADER, LONGEST_VERSION = 32, LONGEST_SYMBOL = 65535 };
+
+/* Scouts would read the large arrays that the survey skips. So they go out only where records are denser than
+ * this, in bytes. */
+enum { WORTH_SCOUTING = 2048 };
 
 struct record {
     uint8_t tag;
@@ -30,6 +35,8 @@ struct survey {
     struct hs_surveyed_dump *dump; /* NULL between dumps. */
     bool is_in_damage;
     bool may_lack_array_data; /* Until the first array shows whether it does. */
+    struct hs_scouts scouts;
+    uint64_t next_part; /* From here on, a new span starts, and a scout may have been there. */
 };
 
 static struct record read_record(struct hs_window *window, uint64_t offset)
@@ -117,29 +124,13 @@ static bool segment_goes_on(const struct survey *survey, const struct record *se
     return hs_is_object_tag(tag) || (hs_plain_records[tag].ids && !looks_like_record(survey, offset));
 }
 
-static inline hs_status note_heap_record(struct survey *survey, const struct hs_heap_record *record)
-{
-    struct hs_surveyed_dump *dump = survey->dump;
-    survey->section->is_android |= record->header.tag == HS_HPROF_HEAP;
-    if (!hs_is_object_tag(record->header.tag))
-        return HS_OK;
-    dump->object_count++;
-    dump->lowest_id = HS_MIN(dump->lowest_id, record->header.id);
-    dump->highest_id = HS_MAX(dump->highest_id, record->header.id);
-    hs_note_spacing(&dump->spacing, &record->header);
-    return record->header.tag == HS_HPROF_CLASS
-               ? HS_PUSH(&survey->section->pool, &survey->section->class_offsets, record->offset)
-               : HS_OK;
-}
-
 static hs_status open_dump(struct survey *survey, const struct record *segment)
 {
     struct hs_section *section = survey->section;
     struct hs_surveyed_dump dump = {
         .ts = hs_wrapping_add(section->ts, (int64_t)segment->microseconds * 1000),
-        .spans.begin = section->spans.count,
+        .spans = {section->spans.count, section->spans.count},
         .class_offsets.begin = section->class_offsets.count,
-        .lowest_id = UINT64_MAX,
     };
     HS_TRY(HS_PUSH(&section->pool, &section->dumps, dump));
     survey->dump = &HS_LAST(&section->dumps);
@@ -210,25 +201,119 @@ static void find_stripped_end(struct survey *survey, struct record *segment)
         segment->end = stripped.end;
 }
 
-static hs_status survey_segment(struct survey *survey, const struct record *segment)
+static hs_status add_span(struct survey *survey, struct hs_span span)
+{
+    HS_TRY(HS_PUSH(&survey->section->pool, &survey->section->spans, span));
+    survey->dump->spans.end = survey->section->spans.count;
+    return HS_OK;
+}
+
+/* Segments that follow each other share a span, since there may be millions. */
+static hs_status enter_segment(struct survey *survey, const struct record *segment)
+{
+    struct hs_section *section = survey->section;
+    hs_count(section->store, HS_STAT_HPROF_HEAP_DUMP_COUNTER);
+    if (!survey->dump) {
+        HS_TRY(open_dump(survey, segment));
+    } else if (segment->tag == SEGMENT && HS_LAST(&section->spans).end == segment->offset) {
+        HS_LAST(&section->spans).end = segment->body;
+        return HS_OK;
+    }
+    return add_span(survey, (struct hs_span){segment->body, segment->body});
+}
+
+static inline hs_status note_heap_record(struct survey *survey, const struct hs_heap_record *record)
+{
+    struct hs_section *section = survey->section;
+    struct hs_span *span = &HS_LAST(&section->spans);
+    hs_tally_record(&survey->dump->tally, span, record);
+    span->end = record->offset + record->size;
+    return record->header.tag == HS_HPROF_CLASS
+               ? HS_PUSH(&section->pool, &section->class_offsets, record->offset)
+               : HS_OK;
+}
+
+/* Sends out scouts if the last span promises that they are worth it. */
+static hs_status consider_scouts(struct survey *survey, uint64_t offset)
+{
+    const struct hs_section *section = survey->section;
+    const struct hs_span *last = &HS_LAST(&section->spans);
+    if (section->lacks_array_data || survey->may_lack_array_data || offset >= survey->window->end ||
+        (uint64_t)last->object_count * WORTH_SCOUTING <= last->end - last->begin)
+        return HS_OK;
+    hs_window_slide(survey->window, offset); /* For the progress. */
+    HS_TRY(survey->window->failure);
+    return hs_send_scouts(&survey->scouts, offset);
+}
+
+/* Whether the walk through `segment` would have seen what the scout did. */
+static bool fits(const struct hs_stretch *stretch, const struct record *segment)
+{
+    if (stretch->segment_count)
+        return segment->tag == SEGMENT && segment->length && stretch->first_segment == segment->end;
+    return stretch->span.end <= segment->end;
+}
+
+static hs_status take_stretch(struct survey *survey, const struct hs_stretch *stretch, struct record *segment)
+{
+    struct hs_section *section = survey->section;
+    hs_add_tally(&survey->dump->tally, &stretch->tally);
+    *hs_stat(section->store, HS_STAT_HPROF_HEAP_DUMP_COUNTER) += stretch->segment_count;
+    if (stretch->segment_count) {
+        segment->offset = stretch->last_segment;
+        segment->body = segment->offset + RECORD_HEADER;
+        segment->end = stretch->last_segment_end;
+        segment->length = (uint32_t)(segment->end - segment->body);
+    }
+    HS_TRY(add_span(survey, stretch->span));
+    return HS_APPEND(&section->pool, &section->class_offsets, stretch->class_offsets.at,
+                     stretch->class_offsets.count);
+}
+
+/* Moves `offset` past the stretches that start there, and `segment` on to the one in which they end. */
+static hs_status follow_scouts(struct survey *survey, struct record *segment, uint64_t *offset)
+{
+    for (;;) {
+        if (!hs_is_scouted(&survey->scouts, *offset))
+            HS_TRY(consider_scouts(survey, *offset));
+        const struct hs_stretch *stretch =
+            hs_is_scouted(&survey->scouts, *offset) ? hs_stretch_at(&survey->scouts, *offset) : NULL;
+        if (!stretch || !fits(stretch, segment))
+            return HS_OK;
+        HS_TRY(take_stretch(survey, stretch, segment));
+        *offset = stretch->span.end;
+    }
+}
+
+static uint64_t next_part(const struct survey *survey, uint64_t offset)
+{
+    const uint32_t size = survey->section->span_size;
+    return offset + size - (offset - survey->scouts.start) % size;
+}
+
+static hs_status survey_segment(struct survey *survey, struct record *segment)
 {
     struct hs_section *section = survey->section;
     struct hs_window *window = survey->window;
-    hs_count(section->store, HS_STAT_HPROF_HEAP_DUMP_COUNTER);
-    if (!survey->dump)
-        HS_TRY(open_dump(survey, segment));
+    HS_TRY(enter_segment(survey, segment));
     struct hs_heap_record record;
     bool is_refused = false;
     uint64_t offset = segment->body;
-    for (; offset < segment->end || segment_goes_on(survey, segment, offset); offset += record.size) {
+    for (;; offset += record.size) {
+        if (offset >= survey->next_part) {
+            HS_TRY(follow_scouts(survey, segment, &offset));
+            survey->next_part = next_part(survey, offset);
+            HS_TRY(add_span(survey, (struct hs_span){offset, offset}));
+        }
+        if (offset >= segment->end && !segment_goes_on(survey, segment, offset))
+            break;
         record = hs_read_heap_record(window, offset, section->id_size, section->lacks_array_data);
         is_refused = !record.size || record.size > window->end - offset;
         if (is_refused)
             break;
         HS_TRY(note_heap_record(survey, &record));
     }
-    HS_TRY(HS_PUSH(&section->pool, &section->spans, (struct hs_span){segment->body, offset}));
-    survey->dump->spans.end = section->spans.count;
+    section->is_android |= survey->dump->tally.names_heap;
     survey->dump->class_offsets.end = section->class_offsets.count;
     survey->offset = offset;
     HS_TRY(end_segment(survey, segment, is_refused ? &record : NULL));
@@ -345,14 +430,23 @@ static bool has_android_classes(const struct hs_section *section)
     return false;
 }
 
+static hs_status survey_records(struct survey *survey)
+{
+    struct hs_window *window = survey->window;
+    HS_TRY(survey_header(survey));
+    while (survey->offset < window->end && window->failure == HS_OK && !is_header(window, survey->offset))
+        HS_TRY(survey_record(survey));
+    return window->failure;
+}
+
 hs_status hs_survey(struct hs_section *section, uint64_t *offset)
 {
-    struct hs_window *window = section->window;
-    struct survey survey = {section, window, *offset};
-    HS_TRY(survey_header(&survey));
-    while (survey.offset < window->end && window->failure == HS_OK && !is_header(window, survey.offset))
-        HS_TRY(survey_record(&survey));
-    HS_TRY(window->failure);
+    struct survey survey = {section, section->window, *offset,
+                            .scouts = {hs_pool_new(section->pool.env), section, *offset},
+                            .next_part = *offset + section->span_size};
+    hs_status status = survey_records(&survey);
+    hs_pool_clear(&survey.scouts.pool);
+    HS_TRY(status);
     if (survey.dump || (!section->dumps.count && !section->is_cut))
         HS_TRY(report_cut(&survey, survey.offset, "the dump stops here, before its end record"));
     section->is_android = section->is_android || has_android_classes(section);

@@ -3,9 +3,9 @@
 #ifndef HS_IMPORTERS_HPROF_SURVEY_H
 #define HS_IMPORTERS_HPROF_SURVEY_H
 
+#include "base/parallel.h"
 #include "importers/hprof/definitions.h"
-#include "importers/hprof/jvm_sizes.h"
-#include "importers/hprof/records.h"
+#include "importers/hprof/tally.h"
 #include "tables/store.h"
 
 /* Longer names are cut. A field's name includes its class's, so their memory would otherwise be quadratic. */
@@ -21,15 +21,10 @@ enum hs_definition_kind {
     HS_DEFINITION_KIND_COUNT
 };
 
-struct hs_span {
-    uint64_t begin, end;
-};
-
 struct hs_surveyed_dump {
     int64_t ts;
     struct hs_range spans, class_offsets;
-    uint64_t object_count, lowest_id, highest_id;
-    struct hs_spacing spacing;
+    struct hs_tally tally;
     bool is_incomplete;
 };
 
@@ -39,6 +34,7 @@ struct hs_section {
     struct hs_window *window;
     uint64_t input_start; /* Warnings count from here. */
     struct hs_pool pool;
+    uint32_t span_size;
     struct hs_arena bodies;
     unsigned id_size;
     int64_t ts;
@@ -50,7 +46,7 @@ struct hs_section {
     HS_ARRAY(struct hs_surveyed_dump) dumps;
 };
 
-/* Reads the section whose header is at *offset, and moves past it. The first four members must be set. */
+/* Reads the section whose header is at *offset, and moves past it. The first five members must be set. */
 hs_status hs_survey(struct hs_section *section, uint64_t *offset);
 
 /* The text of the string whose id is at `at`. Absent if there is none, or `at` is NULL. */

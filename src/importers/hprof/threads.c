@@ -89,7 +89,7 @@ static hs_status add_thread(struct threads *threads, const struct hs_thread_root
     struct hs_java_thread thread = {dump->tracked->ts, dump->tracked->upid, HS_NONE};
     uint32_t first_frame = graph->thread_frames.count;
     if (root->is_thread) {
-        thread.object = hs_number_of(&dump->tracked->objects, root->object_id);
+        thread.object = hs_row_of_id(&dump->tracked->objects, root->object_id);
         HS_TRY(read_name(threads, thread.object, &thread.name));
         HS_TRY(add_frames(dump, graph->threads.count, root->number));
         if (graph->thread_frames.count > first_frame &&
@@ -104,7 +104,7 @@ static hs_status add_thread(struct threads *threads, const struct hs_thread_root
 static hs_status add_held_object(struct threads *threads, const struct hs_thread_root *root)
 {
     struct hs_store *store = threads->dump->store;
-    uint32_t object = hs_number_of(&threads->dump->tracked->objects, root->object_id);
+    uint32_t object = hs_row_of_id(&threads->dump->tracked->objects, root->object_id);
     if (object == HS_NONE)
         return HS_OK;
     HS_TRY(add_thread(threads, root));
