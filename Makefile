@@ -25,7 +25,7 @@ COMPILE = $(CC) $(PROJECT_FLAGS) $(CPPFLAGS) -pthread -fPIC -fvisibility=hidden 
 PROGRAM_SQLITE ?= -l:libsqlite3.a
 # It holds its own copy of ICU too: loading the shared one would add two milliseconds to every run.
 PROGRAM_ICU ?= -l:libicuuc.a -l:libstdc++.a
-LIBRARY_LIBS := -lsqlite3 -lprotobuf-c -lz -lzstd -lpcre2-8 -licuuc -lsupc++ -liberty -lm -ldl -pthread
+LIBRARY_LIBS := -lsqlite3 -lprotobuf-c -lz -ldeflate -lzstd -lpcre2-8 -licuuc -lsupc++ -liberty -lm -ldl -pthread
 PROGRAM_LIBS := -ledit
 # The library and ICU keep what they make on first use, such as a locale, so each unloading would leak it.
 SHARED_FLAGS := -shared -Wl,-z,nodelete
@@ -109,7 +109,7 @@ sanitize: sanitize-threads
 	@$(MAKE) -s test BUILD=$(BUILD)/sanitize SKIP='test/install test/python' \
 		CFLAGS='-O1 -g -Werror -fsanitize=address,undefined -fno-sanitize-recover=all'
 
-THREAD_TESTS := $(addprefix $(BUILD)/threads/test/unit/,threads_test pager_test parallel_test sessions_test)
+THREAD_TESTS := $(addprefix $(BUILD)/threads/test/unit/,threads_test pager_test parallel_test sessions_test split_loads_test)
 
 sanitize-threads:
 	@scripts/packages install build test

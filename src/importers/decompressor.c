@@ -162,17 +162,29 @@ static hs_status decode(struct hs_decompressor *decompressor, struct hs_bytes *b
     return decompressor->sink.corrupt(decompressor->sink.context, step.error, step.is_wrong_checksum);
 }
 
-hs_status hs_decompress(struct hs_decompressor *decompressor, struct hs_bytes bytes)
+hs_status hs_decompress_member(struct hs_decompressor *decompressor, struct hs_bytes *bytes)
 {
-    while (bytes.size) {
+    while (bytes->size) {
         if (decompressor->state == SEEKING_MEMBER)
-            bytes = seek_member(decompressor, bytes);
-        else if (decompressor->state == BETWEEN_MEMBERS && *bytes.data == 0)
-            bytes = hs_skip(bytes, 1); /* Padding, which gzip allows too. */
+            *bytes = seek_member(decompressor, *bytes);
+        else if (decompressor->state == BETWEEN_MEMBERS && *bytes->data == 0)
+            *bytes = hs_skip(*bytes, 1); /* Padding, which gzip allows too. */
         else
-            HS_TRY(decode(decompressor, &bytes));
+            return decode(decompressor, bytes);
     }
     return HS_OK;
+}
+
+hs_status hs_decompress(struct hs_decompressor *decompressor, struct hs_bytes bytes)
+{
+    while (bytes.size)
+        HS_TRY(hs_decompress_member(decompressor, &bytes));
+    return HS_OK;
+}
+
+bool hs_is_between_members(const struct hs_decompressor *decompressor)
+{
+    return decompressor->state == BETWEEN_MEMBERS;
 }
 
 bool hs_decompressor_end(struct hs_decompressor *decompressor)

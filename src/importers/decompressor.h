@@ -21,6 +21,12 @@ hs_status hs_decompressor_open(struct hs_pool *pool, enum hs_codec codec, struct
 
 hs_status hs_decompress(struct hs_decompressor *decompressor, struct hs_bytes bytes);
 
+/* Like hs_decompress, but it stops where a member ends, and moves `bytes` on. */
+hs_status hs_decompress_member(struct hs_decompressor *decompressor, struct hs_bytes *bytes);
+
+/* Whether the next byte, unless it is padding, starts a member. */
+bool hs_is_between_members(const struct hs_decompressor *decompressor);
+
 /* Ends the stream and makes ready for another. True if it stopped inside a member or frame. */
 bool hs_decompressor_end(struct hs_decompressor *decompressor);
 

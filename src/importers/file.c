@@ -86,6 +86,8 @@ static hs_status write_unpacked(void *inner_layer, struct hs_relay_message messa
 
 static hs_status pass_on(struct hs_layer *layer, struct hs_bytes bytes)
 {
+    if (layer->members)
+        return hs_gzip_members_feed(layer->members, bytes);
     if (layer->decompressor)
         return hs_decompress(layer->decompressor, bytes);
     if (layer->unpacker)
@@ -122,8 +124,11 @@ static hs_status begin_format(struct hs_layer *layer)
         return hs_unpacker_open(&file->pool, false, (struct hs_unpacker_sink){write_unpacked, layer + 1},
                                 &file->importers->lacks_libarchive, &layer->unpacker);
     struct hs_decompressor_sink sink = {write_layer, note_corruption, layer + 1};
-    return hs_decompressor_open(&file->pool, kind == HS_FORMAT_ZSTD ? HS_CODEC_ZSTD : HS_CODEC_DEFLATE, sink,
-                                &layer->decompressor);
+    if (kind == HS_FORMAT_ZSTD)
+        return hs_decompressor_open(&file->pool, HS_CODEC_ZSTD, sink, &layer->decompressor);
+    HS_TRY(hs_decompressor_open(&file->pool, HS_CODEC_DEFLATE, sink, &layer->decompressor));
+    return hs_gzip_members_open(&file->pool, layer->decompressor, sink, file->importers->split_size,
+                                &layer->members);
 }
 
 static hs_status open_layer(struct hs_layer *layer)
@@ -207,6 +212,8 @@ hs_status hs_file_end(struct hs_file *file)
                            file->is_stream_cut ? "cut off at its start" : "empty");
         if (layer->size < HS_SNIFF_SIZE)
             HS_TRY(open_layer(layer));
+        if (layer->members)
+            HS_TRY(hs_gzip_members_end(layer->members));
         if (layer->decompressor)
             file->is_stream_cut |= hs_decompressor_end(layer->decompressor);
         else if (layer->unpacker)
@@ -228,6 +235,7 @@ void hs_file_close(struct hs_file *file)
     if (file->format.importer && file->format.importer->close)
         file->format.importer->close(file);
     for (size_t i = 0; i < HS_COUNT(file->layers); i++) {
+        hs_gzip_members_close(file->layers[i].members);
         hs_decompressor_close(file->layers[i].decompressor);
         hs_unpacker_close(file->layers[i].unpacker);
     }

@@ -7,6 +7,7 @@
 #include "importers/content.h"
 #include "importers/decompressor.h"
 #include "importers/format.h"
+#include "importers/gzip_members.h"
 #include "importers/hprof/hprof.h"
 #include "importers/perfetto/perfetto.h"
 
@@ -31,7 +32,8 @@ struct hs_layer {
     uint64_t size;
     uint8_t start[HS_SNIFF_SIZE]; /* Held back until the format is known. */
     struct hs_decompressor *decompressor;
-    struct hs_unpacker *unpacker; /* For the kinds of compression that the decompressor lacks. */
+    struct hs_gzip_members *members; /* For gzip, in front of the decompressor. */
+    struct hs_unpacker *unpacker;    /* For the kinds of compression that the decompressor lacks. */
 };
 
 struct hs_file {

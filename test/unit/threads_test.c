@@ -99,7 +99,7 @@ static void a_pipeline_prepares_each_item_once_and_stops_anywhere(void **state)
             const uint32_t slots = 1 + (count + used) % HS_MOST_PIPELINE_SLOTS;
             struct squares squares = {.slot_count = slots};
             struct hs_pipeline pipeline;
-            hs_pipeline_start(&pipeline, count, slots, prepare_square, &squares);
+            hs_pipeline_start(&pipeline, 1 + used % THREADS, count, slots, prepare_square, &squares);
             for (uint32_t item = 0; item < used; item++) {
                 hs_pipeline_take(&pipeline, item);
                 assert_int_equal(squares.slots[item % slots], item * item);

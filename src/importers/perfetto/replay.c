@@ -1,8 +1,9 @@
 /* The second pass: applies the queued payloads in time order, and equal times in file order.
  *
  * Heap graphs and profiles are the bulk of a big trace, and decoding them is up to half the work. So while
- * this thread builds the rows of one packet, a second thread reads and decodes the next ones. */
+ * this thread builds the rows of one packet, others read and decode the next ones. */
 #include "base/file.h"
+#include "base/parallel.h"
 #include "base/pipeline.h"
 #include "base/sort.h"
 #include "importers/blame.h"
@@ -120,7 +121,7 @@ static void measure_graphs(const struct replay *replay)
     }
 }
 
-/* Runs on either thread, and changes nothing but the slot. */
+/* Runs on any thread, and changes nothing but the slot. */
 static void load(struct loaded *loaded, const struct hs_queued *queued)
 {
     loaded->status = HS_OK;
@@ -146,7 +147,7 @@ static void load_pipelined(void *context, uint32_t item)
 }
 
 /* A graph's rows are built packet by packet. A profile's are built all at once at the end of each dump, and
- * the second thread would soon have filled a few slots. More are not worth running into a memory limit. */
+ * the other threads would soon have filled a few slots. More are not worth running into a memory limit. */
 static uint32_t slots_needed(const struct replay *replay)
 {
     uint64_t slots = replay->importer->pool->env->memory_limit ? FEW_SLOTS : HS_MOST_PIPELINE_SLOTS;
@@ -164,8 +165,13 @@ static hs_status start_pipeline(struct replay *replay)
     for (uint32_t position = 0; position < replay->count; position++)
         if (is_pipelined(queued_at(replay, position)))
             HS_TRY(HS_PUSH(replay->importer->pool, &replay->pipelined, position));
-    hs_pipeline_start(&replay->pipeline, replay->pipelined.count, slots_needed(replay), load_pipelined,
-                      replay);
+    /* A small trace needs no threads, and so no count of the cores. */
+    struct hs_env *env = replay->importer->pool->env;
+    const unsigned threads = replay->bytes_total >= WORTH_A_THREAD ? hs_thread_count(env) : 1;
+    if (threads > 1)
+        hs_pager_open(&env->pager);
+    hs_pipeline_start(&replay->pipeline, threads, replay->pipelined.count, slots_needed(replay),
+                      load_pipelined, replay);
     return HS_OK;
 }
 
@@ -230,7 +236,6 @@ hs_status hs_perfetto_finish(struct hs_perfetto *importer)
     struct replay replay = {.importer = importer};
     for (size_t i = 0; i < HS_COUNT(replay.slots); i++)
         replay.slots[i].pool = hs_pool_new(importer->pool->env);
-    hs_pager_open(&importer->pool->env->pager);
     hs_status status = replay_all(&replay);
     hs_pipeline_stop(&replay.pipeline);
     hs_pager_close(&importer->pool->env->pager);
