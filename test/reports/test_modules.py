@@ -96,8 +96,9 @@ class Modules(ReportTest):
         sql = "CREATE TABLE heap_dump AS SELECT 1; SELECT * FROM heap_dump"
         self.assertEqual(self.rows("*", sql), [(1,)])
 
-    def test_all_that_they_define_is_used_by_a_report_or_by_another(self):
-        paths = [*MODULES.glob("*.sql"), *PROJECT.glob("src/reports/sql/*.sql")]
+    def test_all_that_they_define_is_used_or_in_the_manual(self):
+        paths = [*MODULES.glob("*.sql"), *PROJECT.glob("src/reports/sql/*.sql"),
+                 PROJECT / "docs/reference/modules.md"]
         texts = [path.read_text() for path in paths]
         words = re.findall(r"(?:before_)?(\w+)", "\n".join(texts))
         names = re.findall(r"CREATE PERFETTO \w+ (\w+)", "\n".join(texts))
