@@ -33,7 +33,7 @@ class Trace:
 
     Threads may share it, and then take turns, unless each has a `session`.
 
-    The keywords of `report`, `top`, `why`, `diff` and `check` are the flags of the program's commands.
+    The keywords of `report`, `top`, `why`, `show`, `diff` and `check` are the flags of the commands.
     """
 
     damage: tuple[str, ...]
@@ -90,6 +90,12 @@ class Trace:
         options = options_of(skip, process=process, heap=heap, dump=dump, keep_allocators=keep_allocators,
                              limit=limit, target=target)
         return Report("why", self._name, self._make("why", options))
+
+    def show(self, target: str | int, *, process: str | int | None = None, dump: Dump = None,
+             limit: Limit = None, offset: int | None = None) -> Report:
+        """An object's fields, entries and holders. `target` is an id, "0x..." or a static field."""
+        options = options_of((), process=process, dump=dump, limit=limit, offset=offset, target=target)
+        return Report("show", self._name, self._make("show", options))
 
     def diff(self, before: "Trace | None" = None, *, by: Grouping = None, baseline_dump: Dump = None,
              process: str | int | None = None, heap: str | None = None, dump: Dump = None,

@@ -38,4 +38,8 @@ extern const struct hs_table_function hs_root_path_function, hs_class_paths_func
 extern const struct hs_table_function hs_holder_tree_function, hs_path_steps_function;
 extern const struct hs_table_function hs_stack_groups_function;
 
+extern const struct hs_table hs_collection_table;
+extern const struct hs_table_function hs_fields_function, hs_entries_function, hs_entry_page_function,
+    hs_referrers_function, hs_find_function;
+
 #endif

@@ -18,6 +18,13 @@ struct hs_table_function {
     /* Fills `rows` from `call.kept`. It is an empty array that may have room left from an earlier call.
      * A bad argument is HS_SQL with a message. */
     hs_status (*run)(struct hs_derivation call, const struct hs_argument *arguments, void *rows);
+    /* Optional, so that a query pays only for the rows that it takes: replaces `rows` by those that follow
+     * them, or by none at the end. With it, each call starts with an empty `call.kept`. */
+    hs_status (*resume)(struct hs_derivation call, void *rows);
+    /* Optional, for text that is costly or too much to intern: writes that of a derived text column, whose
+     * cell then only says whether it is NULL. */
+    hs_status (*write_text)(struct hs_store *store, const void *rows, uint32_t row, unsigned column,
+                            struct hs_buffer *text);
 };
 
 #define HS_RESULT_ROWS(row_type) .row_size = sizeof(row_type)

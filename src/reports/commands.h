@@ -1,4 +1,4 @@
-/* The five reports. Each adds its sections to a draft. */
+/* The reports. Each adds its sections to a draft. */
 #ifndef HS_REPORTS_COMMANDS_H
 #define HS_REPORTS_COMMANDS_H
 
@@ -6,7 +6,8 @@
 
 typedef void hs_report_command(struct hs_draft *draft);
 
-hs_report_command hs_draft_report, hs_draft_top, hs_draft_why, hs_draft_diff, hs_draft_verdict;
+hs_report_command hs_draft_report, hs_draft_top, hs_draft_why, hs_draft_diff, hs_draft_verdict,
+    hs_draft_object;
 
 /* The columns of what `diff` and `check` both list. */
 #define HS_FINDING_COLUMNS "growth count_growth status fingerprint summary path"

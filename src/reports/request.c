@@ -8,7 +8,7 @@
 
 const char *const hs_command_names[] = {
     [HS_COMMAND_REPORT] = "report", [HS_COMMAND_TOP] = "top",     [HS_COMMAND_WHY] = "why",
-    [HS_COMMAND_DIFF] = "diff",     [HS_COMMAND_CHECK] = "check",
+    [HS_COMMAND_DIFF] = "diff",     [HS_COMMAND_CHECK] = "check", [HS_COMMAND_SHOW] = "show",
 };
 
 heapsql_status heapsql_request_new(const char *command, heapsql_request **out)
@@ -142,6 +142,15 @@ static hs_status read_order(heapsql_request *request, const char *name, const ch
     return read_choice(request, name, value, member, CHOICES("size", "count", "cumulative"));
 }
 
+static hs_status read_offset(heapsql_request *request, const char *name, const char *value, void *member)
+{
+    int64_t offset;
+    if (!hs_parse_integer(value, &offset) || offset < 0)
+        return refuse(request, "--%s needs a number from 0 up, not '%s'", name, value);
+    *(int64_t *)member = offset;
+    return HS_OK;
+}
+
 static hs_status read_max_size(heapsql_request *request, const char *name, const char *value, void *member)
 {
     uint64_t size;
@@ -173,6 +182,7 @@ enum {
     WHY = 1 << HS_COMMAND_WHY,
     DIFF = 1 << HS_COMMAND_DIFF,
     CHECK = 1 << HS_COMMAND_CHECK,
+    SHOW = 1 << HS_COMMAND_SHOW,
     ALL = REPORT | TOP | WHY | DIFF | CHECK,
 };
 
@@ -182,19 +192,20 @@ static const struct {
     option_reader *read;
     size_t offset;
 } options[] = {
-    {"process", ALL, read_text, offsetof(heapsql_request, process)},
+    {"process", ALL | SHOW, read_text, offsetof(heapsql_request, process)},
     {"heap", ALL, read_text, offsetof(heapsql_request, heap)},
-    {"dump", ALL, read_dump, offsetof(heapsql_request, dump)},
+    {"dump", ALL | SHOW, read_dump, offsetof(heapsql_request, dump)},
     {"skip", ALL, read_pattern, offsetof(heapsql_request, skips)},
     {"keep-allocators", ALL, read_switch, offsetof(heapsql_request, keeps_allocators)},
-    {"limit", ALL, read_limit, offsetof(heapsql_request, limit)},
-    {"page", ALL, read_switch, offsetof(heapsql_request, wants_page)},
+    {"limit", ALL | SHOW, read_limit, offsetof(heapsql_request, limit)},
+    {"page", ALL | SHOW, read_switch, offsetof(heapsql_request, wants_page)},
     {"show-values", REPORT, read_switch, offsetof(heapsql_request, shows_values)},
     {"by", TOP | DIFF, read_grouping, offsetof(heapsql_request, by)},
     {"sort", TOP, read_order, offsetof(heapsql_request, sort)},
     {"calls", TOP, read_text, offsetof(heapsql_request, calls)},
     {"total", TOP, read_switch, offsetof(heapsql_request, is_total)},
-    {"target", WHY, read_text, offsetof(heapsql_request, target)},
+    {"target", WHY | SHOW, read_text, offsetof(heapsql_request, target)},
+    {"offset", SHOW, read_offset, offsetof(heapsql_request, offset)},
     {"baseline", DIFF | CHECK, read_text, offsetof(heapsql_request, baseline)},
     {"baseline-dump", DIFF | CHECK, read_dump, offsetof(heapsql_request, baseline_dump)},
     {"max-size", CHECK, read_max_size, offsetof(heapsql_request, max_size)},
@@ -263,6 +274,8 @@ const char *hs_request_conflict(const heapsql_request *request)
 {
     if (request->command == HS_COMMAND_WHY && !request->target)
         return "no class, object or function is named; see 'heapsql help why'";
+    if (request->command == HS_COMMAND_SHOW && !request->target)
+        return "no object is named; see 'heapsql help show'";
     if (request->calls && request->by && strcmp(request->by, "function") != 0)
         return "--calls lists functions, so it goes with no other --by";
     if (request->command == HS_COMMAND_CHECK && !request->has_max_growth &&

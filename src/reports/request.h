@@ -6,7 +6,14 @@
 #include "base/buffer.h"
 #include "heapsql.h"
 
-enum hs_command { HS_COMMAND_REPORT, HS_COMMAND_TOP, HS_COMMAND_WHY, HS_COMMAND_DIFF, HS_COMMAND_CHECK };
+enum hs_command {
+    HS_COMMAND_REPORT,
+    HS_COMMAND_TOP,
+    HS_COMMAND_WHY,
+    HS_COMMAND_DIFF,
+    HS_COMMAND_CHECK,
+    HS_COMMAND_SHOW
+};
 
 extern const char *const hs_command_names[];
 
@@ -38,7 +45,8 @@ struct heapsql_request {
     const char *process, *heap, *by, *sort, *calls, *target, *baseline;
     struct hs_wanted_dump dump, baseline_dump;
     hs_text_array skips;
-    int64_t limit; /* Of rows in a section: 0 for its default, or -1 for all. */
+    int64_t limit;  /* Of rows in a section: 0 for its default, or -1 for all. */
+    int64_t offset; /* Of the first entry that `show` lists. */
     bool keeps_allocators, is_total, shows_values, wants_page;
 
     bool has_max_size, has_max_growth;

@@ -13,6 +13,7 @@ static const struct flag skip_flag = {"skip", "", "PATTERN", "Count this functio
 static const struct flag keep_allocators_flag = {"keep-allocators", "", NULL,
                                                  "Leave bytes with malloc and its like"};
 static const struct flag limit_flag = {"limit", "n", "N|all", "Show this many rows in each list"};
+static const struct flag offset_flag = {"offset", "", "N", "Start at this entry; the first is 0"};
 static const struct flag show_values_flag = {"show-values", "", NULL,
                                              "Quote text from the heap, which may be secret"};
 static const struct flag by_flag = {"by", "", "WHAT", "function, library, class, package, stack or tag"};
@@ -36,8 +37,8 @@ const struct flag show_sql_flag = {"show-sql", "", NULL, "Print the SQL instead 
 #define COMMON_OPTIONS &process_flag, &heap_flag, &dump_flag, &skip_flag, &keep_allocators_flag, &limit_flag
 
 const struct flag *const report_option_flags[] = {
-    COMMON_OPTIONS, &show_values_flag,   &by_flag,       &sort_flag,       &calls_flag,
-    &total_flag,    &baseline_dump_flag, &max_size_flag, &max_growth_flag, NULL};
+    COMMON_OPTIONS,      &show_values_flag, &by_flag,         &sort_flag,   &calls_flag, &total_flag,
+    &baseline_dump_flag, &max_size_flag,    &max_growth_flag, &offset_flag, NULL};
 const struct flag *const report_file_flags[] = {&assert_flag, &suppressions_flag, NULL};
 
 #define COMMON_FLAGS FLAG_LIST(COMMON_OPTIONS, &show_sql_flag), display_flags, remote_flags
@@ -56,6 +57,11 @@ static enum exit_code run_top(const struct arguments *arguments)
 static enum exit_code run_why(const struct arguments *arguments)
 {
     return report_run(&why_command, arguments);
+}
+
+static enum exit_code run_show(const struct arguments *arguments)
+{
+    return report_run(&show_command, arguments);
 }
 
 static enum exit_code run_diff(const struct arguments *arguments)
@@ -108,6 +114,20 @@ const struct command why_command = {
     .run = run_why,
 };
 
+const struct command show_command = {
+    .name = "show",
+    .operands = "TRACE OBJECT",
+    .summary = "Open an object: its fields, entries and holders",
+    .details = "OBJECT is an id, an address in an HPROF dump as 0x..., a class for its static\n"
+               "fields, or one of those, as in Cache.BY_ID or com.shop.Main.server.config.\n"
+               "It prints text from the heap, which may be secret.\n",
+    .flags = {FLAG_LIST(&process_flag, &dump_flag, &limit_flag, &offset_flag, &show_sql_flag), display_flags,
+              remote_flags, FLAG_LIST(&strict_flag), load_flags},
+    .most_operands = 2,
+    NEEDS_A_TRACE_OR_SERVER,
+    .run = run_show,
+};
+
 const struct command diff_command = {
     .name = "diff",
     .operands = "[BEFORE] AFTER",
@@ -138,5 +158,5 @@ const struct command check_command = {
     .run = run_check,
 };
 
-const struct command *const report_commands[] = {&report_command, &top_command,   &why_command,
+const struct command *const report_commands[] = {&report_command, &top_command,   &why_command, &show_command,
                                                  &diff_command,   &check_command, NULL};

@@ -5,7 +5,13 @@
 
 #include "shell/command.h"
 
-extern const struct command report_command, top_command, why_command, diff_command, check_command;
+extern const struct command report_command, top_command, why_command, diff_command, check_command,
+    show_command;
+
+static inline bool takes_target(const struct command *command)
+{
+    return command == &why_command || command == &show_command;
+}
 
 /* The flags that the library takes as options of the same name, and those of which it takes the file. */
 extern const struct flag *const report_option_flags[], *const report_file_flags[];

@@ -83,7 +83,7 @@ bool report_job_open(struct report_job *job, const struct command *command, cons
     hs__report_request__init(request);
     request->command = allocated(strdup(command->name));
     *job = (struct report_job){command, arguments, request, flag_value(arguments, &baseline_flag)};
-    if (operand && command == &why_command)
+    if (operand && takes_target(command))
         add_option(request, "target", operand, NULL);
     else if (operand)
         job->baseline = operand;
@@ -236,8 +236,8 @@ bool report_run_at_prompt(const struct command *command, const struct trace *tra
     char **words = allocated(calloc(strlen(line) / 2 + 2, sizeof *words));
     int count = split_words(line, words);
     struct arguments arguments = arguments_parse(count, words, command->flags, count);
-    bool has_its_operands = arguments.operand_count < command->most_operands &&
-                            arguments.operand_count >= (command == &why_command);
+    bool has_its_operands =
+        arguments.operand_count < command->most_operands && arguments.operand_count >= takes_target(command);
     bool was_wide = display.wide;
     *code = EXIT_FAILED;
     if (arguments.mistake.bytes.count) {

@@ -13,6 +13,7 @@ static const struct hs_table *const derived_tables[] = {
     &hs_duplicate_string_table,
     &hs_duplicate_array_table,
     &hs_sparse_array_table,
+    &hs_collection_table,
     &hs_retained_object_table,
     &hs_retained_class_table,
     &hs_path_class_tree_table,
@@ -34,11 +35,26 @@ static const struct hs_parted_table *const parted_tables[] = {
     &hs_function_table, &hs_library_table, &hs_flame_tree_table, &hs_path_tree_table, &hs_plain_path_table};
 
 static const struct hs_table_function *const table_functions[] = {
-    &hs_root_path_function,          &hs_class_paths_function,         &hs_flamegraph_function,
-    &hs_ancestor_callsites_function, &hs_annotated_callstack_function, &hs_object_path_function,
-    &hs_accumulations_function,      &hs_heap_stack_tree_function,     &hs_aggregate_stack_tree_function,
-    &hs_holder_tree_function,        &hs_path_steps_function,          &hs_retained_set_function,
-    &hs_stack_groups_function,       &hs_stack_sites_function,         &hs_covered_sizes_function,
+    &hs_root_path_function,
+    &hs_class_paths_function,
+    &hs_flamegraph_function,
+    &hs_ancestor_callsites_function,
+    &hs_annotated_callstack_function,
+    &hs_object_path_function,
+    &hs_accumulations_function,
+    &hs_heap_stack_tree_function,
+    &hs_aggregate_stack_tree_function,
+    &hs_holder_tree_function,
+    &hs_path_steps_function,
+    &hs_retained_set_function,
+    &hs_fields_function,
+    &hs_entries_function,
+    &hs_entry_page_function,
+    &hs_referrers_function,
+    &hs_find_function,
+    &hs_stack_groups_function,
+    &hs_stack_sites_function,
+    &hs_covered_sizes_function,
 };
 
 struct hs_built_in hs_built_in_at(size_t index)

@@ -1,6 +1,7 @@
 #include "sql/function_module.h"
 
 #include "sql/filter.h"
+#include "sql/functions/invocation.h"
 #include "sql/vtab.h"
 
 enum { MAX_ARGUMENTS = 8 };
@@ -12,6 +13,8 @@ struct cursor {
     struct hs_pool pool;
     sqlite3_value *arguments[MAX_ARGUMENTS];
     hs_array rows;
+    int64_t earlier_rows; /* Of this call, before those. */
+    struct hs_buffer text;
 };
 
 static unsigned first_argument(const struct hs_table_function *function)
@@ -33,6 +36,7 @@ static int open_cursor(sqlite3_vtab *vtab, sqlite3_vtab_cursor **out)
     cursor->store = relation->database->store;
     cursor->function = (const struct hs_table_function *)relation->table;
     cursor->pool = hs_pool_new(relation->pool->env);
+    cursor->text = hs_buffer_new(&cursor->pool);
     return SQLITE_OK;
 }
 
@@ -66,6 +70,12 @@ static hs_status run(struct cursor *cursor)
 {
     struct hs_argument arguments[MAX_ARGUMENTS];
     cursor->rows.count = cursor->counted.row = cursor->counted.count = 0;
+    cursor->earlier_rows = 0;
+    if (cursor->function->resume) {
+        hs_pool_clear(&cursor->pool);
+        cursor->rows = (hs_array){0};
+        cursor->text = hs_buffer_new(&cursor->pool);
+    }
     for (unsigned i = 0; i < cursor->function->argument_count; i++)
         HS_TRY(read_argument(cursor->store, cursor->arguments[i], &arguments[i]));
     struct hs_pool scratch = hs_pool_new(cursor->pool.env);
@@ -87,30 +97,58 @@ static int filter(sqlite3_vtab_cursor *base, int plan_number, const char *plan_t
     return result == SQLITE_OK ? hs_vtab_status(base->pVtab, cursor->pool.env, run(cursor)) : result;
 }
 
+static int next(sqlite3_vtab_cursor *base)
+{
+    struct cursor *cursor = (struct cursor *)base;
+    if (++cursor->counted.row < cursor->counted.count || !cursor->function->resume)
+        return SQLITE_OK;
+    struct hs_pool scratch = hs_pool_new(cursor->pool.env);
+    hs_status status = cursor->function->resume(
+        (struct hs_derivation){cursor->store, &cursor->pool, &scratch}, &cursor->rows);
+    hs_pool_clear(&scratch);
+    cursor->earlier_rows += cursor->counted.count;
+    cursor->counted.row = 0;
+    cursor->counted.count = cursor->rows.count;
+    return hs_vtab_status(base->pVtab, cursor->pool.env, status);
+}
+
+static hs_status give_written_text(struct cursor *cursor, sqlite3_context *context, unsigned index)
+{
+    HS_TRY(cursor->function->write_text(cursor->store, &cursor->rows, cursor->counted.row, index,
+                                        hs_buffer_reset(&cursor->text)));
+    hs_result_bytes(context, SQLITE_TEXT, hs_buffer_bytes(&cursor->text));
+    return cursor->text.status;
+}
+
 static int column(sqlite3_vtab_cursor *base, sqlite3_context *context, int index)
 {
-    const struct cursor *cursor = (struct cursor *)base;
+    struct cursor *cursor = (struct cursor *)base;
     const struct hs_table_function *function = cursor->function;
     if ((unsigned)index >= first_argument(function)) {
         sqlite3_result_value(context, cursor->arguments[index - first_argument(function)]);
         return SQLITE_OK;
     }
     struct hs_reader reader = hs_reader_open(&function->table, (unsigned)index, &cursor->rows);
-    hs_result_cell(context, cursor->store, function->table.columns[index].type,
-                   hs_read(&reader, cursor->counted.row));
+    const struct hs_column *declared = &function->table.columns[index];
+    struct hs_cell cell = hs_read(&reader, cursor->counted.row);
+    if (function->write_text && cell.present && declared->type == HS_TYPE_TEXT && declared->derive)
+        return hs_vtab_status(base->pVtab, cursor->pool.env,
+                              give_written_text(cursor, context, (unsigned)index));
+    hs_result_cell(context, cursor->store, declared->type, cell);
     return SQLITE_OK;
 }
 
 static int rowid(sqlite3_vtab_cursor *base, sqlite3_int64 *out)
 {
     struct cursor *cursor = (struct cursor *)base;
-    *out = hs_call_row_id(cursor->arguments, cursor->function->argument_count, cursor->counted.row);
+    *out = hs_call_row_id(cursor->arguments, cursor->function->argument_count,
+                          cursor->earlier_rows + cursor->counted.row);
     return SQLITE_OK;
 }
 
 static const sqlite3_module module = {
-    HS_READING_METHODS,     .xConnect = hs_connect_relation, .xDisconnect = hs_free_vtab,
-    .xClose = close_cursor, .xNext = hs_next_counted,        .xEof = hs_is_past_counted,
+    HS_READING_METHODS, .xConnect = hs_connect_relation, .xDisconnect = hs_free_vtab, .xClose = close_cursor,
+    .xNext = next,      .xEof = hs_is_past_counted,
 };
 
 hs_status hs_register_table_function(struct hs_database *database, const struct hs_table_function *function)

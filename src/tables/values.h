@@ -24,6 +24,7 @@ struct hs_record_run {
     uint8_t id_size;
     uint8_t reference_size; /* In the heap. */
     bool lacks_array_data;  /* Though the tags of its primitive arrays do not say so. */
+    bool is_redacted;       /* Nearly all its primitive fields have been made zero. */
     uint64_t base;
 };
 

@@ -55,7 +55,7 @@ class Parity(ScratchTest):
 
     def from_program(self, command, options, names):
         flags = {**options, **names}
-        words = ["trace", flags.pop("target")] if command == "why" else ["trace"]
+        words = ["trace", flags.pop("target")] if "target" in flags else ["trace"]
         if command == "diff":
             words.insert(0, flags.pop("baseline"))
         return self.run_here([HEAPSQL, command, *words, "--format", "json",
@@ -133,6 +133,15 @@ class Formats(Parity):
 
     def test_perfetto_graph(self):
         self.assert_plain_and_packed(basket_graph(9), basket_graph(2), "shop.Basket")
+
+    def test_show(self):
+        self.write("trace", basket_dump(1))
+        self.write("before", basket_dump(1))
+        options = {"target": "java.lang.Thread", "offset": 1, "limit": 5}
+        expected = self.from_program("show", options, {})
+        self.assertIn('"count"', expected)
+        for front_end in self.from_c, self.from_extension, *([self.from_python] if HAS_PYTHON else []):
+            self.assertEqual(front_end("show", options, {}), expected, front_end.__name__)
 
     def test_perfetto_profile(self):
         self.assert_plain_and_packed(growing_profile(9 * MIB), growing_profile(2 * MIB), "grow")

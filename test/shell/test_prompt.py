@@ -78,7 +78,7 @@ class OnTerminal(ShellTest):
         terminal.enter("CREATE PERFETTO TABLE stored AS SELECT 3 AS kept;")
         self.write("count.sql", COUNT.encode())
         for keys, answer in (
-            ("sele\t sum(self_s\t) FROM heap_graph_ref\t, heap_graph_object;", "sum(self_size)\n---"),
+            ("sele\t sum(self_s\t) FROM heap_graph_refere\t, heap_graph_object;", "sum(self_size)\n---"),
             ("SELECT v.my_n\t AS n FROM my_\t v;", THREE),
             ("SELECT s.kep\t AS n FROM stor\t s;", THREE),
             ("SELECT\t3\tAS n;", THREE),

@@ -31,8 +31,9 @@ const struct hs_derived_kind hs_collection_classes_kind = {sizeof(struct hs_coll
 
 bool hs_is_entry_field(struct hs_bytes name)
 {
-    static const char *const fields[] = {"key", "value", "val", "item", "referent",  "element",    "e0", "e1",
-                                         "k",   "v",     "k0",  "v0",   "singleKey", "singleValue"};
+    static const char *const fields[] = {"key",      "value",   "val", "item",      "data",
+                                         "referent", "element", "e0",  "e1",        "k",
+                                         "v",        "k0",      "v0",  "singleKey", "singleValue"};
     for (size_t i = 0; i < HS_COUNT(fields); i++)
         if (hs_equal(hs_after_last(name, '.'), hs_text(fields[i])))
             return true;

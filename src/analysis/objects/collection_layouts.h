@@ -11,7 +11,7 @@ enum hs_storage {
     HS_IN_NOTHING,
     HS_IN_FIELDS,   /* The value, `size` times or else once. `second` may hold one more. */
     HS_IN_ARRAY,    /* An array of values, or of nodes if the layout has a `value`. */
-    HS_IN_BUCKETS,  /* An array of chains. */
+    HS_IN_BUCKETS,  /* An array of chains. `second` may hold one more. */
     HS_IN_CHAIN,    /* The first node. */
     HS_IN_TREE,     /* The root of nodes that have a `left` and a `right`. */
     HS_IN_SEGMENTS, /* An array of collections. */
@@ -27,8 +27,9 @@ enum hs_layout_traits {
     HS_ROUGH_SIZE = 32, /* Threads change `size` and the entries at different times. */
     HS_ONLY_KEYS = 64,  /* Its elements are the keys of the map that it wraps. */
     HS_ONLY_VALUES = 128,
-    HS_FIXED = 256, /* The program has no say in the length of the array. */
-    HS_PART = 512,  /* It only occurs inside another collection. */
+    HS_FIXED = 256,   /* The program has no say in the length of the array. */
+    HS_PART = 512,    /* It only occurs inside another collection. */
+    HS_CLOSED = 1024, /* The first node is no entry, and the chain ends by leading back to it. */
 };
 
 /* Texts are fields. `a.b` is a field's field, `a|b` is whichever exists, and `a|` is null if `a` does not. */

@@ -41,7 +41,7 @@ hs_status hs_report_redaction(const struct hs_hprof_dump *dump)
     struct hs_values *values = &dump->store->graph.values;
     for (uint32_t run = values->runs.count;
          run > 0 && values->runs.at[run - 1].first_object >= dump->first_object; run--)
-        values->runs.at[run - 1].lacks_array_data = true;
+        values->runs.at[run - 1].lacks_array_data = values->runs.at[run - 1].is_redacted = true;
     if (++*hs_stat(dump->store, HS_STAT_HPROF_REDACTED) > 1)
         return HS_OK;
     return hs_warn(dump->store, HS_STAT_HPROF_REDACTED, HS_NULL,

@@ -220,7 +220,7 @@ static enum exit_code run_on_traces(struct batch_job *job, int worker_count)
 enum exit_code batch_run_report(const struct command *command, struct batch_job job, int worker_count)
 {
     struct arguments arguments = *job.arguments;
-    const char *target = command == &why_command ? arguments.operands[1] : NULL;
+    const char *target = takes_target(command) ? arguments.operands[1] : NULL;
     struct display display = {0};
     path_list paths = {0};
     enum exit_code code = EXIT_FAILED;

@@ -140,6 +140,7 @@ static const struct dot_command dot_commands[] = {
     {".report", "", "Say where the memory is, and what may leak", .report = &report_command},
     {".top", "[--by WHAT]", "List what holds the most memory", .report = &top_command},
     {".why", "CLASS", "Show what keeps a class's instances alive", .report = &why_command},
+    {".show", "OBJECT", "Open an object: its fields, entries and holders", .report = &show_command},
     {".diff", "[BEFORE]", "Show what grew since a trace, or the first dump", NULL, offer_files,
      &diff_command},
     {".check", "[FLAGS]", "Compare the memory with a budget", .report = &check_command},

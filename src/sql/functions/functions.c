@@ -7,7 +7,7 @@
 static const struct hs_function *const families[] = {
     hs_backported_functions, hs_graph_functions,  hs_graph_scan_functions, hs_ordered_concat_functions,
     hs_percentile_functions, hs_regexp_functions, hs_array_functions,      hs_stack_functions,
-    hs_text_functions,       hs_trace_functions,
+    hs_text_functions,       hs_trace_functions,  hs_object_functions,
 };
 
 struct binding {

@@ -36,7 +36,7 @@ struct hs_function {
 /* Each family ends with an entry that has no name. */
 extern const struct hs_function hs_backported_functions[], hs_graph_functions[], hs_graph_scan_functions[],
     hs_ordered_concat_functions[], hs_percentile_functions[], hs_regexp_functions[], hs_array_functions[],
-    hs_stack_functions[], hs_text_functions[], hs_trace_functions[];
+    hs_object_functions[], hs_stack_functions[], hs_text_functions[], hs_trace_functions[];
 
 #define HS_REFUSE(call, ...) hs_fail((call)->pool->env, HS_SQL, __VA_ARGS__)
 

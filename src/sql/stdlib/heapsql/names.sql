@@ -49,3 +49,19 @@ SELECT regexp_replace_simple(
 CREATE PERFETTO MACRO _report_is_plumbing(name Expr) RETURNS Expr AS (
   $name REGEXP '^(java|javax|jdk|sun|com\.sun|libcore|dalvik|kotlin|kotlinx|scala|android\.util|androidx\.collection|com\.google\.common)\.|^\w+\['
 );
+
+-- What heap_graph_display gave for an object, with a string in quotes. With `names_class`, it always has the class.
+CREATE PERFETTO FUNCTION _report_value(object_id LONG, value STRING, names_class BOOL) RETURNS STRING AS
+SELECT CASE
+  WHEN $object_id IS NULL THEN ifnull($value, 'null')
+  WHEN $value = name OR name GLOB '*]' OR name GLOB 'java.lang.Class<*' THEN $value
+  WHEN name GLOB 'java.lang.String*' THEN iif($names_class, name || ' ', '') || '"' || $value || '"'
+  WHEN $names_class AND instr($value, name) <> 1 THEN name || ' ' || $value
+  ELSE $value
+END
+FROM (
+  SELECT (
+    SELECT ifnull(deobfuscated_name, name) FROM heap_graph_object AS o CROSS JOIN heap_graph_class AS c ON c.id = type_id
+    WHERE o.id = $object_id
+  ) AS name
+);

@@ -1,0 +1,1 @@
+SELECT 1 FROM heap_graph_object LIMIT 1;

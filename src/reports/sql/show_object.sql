@@ -1,0 +1,24 @@
+WITH shown AS MATERIALIZED (
+  SELECT *, heap_graph_display(id, iif(:limit < 0, -1, 1000)) AS value, heap_graph_length(id) AS length,
+    heap_graph_entries_error(id, :offset, :limit) AS error,
+    (SELECT printf('0x%x', address) FROM heap_graph_object_address WHERE id = :object AND address NOT NULL) AS address,
+    (SELECT root_type FROM heap_graph_object WHERE id = :object) AS root_type
+  FROM heap_graph_retained_object WHERE id = :object
+)
+SELECT id AS object_id, address, class_name, value, length, self_size,
+  retained_size + retained_native_size AS retained_size, retained_count, dominator_id, root_type,
+  ifnull(:preface, '') || printf('Object %d', id) || ifnull(' at ' || address, '') || ' is '
+  || iif(class_name IS NULL, 'missing from the dump', _report_value(id, value, 1)) || '.' AS answer,
+  'It takes ' || _report_bytes(self_size) || CASE
+    WHEN depth IS NULL THEN ', and is garbage: no root reaches it.'
+    ELSE ', and retains ' || _report_bytes(retained_size + retained_native_size) || ' in '
+      || _report_counted(retained_count, 'object') || '. ' || CASE
+        WHEN dominator_id NOT NULL THEN printf('Its dominator is object %d, %s.', dominator_id,
+          _report_value(dominator_id, heap_graph_display(dominator_id, 40), 1))
+        WHEN root_type NOT NULL THEN 'It is a root.'
+        ELSE 'It has no dominator, as it is held from several roots.'
+      END || iif(is_soft, ' Only soft references hold it.', '')
+  END AS held,
+  'Its entries cannot be listed: '
+  || iif(length IS NULL, ifnull(error, heap_graph_entries_error(id)), error) || '.' AS problem
+FROM shown;
