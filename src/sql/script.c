@@ -7,6 +7,7 @@
 #include "sql/dialect/old_forms.h"
 #include "sql/dialect/ordered_aggregates.h"
 #include "sql/dialect/row_values.h"
+#include "sql/dialect/views.h"
 
 void hs_script_open(struct hs_script *script, struct hs_database *database, struct hs_source source,
                     struct hs_buffer *message)
@@ -67,6 +68,7 @@ hs_status hs_script_advance(struct hs_script *script)
     if (!script->has_statement)
         return HS_OK;
     HS_TRY(read_statement(statement, text));
+    hs_notice_changed_views(statement);
     script->action = hs_take_action(statement);
     if (script->action)
         return HS_OK;

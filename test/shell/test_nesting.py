@@ -52,6 +52,17 @@ class Nesting(ShellTest):
         self.assert_error(self.run_script("ATTACH 'deep.db' AS deep;", "SELECT * FROM v2999"))
         self.assertEqual(self.run_script("ATTACH 'deep.db' AS deep; DETACH deep; SELECT 1").returncode, 0)
 
+    def test_a_view_is_checked_however_deep_its_chain(self):
+        views = [FIRST, *chain("CREATE PERFETTO VIEW v{n} AS SELECT * FROM v{below};", 500)]
+        done = self.run_script(*views, """CREATE PERFETTO VIEW top(y LONG) AS
+            WITH RECURSIVE own AS (SELECT x FROM v499) SELECT own.x + v498.x AS y FROM own, v498, v499;
+            SELECT * FROM top""")
+        self.assertEqual((done.stdout, done.stderr), (b'"y"\n14\n', b""))
+        for last, cause in [("CREATE PERFETTO VIEW top AS SELECT y FROM v499", "no such column: y"),
+                            ("CREATE PERFETTO VIEW top(y LONG) AS SELECT * FROM v499", "'x' is missing"),
+                            ("DROP VIEW v0; CREATE PERFETTO VIEW top AS SELECT x FROM v499", "no such table")]:
+            self.assert_error(self.run_script(*views, last), cause)
+
     def test_a_long_chain_and_many_short_ones_work(self):
         done = self.run_script(FIRST, *chain("CREATE VIEW w{n} AS SELECT x + {n} AS x FROM v0;", 3000),
                                *chain("CREATE VIEW v{n} AS SELECT x FROM v{below};", 300),

@@ -16,6 +16,11 @@ struct hs_nesting {
     uint64_t deepest;                  /* Chain, when they were last read. */
     uint64_t added_count, added_depth; /* Since then. */
     bool is_unknown;
+    /* While each definition has a name that none before it has among its words, chains only grow at the top.
+     */
+    bool is_out_of_order;
+    struct hs_strings words;
+    hs_u32_array depths; /* By word. */
 };
 
 struct hs_dialect {
@@ -23,8 +28,9 @@ struct hs_dialect {
     struct hs_pool *pool;
     const char *schema;      /* Where its tables and views go: never into the file of a host. */
     struct hs_strings texts; /* Names and scripts that outlive their statement. */
-    struct hs_registry macros, functions, indexes, packages, modules;
-    size_t opened_modules; /* How many of the built-in ones are in `modules`. */
+    struct hs_registry macros, functions, indexes, packages, modules, views;
+    uint64_t views_era, views_checked; /* See views.c. */
+    size_t opened_modules;             /* How many of the built-in ones are in `modules`. */
     struct hs_object *objects;
     uint64_t objects_made;
     bool is_publishing, may_have_garbage;

@@ -188,6 +188,36 @@ static hs_status measure_schema(struct hs_statement *statement, uint64_t *deepes
     return find_deepest(&schema, deepest);
 }
 
+/* Finds the depth of a definition from those of its words. `lexer` is at its name. */
+static hs_status add_in_order(struct hs_statement *statement, struct hs_lexer lexer, uint64_t own_depth)
+{
+    struct hs_nesting *nesting = &statement->dialect->nesting;
+    struct hs_pool *pool = statement->dialect->pool;
+    struct schema schema = {.word = hs_buffer_new(&statement->pool)};
+    if (hs_strings_find(&nesting->words, plain_name(&schema, lexer.token)))
+        return schema.word.status;
+    hs_string name = 0;
+    uint64_t depth = own_depth;
+    for (; lexer.kind != HS_TOKEN_END; hs_lexer_advance(&lexer)) {
+        hs_string word;
+        if (name && lexer.kind != HS_TOKEN_WORD && lexer.kind != HS_TOKEN_QUOTED)
+            continue;
+        HS_TRY(hs_strings_add(pool, &nesting->words, plain_name(&schema, lexer.token), &word));
+        HS_TRY(schema.word.status);
+        if (!word) /* An empty name. */
+            return HS_OK;
+        HS_TRY(HS_EXTEND(pool, &nesting->depths, (uint64_t)word + 1));
+        name = name ? name : word;
+        depth = HS_MAX(depth, own_depth + nesting->depths.at[word]);
+    }
+    if (depth <= GREATEST_DEPTH) {
+        nesting->depths.at[name] = (uint32_t)depth;
+        nesting->deepest = HS_MAX(nesting->deepest, depth);
+        nesting->is_out_of_order = false;
+    }
+    return HS_OK;
+}
+
 hs_status hs_check_nesting(struct hs_statement *statement)
 {
     struct hs_nesting *nesting = &statement->dialect->nesting;
@@ -202,6 +232,13 @@ hs_status hs_check_nesting(struct hs_statement *statement)
         return HS_OK;
     bool brings_schema = hs_lexer_is(&lexer, "ATTACH") || hs_lexer_take(&lexer, "PRAGMA writable_schema");
     bool defines = find_defined_name(&lexer);
+    nesting->is_out_of_order |= nesting->is_unknown;
+    if (defines && !nesting->is_out_of_order) {
+        nesting->is_out_of_order = true; /* Unless it turns out to be in order. */
+        HS_TRY(add_in_order(statement, lexer, SELECT_DEPTH + size.depth));
+        if (!nesting->is_out_of_order)
+            return HS_OK;
+    }
     nesting->added_count += defines;
     nesting->added_depth += defines ? SELECT_DEPTH + size.depth : 0;
 
@@ -213,7 +250,8 @@ hs_status hs_check_nesting(struct hs_statement *statement)
         if (deepest > GREATEST_DEPTH)
             return hs_statement_fail(
                 statement, NULL, "views and triggers nest too deeply; store a step of the chain in a table");
-        *nesting = (struct hs_nesting){deepest};
+        nesting->deepest = deepest;
+        nesting->added_count = nesting->added_depth = 0;
     }
     nesting->is_unknown = brings_schema;
     return HS_OK;
