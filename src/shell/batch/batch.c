@@ -1,6 +1,7 @@
 /* Joins the results of the workers into one, in the order of the traces. */
 #include "shell/batch/batch.h"
 
+#include "base/machine.h"
 #include "host/console.h"
 #include "server/cells.h"
 #include "shell/batch/reports.h"
@@ -12,11 +13,10 @@
 #include "shell/trace.h"
 
 #include <limits.h>
-#include <sched.h>
 
 enum { MOST_JOBS = 512 };
 
-const struct flag jobs_flag = {"jobs", "j", "N", "Load N traces at once; by default, one per CPU"};
+const struct flag jobs_flag = {"jobs", "j", "N", "Load N traces at once; by default, one for each core"};
 
 struct joined_rows {
     struct rows rows;
@@ -155,8 +155,7 @@ static enum exit_code print_results(const struct batch_job *job, const struct di
 
 static bool read_jobs(const struct arguments *arguments, long *jobs)
 {
-    cpu_set_t cpus;
-    *jobs = sched_getaffinity(0, sizeof cpus, &cpus) == 0 ? HS_MIN(CPU_COUNT(&cpus), MOST_JOBS) : 1;
+    *jobs = HS_MIN(hs_usable_cores(), MOST_JOBS);
     return flag_number(arguments, &jobs_flag, 1, MOST_JOBS, jobs);
 }
 

@@ -2,6 +2,7 @@
  * has an owner, and the parent only ever waits on one pipe. A worker that runs ahead stops at a full pipe. */
 #include "shell/batch/workers.h"
 
+#include "base/machine.h"
 #include "host/console.h"
 #include "host/inputs.h"
 #include "server/query.h"
@@ -68,10 +69,13 @@ static void append_report(struct hs_buffer *out, const struct report_job *job, c
     hs__report_result__free_unpacked(result, NULL);
 }
 
-static void process_trace(struct hs_buffer *out, const struct batch_job *job, const char *path)
+static void process_trace(struct hs_buffer *out, const struct workers *workers, const char *path)
 {
+    const struct batch_job *job = workers->job;
+    struct heapsql_options options = job->options;
+    options.threads = workers->threads_each;
     struct trace trace;
-    if (trace_load_with(&trace, path, job->arguments, job->options, job->names) &&
+    if (trace_load_with(&trace, path, job->arguments, options, job->names) &&
         packages_add(&job->packages, trace.handle) &&
         (!job->report || report_job_load_baseline(job->report, &trace))) {
         bool is_damaged = trace.is_damaged || (job->report && job->report->before.is_damaged);
@@ -94,7 +98,7 @@ static bool work(const struct workers *workers, int worker, int trace, int outpu
     bool is_sent = true;
     while (is_sent && trace < trace_count(workers)) {
         struct hs_buffer out = new_buffer();
-        process_trace(&out, workers->job, workers->job->arguments->operands[trace]);
+        process_trace(&out, workers, workers->job->arguments->operands[trace]);
         trace = claim(workers, worker, trace + 1);
         is_sent = frames_send(output, hs_buffer_bytes(&out));
         free_buffer(&out);
@@ -142,6 +146,8 @@ bool workers_start(struct workers *workers, const struct batch_job *job, int cou
 {
     *workers = (struct workers){.job = job};
     workers->count = HS_MIN(count, trace_count(workers));
+    unsigned share_of_cores = hs_usable_cores() / (unsigned)HS_MAX(workers->count, 1);
+    workers->threads_each = job->options.threads ? job->options.threads : HS_MAX(share_of_cores, 1);
     workers->at = allocated(calloc((size_t)workers->count, sizeof *workers->at));
     void *owners = mmap(NULL, (size_t)trace_count(workers) * sizeof *workers->owners, PROT_READ | PROT_WRITE,
                         MAP_SHARED | MAP_ANONYMOUS, -1, 0);

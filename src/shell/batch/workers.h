@@ -35,6 +35,7 @@ struct worker {
 struct workers {
     const struct batch_job *job;
     struct worker *at;
+    unsigned threads_each;
     int count;
     atomic_int *owners; /* Shared by all. For each trace, 1 + the worker that has claimed it, or 0. */
 };
