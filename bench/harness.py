@@ -1,5 +1,6 @@
 """What the benchmarks share: their inputs, and a way to measure one run."""
 import argparse
+import os
 import resource
 import subprocess
 import tempfile
@@ -9,6 +10,7 @@ from pathlib import Path
 from typing import Collection, Sequence
 
 HERE = Path(__file__).resolve().parent
+NO_CACHE = "off"
 HEAP_GRAPH = "INCLUDE PERFETTO MODULE android.memory.heap_graph."
 DOMINATORS = HEAP_GRAPH + """dominator_tree;
   SELECT count(*), max(dominated_size_bytes), sum(depth) FROM heap_graph_dominator_tree"""
@@ -29,14 +31,21 @@ def cpu_seconds_of_children() -> float:
     return usage.ru_utime + usage.ru_stime
 
 
-def measure(command: Sequence[str | Path]) -> Run:
+def measure(command: Sequence[str | Path], cache: Path | str | None = None) -> Run:
+    """`cache` is a folder for heapsql's indexes, or NO_CACHE. By default the run gets an empty one."""
     # GNU time gives the peak, because a child of this process would start with Python's.
-    with tempfile.NamedTemporaryFile("r") as peak_kib:
+    with tempfile.NamedTemporaryFile("r") as peak_kib, tempfile.TemporaryDirectory() as empty:
+        variables = os.environ | {"HEAPSQL_CACHE": str(cache or empty)}
         start, cpu_start = time.perf_counter(), cpu_seconds_of_children()
         done = subprocess.run(["/usr/bin/time", "-q", "-o", peak_kib.name, "-f", "%M", *command],
-                              stdin=subprocess.DEVNULL, capture_output=True, text=True, errors="replace")
+                              stdin=subprocess.DEVNULL, capture_output=True, text=True, errors="replace",
+                              env=variables)
         return Run(time.perf_counter() - start, cpu_seconds_of_children() - cpu_start,
                    int(peak_kib.read()) / 1024, done.returncode, done.stdout, done.stderr)
+
+
+def median_run(runs: Sequence[Run]) -> Run:
+    return sorted(runs, key=lambda run: run.seconds)[(len(runs) - 1) // 2]
 
 
 def make_input(build: Path, name: str) -> Path:

@@ -1,13 +1,16 @@
 # make bench [PEER=path]   times the workloads against Perfetto's shell, or against its recorded figures
+#                          and then, unless ONLY is given, does what bench-index does
+# make bench-index [MAT=command]   times the first and later opens of a JVM's dump, beside Eclipse MAT
 # make bench-scaling       checks that time and memory grow in step with the heap
 # make bench-record        times what `heapsql record` and heaptrack add to real programs
 #
-# ONLY=NAME,... chooses among the cases.
+# ONLY=NAME,... chooses among the cases. INDEX_FLAGS passes more to bench/index, such as --scale 1.
 
-.PHONY: bench bench-scaling bench-record bench-programs bench-setup
+.PHONY: bench bench-index bench-scaling bench-record bench-programs bench-setup
 
 GENERATOR_OBJECTS := $(call objects,$(wildcard bench/generator/*.c))
 BENCH_ARGUMENTS = $(BUILD) $(if $(ONLY),--only '$(ONLY)')
+BENCH_INDEX = $(PYTHON) bench/index $(BENCH_ARGUMENTS) $(if $(MAT),--mat '$(MAT)') $(INDEX_FLAGS)
 
 $(BUILD)/bench/generate: $(GENERATOR_OBJECTS) $(BUILD)/libheapsql.a
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ -pthread
@@ -21,7 +24,11 @@ bench-setup:
 	@$(MAKE) -s -j$(JOBS) bench-programs
 
 bench: bench-setup
-	@$(PYTHON) bench/workloads $(BENCH_ARGUMENTS) $(if $(PEER),--peer '$(PEER)')
+	@$(PYTHON) bench/workloads $(BENCH_ARGUMENTS) $(if $(PEER),--peer '$(PEER)'); status=$$?; \
+		$(if $(ONLY),,$(BENCH_INDEX) || status=1;) exit $$status
+
+bench-index: bench-setup
+	@$(BENCH_INDEX)
 
 bench-scaling: bench-setup
 	@$(PYTHON) bench/scaling $(BENCH_ARGUMENTS)
