@@ -13,7 +13,8 @@ if TYPE_CHECKING:
 
 Dump: TypeAlias = int | Literal["peak"] | None
 Limit: TypeAlias = int | Literal["all"] | None
-Grouping: TypeAlias = Literal["function", "line", "library", "class", "package", "stack", "tag"] | None
+Grouping: TypeAlias = Literal["function", "line", "library", "class", "package", "stack", "tag",
+                              "classloader"] | None
 Order: TypeAlias = Literal["size", "count", "cumulative"] | None
 Patterns: TypeAlias = str | Iterable[str]
 Texts: TypeAlias = Paths | Mapping[str, str]

@@ -18,7 +18,8 @@ Form: TypeAlias = Literal["text", "markdown", "json", "csv", "ndjson", "junit", 
 
 # For each heap, the first of these that it has is its main list.
 MAIN_KEYS = {"report": ("suspects", "stacks"), "top": ("rows", "callers"), "why": ("paths", "stacks"),
-             "show": ("entries", "fields"), "diff": ("rows",), "check": ("checks",)}
+             "show": ("entries", "fields"), "diff": ("rows",), "check": ("checks",),
+             "threads": ("threads",), "search": ("strings",)}
 
 # Without allow-same-origin, the page's script cannot reach the notebook. A frame cannot be resized, but a
 # box around it can.
@@ -53,7 +54,7 @@ def _section_of(key: str | None, heading: str, heap_index: int, names: list[str]
 
 
 class Report:
-    """The answer of `Trace.report`, `top`, `why`, `show` or `diff`. It outlives the trace.
+    """The answer of `Trace.report`, `top` and their like. It outlives the trace.
 
     `str` gives the text that the program prints, and a notebook shows the page.
     """

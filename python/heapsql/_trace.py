@@ -97,6 +97,16 @@ class Trace:
         options = options_of((), process=process, dump=dump, limit=limit, offset=offset, target=target)
         return Report("show", self._name, self._make("show", options))
 
+    def threads(self, *, thread: str | int | None = None, dump: Dump = None, limit: Limit = None) -> Report:
+        """What each thread of an HPROF dump holds, with its stack and its thread locals."""
+        options = options_of((), thread=thread, dump=dump, limit=limit)
+        return Report("threads", self._name, self._make("threads", options))
+
+    def search(self, target: str, *, dump: Dump = None, limit: Limit = None) -> Report:
+        """The strings of an HPROF dump in which a regular expression occurs, and what holds them."""
+        options = options_of((), target=target, dump=dump, limit=limit)
+        return Report("search", self._name, self._make("search", options))
+
     def diff(self, before: "Trace | None" = None, *, by: Grouping = None, baseline_dump: Dump = None,
              process: str | int | None = None, heap: str | None = None, dump: Dump = None,
              skip: Patterns = (), keep_allocators: bool = False, limit: Limit = None,

@@ -39,6 +39,12 @@ static const struct hs_section_kind destroyed = {"destroyed",
                                                  "Destroyed, but still held",
                                                  "size instance_count fingerprint summary path",
                                                  5};
+static const struct hs_section_kind old_loaders = {"old_loaders",
+                                                   HS_SECTION_LIST,
+                                                   "old_loaders",
+                                                   "Old class loaders that are still held",
+                                                   "size percent count fingerprint summary path",
+                                                   5};
 static const struct hs_section_kind classes = {"top_classes",     HS_SECTION_TABLE, "classes",
                                                "Largest classes", GROUP_COLUMNS,    10};
 static const struct hs_section_kind waste = {"waste", HS_SECTION_TREE,           "waste",
@@ -70,6 +76,8 @@ static const struct hs_section_kind profile_notes = {"profile_notes", HS_SECTION
 static void report_graph(struct hs_draft *draft)
 {
     hs_draft_show(draft, &destroyed);
+    hs_draft_run(draft, "start_loaders");
+    hs_draft_show(draft, &old_loaders);
     hs_draft_show(draft, &graph_suspects);
     hs_draft_show(draft, &classes);
     hs_draft_show(draft, &waste);

@@ -7,8 +7,9 @@
 #include "base/units.h"
 
 const char *const hs_command_names[] = {
-    [HS_COMMAND_REPORT] = "report", [HS_COMMAND_TOP] = "top",     [HS_COMMAND_WHY] = "why",
-    [HS_COMMAND_DIFF] = "diff",     [HS_COMMAND_CHECK] = "check", [HS_COMMAND_SHOW] = "show",
+    [HS_COMMAND_REPORT] = "report",   [HS_COMMAND_TOP] = "top",       [HS_COMMAND_WHY] = "why",
+    [HS_COMMAND_DIFF] = "diff",       [HS_COMMAND_CHECK] = "check",   [HS_COMMAND_SHOW] = "show",
+    [HS_COMMAND_THREADS] = "threads", [HS_COMMAND_SEARCH] = "search",
 };
 
 heapsql_status heapsql_request_new(const char *command, heapsql_request **out)
@@ -133,7 +134,7 @@ static hs_status read_choice(heapsql_request *request, const char *name, const c
 static hs_status read_grouping(heapsql_request *request, const char *name, const char *value, void *member)
 {
     return read_choice(request, name, value, member,
-                       request->command == HS_COMMAND_TOP ? CHOICES(COMPARED_GROUPINGS, "line")
+                       request->command == HS_COMMAND_TOP ? CHOICES(COMPARED_GROUPINGS, "line", "classloader")
                                                           : CHOICES(COMPARED_GROUPINGS));
 }
 
@@ -183,7 +184,9 @@ enum {
     DIFF = 1 << HS_COMMAND_DIFF,
     CHECK = 1 << HS_COMMAND_CHECK,
     SHOW = 1 << HS_COMMAND_SHOW,
-    ALL = REPORT | TOP | WHY | DIFF | CHECK,
+    THREADS = 1 << HS_COMMAND_THREADS,
+    SEARCH = 1 << HS_COMMAND_SEARCH,
+    ALL = REPORT | TOP | WHY | DIFF | CHECK | THREADS | SEARCH,
 };
 
 static const struct {
@@ -204,7 +207,8 @@ static const struct {
     {"sort", TOP, read_order, offsetof(heapsql_request, sort)},
     {"calls", TOP, read_text, offsetof(heapsql_request, calls)},
     {"total", TOP, read_switch, offsetof(heapsql_request, is_total)},
-    {"target", WHY | SHOW, read_text, offsetof(heapsql_request, target)},
+    {"thread", THREADS, read_text, offsetof(heapsql_request, thread)},
+    {"target", WHY | SHOW | SEARCH, read_text, offsetof(heapsql_request, target)},
     {"offset", SHOW, read_offset, offsetof(heapsql_request, offset)},
     {"baseline", DIFF | CHECK, read_text, offsetof(heapsql_request, baseline)},
     {"baseline-dump", DIFF | CHECK, read_dump, offsetof(heapsql_request, baseline_dump)},
@@ -276,6 +280,8 @@ const char *hs_request_conflict(const heapsql_request *request)
         return "no class, object or function is named; see 'heapsql help why'";
     if (request->command == HS_COMMAND_SHOW && !request->target)
         return "no object is named; see 'heapsql help show'";
+    if (request->command == HS_COMMAND_SEARCH && !request->target)
+        return "no pattern is given; see 'heapsql help search'";
     if (request->calls && request->by && strcmp(request->by, "function") != 0)
         return "--calls lists functions, so it goes with no other --by";
     if (request->command == HS_COMMAND_CHECK && !request->has_max_growth &&

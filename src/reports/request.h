@@ -12,7 +12,9 @@ enum hs_command {
     HS_COMMAND_WHY,
     HS_COMMAND_DIFF,
     HS_COMMAND_CHECK,
-    HS_COMMAND_SHOW
+    HS_COMMAND_SHOW,
+    HS_COMMAND_THREADS,
+    HS_COMMAND_SEARCH
 };
 
 extern const char *const hs_command_names[];
@@ -42,7 +44,7 @@ struct heapsql_request {
     struct hs_buffer message;
 
     enum hs_command command;
-    const char *process, *heap, *by, *sort, *calls, *target, *baseline;
+    const char *process, *heap, *by, *sort, *calls, *thread, *target, *baseline;
     struct hs_wanted_dump dump, baseline_dump;
     hs_text_array skips;
     int64_t limit;  /* Of rows in a section: 0 for its default, or -1 for all. */

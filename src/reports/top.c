@@ -23,6 +23,15 @@ static const struct hs_section_kind frames = {"top_frames",
                                               "size percent count average_size cumulative_size library name",
                                               20,
                                               true};
+static const struct hs_section_kind loaders = {
+    "top_loaders", HS_SECTION_TABLE, "rows", NULL, "size percent count retained_size class_count name", 20,
+    true};
+static const struct hs_section_kind duplicate_classes = {"duplicate_classes",
+                                                         HS_SECTION_TABLE,
+                                                         "duplicate_classes",
+                                                         "Classes that are loaded more than once",
+                                                         "size count loader_count name",
+                                                         10};
 static const struct hs_section_kind calls_answer = {"calls_answer", HS_SECTION_FACTS, .shown = "answer"};
 static const struct hs_section_kind callers = {
     "calls_rows", HS_SECTION_TABLE, "callers", "Callers", "size percent count library name", 20, true};
@@ -40,6 +49,8 @@ static const struct hs_section_kind *section_for(const char *grouping, bool is_g
         return &sites;
     if (is(grouping, "package"))
         return &packages;
+    if (is(grouping, "classloader"))
+        return &loaders;
     return is_graph ? &classes : is(grouping, "tag") ? &groups : &frames;
 }
 
@@ -47,18 +58,21 @@ static void check_options(struct hs_draft *draft, const struct hs_section_kind *
 {
     const heapsql_request *request = draft->request;
     if (request->is_total && is_graph && (section == &sites || section == &packages))
-        hs_draft_fail(draft, HEAPSQL_MISUSE,
-                      "garbage has no root path, so in a Java heap --total only goes with --by class");
+        hs_draft_fail(
+            draft, HEAPSQL_MISUSE,
+            "garbage has no root path, so in a Java heap --total only goes with --by class or classloader");
     if ((section == &packages && is(request->sort, "count")) ||
         ((section == &packages || section == &sites || section == &groups) &&
          is(request->sort, "cumulative")))
         hs_draft_fail(draft, HEAPSQL_MISUSE, "--sort %s does not go with --by %s", request->sort,
                       request->by);
-    if (!is(request->sort, "count") && !is(request->by, "line"))
+    if (!is(request->sort, "count") && !is(request->by, "line") && section != &loaders)
         return;
     struct heapsql_section abilities = hs_draft_look_up(draft, "top_abilities");
     if (is(request->sort, "count") && !hs_integer_at(&abilities, 0, "has_counts"))
         hs_draft_fail(draft, HEAPSQL_NOT_FOUND, "the profile has no counts to sort by");
+    if (section == &loaders && !hs_integer_at(&abilities, 0, "has_loaders"))
+        hs_draft_fail(draft, HEAPSQL_NOT_FOUND, "the dump does not say which loader any class has");
     if (is(request->by, "line") && !hs_integer_at(&abilities, 0, "has_lines"))
         hs_draft_fail(
             draft, HEAPSQL_NOT_FOUND,
@@ -96,6 +110,7 @@ void hs_draft_top(struct hs_draft *draft)
     hs_announce_dump(draft, &choice);
     if (section != &classes)
         hs_draft_run(draft, section == &frames               ? "start_calls"
+                            : section == &loaders            ? "start_loaders"
                             : hs_choice_is(&choice, "graph") ? "sites"
                                                              : "stack_sites");
     if (request->calls)
@@ -105,5 +120,7 @@ void hs_draft_top(struct hs_draft *draft)
                          hs_draft_format(draft, "By %s%s",
                                          section == &sites ? hs_steps_of(&choice) : grouping,
                                          request->is_total ? ", live or not" : ""));
+    if (section == &loaders)
+        hs_draft_show(draft, &duplicate_classes);
     hs_end_dumps(draft);
 }

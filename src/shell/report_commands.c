@@ -19,6 +19,7 @@ static const struct flag show_values_flag = {"show-values", "", NULL,
 static const struct flag by_flag = {"by", "", "WHAT", "function, library, class, package, stack or tag"};
 static const struct flag sort_flag = {"sort", "", "WHAT", "Rank by size, count or cumulative"};
 static const struct flag calls_flag = {"calls", "", "FUNCTION", "List its callers and callees instead"};
+static const struct flag thread_flag = {"thread", "", "NAME|ID", "Only this thread; * is any text"};
 static const struct flag total_flag = {"total", "", NULL, "Count all bytes, not only the live ones"};
 static const struct flag baseline_dump_flag = {"baseline-dump", "", "N|peak",
                                                "Choose the dump to compare with"};
@@ -37,11 +38,12 @@ const struct flag show_sql_flag = {"show-sql", "", NULL, "Print the SQL instead 
 #define COMMON_OPTIONS &process_flag, &heap_flag, &dump_flag, &skip_flag, &keep_allocators_flag, &limit_flag
 
 const struct flag *const report_option_flags[] = {
-    COMMON_OPTIONS,      &show_values_flag, &by_flag,         &sort_flag,   &calls_flag, &total_flag,
-    &baseline_dump_flag, &max_size_flag,    &max_growth_flag, &offset_flag, NULL};
+    COMMON_OPTIONS,      &show_values_flag, &by_flag,         &sort_flag,   &calls_flag,  &total_flag,
+    &baseline_dump_flag, &max_size_flag,    &max_growth_flag, &offset_flag, &thread_flag, NULL};
 const struct flag *const report_file_flags[] = {&assert_flag, &suppressions_flag, NULL};
 
 #define COMMON_FLAGS FLAG_LIST(COMMON_OPTIONS, &show_sql_flag), display_flags, remote_flags
+#define DUMP_FLAGS FLAG_LIST(&dump_flag, &limit_flag, &show_sql_flag), display_flags, remote_flags
 #define NEEDS_A_TRACE_OR_SERVER .needs_trace = true, .traceless_flags = FLAG_LIST(&remote_flag)
 
 static enum exit_code run_report(const struct arguments *arguments)
@@ -74,6 +76,16 @@ static enum exit_code run_check(const struct arguments *arguments)
     return report_run(&check_command, arguments);
 }
 
+static enum exit_code run_threads(const struct arguments *arguments)
+{
+    return report_run(&threads_command, arguments);
+}
+
+static enum exit_code run_search(const struct arguments *arguments)
+{
+    return report_run(&search_command, arguments);
+}
+
 const struct command report_command = {
     .name = "report",
     .operands = "TRACE",
@@ -93,7 +105,7 @@ const struct command top_command = {
     .summary = "List what holds the most memory",
     .details = "By class for a Java heap dump and by function for a profile, unless --by says\n"
                "otherwise. An allocator's bytes go to its caller; for C++, try --skip 'std::*'.\n"
-               "--by also takes line. Cumulative bytes are a function's with those of all it calls.\n",
+               "--by also takes line and classloader. Cumulative bytes include those of callees.\n",
     .flags = {FLAG_LIST(&by_flag, &sort_flag, &calls_flag, &total_flag), COMMON_FLAGS,
               FLAG_LIST(&strict_flag), load_flags},
     .most_operands = 1,
@@ -158,5 +170,30 @@ const struct command check_command = {
     .run = run_check,
 };
 
-const struct command *const report_commands[] = {&report_command, &top_command,   &why_command, &show_command,
-                                                 &diff_command,   &check_command, NULL};
+const struct command threads_command = {
+    .name = "threads",
+    .operands = "TRACE",
+    .summary = "Show what each thread holds, and its stack",
+    .details = "A thread holds what would be freed if it and its local variables were gone. Each\n"
+               "frame is listed with its locals. It needs an HPROF dump.\n",
+    .flags = {FLAG_LIST(&thread_flag), DUMP_FLAGS, FLAG_LIST(&strict_flag), load_flags},
+    .most_operands = 1,
+    NEEDS_A_TRACE_OR_SERVER,
+    .run = run_threads,
+};
+
+const struct command search_command = {
+    .name = "search",
+    .operands = "TRACE PATTERN",
+    .summary = "Find strings in a heap, and what holds them",
+    .details = "PATTERN is a regular expression, found anywhere in a string; start it with (?i) to\n"
+               "ignore case. It needs an HPROF dump, and prints its text, which may be secret.\n",
+    .flags = {DUMP_FLAGS, FLAG_LIST(&strict_flag), load_flags},
+    .most_operands = 2,
+    NEEDS_A_TRACE_OR_SERVER,
+    .run = run_search,
+};
+
+const struct command *const report_commands[] = {&report_command, &top_command,     &why_command,
+                                                 &show_command,   &threads_command, &search_command,
+                                                 &diff_command,   &check_command,   NULL};

@@ -6,11 +6,11 @@
 #include "shell/command.h"
 
 extern const struct command report_command, top_command, why_command, diff_command, check_command,
-    show_command;
+    show_command, threads_command, search_command;
 
 static inline bool takes_target(const struct command *command)
 {
-    return command == &why_command || command == &show_command;
+    return command == &why_command || command == &show_command || command == &search_command;
 }
 
 /* The flags that the library takes as options of the same name, and those of which it takes the file. */

@@ -29,6 +29,8 @@ static const struct hs_table *const derived_tables[] = {
     &hs_plain_retained_object_table,
     &hs_plain_retained_class_table,
     &hs_field_waste_table,
+    &hs_retained_thread_table,
+    &hs_object_thread_table,
 };
 
 static const struct hs_parted_table *const parted_tables[] = {
@@ -55,6 +57,8 @@ static const struct hs_table_function *const table_functions[] = {
     &hs_stack_groups_function,
     &hs_stack_sites_function,
     &hs_covered_sizes_function,
+    &hs_matching_strings_function,
+    &hs_loader_pins_function,
 };
 
 struct hs_built_in hs_built_in_at(size_t index)

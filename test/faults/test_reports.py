@@ -1,6 +1,7 @@
 """Allocations fail while reports are made and rendered. fail_reports.c says what must hold."""
 import os
 
+from support import dumps
 from support.reporting import gallery
 from support.samples import FaultTest
 
@@ -18,3 +19,15 @@ class Reports(FaultTest):
             with self.subTest(words[0]):
                 turns, = self.drive("fail_reports", "997", SKIPPED_TURNS, trace, *words)
                 self.assertGreater(turns, 100)
+
+    def test_commands_for_hprof_dumps_and_calls(self):
+        dump = dumps.sample()
+        kind = dump.add_class("app/Loader")
+        for _ in range(2):
+            dump.root(dump.instance(dump.add_class("app/Main", loader=dump.instance(kind))))
+        for trace, words in [(bytes(dump), ["threads"]), (bytes(dump), ["search", "target", "ai"]),
+                             (bytes(dump), ["top", "by", "classloader"]),
+                             (b"main;a;b 5\n", ["top", "calls", "a"])]:
+            with self.subTest(words):
+                turns, = self.drive("fail_reports", "997", SKIPPED_TURNS, self.write("input", trace), *words)
+                self.assertGreater(turns, 20)

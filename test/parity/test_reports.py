@@ -131,6 +131,17 @@ class Formats(Parity):
         with self.subTest("archives"):
             self.assert_parity(zip_of({"dumps/heap": trace}), tar_of({"heap": before}, "gz"), target)
 
+    def test_threads_search_and_calls(self):
+        self.write("before", basket_dump(1))
+        for trace, command, options in [(basket_dump(2), "threads", {"thread": "ma*"}),
+                                        (basket_dump(2), "search", {"target": "ai"}),
+                                        (growing_profile(MIB), "top", {"calls": "grow", "sort": "count"})]:
+            self.write("trace", trace)
+            expected = self.from_program(command, options, {})
+            self.assertIn("main", expected)
+            for front_end in self.from_c, self.from_extension, *([self.from_python] if HAS_PYTHON else []):
+                self.assertEqual(front_end(command, options, {}), expected, front_end.__name__)
+
     def test_perfetto_graph(self):
         self.assert_plain_and_packed(basket_graph(9), basket_graph(2), "shop.Basket")
 

@@ -21,6 +21,9 @@ static const struct {
     {"android.app.Fragment", "mCalled"},
     {"android.support.v4.app.Fragment", "mCalled"},
     {"androidx.fragment.app.Fragment", "mCalled"},
+    {"java.lang.VirtualThread", "state"},
+    {"jdk.internal.loader.URLClassPath", "closed"},
+    {"sun.misc.URLClassPath", "closed"},
     /* How full a collection is, which its references show anyway. */
     {"java.util.ArrayDeque", "head tail"},
     {"java.util.ArrayList", "size"},

@@ -9,9 +9,10 @@ WITH allowed AS (
       OR _report_library(process_name) GLOB _report_glob(:process))
     AND (:heap IS NULL OR heap = :heap)
     AND iif(:takes_each, is_live OR :heap NOT NULL, has_bytes)
-    AND CASE WHEN :by = 'tag' THEN kind = 'profile' WHEN :by IN ('function', 'line', 'library') THEN kind <> 'graph' ELSE 1 END
+    AND CASE WHEN :by = 'tag' THEN kind = 'profile' WHEN :by = 'classloader' THEN kind = 'graph'
+      WHEN :by IN ('function', 'line', 'library') THEN kind <> 'graph' ELSE 1 END
 )
-SELECT id, heap_id, kind, ts, size, total_size, is_live,
+SELECT id, heap_id, kind, ts, size, total_size, is_live, ifnull(pid, 0) = 0 AS is_hprof, -- That format names no process.
   is_peak AND (peak_leads OR :wanted_dump IS 'peak') AS as_peak,
   peak_leads AND NOT is_peak AND size < 256 << 10 AS is_remnant -- No more than a runtime leaves behind.
 FROM allowed

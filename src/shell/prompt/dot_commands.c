@@ -144,6 +144,8 @@ static const struct dot_command dot_commands[] = {
     {".diff", "[BEFORE]", "Show what grew since a trace, or the first dump", NULL, offer_files,
      &diff_command},
     {".check", "[FLAGS]", "Compare the memory with a budget", .report = &check_command},
+    {".threads", "[FLAGS]", "Show what each thread holds, and its stack", .report = &threads_command},
+    {".search", "PATTERN", "Find strings, and what holds them", .report = &search_command},
     {".tables", "[PATTERN]", "List the tables, views and table functions", list_tables, offer_table_names},
     {".schema", "[PATTERN]", "Show their columns and what each means", describe_tables, offer_table_names},
     {".mode", "[FORMAT]", "Print results as table, csv, json, ndjson or markdown", set_mode, offer_formats},

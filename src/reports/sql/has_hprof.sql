@@ -1,0 +1,2 @@
+SELECT EXISTS (SELECT 1 FROM metadata WHERE name = 'trace_type' AND str_value = 'art_hprof') AS found,
+  EXISTS (SELECT 1 FROM stats WHERE name IN ('hprof_redacted', 'hprof_blanked_arrays') AND value) AS lacks_text;
