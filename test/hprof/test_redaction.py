@@ -92,9 +92,10 @@ class Redaction(DumpTest, ReportTest):
         dump.root(dump.instance(activity, 1, 7))
         dump.instance(registry, 9, 7)
         dump.instance(dump.add_class("a", {"$r8$classId": INT}), 3)
+        dump.instance(dump.add_class("android.util.ArrayMap", {"mSize": INT, "mHash": INT}), 5, 7)
         self.redact(dump)
         self.assertEqual(self.rows("out", """SELECT coalesce(bool_value, int_value, long_value)
-            FROM heap_graph_primitive"""), [(1,), (0,), (9,), (0,), (3,)])
+            FROM heap_graph_primitive"""), [(1,), (0,), (9,), (0,), (3,), (5,), (0,)])
         self.assertEqual(len(self.heap("report", "out")["destroyed"]), 1)
 
     def test_an_old_jvms_word_size(self):

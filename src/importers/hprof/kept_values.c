@@ -1,5 +1,6 @@
 #include "importers/hprof/kept_values.h"
 
+#include "analysis/objects/collection_layouts.h"
 #include "base/r8_names.h"
 
 #define UNSAFE_CONSTANTS "ADDRESS_SIZE ARRAY_BYTE_BASE_OFFSET ARRAY_OBJECT_INDEX_SCALE"
@@ -24,28 +25,8 @@ static const struct {
     {"java.lang.VirtualThread", "state"},
     {"jdk.internal.loader.URLClassPath", "closed"},
     {"sun.misc.URLClassPath", "closed"},
-    /* How full a collection is, which its references show anyway. */
-    {"java.util.ArrayDeque", "head tail"},
-    {"java.util.ArrayList", "size"},
-    {"java.util.EnumMap", "size"},
-    {"java.util.HashMap", "size"},
-    {"java.util.Hashtable", "count"},
-    {"java.util.IdentityHashMap", "size"},
-    {"java.util.ImmutableCollections$MapN", "size"},
-    {"java.util.ImmutableCollections$SetN", "size"},
-    {"java.util.LinkedList", "size"},
-    {"java.util.PriorityQueue", "size"},
-    {"java.util.TreeMap", "size"},
-    {"java.util.Vector", "elementCount"},
-    {"java.util.WeakHashMap", "size"},
-    {"java.util.concurrent.ArrayBlockingQueue", "count putIndex takeIndex"},
-    {"java.util.concurrent.ConcurrentHashMap", "baseCount"},
+    /* Part of the size of a collection. */
     {"java.util.concurrent.ConcurrentHashMap$CounterCell", "value"},
-    {"java.util.concurrent.LinkedBlockingDeque", "count"},
-    {"java.util.concurrent.PriorityBlockingQueue", "size"},
-    {"android.util.ArrayMap", "mSize"},
-    {"android.util.ArraySet", "mSize"},
-    {"android.util.SparseArray", "mSize"},
 };
 
 static bool is_class(struct hs_bytes name, const char *dotted)
@@ -56,11 +37,24 @@ static bool is_class(struct hs_bytes name, const char *dotted)
     return at == name.size && !dotted[at];
 }
 
-static bool is_among(struct hs_bytes name, const char *list)
+static bool is_among(struct hs_bytes name, const char *list, const char *separator)
 {
-    for (struct hs_bytes names = hs_text(list); names.size; names = hs_after(names, " "))
-        if (hs_equal(hs_before(names, " "), name))
+    for (struct hs_bytes names = hs_text(list); names.size; names = hs_after(names, separator))
+        if (hs_equal(hs_before(names, separator), name))
             return true;
+    return false;
+}
+
+/* Which of a collection's slots are in use, as its references show anyway. */
+static bool bounds_collection(struct hs_bytes class_name, struct hs_bytes name)
+{
+    for (size_t i = 0; i < hs_collection_layout_count; i++) {
+        const struct hs_collection_layout *layout = &hs_collection_layouts[i];
+        if (is_class(class_name, layout->class_name) &&
+            (is_among(name, layout->size, "|") || is_among(name, layout->first, "|") ||
+             is_among(name, layout->end, "|")))
+            return true;
+    }
     return false;
 }
 
@@ -68,8 +62,8 @@ bool hs_is_kept_field(struct hs_bytes class_name, struct hs_bytes name, bool is_
 {
     for (size_t i = 0; i < HS_COUNT(kept_fields); i++)
         if (kept_fields[i].are_static == is_static && is_class(class_name, kept_fields[i].class_name))
-            return is_among(name, kept_fields[i].names);
-    return !is_static && hs_is_class_id_field(name); /* It says which class R8 merged the object's from. */
+            return is_among(name, kept_fields[i].names, " ");
+    return !is_static && (hs_is_class_id_field(name) || bounds_collection(class_name, name));
 }
 
 static bool spells(struct hs_bytes chars, const char *text)
