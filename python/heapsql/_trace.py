@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 
 JvmReferences: TypeAlias = Literal["compressed", "wide"] | None
 
+MOST_THREADS = 65535
 JVM_REFERENCES = (None, "compressed", "wide")  # In the order of heapsql_jvm_references.
 DAMAGE_SQL = """
     SELECT name || ifnull('[' || idx || ']', '') || ': ' || value FROM trace_damage ORDER BY name, idx"""
@@ -203,12 +204,15 @@ class Loader:
     """The options of `load`, checked."""
 
     def __init__(self, memory_limit: int | None, jvm_references: JvmReferences, forbid_files: bool,
-                 symbols: Paths, mappings: Mappings) -> None:
+                 symbols: Paths, mappings: Mappings, threads: int | None) -> None:
         if memory_limit is not None and not (isinstance(memory_limit, int) and 0 < memory_limit < 2**63):
             raise ValueError(f"memory_limit is a positive int of bytes or None, not {memory_limit!r}")
+        if threads is not None and not (isinstance(threads, int) and threads > 0):
+            raise ValueError(f"threads is a positive int or None, not {threads!r}")
         if jvm_references not in JVM_REFERENCES:
             raise ValueError(f"jvm_references is 'compressed', 'wide' or None, not {jvm_references!r}")
-        self._options = memory_limit or 0, JVM_REFERENCES.index(jvm_references), forbid_files
+        self._options = (memory_limit or 0, JVM_REFERENCES.index(jvm_references), forbid_files,
+                         min(threads or 0, MOST_THREADS))
         self._names = NameSources(symbols, mappings)
 
     def load(self, source: Source) -> tuple[Trace, list[Warning]]:
@@ -226,7 +230,8 @@ class Loader:
 
 
 def load(source: Source, *, symbols: Paths = None, mappings: Mappings = None, memory_limit: int | None = None,
-         jvm_references: JvmReferences = None, forbid_files: bool = False) -> Trace:
+         jvm_references: JvmReferences = None, forbid_files: bool = False,
+         threads: int | None = None) -> Trace:
     """Loads a trace from a path, its bytes or a binary file. If it is damaged, warns with DamageWarning.
 
     `symbols` is a folder of binaries, one binary, or a list of those. `mappings` is the path of an R8 or
@@ -234,9 +239,11 @@ def load(source: Source, *, symbols: Paths = None, mappings: Mappings = None, me
     with SymbolWarning.
 
     `memory_limit` is in bytes. `jvm_references` says how wide they were in the JVM that wrote an HPROF dump.
-    With `forbid_files`, no SQL can read or write a file.
+    With `forbid_files`, no SQL can read or write a file. `threads` is the most that work at once; by default,
+    one for each core.
     """
-    trace, problems = Loader(memory_limit, jvm_references, forbid_files, symbols, mappings).load(source)
+    loader = Loader(memory_limit, jvm_references, forbid_files, symbols, mappings, threads)
+    trace, problems = loader.load(source)
     for problem in problems:
         warnings.warn(problem, stacklevel=2)
     return trace

@@ -56,7 +56,8 @@ class Fleet(ShellTest):
     def test_parameters_packages_and_limits_reach_the_workers(self):
         paths = [self.folder / "trace"]
         frame = fleet.query(self.client, paths, "INCLUDE PERFETTO MODULE team.a; SELECT n + ? AS n FROM a",
-                            [2], packages={"team": {"a": "CREATE PERFETTO VIEW a AS SELECT 1 AS n"}})
+                            [2], packages={"team": {"a": "CREATE PERFETTO VIEW a AS SELECT 1 AS n"}},
+                            threads=1)
         self.assertEqual((list(frame.n), frame.n.dtype), ([3], "int64"))
         self.assertEqual(self.problems(fleet.query(self.client, paths, "SELECT 1", memory_limit=1000)),
                          [("trace", heapsql.OutOfMemoryError.__name__)])

@@ -70,6 +70,17 @@ class Loading(ShellTest):
                 list(trace.query("SELECT length(randomblob(50000000))"))
             self.assertEqual(list(trace.query("SELECT length(randomblob(50000))")), [(50000,)])
 
+    def test_threads_do_not_change_an_answer(self):
+        sql = "SELECT * FROM heap_graph_retained_object"
+        with heapsql.load(heap_dump()) as trace:
+            rows = list(trace.query(sql))
+        for threads in 1, 7, 1 << 32:
+            with heapsql.load(heap_dump(), threads=threads) as trace:
+                self.assertEqual(list(trace.query(sql)), rows)
+        for threads in 0, -1, "2":
+            with self.assertRaisesRegex(ValueError, "threads is a positive int"):
+                heapsql.load(heap_dump(), threads=threads)
+
     def test_files_can_be_forbidden(self):
         with heapsql.load(heap_dump(), forbid_files=True) as trace, self.assertRaises(heapsql.SQLError):
             trace.query("VACUUM INTO ?", [str(self.folder / "copy")])

@@ -60,7 +60,7 @@ class Nesting(ShellTest):
         self.assertEqual((done.stdout, done.stderr), (b'"y"\n14\n', b""))
         for last, cause in [("CREATE PERFETTO VIEW top AS SELECT y FROM v499", "no such column: y"),
                             ("CREATE PERFETTO VIEW top(y LONG) AS SELECT * FROM v499", "'x' is missing"),
-                            ("DROP VIEW v0; CREATE PERFETTO VIEW top AS SELECT x FROM v499", "no such table")]:
+                            ("DROP VIEW v0; CREATE PERFETTO VIEW t AS SELECT x FROM v499", "no such table")]:
             self.assert_error(self.run_script(*views, last), cause)
 
     def test_a_long_chain_and_many_short_ones_work(self):
