@@ -40,7 +40,7 @@ extern const struct hs_table_function hs_stack_groups_function, hs_matching_stri
     hs_loader_pins_function;
 extern const struct hs_table hs_retained_thread_table, hs_object_thread_table;
 
-extern const struct hs_table hs_collection_table;
+extern const struct hs_table hs_collection_table, hs_holder_waste_table;
 extern const struct hs_table_function hs_fields_function, hs_entries_function, hs_entry_page_function,
     hs_referrers_function, hs_find_function;
 

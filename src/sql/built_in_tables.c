@@ -14,6 +14,7 @@ static const struct hs_table *const derived_tables[] = {
     &hs_duplicate_array_table,
     &hs_sparse_array_table,
     &hs_collection_table,
+    &hs_holder_waste_table,
     &hs_retained_object_table,
     &hs_retained_class_table,
     &hs_path_class_tree_table,

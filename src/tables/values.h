@@ -23,6 +23,7 @@ struct hs_record_run {
     uint32_t file;
     uint8_t id_size;
     uint8_t reference_size; /* In the heap. */
+    uint8_t array_header;   /* The part of an array's size that is not elements. Android counts none. */
     bool lacks_array_data;  /* Though the tags of its primitive arrays do not say so. */
     bool is_redacted;       /* Nearly all its primitive fields have been made zero. */
     uint64_t base;

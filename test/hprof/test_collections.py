@@ -1,4 +1,6 @@
 """Collections that no JVM here can make: Android's, Kotlin's, half-grown ones and damaged ones."""
+import json
+
 from support import encode_trace
 from support.dumps import BOOLEAN, INT, LONG, OBJECT, DumpTest
 from support.objects import Heap
@@ -174,3 +176,51 @@ class Damaged(CollectionTest):
         self.assertEqual(self.rows(heap, """SELECT size, wasted_size, error FROM heap_graph_collection
                                             WHERE class_name = 'java.util.Vector'"""),
                          [(None, None, LAYOUT + " as heapsql expects")])
+
+
+class Waste(DumpTest):
+    def setUp(self):
+        super().setUp()
+        heap = Heap(android=True)  # An object takes 8 bytes here, and an array its slots.
+        nothing = heap.objects()
+
+        def list_of(array, size=0):
+            return heap.new("java.util.ArrayList", elementData=array, size=(INT, size))
+
+        def map_of(chain_length, buckets):
+            node = 0
+            for _ in range(chain_length):
+                node = heap.new("java.util.HashMap$Node", key=0, value=0, next=node)
+            return heap.new("java.util.HashMap", table=heap.objects(node, *[0] * (buckets - 1)),
+                            size=(INT, chain_length))
+
+        def box():
+            return heap.new("java.lang.Long", value=(LONG, 1))
+
+        item = heap.new("app.Item")
+        heap.statics("java.lang.Long$LongCache", cache=heap.objects(box()))
+        heap.statics("app.Main", users=heap.objects(*(
+            heap.new("app.User", id=box(), unused=list_of(nothing), cleared=list_of(heap.objects(0, 0, 0, 0)),
+                     few=list_of(heap.objects(0, item, *[0] * 8), 2), half=list_of(heap.objects(item, 0), 1),
+                     tags=heap.new("java.util.HashSet", map=map_of(0, 16)), roomy=map_of(3, 64),
+                     colliding=map_of(12, 16))
+            for _ in range(3))))
+        list_of(nothing), box()  # Garbage.
+        self.write("dump", bytes(heap))
+
+    def test_by_field(self):
+        self.assertEqual(self.rows("dump", """SELECT kind, field_name, class_name, count, wasted_size / count
+                                              FROM heap_graph_holder_waste ORDER BY 1, 2"""), [
+            ("boxed_numbers", "app.User.id", "java.lang.Long", 3, 8),
+            ("empty_collections", "app.User.cleared", "java.util.ArrayList", 3, 8 + 4 * 4),
+            ("empty_collections", "app.User.tags", "java.util.HashSet", 3, 8 + 8 + 16 * 4),
+            ("empty_collections", "app.User.unused", "java.util.ArrayList", 3, 8),
+            ("oversized_collections", "app.User.few", "java.util.ArrayList", 3, 8 * 4),
+            ("oversized_collections", "app.User.roomy", "java.util.HashMap", 3, 60 * 4)])
+
+    def test_the_report_counts_no_array_twice(self):
+        waste = json.loads(self.output("report", "dump", "--format", "json", "-n",
+                                       "all"))["heaps"][0]["waste"]
+        fields = [row["held_by"] for row in waste if row["level"]]
+        self.assertEqual(sorted(fields), ["app.User." + name for name in
+                                          ("cleared", "colliding", "few", "id", "roomy", "tags", "unused")])

@@ -63,7 +63,8 @@ class Redaction(DumpTest, ReportTest):
         for key in "suspects", "classes":
             self.assertEqual(*([(row["size"], row["count"], row.get("fingerprint")) for row in heap[key]]
                                for heap in (before["heaps"][0], after["heaps"][0])))
-        self.assertEqual({row["kind"] for row in after["heaps"][0]["waste"]}, {"sparse_arrays"})
+        self.assertEqual({row["kind"] for row in after["heaps"][0]["waste"]},
+                         {"sparse_arrays", "empty_collections", "oversized_collections", "boxed_numbers"})
         self.assertEqual(self.rows("out", """SELECT count(value_string) FROM heap_graph_object_data;
             SELECT count(name) FROM heap_graph_thread"""), [(0,), (0,)])
         self.assertEqual(self.heapsql("check", "out", "--max-size", "1G").returncode, 0)

@@ -16,7 +16,8 @@ class Heap(Dump):
         """Also makes the class a root."""
         if name not in self.classes:
             base = self.classes.get("java.lang.Object", (0,))[0]
-            id = self.root(self.add_class(name.replace(".", "/"), fields, statics, superclass=base))
+            id = self.root(self.add_class(name.replace(".", "/"), fields, statics, superclass=base,
+                                          size=0 if name.startswith("[") else 8))
             self.classes[name] = id, list(fields or {})
         return self.classes[name][0]
 

@@ -22,6 +22,13 @@ static inline const struct hs_collection_layout *hs_layout_of(const struct hs_co
     return row != HS_NONE && hs_collection_layouts[row].kind ? &hs_collection_layouts[row] : NULL;
 }
 
+/* The next layout to try for the same class, or NULL. */
+static inline const struct hs_collection_layout *hs_other_layout(const struct hs_collection_layout *layout)
+{
+    bool is_last = layout + 1 == hs_collection_layouts + hs_collection_layout_count;
+    return !is_last && strcmp(layout[1].class_name, layout->class_name) == 0 ? layout + 1 : NULL;
+}
+
 /* A program's own subclass of a collection is one too. */
 static inline enum hs_collection_kind hs_collection_kind_of(const struct hs_collection_classes *classes,
                                                             uint32_t type)

@@ -82,6 +82,18 @@ static bool is_wanted(const struct wanted_field *wanted, struct hs_field field)
            !is_declared_below_base(wanted, field.name);
 }
 
+static hs_string find_in_layout(const struct wanted_field *wanted)
+{
+    const struct hs_graph *graph = &wanted->store->graph;
+    const struct hs_range layout = graph->classes.at[wanted->type].layout;
+    for (uint32_t i = layout.begin; i < layout.end; i++) {
+        uint32_t field = graph->layouts.at[i];
+        if (field != HS_NONE && is_wanted(wanted, graph->fields.at[field]))
+            return graph->fields.at[field].name;
+    }
+    return 0;
+}
+
 /* A Perfetto trace may name each reference instead of laying out the class. */
 static bool find_named_reference(const struct wanted_field *wanted, uint32_t object, uint32_t *target)
 {
@@ -104,12 +116,10 @@ bool hs_read_member(const struct hs_store *store, uint32_t object, uint32_t base
     *value = (struct hs_java_value){0};
     if (!class)
         return false;
-    for (uint32_t i = class->layout.begin; i < class->layout.end; i++) {
-        uint32_t field = graph->layouts.at[i];
-        if (field != HS_NONE && is_wanted(&wanted, graph->fields.at[field])) {
-            *value = hs_reference_to(hs_follow(graph, object, graph->fields.at[field].name));
-            return true;
-        }
+    const hs_string reference = find_in_layout(&wanted);
+    if (reference) {
+        *value = hs_reference_to(hs_follow(graph, object, reference));
+        return true;
     }
     for (uint32_t i = class->value_layout.begin; i < class->value_layout.end; i++) {
         const struct hs_value_field *field = &graph->values.fields.at[i];
@@ -155,6 +165,15 @@ bool hs_read_members(const struct hs_store *store, uint32_t object, uint32_t bas
     return false;
 }
 
+hs_string hs_find_reference_field(const struct hs_store *store, uint32_t type, uint32_t base,
+                                  const char *names)
+{
+    hs_string field = 0;
+    for (struct hs_bytes rest = hs_text(names); rest.size && !field;)
+        field = find_in_layout(&(struct wanted_field){store, take_piece(&rest, '|'), type, base});
+    return field;
+}
+
 static hs_status take_step(const struct hs_store *store, struct hs_bytes step, struct hs_java_value *value)
 {
     struct hs_env *env = store->pool.env;
@@ -197,7 +216,7 @@ hs_status hs_follow_path(const struct hs_store *store, uint32_t object, struct h
     return HS_OK;
 }
 
-struct hs_range hs_element_references(const struct hs_store *store, uint32_t array)
+static struct hs_range element_references(const struct hs_store *store, uint32_t array)
 {
     struct hs_range set = hs_references_of(&store->graph, array);
     hs_string first = set.begin < set.end ? hs_declared_field_name(&store->graph, array, set.begin) : 0;
@@ -220,7 +239,7 @@ static bool open_unrecorded_array(const struct hs_store *store, struct hs_java_a
     }
     array->type = HS_JAVA_OBJECT;
     array->width = ART_REFERENCE_SIZE;
-    array->references = hs_element_references(store, array->object);
+    array->references = element_references(store, array->object);
     array->length = array->references.end - array->references.begin;
     array->has_nulls = true;
     return true;
@@ -240,7 +259,7 @@ bool hs_open_array(const struct hs_store *store, uint32_t object, struct hs_java
     if (record.header.tag == HS_HPROF_OBJECT_ARRAY) {
         array->type = HS_JAVA_OBJECT;
         array->width = run->reference_size;
-        array->references = hs_element_references(store, object);
+        array->references = element_references(store, object);
     } else if (hs_primitive_width(record.header.element_type)) {
         array->type = record.header.element_type;
         array->width = hs_primitive_width(array->type);
@@ -249,6 +268,21 @@ bool hs_open_array(const struct hs_store *store, uint32_t object, struct hs_java
     }
     array->length = array->type ? record.header.length : 0;
     return array->type;
+}
+
+bool hs_open_references_roughly(const struct hs_store *store, uint32_t object, struct hs_java_array *array)
+{
+    const struct hs_record_run *run = hs_record_run_of(&store->graph.values, object);
+    const struct hs_class *class = hs_class_of(&store->graph, object);
+    if (!run)
+        return hs_open_array(store, object, array) && array->type == HS_JAVA_OBJECT;
+    if (!class || !(class->traits & HS_CLASS_OBJECT_ARRAY))
+        return false;
+    const int64_t bytes = hs_ints_get(&store->graph.self_sizes, object) - run->array_header;
+    *array =
+        (struct hs_java_array){object, (uint32_t)(HS_MAX(bytes, 0) / run->reference_size), HS_JAVA_OBJECT,
+                               run->reference_size, .references = element_references(store, object)};
+    return true;
 }
 
 static uint32_t index_of(const struct hs_graph *graph, const struct hs_java_array *array, uint32_t reference)

@@ -65,6 +65,11 @@ bool hs_read_member(const struct hs_store *store, uint32_t object, uint32_t base
 bool hs_read_members(const struct hs_store *store, uint32_t object, uint32_t base, const char *paths,
                      struct hs_java_value *value);
 
+/* The name, for hs_follow, of the reference field `a` or `a|b` of a class. 0 if it has none, or `names` is
+ * NULL. */
+hs_string hs_find_reference_field(const struct hs_store *store, uint32_t type, uint32_t base,
+                                  const char *names);
+
 /* For a path that a user wrote, such as `a.b[2].c`. A step that does not exist is HS_SQL. */
 hs_status hs_follow_path(const struct hs_store *store, uint32_t object, struct hs_bytes path,
                          struct hs_java_value *value);
@@ -84,8 +89,9 @@ struct hs_java_array {
 /* False if the object is no array. */
 bool hs_open_array(const struct hs_store *store, uint32_t object, struct hs_java_array *array);
 
-/* The references of an array of objects that are its elements. It reads no file. */
-struct hs_range hs_element_references(const struct hs_store *store, uint32_t array);
+/* The same for an array of objects, without reading the file. Its length comes from its size, and so may
+ * include padding. */
+bool hs_open_references_roughly(const struct hs_store *store, uint32_t object, struct hs_java_array *array);
 
 /* `index` must be below the length. */
 struct hs_java_value hs_read_element(const struct hs_graph *graph, struct hs_java_array *array,

@@ -289,8 +289,7 @@ static hs_status start(struct hs_collection_reader *reader, uint32_t object, uin
     }
     struct header header;
     while (!read_header(walk, &header))
-        if (++walk->layout == hs_collection_layouts + hs_collection_layout_count ||
-            strcmp(walk->layout->class_name, layout->class_name) != 0)
+        if (!(walk->layout = hs_other_layout(walk->layout)))
             return hs_note_flaw(reader, HS_FLAW_LAYOUT);
     HS_TRY(settle_size(walk, &header));
     return start_storage(walk, &header);

@@ -78,6 +78,7 @@ static hs_status import_dump(struct importer *importer, struct hs_section *secti
     dump.file = (struct hs_record_run){.file = importer->file,
                                        .id_size = (uint8_t)dump.id_size,
                                        .reference_size = (uint8_t)dump.jvm.reference_size,
+                                       .array_header = (uint8_t)dump.jvm.array_start,
                                        .lacks_array_data = section->lacks_array_data};
     HS_TRY(hs_list_objects(&dump));
     HS_TRY(hs_report_repeats(&dump));

@@ -138,13 +138,16 @@ SELECT class_name, instance_count, retained_size + retained_native_size AS size,
   fingerprint
 FROM alike CROSS JOIN heap_graph_retained_set(ids, NULL) ORDER BY is_soft, size DESC, fingerprint;
 
--- Memory that could be saved: each kind at level 0, followed by the fields that hold most of it. Only HPROF dumps have
--- the values that this needs. A heap's text may be secret, so it is read only if the caller asks for it.
+-- Memory that could be saved: each kind at level 0, followed by the fields that hold most of it. Duplicates and sparse
+-- arrays need an HPROF dump. A heap's text may be secret, so it is read only if the caller asks for it.
 CREATE PERFETTO FUNCTION heap_graph_waste(dump_id LONG, max_rows LONG, show_values BOOL)
 RETURNS TABLE(level LONG, kind STRING, size LONG, percent DOUBLE, count LONG, name STRING, held_by STRING,
   object_id LONG) AS
 WITH
   dump AS MATERIALIZED (SELECT * FROM heap_dump WHERE id = $dump_id AND kind = 'graph'),
+  held AS MATERIALIZED (
+    SELECT * FROM heap_graph_holder_waste WHERE upid = (SELECT upid FROM dump) AND graph_sample_ts = (SELECT ts FROM dump)
+  ),
   found AS MATERIALIZED (
     SELECT kind, wasted_size AS size, count, example_object_id AS object_id, field_name AS held_by,
       class_name || iif(kind = 'sparse_arrays', printf(', %d%% null', 100 * null_count / max(slot_count, 1)), '')
@@ -153,6 +156,11 @@ WITH
         ', such as "' || iif(length(example_value) > 40, substr(example_value, 1, 40) || '…', example_value) || '"', '')
       AS name
     FROM heap_graph_field_waste WHERE upid = (SELECT upid FROM dump) AND graph_sample_ts = (SELECT ts FROM dump)
+      -- A collection's array is listed as the collection.
+      AND NOT (kind = 'sparse_arrays' AND class_name || ' ' || ifnull(field_name, '') IN (
+        SELECT array_class_name || ' ' || ifnull(field_name, '') FROM held WHERE array_class_name NOT NULL))
+    UNION ALL
+    SELECT kind, wasted_size, count, example_object_id, field_name, class_name || ifnull(' in ' || field_name, '') FROM held
   ),
   ranked AS (
     SELECT *, row_number() OVER (PARTITION BY kind ORDER BY size DESC, object_id) AS place FROM found
@@ -162,6 +170,9 @@ WITH
       CASE kind
         WHEN 'duplicate_strings' THEN 'Strings with the same text'
         WHEN 'duplicate_arrays' THEN 'Arrays with the same contents'
+        WHEN 'empty_collections' THEN 'Collections that are empty'
+        WHEN 'oversized_collections' THEN 'Collections with over twice the room that they need'
+        WHEN 'boxed_numbers' THEN 'Boxed numbers'
         ELSE 'Arrays that are mostly null'
       END
     FROM found GROUP BY kind
