@@ -33,7 +33,7 @@ extern const struct hs_parted_table hs_function_table, hs_library_table, hs_flam
 extern const struct hs_table_function hs_root_path_function, hs_class_paths_function, hs_flamegraph_function,
     hs_ancestor_callsites_function, hs_annotated_callstack_function, hs_object_path_function,
     hs_accumulations_function, hs_heap_stack_tree_function, hs_aggregate_stack_tree_function,
-    hs_stack_sites_function, hs_covered_sizes_function, hs_retained_set_function;
+    hs_stack_sites_function, hs_covered_sizes_function, hs_classes_by_name_function, hs_retained_set_function;
 
 extern const struct hs_table_function hs_holder_tree_function, hs_path_steps_function;
 extern const struct hs_table_function hs_stack_groups_function, hs_matching_strings_function,

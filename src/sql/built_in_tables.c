@@ -58,6 +58,7 @@ static const struct hs_table_function *const table_functions[] = {
     &hs_stack_groups_function,
     &hs_stack_sites_function,
     &hs_covered_sizes_function,
+    &hs_classes_by_name_function,
     &hs_matching_strings_function,
     &hs_loader_pins_function,
 };

@@ -4,10 +4,11 @@ INCLUDE PERFETTO MODULE heapsql.words;
 CREATE PERFETTO TABLE heap_dump AS
 WITH
   graph AS (
-    SELECT upid, graph_sample_ts AS ts, _report_sum!(reachable_size + reachable_native_size) AS size,
+    SELECT dump.upid, ts, _report_sum!(reachable_size + reachable_native_size) AS size,
       sum(reachable_count) AS count, _report_sum!(self_size + native_size) AS total_size,
       sum(object_count) AS total_count
-    FROM heap_graph_retained_class GROUP BY 1, 2
+    FROM heap_graph AS dump CROSS JOIN heap_graph_retained_class AS class ON class.upid = dump.upid AND graph_sample_ts = ts
+    GROUP BY dump.id
   ),
   profile AS (
     SELECT * FROM heap_profile_total JOIN (

@@ -10,6 +10,7 @@ WITH RECURSIVE
   named AS MATERIALIZED (
     SELECT id, name AS raw_name, coalesce(class_name, deobfuscated_name, name) AS class_name
     FROM heap_graph_class LEFT JOIN heap_graph_retained_class ON type_id = id
+    WHERE raw_name GLOB '*' || _report_glob($name) || '*' OR deobfuscated_name NOT NULL OR class_name <> raw_name
   ),
   matched AS MATERIALIZED (
     SELECT id, class_name AS base_name,

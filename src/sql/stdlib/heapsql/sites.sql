@@ -64,12 +64,9 @@ RETURNS TableOrSubquery AS (
 -- A heap dump's bytes by class.
 CREATE PERFETTO FUNCTION heap_classes(dump_id LONG, measure STRING)
 RETURNS TABLE(name STRING, size LONG, count LONG, retained_size LONG) AS
-SELECT ifnull(class_name, '?') AS name,
-  _report_sum!(iif($measure = 'total', self_size + native_size, reachable_size + reachable_native_size)) AS size,
-  sum(iif($measure = 'total', object_count, reachable_count)) AS count, _report_sum!(name_retained_size) AS retained_size
-FROM heap_dump AS dump CROSS JOIN heap_graph_retained_class AS class ON class.upid = dump.upid AND graph_sample_ts = ts
-WHERE dump.id = $dump_id AND kind = 'graph'
-GROUP BY 1 HAVING sum(iif($measure = 'total', object_count, reachable_count));
+SELECT ifnull(class.name, '?') AS name, class.size, class.count, retained_size
+FROM heap_dump AS dump CROSS JOIN __heapsql_classes_by_name(upid, ts, $measure IS 'total') AS class
+WHERE dump.id = $dump_id AND kind = 'graph' AND class.count;
 
 CREATE PERFETTO FUNCTION _heap_holders(dump_id LONG)
 RETURNS TABLE(holder_hash LONG, self_count LONG, self_size LONG, cumulative_count LONG, cumulative_size LONG) AS

@@ -5,7 +5,11 @@ CREATE PERFETTO FUNCTION _report_loaders(name STRING, upid LONG, ts LONG) RETURN
 SELECT printf(' The class %s is loaded %,d times, by instances of %s: the class loaders leak.',
   $name, count(DISTINCT loader.id), min(loader.class_name))
 FROM heap_graph_class AS class CROSS JOIN heap_graph_retained_object AS loader ON loader.id = classloader_id
-WHERE ifnull(deobfuscated_name, name) = $name AND classloader_id > 0 AND loader.depth NOT NULL
+WHERE class.id IN (
+    SELECT id FROM heap_graph_class WHERE name = $name AND deobfuscated_name IS NULL
+    UNION ALL
+    SELECT id FROM heap_graph_class WHERE deobfuscated_name = $name)
+  AND classloader_id > 0 AND loader.depth NOT NULL
   AND loader.upid = $upid AND loader.graph_sample_ts = $ts
 HAVING count(DISTINCT loader.id) > 2;
 
