@@ -100,7 +100,7 @@ hs_status hs_begin_links(struct hs_listed_dump *listed)
 {
     struct hs_store *store = listed->dump->tracker->store;
     const uint32_t objects = hs_object_count(&store->graph) - listed->first_object;
-    return reserve(store, objects, objects / 2, 0);
+    return reserve(store, objects, objects / 2, objects / 4);
 }
 
 static void continue_set(const struct hs_listed_dump *listed, const struct hs_graph *graph,

@@ -22,15 +22,16 @@ hs_status hs_begin_list(struct hs_listed_dump *listed, struct hs_dump *dump, str
     const uint64_t end = listed->first_object + census.count;
     if (end > HS_NUMBERING_LIMIT)
         return hs_fail(pool->env, HS_LIMIT, "more than %u objects", HS_NUMBERING_LIMIT);
+    /* The small ones come first, because a job gets huge pages only once it is large. */
+    hs_id_index_clear(&dump->pool, &dump->objects);
+    HS_TRY(hs_id_index_open(&dump->pool, &dump->objects, census));
+    HS_TRY(HS_RESERVE(pool, &graph->object_labels, census.count));
     HS_TRY(widen_to_fit(pool, &graph->self_sizes, expected_size));
     HS_TRY(hs_array_grow(pool, &graph->self_sizes.cells, (size_t)2 << graph->self_sizes.width, end));
     HS_TRY(HS_RESERVE(pool, &graph->object_classes, census.count));
     HS_TRY(HS_RESERVE(pool, &graph->first_references, census.count));
-    HS_TRY(HS_RESERVE(pool, &graph->object_labels, census.count));
     HS_TRY(HS_RESERVE(pool, &graph->values.offsets, census.count));
-    HS_TRY(hs_bits_cover(pool, &graph->values.has_data.bits, end));
-    hs_id_index_clear(&dump->pool, &dump->objects);
-    return hs_id_index_open(&dump->pool, &dump->objects, census);
+    return hs_bits_cover(pool, &graph->values.has_data.bits, end);
 }
 
 static void set_object_count(struct hs_graph *graph, uint32_t count)

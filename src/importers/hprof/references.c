@@ -35,6 +35,11 @@ struct special {
     struct hs_cell value; /* The id of the class's loader, or the size in the instance. */
 };
 
+/* Of the links that wait for their targets, and of the ids among those. */
+struct counts {
+    uint32_t links, ids;
+};
+
 struct linker {
     const struct pass *pass;
     struct hs_pool *pool;
@@ -45,55 +50,60 @@ struct linker {
     struct hs_link_batch batch;
     HS_ARRAY(struct special) specials;
 
-    uint32_t link_count, id_count;
+    struct counts counts;
     struct hs_link links[BATCH];
     uint64_t ids[BATCH];
     uint16_t links_of_ids[BATCH];
 };
 
-static __attribute__((noinline)) hs_status flush(struct linker *linker)
+static __attribute__((noinline)) hs_status flush(struct linker *linker, struct counts counts)
 {
     const struct hs_hprof_dump *dump = linker->pass->dump;
     uint32_t targets[BATCH];
-    hs_rows_of_ids(&dump->tracked->objects, linker->ids, linker->id_count, targets);
-    for (uint32_t i = 0, count = linker->id_count; i < count; i++)
+    hs_rows_of_ids(&dump->tracked->objects, linker->ids, counts.ids, targets);
+    for (uint32_t i = 0; i < counts.ids; i++)
         linker->links[linker->links_of_ids[i]].target = targets[i];
-    const uint32_t count = linker->link_count;
-    linker->link_count = linker->id_count = 0;
-    return hs_add_links(&dump->listed, linker->pool, &linker->batch, linker->links, count);
+    return hs_add_links(&dump->listed, linker->pool, &linker->batch, linker->links, counts.links);
+}
+
+/* These work on a copy of the linker's counts, which stays in registers. */
+static HS_ALWAYS_INLINE hs_status flush_if_full(struct linker *linker, struct counts *counts)
+{
+    if (HS_LIKELY(counts->links < BATCH))
+        return HS_OK;
+    const struct counts full = *counts;
+    *counts = (struct counts){0};
+    return flush(linker, full);
 }
 
 /* Null references come at random, so they are dropped without a branch. */
-static HS_ALWAYS_INLINE hs_status add_link(struct linker *linker, uint64_t offset, unsigned id_size,
-                                           struct hs_link link)
+static HS_ALWAYS_INLINE hs_status add_link(struct linker *linker, struct counts *counts, uint64_t offset,
+                                           unsigned id_size, struct hs_link link)
 {
     const uint64_t id = hs_load_big_endian(hs_window_at(&linker->window, offset), id_size);
-    const uint32_t link_count = linker->link_count;
-    const uint32_t id_count = linker->id_count;
-    linker->ids[id_count] = id;
-    linker->links_of_ids[id_count] = (uint16_t)link_count;
-    linker->links[link_count] = link;
-    linker->id_count = id_count + (id != 0);
-    linker->link_count = link_count + (id != 0);
-    return HS_LIKELY(linker->link_count < BATCH) ? HS_OK : flush(linker);
+    linker->ids[counts->ids] = id;
+    linker->links_of_ids[counts->ids] = (uint16_t)counts->links;
+    linker->links[counts->links] = link;
+    counts->ids += id != 0;
+    counts->links += id != 0;
+    return flush_if_full(linker, counts);
 }
 
 static HS_ALWAYS_INLINE hs_status add_fields(struct linker *linker, const struct hs_heap_record *record,
-                                             unsigned id_size, uint32_t owner, const struct plan *plan,
-                                             uint32_t *place)
+                                             unsigned id_size, uint32_t owner, const struct plan *plan)
 {
-    uint32_t next = 0;
+    struct counts counts = linker->counts;
+    uint32_t place = 0;
     if (plan->class_object != HS_NONE) {
-        linker->links[linker->link_count++] = (struct hs_link){owner, next++, plan->class_object};
-        if (!HS_LIKELY(linker->link_count < BATCH))
-            HS_TRY(flush(linker));
+        linker->links[counts.links++] = (struct hs_link){owner, place++, plan->class_object};
+        HS_TRY(flush_if_full(linker, &counts));
     }
     const struct hs_slot *slots = plan->slots;
     for (const uint32_t count = plan->slot_count;
-         next < count && slots[next].offset + id_size <= record->size; next++)
-        HS_TRY(add_link(linker, record->offset + slots[next].offset, id_size,
-                        (struct hs_link){owner, next, .may_dangle = slots[next].is_instance_field}));
-    *place = next;
+         place < count && slots[place].offset + id_size <= record->size; place++)
+        HS_TRY(add_link(linker, &counts, record->offset + slots[place].offset, id_size,
+                        (struct hs_link){owner, place, .may_dangle = slots[place].is_instance_field}));
+    linker->counts = counts;
     return HS_OK;
 }
 
@@ -101,8 +111,10 @@ static HS_ALWAYS_INLINE hs_status add_fields(struct linker *linker, const struct
 static HS_ALWAYS_INLINE hs_status add_elements(struct linker *linker, uint64_t offset, uint64_t end,
                                                unsigned id_size, struct hs_link link)
 {
+    struct counts counts = linker->counts;
     for (end = HS_MIN(end, linker->end); offset < end; offset += id_size, link.place++)
-        HS_TRY(add_link(linker, offset, id_size, link));
+        HS_TRY(add_link(linker, &counts, offset, id_size, link));
+    linker->counts = counts;
     return HS_OK;
 }
 
@@ -149,11 +161,10 @@ static HS_ALWAYS_INLINE hs_status visit(void *context, const struct hs_heap_reco
     if (owner == HS_NONE)
         return HS_OK;
     const struct plan *plan = &pass->plans[linker->object_classes[owner] - linker->first_class];
-    uint32_t place;
-    HS_TRY(add_fields(linker, record, id_size, owner, plan, &place));
+    HS_TRY(add_fields(linker, record, id_size, owner, plan));
     if (tag == HS_HPROF_OBJECT_ARRAY)
         HS_TRY(add_elements(linker, record->offset + record->header.size, record->offset + record->size,
-                            id_size, (struct hs_link){owner, place}));
+                            id_size, (struct hs_link){owner, plan->slot_count}));
     return HS_LIKELY(!plan->has_role && tag != HS_HPROF_CLASS) ? HS_OK : note_special(linker, *record, owner);
 }
 
@@ -197,13 +208,14 @@ static hs_status read_item(void *context, uint32_t number, struct hs_worker *wor
     const struct item *item = &pass->items.at[number];
     hs_reset_links(&linker->batch);
     linker->specials.count = 0;
+    linker->counts = (struct counts){0};
     linker->next_object = item->first_object;
     linker->end = item->end;
     HS_TRY(hs_begin_reading(pass->dump, &linker->window, item->begin, item->end));
     HS_TRY(item->begin == item->span->begin
                ? hs_visit_span(pass->dump, &linker->window, item->span, visit, linker)
                : add_further_elements(linker, item));
-    return flush(linker);
+    return flush(linker, linker->counts);
 }
 
 static void note_loader(const struct hs_hprof_dump *dump, const struct special *class)

@@ -70,7 +70,9 @@ static HS_ALWAYS_INLINE hs_status walk(struct hs_pool *pool, struct hs_window *w
         if (!record.size || record.size > limit - offset)
             break;
         hs_tally_record(&tally, &stretch.span, &record);
-        if (record.header.tag == HS_HPROF_CLASS)
+        if (!hs_is_object_tag(record.header.tag))
+            stretch.has_plain_records = true;
+        else if (record.header.tag == HS_HPROF_CLASS)
             HS_TRY(HS_PUSH(pool, &stretch.class_offsets, offset));
         offset += record.size;
     }

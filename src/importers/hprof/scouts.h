@@ -12,6 +12,7 @@ struct hs_stretch {
     struct hs_span span; /* All zeros if the scout found none. */
     struct hs_tally tally;
     hs_u64_array class_offsets;
+    bool has_plain_records;
     /* Each segment but the last ends exactly where the next starts. */
     uint32_t segment_count;
     uint64_t first_segment, last_segment, last_segment_end;

@@ -251,7 +251,8 @@ static bool fits(const struct hs_stretch *stretch, const struct record *segment)
 {
     if (stretch->segment_count)
         return segment->tag == SEGMENT && segment->length && stretch->first_segment == segment->end;
-    return stretch->span.end <= segment->end;
+    /* Objects go on past a length that has wrapped around. */
+    return stretch->span.end <= segment->end || !stretch->has_plain_records;
 }
 
 static hs_status take_stretch(struct survey *survey, const struct hs_stretch *stretch, struct record *segment)
