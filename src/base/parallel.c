@@ -5,6 +5,8 @@
 
 #include "base/machine.h"
 
+enum { LIMIT_PER_THREAD = 64 << 20 };
+
 struct member {
     struct hs_worker worker;
     struct loop *loop;
@@ -36,6 +38,9 @@ unsigned hs_thread_count(struct hs_env *env)
         count = hs_usable_cores();
         atomic_store(&leader->thread_count, count);
     }
+    /* Each has a stack and scratch, and speed is not worth running into the memory limit. */
+    if (env->memory_limit)
+        count = (unsigned)HS_MIN(count, HS_MAX(2, env->memory_limit / LIMIT_PER_THREAD));
     return HS_MIN(count, HS_MOST_THREADS);
 }
 

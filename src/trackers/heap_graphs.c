@@ -4,7 +4,7 @@
 
 enum { MOST_RECENT_TYPES = 1 << 16, INPUT_PER_RECENT_TYPE = 256, LOOK_AHEAD = 128 };
 enum { WORTH_EXPECTING = 1024, FEWEST_LISTS_AHEAD = 2, MOST_LISTS_AHEAD = 8, ROWS_PER_ROW_AHEAD = 32 };
-enum { WIDEST_MEAN_SPACING = 1024 };
+enum { WIDEST_MEAN_SPACING = 1024, INPUT_PER_OBJECT = 22 };
 
 /* What an object needs of its type, in a cache by the low bits of the id. Type ids count up from 1. */
 struct hs_recent_type {
@@ -60,6 +60,23 @@ hs_status hs_add_graph_dump(struct hs_graph_tracker *tracker, struct hs_graph_du
     return HS_PUSH(&store->pool, &store->graph.dumps, dump);
 }
 
+/* Columns that start large have huge pages throughout, and objects are written all over them. */
+static hs_status reserve_rows(struct hs_store *store, uint64_t input_size)
+{
+    struct hs_graph *graph = &store->graph;
+    const uint64_t objects = HS_MIN(input_size / INPUT_PER_OBJECT, HS_NUMBERING_LIMIT / 2);
+    /* Speed is not worth running into the memory limit. */
+    if (store->pool.env->memory_limit)
+        return HS_OK;
+    HS_TRY(HS_RESERVE(&store->pool, &graph->first_references, objects));
+    HS_TRY(HS_RESERVE(&store->pool, &graph->object_classes, objects));
+    HS_TRY(HS_RESERVE(&store->pool, &graph->object_labels, objects));
+    HS_TRY(HS_RESERVE(&store->pool, &graph->set_owners, objects / 2));
+    HS_TRY(HS_RESERVE(&store->pool, &graph->targets, objects));
+    return hs_array_grow(&store->pool, &graph->self_sizes.cells, (size_t)2 << graph->self_sizes.width,
+                         hs_object_count(graph) + objects);
+}
+
 hs_status hs_dump_open(struct hs_graph_tracker *tracker, uint64_t input_size, struct hs_dump **out)
 {
     struct hs_dump *dump = *out = hs_alloc(tracker->pool, 1, sizeof *dump);
@@ -71,8 +88,10 @@ hs_status hs_dump_open(struct hs_graph_tracker *tracker, uint64_t input_size, st
     while (dump->recent_type_mask < HS_MIN(input_size / INPUT_PER_RECENT_TYPE, MOST_RECENT_TYPES - 1))
         dump->recent_type_mask = dump->recent_type_mask * 2 + 1;
     dump->recent_types = hs_alloc(&dump->pool, dump->recent_type_mask + 1, sizeof *dump->recent_types);
-    return dump->recent_types ? hs_numbering_open(&dump->pool, &dump->objects.numbering, input_size)
-                              : HS_NOMEM;
+    if (!dump->recent_types)
+        return HS_NOMEM;
+    HS_TRY(hs_numbering_open(&dump->pool, &dump->objects.numbering, input_size));
+    return reserve_rows(tracker->store, input_size);
 }
 
 hs_status hs_dump_start_run(struct hs_dump *dump)

@@ -170,8 +170,9 @@ static hs_status start_pipeline(struct replay *replay)
     const unsigned threads = replay->bytes_total >= WORTH_A_THREAD ? hs_thread_count(env) : 1;
     if (threads > 1)
         hs_pager_open(&env->pager);
-    hs_pipeline_start(&replay->pipeline, threads, replay->pipelined.count, slots_needed(replay),
-                      load_pipelined, replay);
+    /* The pager is one of the threads, unless that leaves none to decode. It sleeps most of the time. */
+    hs_pipeline_start(&replay->pipeline, threads > 2 ? threads - 1 : threads, replay->pipelined.count,
+                      slots_needed(replay), load_pipelined, replay);
     return HS_OK;
 }
 
