@@ -4,6 +4,7 @@
 #include "base/parallel.h"
 #include "queries.h"
 #include "random.h"
+#include "random_graph.h"
 #include "random_hprof.h"
 #include "small_hprof.h"
 #include "testing.h"
@@ -68,6 +69,17 @@ TEST(more_objects_than_a_chunk_under_one_array)
                          STRINGS);
         heapsql_close(h);
     }
+}
+
+TEST(a_trace_whose_packets_are_decoded_ahead)
+{
+    random_seed(1);
+    struct test_trace trace = new_trace();
+    add_random_graphs(
+        &trace, (struct graph_shape){.dumps = 4, .objects = 6000, .objects_per_packet = 12000, .roots = 3});
+    const char *alone = load_split(bytes_of(&trace.bytes), 1, HS_SPLIT_SIZE);
+    assert_same_lines(load_split(bytes_of(&trace.bytes), 2, HS_SPLIT_SIZE), alone, "2 threads");
+    assert_same_lines(load_split(bytes_of(&trace.bytes), 7, HS_SPLIT_SIZE), alone, "7 threads");
 }
 
 static hs_status log_content(void *log, struct hs_bytes bytes)
@@ -162,6 +174,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         CASE(dumps_sound_and_odd),
         CASE(more_objects_than_a_chunk_under_one_array),
+        CASE(a_trace_whose_packets_are_decoded_ahead),
         CASE(gzip_members_sound_and_damaged),
         CASE(a_dump_in_gzip_members),
     };
