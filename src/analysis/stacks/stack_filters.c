@@ -52,13 +52,12 @@ hs_status hs_read_skipped_functions(struct hs_store *store, struct hs_bytes list
     filters->skipped_list.is_read = false;
     hs_free(pool, filters->skipped.words.at);
     filters->skipped = (struct hs_bits){0};
-    HS_TRY(hs_bits_cover(pool, &filters->skipped, all->functions.count));
     for (struct hs_bytes rest = list; rest.size; hs_take_literal(&rest, ",")) {
         int64_t id;
         if (!hs_take_decimal(&rest, &id) || id < 0 || id >= all->functions.count)
             return hs_fail(pool->env, HS_SQL,
                            "the functions to skip must be ids of stack_profile_frame_function, as in '3,17'");
-        hs_bits_set(&filters->skipped, (uint32_t)id);
+        HS_TRY(hs_bits_add(pool, &filters->skipped, (uint32_t)id));
     }
     return keep(pool, &filters->skipped_list, list);
 }

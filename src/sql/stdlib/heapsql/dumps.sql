@@ -1,7 +1,7 @@
 INCLUDE PERFETTO MODULE heapsql.words;
 
--- Every dump of every heap. A profile that does not measure a heap counts as one dump of its own.
-CREATE PERFETTO TABLE heap_dump AS
+-- A profile that does not measure a heap counts as one dump of its own.
+CREATE PERFETTO TABLE _heap_measured_dump AS
 WITH
   graph AS (
     SELECT dump.upid, ts, _report_sum!(reachable_size + reachable_native_size) AS size,
@@ -11,7 +11,7 @@ WITH
     GROUP BY dump.id
   ),
   profile AS (
-    SELECT * FROM heap_profile_total JOIN (
+    SELECT * FROM heap_profile_total CROSS JOIN (
       SELECT upid, heap_name, ts, min(is_peak) AS is_added, min(has_frees) AS has_frees
       FROM heap_profile_sampling GROUP BY 1, 2, 3
     ) USING (upid, heap_name, ts)
@@ -30,36 +30,45 @@ WITH
     FROM profile
     UNION ALL
     SELECT 'samples', NULL, name, 0, unit, size, NULL, size, NULL, id, 0, 0 FROM samples
-  ),
-  numbered AS (
-    SELECT row_number() OVER (ORDER BY upid, kind, heap, profile_id, ts) AS id,
-      dense_rank() OVER (ORDER BY upid, kind, heap, profile_id) AS heap_id,
-      process.name AS process_name, process.pid, dump.*,
-      kind <> 'profile' OR max(size <> 0 OR total_size <> 0) OVER heap AS has_bytes,
-      -- The dumps that the recorder adds at peaks have no number.
-      iif(is_added, NULL, sum(NOT is_added) OVER in_order) AS dump, sum(NOT is_added) OVER heap AS dump_count,
-      sum(NOT is_added) OVER in_order - (NOT is_added) AS dumps_before,
-      row_number() OVER (heap ORDER BY size DESC, is_added, ts DESC) = 1 AS is_peak, max(size) OVER heap AS peak_size,
-      first_value(size) OVER (heap ORDER BY is_added, ts DESC) AS last_size,
-      round((ts - first_value(ts) OVER (heap ORDER BY is_added, ts)) / 1e9, 3) AS seconds
-    FROM dump LEFT JOIN process AS process USING (upid)
-    WINDOW heap AS (PARTITION BY upid, kind, heap, profile_id), in_order AS (heap ORDER BY ts)
-  ),
-  named AS (
-    SELECT *,
+  )
+SELECT dense_rank() OVER (ORDER BY upid, kind, heap, profile_id) AS heap_id, *,
+  sum(NOT is_added) OVER (PARTITION BY upid, kind, heap, profile_id ORDER BY ts) AS numbered_so_far
+FROM dump ORDER BY heap_id, ts;
+
+-- Every dump of every heap.
+CREATE PERFETTO TABLE heap_dump AS
+WITH
+  summed AS (
+    SELECT heap_id, upid, max(kind <> 'profile' OR size <> 0 OR total_size <> 0) AS has_bytes,
+      sum(NOT is_added) AS dump_count, max(size) AS peak_size,
       CASE
         WHEN kind = 'graph' THEN 'Java heap'
         WHEN kind = 'samples' THEN 'Profile ' || heap
         WHEN heap = 'unknown' THEN 'Heap profile'
         ELSE 'Heap ' || heap
-      END AS subject,
-      CASE
-        WHEN is_added THEN iif(is_peak, 'its peak', 'an earlier peak')
-        ELSE printf('dump %d of %d', dump, dump_count) || iif(is_peak AND dump < dump_count, ' (its peak)', '')
-      END AS moment
-    FROM numbered
+      END AS subject
+    FROM _heap_measured_dump GROUP BY heap_id
+  ),
+  whole AS MATERIALIZED (
+    SELECT summed.*, process.name AS process_name, pid,
+      concat_ws(' of ', subject, _report_process(process.name, pid)) AS name,
+      (SELECT ts FROM _heap_measured_dump WHERE heap_id = summed.heap_id ORDER BY size DESC, is_added, ts DESC) AS peak_ts,
+      (SELECT size FROM _heap_measured_dump WHERE heap_id = summed.heap_id ORDER BY is_added, ts DESC) AS last_size,
+      (SELECT ts FROM _heap_measured_dump WHERE heap_id = summed.heap_id ORDER BY is_added, ts) AS first_ts
+    FROM summed LEFT JOIN process AS process USING (upid)
   )
-SELECT *, concat_ws(' of ', subject, _report_process(process_name, pid)) AS name FROM named ORDER BY id;
+SELECT dump._auto_id + 1 AS id, heap_id, process_name, pid, kind, dump.upid, heap, ts, unit, size, count, total_size,
+  total_count, profile_id, is_live, is_added, has_bytes,
+  -- The dumps that the recorder adds at peaks have no number.
+  iif(is_added, NULL, numbered_so_far) AS dump, dump_count, numbered_so_far - (NOT is_added) AS dumps_before,
+  ts = peak_ts AS is_peak, peak_size, last_size, round((ts - first_ts) / 1e9, 3) AS seconds, subject,
+  CASE
+    WHEN is_added THEN iif(ts = peak_ts, 'its peak', 'an earlier peak')
+    ELSE printf('dump %d of %d', numbered_so_far, dump_count)
+      || iif(ts = peak_ts AND numbered_so_far < dump_count, ' (its peak)', '')
+  END AS moment,
+  name
+FROM whole CROSS JOIN _heap_measured_dump AS dump USING (heap_id) ORDER BY id;
 
 -- What a dump holds, in a sentence or two.
 CREATE PERFETTO FUNCTION heap_dump_summary(dump_id LONG) RETURNS STRING AS
