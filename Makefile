@@ -42,7 +42,8 @@ SUPPORT_SOURCES := $(filter-out $(UNIT_SOURCES),$(wildcard test/unit/*.c))
 objects = $(patsubst %.c,$(BUILD)/%.o,$(1))
 PROGRAM_MESSAGES := $(filter %/rpc.pb-c.o,$(GENERATED:.c=.o))
 LIBRARY_OBJECTS := $(call objects,$(LIBRARY_SOURCES)) $(filter-out $(PROGRAM_MESSAGES),$(GENERATED:.c=.o)) \
-	$(BUILD)/generated/modules.o $(BUILD)/generated/page_texts.o $(BUILD)/generated/report_sql.o
+	$(BUILD)/generated/modules.o $(BUILD)/generated/page_texts.o $(BUILD)/generated/report_sql.o \
+	$(BUILD)/generated/sources_checksum.o
 PROGRAM_OBJECTS := $(call objects,$(PROGRAM_SOURCES)) $(PROGRAM_MESSAGES)
 UNIT_TESTS := $(UNIT_SOURCES:%.c=$(BUILD)/%)
 
@@ -65,6 +66,12 @@ $(GENERATED) &: $(PROTOS) | have-packages
 $(BUILD)/generated/modules.c: scripts/embed-texts $(shell find src/sql/stdlib)
 	@mkdir -p $(@D)
 	scripts/embed-texts src/sql/stdlib sql/dialect/packages.h 'struct hs_module_text hs_built_in_modules' > $@
+
+# A saved index is read only by a library that was built from the same sources.
+CHECKED_SOURCES := $(sort $(shell find $(LIBRARY_FOLDERS) -name '*.[ch]' -o -name '*.inc')) $(PROTOS)
+$(BUILD)/generated/sources_checksum.c: $(CHECKED_SOURCES)
+	@mkdir -p $(@D)
+	@echo "const char hs_sources_checksum[] = \"$$(cat $^ | sha256sum)\";" > $@
 
 $(BUILD)/generated/%.o: $(BUILD)/generated/%.c
 	$(COMPILE)
@@ -109,7 +116,8 @@ sanitize: sanitize-threads
 	@$(MAKE) -s test BUILD=$(BUILD)/sanitize SKIP='test/install test/python' \
 		CFLAGS='-O1 -g -Werror -fsanitize=address,undefined -fno-sanitize-recover=all'
 
-THREAD_TESTS := $(addprefix $(BUILD)/threads/test/unit/,threads_test pager_test parallel_test sessions_test split_loads_test)
+THREAD_TESTS := $(addprefix $(BUILD)/threads/test/unit/,threads_test pager_test parallel_test sessions_test \
+	side_by_side_test split_loads_test)
 
 sanitize-threads:
 	@scripts/packages install build test

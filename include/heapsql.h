@@ -45,8 +45,12 @@ HEAPSQL_API const char *heapsql_version(void);
 /* Handles */
 
 typedef enum {
-    HEAPSQL_STAGE_READ = 0, /* Reading a file; counts its bytes. */
-    HEAPSQL_STAGE_BUILD = 1 /* Building the tables; counts units of work. Later releases may add stages. */
+    HEAPSQL_STAGE_READ = 0,  /* Reading a file; counts its bytes. */
+    HEAPSQL_STAGE_BUILD = 1, /* Building the tables; counts units of work. Later releases may add stages. */
+    /* These come in queries and reports, and only with the option `progress_after_load`. */
+    HEAPSQL_STAGE_DOMINATORS = 2,
+    HEAPSQL_STAGE_PATHS = 3,
+    HEAPSQL_STAGE_VALUES = 4 /* Reading strings and arrays, to find waste. */
 } heapsql_stage;
 
 /* Called on the loading thread, up to thousands of times a second. `total` is 0 when it is unknown. The
@@ -72,6 +76,8 @@ struct heapsql_options {
     const char *cache;
     /* The most that work at once. The default is one for each core that the process may use. */
     unsigned threads;
+    int progress_after_load; /* Non-zero: `progress` is also called on a querying thread, until the handle is
+                                closed. */
 };
 
 /* `options` may be NULL. On failure *out is NULL and there is nothing to close. */
@@ -124,6 +130,31 @@ HEAPSQL_API heapsql_packing heapsql_input_packing(const heapsql *h);
 
 /* Builds the tables and seals the handle. With no input at all the tables are empty. */
 HEAPSQL_API heapsql_status heapsql_finish(heapsql *h);
+
+/* Saved indexes
+ *
+ * A handle with the option `cache` saves the index of a large file that is its only input, and comes by path
+ * or descriptor. It does so beside its other work, and heapsql_close waits for that. No index changes an
+ * answer, and no failure to save or read one is reported. `cache` below is like that option. */
+
+/* Writes the folder's path as snprintf would. It is empty if the cache is off. */
+HEAPSQL_API size_t heapsql_cache_folder(const char *cache, char *out, size_t size);
+
+struct heapsql_saved_index {
+    const char *trace; /* The path of its file. */
+    uint64_t size;
+    int64_t last_used; /* In nanoseconds since 1970. */
+};
+
+/* `index` is borrowed for the call. */
+typedef void heapsql_saved_index_fn(void *context, const struct heapsql_saved_index *index);
+
+/* Both remove the indexes whose file is gone or has changed, and visit the others, last used first. The
+ * second removes those too; handles that use them go on. `visit` may be NULL. errno explains HEAPSQL_IO. */
+HEAPSQL_API heapsql_status heapsql_cache_list(const char *cache, heapsql_saved_index_fn *visit,
+                                              void *context);
+HEAPSQL_API heapsql_status heapsql_cache_clear(const char *cache, heapsql_saved_index_fn *visit,
+                                               void *context);
 
 /* Changing a sealed handle
  *

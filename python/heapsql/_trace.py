@@ -204,15 +204,17 @@ class Loader:
     """The options of `load`, checked."""
 
     def __init__(self, memory_limit: int | None, jvm_references: JvmReferences, forbid_files: bool,
-                 symbols: Paths, mappings: Mappings, threads: int | None) -> None:
+                 symbols: Paths, mappings: Mappings, cache: bool, threads: int | None) -> None:
         if memory_limit is not None and not (isinstance(memory_limit, int) and 0 < memory_limit < 2**63):
             raise ValueError(f"memory_limit is a positive int of bytes or None, not {memory_limit!r}")
         if threads is not None and not (isinstance(threads, int) and threads > 0):
             raise ValueError(f"threads is a positive int or None, not {threads!r}")
         if jvm_references not in JVM_REFERENCES:
             raise ValueError(f"jvm_references is 'compressed', 'wide' or None, not {jvm_references!r}")
+        if not isinstance(cache, bool):
+            raise ValueError(f"cache is True or False, not {cache!r}; HEAPSQL_CACHE names its folder")
         self._options = (memory_limit or 0, JVM_REFERENCES.index(jvm_references), forbid_files,
-                         min(threads or 0, MOST_THREADS))
+                         "" if cache else None, min(threads or 0, MOST_THREADS))
         self._names = NameSources(symbols, mappings)
 
     def load(self, source: Source) -> tuple[Trace, list[Warning]]:
@@ -230,7 +232,7 @@ class Loader:
 
 
 def load(source: Source, *, symbols: Paths = None, mappings: Mappings = None, memory_limit: int | None = None,
-         jvm_references: JvmReferences = None, forbid_files: bool = False,
+         jvm_references: JvmReferences = None, forbid_files: bool = False, cache: bool = True,
          threads: int | None = None) -> Trace:
     """Loads a trace from a path, its bytes or a binary file. If it is damaged, warns with DamageWarning.
 
@@ -239,10 +241,10 @@ def load(source: Source, *, symbols: Paths = None, mappings: Mappings = None, me
     with SymbolWarning.
 
     `memory_limit` is in bytes. `jvm_references` says how wide they were in the JVM that wrote an HPROF dump.
-    With `forbid_files`, no SQL can read or write a file. `threads` is the most that work at once; by default,
-    one for each core.
+    With `forbid_files`, no SQL can read or write a file. With `cache`, a large file's index is saved, so that
+    it opens at once the next time. `threads` is the most that work at once, by default one for each core.
     """
-    loader = Loader(memory_limit, jvm_references, forbid_files, symbols, mappings, threads)
+    loader = Loader(memory_limit, jvm_references, forbid_files, symbols, mappings, cache, threads)
     trace, problems = loader.load(source)
     for problem in problems:
         warnings.warn(problem, stacklevel=2)

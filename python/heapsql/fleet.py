@@ -81,7 +81,7 @@ def _join(paths: Sequence[str], answers: Sequence[_Answer]) -> pandas.DataFrame:
 def query(client: distributed.Client, traces: Iterable[Path], sql: str, parameters: Parameters = (), *,
           packages: Mapping[str, Mapping[str, str]] | None = None, symbols: Paths = None,
           mappings: Mappings = None, memory_limit: int | None = None, jvm_references: JvmReferences = None,
-          forbid_files: bool = False, threads: int | None = None) -> pandas.DataFrame:
+          forbid_files: bool = False, cache: bool = True, threads: int | None = None) -> pandas.DataFrame:
     """Runs the script on each trace, and returns all rows in the order of `traces`, which the workers open.
 
     The columns are `trace`, those of the last statement, `trace_problem` and `trace_message`. The last two
@@ -91,7 +91,7 @@ def query(client: distributed.Client, traces: Iterable[Path], sql: str, paramete
     if isinstance(traces, (str, bytes)):
         raise TypeError("traces is a list of paths, not one path")
     Binder(parameters)  # A mistake shows here, rather than once for each trace.
-    loader = Loader(memory_limit, jvm_references, forbid_files, symbols, mappings, threads)
+    loader = Loader(memory_limit, jvm_references, forbid_files, symbols, mappings, cache, threads)
     job = _Job(loader, packages or {}, sql, parameters)
     paths = [os.fspath(trace) for trace in traces]
     return _join(paths, _map(client, job, paths))

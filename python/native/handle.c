@@ -64,8 +64,8 @@ static PyObject *new_handle(PyTypeObject *type, PyObject *arguments, PyObject *P
     struct heapsql_options options = {.size = sizeof options};
     long long memory_limit;
     int references;
-    if (!PyArg_ParseTuple(arguments, "LipI", &memory_limit, &references, &options.forbid_files,
-                          &options.threads))
+    if (!PyArg_ParseTuple(arguments, "LipzI", &memory_limit, &references, &options.forbid_files,
+                          &options.cache, &options.threads))
         return NULL;
     options.memory_limit = (uint64_t)memory_limit;
     options.jvm_references = (heapsql_jvm_references)references;

@@ -35,10 +35,14 @@ extern const struct hs_table_function hs_root_path_function, hs_class_paths_func
     hs_accumulations_function, hs_heap_stack_tree_function, hs_aggregate_stack_tree_function,
     hs_stack_sites_function, hs_covered_sizes_function, hs_classes_by_name_function, hs_retained_set_function;
 
-extern const struct hs_table_function hs_holder_tree_function, hs_path_steps_function;
 extern const struct hs_table_function hs_stack_groups_function, hs_matching_strings_function,
     hs_loader_pins_function;
 extern const struct hs_table hs_retained_thread_table, hs_object_thread_table;
+extern const struct hs_table_function hs_holder_tree_function, hs_path_steps_function,
+    hs_large_paths_function, hs_large_holders_function, hs_largest_class_paths_function;
+
+/* The rows of heap_graph_accumulations, by dump. */
+extern const struct hs_derived_kind hs_accumulations_kind;
 
 extern const struct hs_table hs_collection_table, hs_holder_waste_table;
 extern const struct hs_table_function hs_fields_function, hs_entries_function, hs_entry_page_function,

@@ -174,8 +174,16 @@ heapsql_status hs_handle_begin_change(heapsql *h)
 heapsql_status hs_handle_end_change(heapsql *h, hs_status changed)
 {
     hs_trackers_close(&h->trackers);
+    if (changed != HS_OK)
+        hs_doubt_saved_store(&h->store);
     heapsql_status status = hs_handle_settle(h, hs_handle_connect(h));
     return status == HEAPSQL_OK ? outcome(h, changed) : status;
+}
+
+static hs_status annotate(heapsql *h, struct hs_bytes trace)
+{
+    HS_TRY(hs_change_saved_store(&h->store, trace));
+    return hs_perfetto_annotate(&h->trackers, trace);
 }
 
 heapsql_status heapsql_annotate(heapsql *h, const void *trace, size_t size)
@@ -183,9 +191,7 @@ heapsql_status heapsql_annotate(heapsql *h, const void *trace, size_t size)
     if (h && !trace && size)
         return hs_handle_fail(h, HEAPSQL_MISUSE, "the trace is a null pointer");
     heapsql_status status = hs_handle_begin_change(h);
-    return status == HEAPSQL_OK
-               ? hs_handle_end_change(h, hs_perfetto_annotate(&h->trackers, hs_bytes_at(trace, size)))
-               : status;
+    return status == HEAPSQL_OK ? hs_handle_end_change(h, annotate(h, hs_bytes_at(trace, size))) : status;
 }
 
 const char *hs_refuse_attached_name(const heapsql *attached, const char *name)

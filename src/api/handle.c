@@ -7,9 +7,13 @@
 #define SAME_CODE(name) ((int)HS_##name == (int)HEAPSQL_##name)
 _Static_assert(SAME_CODE(OK) && SAME_CODE(NOMEM) && SAME_CODE(IO) && SAME_CODE(FORMAT) && SAME_CODE(SQL) &&
                    SAME_CODE(MISUSE) && SAME_CODE(CANCELLED) && SAME_CODE(LIMIT) && SAME_CODE(STAGE_READ) &&
-                   SAME_CODE(STAGE_BUILD) && SAME_CODE(JVM_REFERENCES_INFERRED) &&
+                   SAME_CODE(STAGE_BUILD) && SAME_CODE(STAGE_DOMINATORS) && SAME_CODE(STAGE_PATHS) &&
+                   SAME_CODE(STAGE_VALUES) && SAME_CODE(JVM_REFERENCES_INFERRED) &&
                    SAME_CODE(JVM_REFERENCES_COMPRESSED) && SAME_CODE(JVM_REFERENCES_WIDE),
                "internal codes are passed on as they are");
+
+/* Below these a load and its dominators take about a tenth of a second. */
+enum { LEAST_INDEXED_FILE = 256 << 10, LEAST_INDEXED_CONTENT = 12 << 20 };
 
 const char *heapsql_version(void)
 {
@@ -19,7 +23,8 @@ const char *heapsql_version(void)
 static void report_progress(void *context, enum hs_stage stage, uint64_t done, uint64_t total)
 {
     const heapsql *h = context;
-    h->progress(h->progress_context, (heapsql_stage)stage, done, total);
+    if (stage <= HS_STAGE_BUILD || h->has_progress_after_load)
+        h->progress(h->progress_context, (heapsql_stage)stage, done, total);
 }
 
 heapsql_status heapsql_open(const struct heapsql_options *options, heapsql **out)
@@ -44,6 +49,7 @@ heapsql_status heapsql_open(const struct heapsql_options *options, heapsql **out
     h->env.progress = known.progress ? report_progress : NULL;
     h->env.progress_context = h;
     h->progress = known.progress;
+    h->has_progress_after_load = known.progress_after_load;
     h->progress_context = known.progress_context;
     h->pool = hs_pool_new(&h->unlimited);
     h->long_message = hs_buffer_new(&h->pool);
@@ -52,6 +58,12 @@ heapsql_status heapsql_open(const struct heapsql_options *options, heapsql **out
     hs_store_open(&h->store, &h->env);
     hs_trackers_open(&h->trackers, &h->store);
     hs_input_open(&h->input, &h->trackers, (enum hs_jvm_references)known.jvm_references);
+    h->cache = (struct hs_cache_options){known.cache ? hs_handle_keep_text(h, known.cache) : NULL,
+                                         known.jvm_references, LEAST_INDEXED_FILE, LEAST_INDEXED_CONTENT};
+    if (known.cache && !h->cache.choice) {
+        heapsql_close(h);
+        return HEAPSQL_NOMEM;
+    }
     *out = h;
     return HEAPSQL_OK;
 }

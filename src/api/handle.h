@@ -5,6 +5,7 @@
 #include "heapsql.h"
 #include "importers/input.h"
 #include "sql/database.h"
+#include "tables/cache/saved_index.h"
 
 /* A copy of what heapsql_add_sql_package was given, to add again after a reset. */
 struct hs_added_package {
@@ -31,8 +32,10 @@ struct heapsql {
 
     heapsql_progress_fn *progress;
     void *progress_context;
+    bool has_progress_after_load;
     heapsql_cursor *cursors;
     bool forbids_files;
+    struct hs_cache_options cache;
     HS_ARRAY(struct hs_added_package) packages;
     heapsql *_Atomic next_attached; /* The owner heads the list. */
     const char *attached_name;
@@ -62,7 +65,8 @@ hs_status hs_handle_connect(heapsql *h);
 
 /* Between these, h->trackers may add names to the store of a sealed handle, and nothing can be queried or
  * derived. The first resets the handle, and refuses one that has cursors or other sessions. If it succeeds,
- * the second must follow: it takes how the change went, and gives that back with its message. */
+ * the second must follow: it takes how the change went, and gives that back with its message. The
+ * change starts with hs_change_saved_store. */
 heapsql_status hs_handle_begin_change(heapsql *h);
 heapsql_status hs_handle_end_change(heapsql *h, hs_status changed);
 

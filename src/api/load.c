@@ -20,12 +20,35 @@ static heapsql_status begin_load_step(heapsql *h, unsigned latest, unsigned stat
     return HEAPSQL_OK;
 }
 
+/* An index stands for its file alone. */
+static hs_status begin_file(heapsql *h, const char *name, uint64_t size)
+{
+    int unread;
+    hs_give_up_index(&h->store, &unread);
+    if (unread >= 0) {
+        hs_status status = hs_input_read(&h->input, unread);
+        close(unread);
+        HS_TRY(status);
+    }
+    return hs_input_begin_file(&h->input, name, size);
+}
+
+static hs_status read_file(heapsql *h, int fd)
+{
+    if (!h->input.are_members_fed)
+        HS_TRY(hs_look_up_index(&h->store, &h->cache, fd));
+    if (!hs_has_found_index(&h->store))
+        return hs_input_read(&h->input, fd);
+    lseek(fd, 0, SEEK_END);
+    return HS_OK;
+}
+
 heapsql_status heapsql_begin_file(heapsql *h, const char *name, uint64_t size)
 {
     if (h && !name)
         return hs_handle_fail(h, HEAPSQL_MISUSE, "the name is a null pointer");
     heapsql_status status = begin_load_step(h, HS_LOADED, HS_EMPTY);
-    return status == HEAPSQL_OK ? hs_handle_settle(h, hs_input_begin_file(&h->input, name, size)) : status;
+    return status == HEAPSQL_OK ? hs_handle_settle(h, begin_file(h, name, size)) : status;
 }
 
 heapsql_status heapsql_feed(heapsql *h, const void *data, size_t size)
@@ -40,7 +63,7 @@ heapsql_status heapsql_feed(heapsql *h, const void *data, size_t size)
 heapsql_status heapsql_load_fd(heapsql *h, int fd)
 {
     heapsql_status status = begin_load_step(h, HS_EMPTY, HS_LOADED);
-    return status == HEAPSQL_OK ? hs_handle_settle(h, hs_input_read(&h->input, fd)) : status;
+    return status == HEAPSQL_OK ? hs_handle_settle(h, read_file(h, fd)) : status;
 }
 
 static hs_status read_path(heapsql *h, const char *path)
@@ -52,7 +75,7 @@ static hs_status read_path(heapsql *h, const char *path)
     } while (fd < 0 && errno == EINTR);
     if (fd < 0)
         return hs_fail_io(&h->env, "cannot open", errno);
-    hs_status status = hs_input_read(&h->input, fd);
+    hs_status status = read_file(h, fd);
     close(fd);
     return status;
 }
@@ -70,12 +93,27 @@ heapsql_packing heapsql_input_packing(const heapsql *h)
     return h ? (heapsql_packing)h->input.packing : HEAPSQL_PLAIN;
 }
 
-static hs_status seal(heapsql *h)
+static hs_status build_store(heapsql *h)
 {
-    HS_TRY(hs_check_cancelled(&h->env));
     HS_TRY(hs_input_finish(&h->input));
     hs_handle_end_load(h);
     HS_TRY(hs_seal(&h->store));
+    hs_save_store(&h->store, h->input.packing);
+    return HS_OK;
+}
+
+static hs_status restore_store(heapsql *h)
+{
+    uint32_t packing;
+    HS_TRY(hs_restore_store(&h->store, &packing));
+    h->input.packing = packing;
+    return HS_OK;
+}
+
+static hs_status seal(heapsql *h)
+{
+    HS_TRY(hs_check_cancelled(&h->env));
+    HS_TRY(hs_has_found_index(&h->store) ? restore_store(h) : build_store(h));
     return hs_handle_connect(h);
 }
 

@@ -202,13 +202,31 @@ heapsql_status heapsql_find_symbols(heapsql *h, heapsql_names *names, heapsql_de
                            : hs_handle_fail(h, (heapsql_status)status, hs_env_explain(&h->env, status));
 }
 
+/* The saved index tells one set of names from another by their packets, which carry all of them. */
+static hs_status announce_change(heapsql *h, const heapsql_names *names)
+{
+    if (!h->store.saved || (!names->mappings.count && !names->last.symbols.resolved.count))
+        return HS_OK;
+    struct hs_pool scratch = hs_pool_new(&h->unlimited);
+    struct hs_buffer packets = hs_buffer_new(&scratch);
+    hs_buffer_add_text(&packets, "names"); /* The same packets in a trace are applied in another order. */
+    hs_status status = hs_symbols_write_packets(&packets, &names->last.symbols);
+    for (uint32_t i = 0; status == HS_OK && i < names->mappings.count; i++)
+        status = hs_mapping_write_packets(&packets, &names->mappings.at[i]);
+    if (status != HS_OK)
+        hs_doubt_saved_store(&h->store);
+    status = hs_change_saved_store(&h->store, hs_buffer_bytes(&packets));
+    hs_pool_clear(&scratch);
+    return status;
+}
+
 static hs_status apply(heapsql *h, heapsql_names *names, heapsql_detail detail)
 {
     forget_search(names);
-    if (names->places.all.count) {
+    if (names->places.all.count)
         HS_TRY(find_symbols(h, names, detail));
-        HS_TRY(hs_apply_symbols(&h->trackers, &names->last.symbols));
-    }
+    HS_TRY(announce_change(h, names));
+    HS_TRY(hs_apply_symbols(&h->trackers, &names->last.symbols));
     if (names->mappings.count)
         HS_TRY(hs_reopen_deobfuscator(&h->trackers));
     for (uint32_t i = 0; i < names->mappings.count; i++)

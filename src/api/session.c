@@ -73,7 +73,11 @@ static heapsql_status open_session(const heapsql *h, heapsql *caller, bool is_pr
         heapsql_close(session);
         return (heapsql_status)status;
     }
-    session->env.caller = is_private ? &caller->env : NULL;
+    if (is_private) {
+        session->env.caller = &caller->env;
+        session->env.progress = caller->env.progress;
+        session->env.progress_context = caller->env.progress_context;
+    }
     *out = session;
     return HEAPSQL_OK;
 }

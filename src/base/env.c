@@ -68,6 +68,8 @@ const char *hs_env_explain(struct hs_env *env, hs_status status)
     enum hs_shortage shortage = atomic_exchange(&env->shortage, HS_SHORT_OF_MEMORY);
     if (shortage == HS_SHORT_OF_ROWS)
         return "a table would pass the limit of 4294967294 rows";
+    if (shortage == HS_SHORT_OF_DISK)
+        return env->message;
     if (!env->memory_limit)
         return "out of memory";
     bool is_round = env->memory_limit % (1 << 20) == 0;

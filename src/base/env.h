@@ -6,10 +6,10 @@
 
 #include "base/pager.h"
 
-/* Why the last allocation was refused. */
-enum hs_shortage { HS_SHORT_OF_MEMORY, HS_SHORT_OF_BUDGET, HS_SHORT_OF_ROWS };
+/* Why the last allocation was refused. The last reason comes with a message. */
+enum hs_shortage { HS_SHORT_OF_MEMORY, HS_SHORT_OF_BUDGET, HS_SHORT_OF_ROWS, HS_SHORT_OF_DISK };
 
-enum hs_stage { HS_STAGE_READ, HS_STAGE_BUILD };
+enum hs_stage { HS_STAGE_READ, HS_STAGE_BUILD, HS_STAGE_DOMINATORS, HS_STAGE_PATHS, HS_STAGE_VALUES };
 
 struct hs_env {
     uint64_t memory_limit; /* 0 for none. */

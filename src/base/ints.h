@@ -47,6 +47,13 @@ static inline hs_status hs_ints_set(struct hs_pool *pool, struct hs_ints *ints, 
     return HS_OK;
 }
 
+/* Gives an empty array `count` zeros, without touching their memory. */
+static inline hs_status hs_ints_start(struct hs_pool *pool, struct hs_ints *ints, uint32_t count)
+{
+    ints->cells = (hs_array){hs_alloc(pool, count, (size_t)2 << ints->width), count, count};
+    return ints->cells.at ? HS_OK : HS_NOMEM;
+}
+
 /* Appends zeros until there are at least `count` values. */
 static inline hs_status hs_ints_extend(struct hs_pool *pool, struct hs_ints *ints, uint64_t count)
 {

@@ -1,64 +1,78 @@
-/* Large blocks are mapped directly: they grow without a copy, and go back to the system when freed. The
- * largest use huge pages, without which page faults and TLB misses take a third of a big load. */
+/* Large blocks are mapped directly (mappings.h): they grow without a copy, and go back to the system when
+ * freed. */
 #include "base/pool.h"
 
 #include <stdalign.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
+
+#include "base/mappings.h"
 
 struct hs_block {
     alignas(max_align_t) struct hs_block *previous;
     struct hs_block *next;
     size_t size; /* With this header. */
+    int fd;      /* This and the next are those of its mapping. */
+    bool is_in_file;
+    bool is_borrowed;
 };
+
+_Static_assert(sizeof(struct hs_block) <= HS_BLOCK_HEADER, "a borrowed block has room for its header");
 
 enum { HUGE_PAGE = 2 << 20, WORTH_MAPPING_EARLY = 128 << 10 };
 
-/* A small block gains nothing from huge pages and wastes part of its last one. A small job loses by them: a
- * virtual machine gives its free ones back to the host, and getting one again takes milliseconds, while small
- * pages are at hand in moderate numbers. */
-enum { SMALL_BLOCK = 16 << 20, SMALL_JOB = 128 << 20 };
-
-/* AddressSanitizer only watches blocks from malloc. */
-#if defined(MREMAP_MAYMOVE) && defined(MADV_HUGEPAGE) && !defined(__SANITIZE_ADDRESS__)
-
 static bool is_mapped(size_t size)
 {
+#ifdef __SANITIZE_ADDRESS__ /* It only watches blocks from malloc. */
+    (void)size;
+    return false;
+#else
     return size > HUGE_PAGE / 2;
+#endif
 }
 
-static struct hs_block *map_block(struct hs_block *old, size_t size, bool wants_huge_pages)
+static struct hs_mapping_state mapping_of(const struct hs_block *block)
 {
-    bool remap = old && is_mapped(old->size);
-    void *block = remap ? mremap(old, old->size, size, MREMAP_MAYMOVE)
-                        : mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (block == MAP_FAILED)
+    return (struct hs_mapping_state){block->size, block->fd, block->is_in_file};
+}
+
+static struct hs_block *map_block(struct hs_env *env, struct hs_block *old, size_t size)
+{
+    bool remaps = old && is_mapped(old->size);
+    struct hs_mapping_state state = remaps ? mapping_of(old) : (struct hs_mapping_state){.fd = -1};
+    struct hs_block *block = hs_map_memory(env, remaps ? old : NULL, &state, size);
+    if (!block)
         return NULL;
-    if (wants_huge_pages)
-        madvise(block, size, MADV_HUGEPAGE);
-    if (old && !remap) {
+    if (old && !remaps) {
         memcpy(block, old, old->size);
         free(old);
     }
+    *block = (struct hs_block){.size = size, .fd = state.fd, .is_in_file = state.is_in_file};
     return block;
 }
 
-#else
-
-static bool is_mapped(size_t size)
+static struct hs_block *allocate_block(struct hs_env *env, struct hs_block *old, size_t size)
 {
-    (void)size;
-    return false;
+    struct hs_block *block = realloc(old, size);
+    if (block)
+        *block = (struct hs_block){.size = size};
+    else
+        hs_fail_short(env, HS_SHORT_OF_MEMORY);
+    return block;
 }
 
-static struct hs_block *map_block(struct hs_block *old, size_t size, bool wants_huge_pages)
+void hs_head_borrowed_block(void *data, size_t size)
 {
-    (void)wants_huge_pages;
-    return realloc(old, size);
+    memset((char *)data - HS_BLOCK_HEADER, 0, HS_BLOCK_HEADER);
+    struct hs_block *block = (struct hs_block *)data - 1;
+    block->size = sizeof *block + size;
+    block->is_borrowed = true;
 }
 
-#endif
+static bool is_borrowed(const void *data)
+{
+    return data && ((const struct hs_block *)data)[-1].is_borrowed;
+}
 
 static void link_block(struct hs_pool *pool, struct hs_block *block)
 {
@@ -86,7 +100,7 @@ static void *refuse(struct hs_env *env, size_t charged, enum hs_shortage why)
     return NULL;
 }
 
-void *hs_realloc(struct hs_pool *pool, void *data, size_t count, size_t item_size)
+static void *resize(struct hs_pool *pool, void *data, size_t count, size_t item_size)
 {
     struct hs_env *env = pool->env;
     if (item_size && count > SIZE_MAX / 2 / item_size)
@@ -112,16 +126,21 @@ void *hs_realloc(struct hs_pool *pool, void *data, size_t count, size_t item_siz
         unlink_block(pool, old);
     if (is_mapped(old_size))
         hs_pager_forget(&env->pager, old);
-    bool wants_huge_pages = size > SMALL_BLOCK && used > SMALL_JOB;
-    struct hs_block *block = is_mapped(size) ? map_block(old, size, wants_huge_pages) : realloc(old, size);
-    if (!block) {
-        if (old)
-            link_block(pool, old);
-        return refuse(env, growth, HS_SHORT_OF_MEMORY);
-    }
-    block->size = size;
-    link_block(pool, block);
-    return block + 1;
+    struct hs_block *block = is_mapped(size) ? map_block(env, old, size) : allocate_block(env, old, size);
+    if (block || old)
+        link_block(pool, block ? block : old);
+    if (!block)
+        hs_count_memory(env, -(uint64_t)growth);
+    return block ? block + 1 : NULL;
+}
+
+void *hs_realloc(struct hs_pool *pool, void *data, size_t count, size_t item_size)
+{
+    if (!is_borrowed(data))
+        return resize(pool, data, count, item_size);
+    void *copy = resize(pool, NULL, count, item_size);
+    size_t size = ((const struct hs_block *)data)[-1].size - sizeof(struct hs_block);
+    return copy ? memcpy(copy, data, HS_MIN(size, count * item_size)) : NULL;
 }
 
 void *hs_alloc(struct hs_pool *pool, size_t count, size_t item_size)
@@ -135,7 +154,7 @@ void *hs_alloc(struct hs_pool *pool, size_t count, size_t item_size)
 void hs_expect_writes(struct hs_pool *pool, void *data, size_t first, size_t count, size_t item_size)
 {
     struct hs_block *block = data ? (struct hs_block *)data - 1 : NULL;
-    if (!block || !is_mapped(block->size))
+    if (!block || block->is_borrowed || !is_mapped(block->size))
         return;
     size_t from = sizeof *block + first * item_size;
     size_t to = HS_MIN(from + count * item_size, block->size);
@@ -147,7 +166,7 @@ static void release(struct hs_env *env, struct hs_block *block)
     hs_count_memory(env, -(uint64_t)block->size);
     if (is_mapped(block->size)) {
         hs_pager_forget(&env->pager, block);
-        munmap(block, block->size);
+        hs_unmap_memory(block, mapping_of(block));
     } else {
         free(block);
     }
@@ -155,7 +174,7 @@ static void release(struct hs_env *env, struct hs_block *block)
 
 void hs_free(struct hs_pool *pool, void *data)
 {
-    if (!data)
+    if (!data || is_borrowed(data))
         return;
     struct hs_block *block = (struct hs_block *)data - 1;
     unlink_block(pool, block);

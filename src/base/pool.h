@@ -28,6 +28,12 @@ void hs_expect_writes(struct hs_pool *pool, void *data, size_t first, size_t cou
 /* Frees one block early. NULL is allowed. */
 void hs_free(struct hs_pool *pool, void *data);
 
+/* Lets `size` bytes that no pool owns, such as part of a mapped file, pass for a block: hs_realloc copies
+ * them, and hs_free leaves them. It writes only the HS_BLOCK_HEADER bytes before `data`, which can move with
+ * it. */
+enum { HS_BLOCK_HEADER = 64 };
+void hs_head_borrowed_block(void *data, size_t size);
+
 /* Frees every block. The pool can be used again. */
 void hs_pool_clear(struct hs_pool *pool);
 

@@ -57,7 +57,8 @@ static heapsql_status read_trace(sqlite3 *host, struct load *load)
     struct heapsql_options options = {.size = sizeof options,
                                       .progress = on_progress,
                                       .progress_context = &load->watch,
-                                      .forbid_files = true};
+                                      .forbid_files = true,
+                                      .cache = ""};
     heapsql_status status = heapsql_open(&options, &load->handle);
     if (status != HEAPSQL_OK)
         return status;

@@ -10,12 +10,27 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-enum { DEFAULT_WIDTH = 80 };
+enum { DEFAULT_WIDTH = 80, STATUS_WIDTH = 72 };
 
-static bool broken;
+static bool broken, has_status;
+
+/* Spaces, not an escape sequence, cover the old line, so that a dumb terminal can show it too. */
+void console_show_status(const char *text)
+{
+    int width = (int)HS_MIN(console_width(STDERR_FILENO) - 1, STATUS_WIDTH);
+    (void)fprintf(stderr, "\r%-*.*s\r", width, width, text);
+    has_status = *text;
+}
+
+void console_erase_status(void)
+{
+    if (has_status)
+        console_show_status("");
+}
 
 bool console_print(struct hs_bytes bytes)
 {
+    console_erase_status();
     size_t size = bytes.size;
     size_t done = 0;
     while (done < size && !broken) {
@@ -53,6 +68,7 @@ static void print_line(const char *prefix, struct hs_bytes text)
     hs_buffer_add_text(&line, prefix);
     hs_text_add_visible(&line, text);
     hs_buffer_add_char(&line, '\n');
+    console_erase_status();
     (void)fwrite(line.bytes.at, 1, line.bytes.count, stderr);
     free_buffer(&line);
 }

@@ -23,6 +23,10 @@ void console_report(const char *format, ...) __attribute__((format(printf, 1, 2)
 /* Prints text of any number of lines on standard error, and ends the last line. */
 void console_note(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
+/* Draws a line on standard error over the last such, until any other output or console_erase_status. */
+void console_show_status(const char *text);
+void console_erase_status(void);
+
 /* The columns of the terminal behind `fd`, or SIZE_MAX if it is not a terminal. */
 size_t console_width(int fd);
 

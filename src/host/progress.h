@@ -1,18 +1,11 @@
-/* The progress bar that a long load draws on standard error. */
+/* The progress bar that a long load or analysis draws on standard error. */
 #ifndef HOST_PROGRESS_H
 #define HOST_PROGRESS_H
 
 #include <heapsql.h>
 
-#include <stdbool.h>
-
-struct progress {
-    int64_t next_draw; /* A time of clock_now. */
-    bool is_drawn;
-};
-
-/* Has the load that is opened with `options` draw the bar, if standard error is a terminal. */
-void progress_start(struct progress *progress, struct heapsql_options *options);
-void progress_erase(struct progress *progress);
+/* Has the handle that is opened with `options` draw the bar, if standard error is a terminal. Any output
+ * through console.h erases it. */
+void progress_start(struct heapsql_options *options);
 
 #endif

@@ -3,6 +3,7 @@
 
 #include <stdlib.h>
 
+#include "analysis/graph/preparation.h"
 #include "api/handle.h"
 
 static hs_report_command *const commands[] = {
@@ -58,6 +59,36 @@ static void attach_earlier(struct hs_draft *draft, const heapsql *before)
     hs_buffer_add_text(&draft->report->sql, "-- This needs the earlier trace: --attach before=TRACE\n");
 }
 
+static unsigned needs_of(const heapsql_request *request)
+{
+    if (request->heap && strcmp(request->heap, "java") != 0)
+        return 0;
+    switch (request->command) {
+    case HS_COMMAND_REPORT:
+        return HS_NEEDS_SUSPECTS | (request->wants_page ? HS_NEEDS_SHAPES : 0);
+    case HS_COMMAND_WHY:
+    case HS_COMMAND_SHOW:
+    case HS_COMMAND_THREADS:
+    case HS_COMMAND_SEARCH:
+        return HS_NEEDS_PATHS;
+    case HS_COMMAND_DIFF:
+        return HS_NEEDS_SHAPES | HS_NEEDS_HOLDERS;
+    default:
+        return request->rules.count ? HS_NEEDS_SHAPES : 0;
+    }
+}
+
+static void prepare(struct hs_draft *draft, const heapsql *before)
+{
+    heapsql *session = draft->session;
+    if (draft->status != HEAPSQL_OK)
+        return;
+    hs_status status =
+        hs_prepare_graphs(&session->store, before ? &before->store : NULL, needs_of(draft->request));
+    if (status != HS_OK)
+        hs_draft_fail(draft, (heapsql_status)status, "%s", hs_env_explain(&session->env, status));
+}
+
 static void write_report(struct hs_draft *draft, const heapsql *before)
 {
     const heapsql_request *request = draft->request;
@@ -69,6 +100,7 @@ static void write_report(struct hs_draft *draft, const heapsql *before)
     if (before)
         attach_earlier(draft, before);
     set_options(draft);
+    prepare(draft, before);
     hs_draft_run(draft, "start");
     hs_draft_look_up(draft, "private_session");
     commands[request->command](draft);

@@ -82,6 +82,8 @@ static void explain_object(struct hs_draft *draft, int64_t number)
 void hs_draft_why(struct hs_draft *draft)
 {
     hs_draft_set_text(draft, "target", draft->request->target);
+    hs_draft_set_integer(draft, "most_paths",
+                         draft->request->limit ? draft->request->limit : class_search.details.default_limit);
     hs_draft_run(draft, "start_why");
     int64_t number;
     if (hs_parse_integer(draft->request->target, &number))

@@ -33,7 +33,8 @@ extern const struct command classic_command, metrics_command;
 
 /* Each list ends with NULL. */
 extern const struct command *const report_commands[],
-    *const sql_commands[], *const record_commands[], *const export_commands[], *const server_commands[];
+    *const sql_commands[], *const record_commands[], *const export_commands[], *const server_commands[],
+                                                                                   *const cache_commands[];
 
 /* One of the things that a command can do, named by its first operand. */
 struct mode {

@@ -1,6 +1,7 @@
 /* The redact command. */
 #include "host/console.h"
 #include "host/inputs.h"
+#include "host/progress.h"
 #include "host/script.h"
 #include "shell/export.h"
 
@@ -15,7 +16,7 @@ static bool redact(struct trace *trace, const char *path, struct heapsql_options
         console_report("%s: is a terminal; pipe a dump in, or name its file", trace->name);
         return false;
     }
-    progress_start(&trace->progress, &options);
+    progress_start(&options);
     if (heapsql_open(&options, &trace->handle) != HEAPSQL_OK) {
         console_report("%s", options.memory_limit ? "the memory limit is too low to start" : "out of memory");
         return false;
@@ -28,7 +29,7 @@ static bool redact(struct trace *trace, const char *path, struct heapsql_options
     struct sink sink = {trace, file};
     struct heapsql_output output = sink_output(&sink);
     heapsql_status status = heapsql_redact(trace->handle, fd, &output);
-    progress_erase(&trace->progress);
+    console_erase_status();
     if (!path_is_stdin(path))
         (void)close(fd);
     return sink_finish(&sink, status);

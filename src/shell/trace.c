@@ -6,6 +6,7 @@
 #include "host/console.h"
 #include "host/inputs.h"
 #include "host/lookup.h"
+#include "host/progress.h"
 #include "host/script.h"
 #include "shell/names.h"
 
@@ -56,7 +57,7 @@ static void limit_process(uint64_t bytes)
 
 bool trace_read_options(struct heapsql_options *options, const struct arguments *arguments)
 {
-    *options = (struct heapsql_options){.size = sizeof *options};
+    *options = (struct heapsql_options){.size = sizeof *options, .cache = ""};
     const char *limit = flag_value(arguments, &memory_limit_flag);
     if (limit && (!hs_parse_size(limit, &options->memory_limit) || options->memory_limit == 0)) {
         console_report("--memory-limit needs a size such as 500M or 4G, not '%s'", limit);
@@ -129,7 +130,7 @@ static const char *refusal(const char *path)
 /* Returns why it could not, or NULL. */
 static const char *load_handle(struct trace *trace, const char *path, struct heapsql_options options)
 {
-    progress_start(&trace->progress, &options);
+    progress_start(&options);
     if (heapsql_open(&options, &trace->handle) != HEAPSQL_OK)
         return options.memory_limit ? "the memory limit is too low to start" : "out of memory";
     inputs_note(path);
@@ -148,7 +149,7 @@ static bool load_path(struct trace *trace, const char *path, struct heapsql_opti
     const char *cause = refusal(path);
     if (!cause)
         cause = load_handle(trace, path, options);
-    progress_erase(&trace->progress);
+    console_erase_status();
     trace->load_nanoseconds = clock_now() - start;
     if (cause)
         console_report("%s: %s", trace->name, cause);
@@ -162,7 +163,7 @@ static bool load_one(struct trace *trace, const char *path, struct names *names,
     *trace = (struct trace){.name = path_name(path)};
     bool is_loaded =
         load_path(trace, path, options) && (!names || names_apply(names, trace->handle, trace->name));
-    progress_erase(&trace->progress);
+    console_erase_status();
     return is_loaded && report_warnings(trace) && report_health(trace);
 }
 
@@ -250,6 +251,7 @@ bool trace_load_bare(struct trace *trace, const char *path, const struct argumen
 
 enum exit_code trace_finish(struct trace *trace, bool succeeded, const struct arguments *arguments)
 {
+    console_erase_status();
     heapsql_close(trace->handle);
     trace->handle = NULL;
     if (!succeeded)

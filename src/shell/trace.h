@@ -2,8 +2,9 @@
 #ifndef SHELL_TRACE_H
 #define SHELL_TRACE_H
 
-#include "host/progress.h"
 #include "shell/command.h"
+
+#include <heapsql.h>
 
 struct trace {
     heapsql *handle;
@@ -11,7 +12,6 @@ struct trace {
     int64_t load_nanoseconds;
     bool is_damaged; /* An error or data_loss stat is positive. */
     bool is_archive;
-    struct progress progress;
 };
 
 extern const struct flag strict_flag, attach_flag;

@@ -61,6 +61,9 @@ static const struct hs_table_function *const table_functions[] = {
     &hs_classes_by_name_function,
     &hs_matching_strings_function,
     &hs_loader_pins_function,
+    &hs_largest_class_paths_function,
+    &hs_large_paths_function,
+    &hs_large_holders_function,
 };
 
 struct hs_built_in hs_built_in_at(size_t index)

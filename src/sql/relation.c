@@ -73,7 +73,9 @@ static hs_status get_index(struct hs_relation *relation, unsigned column, const 
     if (relation->is_shared) {
         char name[LONGEST_NAME];
         snprintf(name, sizeof name, "%s.%s", relation->table->name, relation->table->columns[column].name);
-        return hs_trace_part(relation->database->store, name, build_index, &indexing, index);
+        return hs_saved_trace_part(relation->database->store, name,
+                                   (struct hs_layout_of_image){sizeof(struct hs_index), hs_image_index},
+                                   build_index, &indexing, index);
     }
     struct hs_pool kept = hs_pool_new(relation->pool->env);
     hs_status status = build_index(&kept, &indexing, index);

@@ -16,24 +16,33 @@ struct hs_cached_page {
     uint8_t bytes[PAGE_BYTES];
 };
 
-hs_status hs_add_dump_file(struct hs_pool *pool, struct hs_dump_files **files, int fd, uint32_t *number)
+static hs_status add_file(struct hs_pool *pool, struct hs_dump_files **files, struct hs_dump_file file)
 {
     if (!*files && !(*files = hs_alloc(pool, 1, sizeof **files)))
         return HS_NOMEM;
     struct hs_dump_files *all = *files;
     all->pool = all->text.pool = pool;
-    HS_TRY(HS_RESERVE(pool, &all->files, 1));
-    struct stat status;
-    int copy = fstat(fd, &status) == 0 ? fcntl(fd, F_DUPFD_CLOEXEC, 0) : -1;
-    if (copy < 0)
-        return hs_fail_io(pool->env, "cannot keep the file open", errno);
-    *number = all->files.count++;
-    all->files.at[*number] = (struct hs_dump_file){copy, (uint64_t)status.st_size, status.st_mtim};
-
-    uint32_t wanted = (uint32_t)HS_MIN(status.st_size / PAGE_BYTES + 1, MOST_PAGES);
+    HS_TRY(HS_PUSH(pool, &all->files, file));
+    uint32_t wanted = (uint32_t)HS_MIN(file.size / PAGE_BYTES + 1, MOST_PAGES);
     hs_drop_read_cache(all);
     all->page_count = HS_MAX(all->page_count, wanted);
     return HS_OK;
+}
+
+hs_status hs_add_dump_file(struct hs_pool *pool, struct hs_dump_files **files, int fd, uint32_t *number)
+{
+    struct stat status;
+    if (fstat(fd, &status) != 0)
+        return hs_fail_io(pool->env, "cannot read", errno);
+    HS_TRY(add_file(pool, files, (struct hs_dump_file){-1, (uint64_t)status.st_size, status.st_mtim}));
+    *number = (*files)->files.count - 1;
+    int copy = (*files)->files.at[*number].fd = fcntl(fd, F_DUPFD_CLOEXEC, 0);
+    return copy < 0 ? hs_fail_io(pool->env, "cannot keep the file open", errno) : HS_OK;
+}
+
+hs_status hs_add_dump_bytes(struct hs_pool *pool, struct hs_dump_files **files, struct hs_bytes copy)
+{
+    return add_file(pool, files, (struct hs_dump_file){-1, copy.size, .copy = copy.data});
 }
 
 void hs_drop_read_cache(struct hs_dump_files *files)
@@ -52,7 +61,8 @@ void hs_close_dump_files(struct hs_dump_files *files)
 {
     hs_drop_read_cache(files);
     for (uint32_t i = 0; files && i < files->files.count; i++)
-        close(files->files.at[i].fd);
+        if (files->files.at[i].fd >= 0)
+            close(files->files.at[i].fd);
 }
 
 static bool is_unchanged(const struct hs_dump_file *file)
@@ -69,8 +79,12 @@ static hs_status fill_page(struct hs_dump_files *files, struct hs_cached_page *p
     HS_TRY(hs_check_cancelled(env));
     uint64_t start = HS_MIN(page->number * PAGE_BYTES, file->size);
     size_t size = (size_t)HS_MIN(file->size - start, PAGE_BYTES);
-    int error = hs_read_at(file->fd, start, page->bytes, size);
     memset(page->bytes + size, 0, PAGE_BYTES - size);
+    if (file->copy) {
+        memcpy(page->bytes, file->copy + start, size);
+        return HS_OK;
+    }
+    int error = hs_read_at(file->fd, start, page->bytes, size);
     if (!is_unchanged(file))
         return hs_fail(env, HS_IO,
                        "the HPROF file has changed since it was loaded; load it again to read values");

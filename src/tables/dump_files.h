@@ -16,6 +16,7 @@ struct hs_dump_file {
     int fd;
     uint64_t size;
     struct timespec modified;
+    const uint8_t *copy; /* In the saved index. Then there is no descriptor. */
 };
 
 enum hs_charset { HS_LATIN_1, HS_UTF_16_LITTLE, HS_UTF_16_BIG, HS_CHARSET_COUNT };
@@ -42,6 +43,9 @@ static inline struct hs_file_place hs_place_after(struct hs_file_place place, ui
 
 /* Takes its own descriptor. *files is NULL before the first call. */
 hs_status hs_add_dump_file(struct hs_pool *pool, struct hs_dump_files **files, int fd, uint32_t *number);
+
+/* The same for a copy in memory, which must outlive the files. */
+hs_status hs_add_dump_bytes(struct hs_pool *pool, struct hs_dump_files **files, struct hs_bytes copy);
 
 /* The same files with an empty cache, which comes from `pool`. Only the original is closed. */
 static inline struct hs_dump_files hs_dump_files_again(const struct hs_dump_files *files,

@@ -1,27 +1,26 @@
 #include "tables/graph.h"
 
-static uint32_t place_in_set(const struct hs_graph *graph, uint32_t first, uint32_t reference)
+uint32_t hs_find_graph_dump(const struct hs_graph *graph, struct hs_cell upid, struct hs_cell ts)
 {
-    uint32_t gaps = hs_marks_below(&graph->after_gap, reference + 1);
-    bool is_after_gap = gaps > hs_marks_below(&graph->after_gap, first);
-    return reference - first + (is_after_gap ? graph->gap_totals.at[gaps - 1] : 0);
+    for (uint32_t row = 0; upid.present && ts.present && row < graph->dumps.count; row++)
+        if (graph->dumps.at[row].upid == upid.value && graph->dumps.at[row].ts == ts.value)
+            return row;
+    return HS_NONE;
 }
 
 struct hs_field hs_field_of(const struct hs_graph *graph, uint32_t owner, uint32_t reference)
 {
-    uint32_t field = HS_NONE;
-    if (hs_bits_has(&graph->named.bits, reference)) {
-        field = graph->own_fields.at[hs_marks_below(&graph->named, reference)];
-    } else if (reference >= graph->first_references.at[owner]) { /* Not in a set that was replaced. */
-        const struct hs_class *class = hs_class_of(graph, owner);
-        uint32_t place = place_in_set(graph, graph->first_references.at[owner], reference);
-        uint32_t laid_out = class->layout.end - class->layout.begin;
-        if (place < laid_out)
-            field = graph->layouts.at[class->layout.begin + place];
-        else if (class->traits & HS_CLASS_OBJECT_ARRAY)
-            return (struct hs_field){.name = hs_element_name(place - laid_out)};
-    }
-    return field == HS_NONE ? (struct hs_field){0} : graph->fields.at[field];
+    const uint32_t row = hs_field_row_of(graph, owner, reference);
+    if (row != HS_NONE)
+        return graph->fields.at[row];
+    const uint32_t first = graph->first_references.at[owner];
+    const struct hs_class *class = hs_class_of(graph, owner);
+    if (!(class->traits & HS_CLASS_OBJECT_ARRAY) || reference < first ||
+        hs_bits_has(&graph->named.bits, reference))
+        return (struct hs_field){0};
+    const uint32_t place = hs_place_in_set(graph, first, reference);
+    const uint32_t laid_out = class->layout.end - class->layout.begin;
+    return (struct hs_field){.name = place < laid_out ? 0 : hs_element_name(place - laid_out)};
 }
 
 uint32_t hs_follow(const struct hs_graph *graph, uint32_t object, hs_string field_name)

@@ -121,10 +121,9 @@ struct hs_graph {
     struct hs_sparse native_sizes, data_rows;
     HS_ARRAY(struct hs_object_run) runs;
 
-    /* By object, about a shortest path from a root. They point into parts of the trace, in a store for which
-     * hs_find_reachable was called, or for both hs_find_root_paths. */
-    const uint32_t *path_lengths;    /* Objects on the path: 1 for a root, 0 if there is no path. */
-    const uint32_t *path_references; /* The last reference on it. Meaningless unless the length is above 1. */
+    /* By object: how many are on a shortest path to it; 1 for a root, 0 if there is no path. It points into a
+     * part of the trace, in a store for which hs_find_reachable was called. */
+    const uint32_t *path_lengths;
 
     /* By reference. */
     hs_u32_array targets; /* HS_NONE for null. */
@@ -148,6 +147,14 @@ struct hs_graph {
 static inline uint32_t hs_object_count(const struct hs_graph *graph)
 {
     return graph->object_classes.count;
+}
+
+/* The first row of `dumps` with this process and time, or HS_NONE. */
+uint32_t hs_find_graph_dump(const struct hs_graph *graph, struct hs_cell upid, struct hs_cell ts);
+
+static inline bool hs_is_run_of(const struct hs_object_run *run, const struct hs_graph_dump *dump)
+{
+    return run->upid == dump->upid && run->ts == dump->ts;
 }
 
 /* Never empty. */
@@ -175,12 +182,6 @@ static inline uint32_t hs_owner_of(const struct hs_graph *graph, uint32_t refere
     return graph->set_owners.at[hs_marks_below(&graph->set_starts, reference + 1) - 1];
 }
 
-/* The object before a reachable one on its shortest path, or HS_NONE for a root. */
-static inline uint32_t hs_holder_on_path(const struct hs_graph *graph, uint32_t object)
-{
-    return graph->path_lengths[object] > 1 ? hs_owner_of(graph, graph->path_references[object]) : HS_NONE;
-}
-
 /* The object that a reference keeps alive. HS_NONE if it is null or weak. */
 static inline uint32_t hs_followed_target(const struct hs_graph *graph, uint32_t reference)
 {
@@ -205,6 +206,28 @@ static inline hs_string hs_field_display_name(struct hs_field field)
     return field.deobfuscated_name ? field.deobfuscated_name : field.name;
 }
 
+/* Where a reference of the set that starts at `first` would be if no null one were left out. */
+static inline uint32_t hs_place_in_set(const struct hs_graph *graph, uint32_t first, uint32_t reference)
+{
+    uint32_t gaps = hs_marks_below(&graph->after_gap, reference + 1);
+    bool is_after_gap = gaps > hs_marks_below(&graph->after_gap, first);
+    return reference - first + (is_after_gap ? graph->gap_totals.at[gaps - 1] : 0);
+}
+
+/* The row in `fields` of a reference that `owner` owns. HS_NONE if it has none, as an element has not. */
+static inline uint32_t hs_field_row_of(const struct hs_graph *graph, uint32_t owner, uint32_t reference)
+{
+    if (hs_bits_has(&graph->named.bits, reference))
+        return graph->own_fields.at[hs_marks_below(&graph->named, reference)];
+    const uint32_t first = graph->first_references.at[owner];
+    const struct hs_range layout = hs_class_of(graph, owner)->layout;
+    /* A reference before the first is in a set that was replaced. */
+    if (reference < first || reference - first >= layout.end - layout.begin)
+        return HS_NONE;
+    const uint32_t place = hs_place_in_set(graph, first, reference);
+    return place < layout.end - layout.begin ? graph->layouts.at[layout.begin + place] : HS_NONE;
+}
+
 /* The field of a reference that `owner` owns. All its names are 0 if it has none. Its name may be an
  * element name (element_names.h). */
 struct hs_field hs_field_of(const struct hs_graph *graph, uint32_t owner, uint32_t reference);
@@ -213,7 +236,8 @@ struct hs_field hs_field_of(const struct hs_graph *graph, uint32_t owner, uint32
 static inline hs_string hs_declared_field_name(const struct hs_graph *graph, uint32_t owner,
                                                uint32_t reference)
 {
-    hs_string name = hs_field_display_name(hs_field_of(graph, owner, reference));
+    uint32_t row = hs_field_row_of(graph, owner, reference);
+    hs_string name = row == HS_NONE ? 0 : hs_field_display_name(graph->fields.at[row]);
     return hs_is_element_name(name) ? 0 : name;
 }
 

@@ -157,6 +157,14 @@ hs_status hs_index_build(struct hs_pool *pool, struct hs_reader column, uint32_t
     return status;
 }
 
+void hs_image_index(struct hs_image *image, void *index)
+{
+    struct hs_index *listed = index;
+    HS_IMAGE_ITEMS(image, listed->rows, listed->row_count);
+    HS_IMAGE_ITEMS(image, listed->text_ranks, listed->text_rank_count);
+    HS_IMAGE_ITEMS(image, listed->starts, (uint64_t)listed->highest - (uint64_t)listed->lowest + 2);
+}
+
 /* The first place from `low` on, and below `high`, whose key is at least `key`. */
 static uint32_t bisect(const struct hs_index *index, uint32_t low, uint32_t high, int64_t key)
 {

@@ -3,6 +3,7 @@
 #ifndef HS_TABLES_INDEX_H
 #define HS_TABLES_INDEX_H
 
+#include "tables/image.h"
 #include "tables/store.h"
 
 struct hs_index {
@@ -29,6 +30,9 @@ static inline struct hs_index hs_index_of_sorted(struct hs_reader column, uint32
  * `pool`. */
 hs_status hs_index_build(struct hs_pool *pool, struct hs_reader column, uint32_t row_count,
                          const struct hs_store *texts, struct hs_index *out);
+
+/* It leaves out the column's reader. */
+void hs_image_index(struct hs_image *image, void *index);
 
 static inline uint32_t hs_index_row(const struct hs_index *index, uint32_t place)
 {

@@ -79,6 +79,22 @@ static hs_status add(const struct hs_store *store, enum owner owner, struct hs_p
     return HS_OK;
 }
 
+static hs_status add_to_trace(const struct hs_store *store, struct hs_hashed text, hs_string *id)
+{
+    struct hs_trace *trace = hs_trace_lock(store);
+    hs_status status = reserve_entry(trace);
+    if (status == HS_OK)
+        status = add(store, TRACE, &trace->pool, &trace->strings, text, id);
+    hs_trace_unlock(trace);
+    return status;
+}
+
+hs_status hs_add_part_string(void *store, struct hs_bytes text)
+{
+    hs_string id;
+    return add_to_trace(store, hs_hashed(((struct hs_store *)store)->pool.env, text), &id);
+}
+
 hs_status hs_intern_later(struct hs_store *store, struct hs_bytes bytes, hs_string *id)
 {
     enum owner owner = store->session == store ? SESSION : TRACE;
@@ -90,10 +106,5 @@ hs_status hs_intern_later(struct hs_store *store, struct hs_bytes bytes, hs_stri
         return HS_OK;
     if (owner == SESSION)
         return add(store, SESSION, &store->pool, &store->own_strings, text, id);
-    struct hs_trace *trace = hs_trace_lock(store);
-    hs_status status = reserve_entry(trace);
-    if (status == HS_OK)
-        status = add(store, TRACE, &trace->pool, &trace->strings, text, id);
-    hs_trace_unlock(trace);
-    return status;
+    return add_to_trace(store, text, id);
 }

@@ -46,6 +46,8 @@ struct hs_store {
     HS_ARRAY(struct hs_metadata) metadata;
     HS_ARRAY(struct hs_bounds) bounds;
     hs_clock_readings realtime, monotonic;
+    struct hs_saved_index
+        *saved; /* NULL without one. An array above must be listed in cache/store_image.c. */
 
     /* The rest is a session's own, as is `pool` from the seal on. */
     struct hs_trace *trace;   /* NULL until then. */

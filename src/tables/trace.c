@@ -2,6 +2,8 @@
 
 #include <time.h>
 
+#include "base/parallel.h"
+#include "tables/cache/saved_index.h"
 #include "tables/trace_state.h"
 
 /* A signal handler cannot wake a waiting thread, so that looks at its cancel flag this often. */
@@ -50,7 +52,7 @@ hs_status hs_trace_seal(struct hs_store *store)
         *store->graph.values.files = hs_dump_files_again(store->graph.values.files, NULL);
     trace->sealed = *store;
     hs_trace_join(store, trace);
-    return HS_OK;
+    return hs_restore_part_strings(store->saved, hs_add_part_string, store);
 }
 
 void hs_trace_join(struct hs_store *store, struct hs_trace *trace)
@@ -73,7 +75,9 @@ void hs_trace_restart(struct hs_store *store)
 static void unseal(struct hs_store *store, struct hs_trace *trace)
 {
     struct hs_env *env = store->pool.env;
+    hs_settle_index(trace->sealed.saved, env);
     atomic_store(&env->memory_used, hs_memory_used(&trace->env));
+    trace->pool.env = env;
     hs_pool_clear(&trace->pool);
     pthread_cond_destroy(&trace->claim_ended);
     pthread_mutex_destroy(&trace->lock);
@@ -134,6 +138,11 @@ const void *hs_trace_finished_part(const struct hs_store *store, const char *nam
     return part;
 }
 
+bool hs_is_part_at_hand(const struct hs_store *store, const char *name)
+{
+    return hs_has_saved_part(store->saved, name) || hs_trace_finished_part(store, name);
+}
+
 /* The link to the claim on this name, or the null one at the end of the list. */
 static struct hs_claim **find_claim(struct hs_trace *trace, const char *name)
 {
@@ -158,8 +167,11 @@ static hs_status find_or_claim(const struct hs_store *store, struct hs_claim *cl
 {
     struct hs_trace *trace = hs_trace_lock(store);
     hs_status status = HS_OK;
-    while (*find_claim(trace, claim->name) && (status = hs_check_cancelled(store->pool.env)) == HS_OK)
+    while (*find_claim(trace, claim->name) && (status = hs_check_cancelled(store->pool.env)) == HS_OK) {
+        hs_begin_waiting(store->pool.env);
         wait_a_moment(trace);
+        hs_end_waiting(store->pool.env);
+    }
     *part = find_part(trace, claim->name);
     if (status == HS_OK && !*part)
         *find_claim(trace, claim->name) = claim;
@@ -177,24 +189,36 @@ static hs_status publish(struct hs_trace *trace, const char *name, const void *p
     return HS_OK;
 }
 
-hs_status hs_trace_part(const struct hs_store *store, const char *name, hs_part_builder *build, void *context,
-                        const void **part)
+hs_status hs_saved_trace_part(const struct hs_store *store, const char *name,
+                              struct hs_layout_of_image layout, hs_part_builder *build, void *context,
+                              const void **part)
 {
     struct hs_claim claim = {name};
     HS_TRY(find_or_claim(store, &claim, part));
     if (*part)
         return HS_OK;
     struct hs_pool kept = hs_pool_new(store->pool.env);
-    hs_status status = build(&kept, context, part);
+    hs_status status = layout.list_arrays ? hs_restore_part(store->saved, &kept, name, layout, part) : HS_OK;
+    const bool is_new = !*part;
+    if (status == HS_OK && is_new)
+        status = build(&kept, context, part);
     if (status != HS_OK) /* Before the next session tries, which may need the room. */
         hs_pool_clear(&kept);
 
     struct hs_trace *trace = hs_trace_lock(store);
     if (status == HS_OK)
         status = publish(trace, name, *part, &kept);
+    if (status == HS_OK && is_new && layout.list_arrays)
+        hs_save_part(store->saved, name, layout, *part, &trace->strings);
     *find_claim(trace, name) = claim.next;
     pthread_cond_broadcast(&trace->claim_ended);
     hs_trace_unlock(trace);
     hs_pool_clear(&kept);
     return status;
+}
+
+hs_status hs_trace_part(const struct hs_store *store, const char *name, hs_part_builder *build, void *context,
+                        const void **part)
+{
+    return hs_saved_trace_part(store, name, (struct hs_layout_of_image){0}, build, context, part);
 }

@@ -7,6 +7,7 @@
 #ifndef HS_TABLES_TRACE_H
 #define HS_TABLES_TRACE_H
 
+#include "tables/image.h"
 #include "tables/store.h"
 
 /* Makes `store` the first session of a new trace. It must not move afterwards. */
@@ -35,6 +36,15 @@ typedef hs_status hs_part_builder(struct hs_pool *kept, void *context, const voi
  * A builder may ask for other parts, but never in a circle. */
 hs_status hs_trace_part(const struct hs_store *store, const char *name, hs_part_builder *build, void *context,
                         const void **part);
+
+/* The same for a part that is saved in the index, if the trace has one, and is read from there the next time.
+ * It may point to nothing but its own arrays, and must not depend on the number of threads. */
+hs_status hs_saved_trace_part(const struct hs_store *store, const char *name,
+                              struct hs_layout_of_image layout, hs_part_builder *build, void *context,
+                              const void **part);
+
+/* Whether the part is built or saved, so that asking for it costs little. */
+bool hs_is_part_at_hand(const struct hs_store *store, const char *name);
 
 /* NULL unless it is built already. */
 const void *hs_trace_finished_part(const struct hs_store *store, const char *name);

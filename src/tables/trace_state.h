@@ -26,6 +26,9 @@ struct hs_trace {
     struct hs_claim *claims;
 };
 
+/* Adds the next string of parts, for a session. */
+hs_status hs_add_part_string(void *store, struct hs_bytes text);
+
 /* Until it is unlocked, the trace's pool reports a refusal to this session. */
 static inline struct hs_trace *hs_trace_lock(const struct hs_store *store)
 {

@@ -38,8 +38,11 @@ TEST(loading_and_including_compute_nothing)
     heapsql *h = load_random_trace();
     query_rows(h, "INCLUDE PERFETTO MODULE *");
     assert_int_equal(h->store.derived.count, 0);
-    query_rows(h, "SELECT * FROM heap_graph_dominator_tree; SELECT * FROM _raw_heap_graph_dominator_tree");
-    assert_int_equal(h->store.derived.count, 1);
+    query_rows(h, "SELECT * FROM heap_graph_dominator_tree");
+    const uint32_t results = h->store.derived.count;
+    assert_in_range(results, 1, 2);
+    query_rows(h, "SELECT * FROM _raw_heap_graph_dominator_tree");
+    assert_int_equal(h->store.derived.count, results);
     heapsql_close(h);
 }
 

@@ -5,7 +5,7 @@
  * Places are signed here, so that the imaginary node, -1, is before all others and reads as HS_NONE. */
 #include "analysis/algorithms/dominators.h"
 
-enum { TOP = -1, UNSEEN = -1, WAITING_ROOT = -2 };
+enum { TOP = -1, UNSEEN = -1, WAITING_ROOT = -2, STEPS_BETWEEN_REPORTS = 1 << 16 };
 
 struct vertex {
     int32_t semidominator;
@@ -83,7 +83,9 @@ static hs_status search_from(struct work *work, uint32_t root)
         if (place >= 0) {
             HS_TRY(note_edge(work, open.place, place));
         } else if (place == UNSEEN) {
-            HS_TRY(hs_check_cancelled_at(work->pool->env, (uint64_t)work->count));
+            if (work->count % STEPS_BETWEEN_REPORTS == 0)
+                HS_TRY(hs_progress(work->pool->env, HS_STAGE_DOMINATORS, (uint64_t)work->count,
+                                   graph->node_count));
             if (open.edge != HS_NONE)
                 HS_TRY(HS_PUSH(work->pool, &work->stack, open));
             open = enter(work, target, open.place);

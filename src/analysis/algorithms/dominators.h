@@ -29,4 +29,8 @@ struct hs_dominator_tree {
 hs_status hs_find_dominators(struct hs_pool *pool, const struct hs_digraph *graph, const uint32_t *roots,
                              uint32_t root_count, struct hs_dominator_tree *out);
 
+/* Numbers the places again, in the preorder of the tree itself, with siblings in their old order. Then a
+ * place dominates the next (*counts)[place] - 1 and no others. All arrays are blocks of `pool`. */
+hs_status hs_put_in_preorder(struct hs_pool *pool, struct hs_dominator_tree *tree, uint32_t **counts);
+
 #endif

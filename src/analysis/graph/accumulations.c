@@ -19,7 +19,8 @@ enum {
     CHAIN_STEPS = 32, /* A class that comes back CHAIN_REPEATS times in so many steps links a list. */
     CHAIN_REPEATS = 8,
     DEEPEST_CONTENT = 6,
-    PROGRAM_SHARE = 10,  /* Bytes are the program's if its objects retain this part of them. */
+    PROGRAM_SHARE = 10, /* Bytes are the program's if its objects retain this part of them. */
+    RECENT_PLACES = 256,
     SAMPLED_MEMBERS = 64 /* To find the root path that is typical of a group. */
 };
 
@@ -42,6 +43,10 @@ struct group {
     uint32_t count;
 };
 
+struct heaviest {
+    uint32_t place, child;
+};
+
 /* Nodes are places in the dominator tree. One more place, `top`, stands above those that nothing dominates.
  */
 struct search {
@@ -52,7 +57,7 @@ struct search {
     row_array *rows;
     bool is_soft; /* Which bytes count. */
     uint32_t top;
-    uint32_t *first_children, *next_siblings; /* The heaviest child is first. */
+    struct heaviest recent[RECENT_PLACES]; /* The same large collection is at the end of many chains. */
     struct hs_bits program_kinds;
     double least_weight, dump_weight;
     hs_u32_array holders; /* Still to be examined. */
@@ -99,9 +104,52 @@ static uint32_t kind_at(const struct search *search, uint32_t place)
     return class == HS_NONE ? HS_NONE : search->retained->names->namesakes[class];
 }
 
+/* Whether any bytes that count lie at or below a place. */
+static inline bool counts(const struct search *search, uint32_t place)
+{
+    const struct hs_retained *retained = search->retained;
+    if (hs_bits_has(&retained->softness->objects, retained->tree.nodes[place]))
+        return search->is_soft;
+    return !search->is_soft ||
+           hs_totals_between(&retained->soft, place, hs_end_of_place(retained, place)).count;
+}
+
+/* The first child of `parent` that counts, from `place` on, or HS_NONE. */
+static inline uint32_t next_child(const struct search *search, uint32_t parent, uint32_t place)
+{
+    const struct hs_graph *graph = search->graph;
+    const uint32_t end = parent == search->top ? search->top : hs_end_of_place(search->retained, parent);
+    for (; place < end; place = hs_end_of_place(search->retained, place)) {
+        const bool is_in_dump =
+            parent != search->top || hs_is_run_of(HS_RUN_OF(&graph->runs, object_at(search, place)),
+                                                  &graph->dumps.at[search->call.dump]);
+        if (is_in_dump && counts(search, place))
+            return place;
+    }
+    return HS_NONE;
+}
+
 #define EACH_CHILD(search, child, parent)                                                                    \
-    for (uint32_t child = (search)->first_children[parent]; (child) != HS_NONE;                              \
-         (child) = (search)->next_siblings[child])
+    for (uint32_t child = next_child(search, parent, (parent) == (search)->top ? 0 : (parent) + 1);          \
+         (child) != HS_NONE;                                                                                 \
+         (child) = next_child(search, parent, hs_end_of_place((search)->retained, child)))
+
+/* Leaves out the children of the kind `skipped`, unless that is HS_NONE. */
+static uint32_t heaviest_child(const struct search *search, uint32_t place, uint32_t skipped)
+{
+    uint32_t heaviest = HS_NONE;
+    double most = 0;
+    EACH_CHILD(search, child, place)
+    {
+        const double own = weight(retained_at(search, child));
+        if ((heaviest == HS_NONE || own > most) &&
+            (skipped == HS_NONE || kind_at(search, child) != skipped)) {
+            heaviest = child;
+            most = own;
+        }
+    }
+    return heaviest;
+}
 
 static struct hs_totals own_totals(const struct search *search, uint32_t place)
 {
@@ -118,8 +166,6 @@ static hs_status prepare(struct search *search)
 {
     struct hs_pool *scratch = search->call.scratch;
     search->top = search->retained->tree.count;
-    HS_ALLOC_OR_RETURN(scratch, search->first_children, (size_t)search->top + 1);
-    HS_ALLOC_OR_RETURN(scratch, search->next_siblings, search->top);
     HS_ALLOC_OR_RETURN(scratch, search->groups, search->graph->classes.count);
     for (uint32_t row = 0; row < search->graph->classes.count; row++)
         if (!hs_is_runtime_name(hs_string_bytes(search->call.store, search->retained->names->names[row])))
@@ -127,33 +173,16 @@ static hs_status prepare(struct search *search)
     return HS_OK;
 }
 
-static hs_status link_children(struct search *search, int64_t upid, int64_t ts)
+static void weigh_dump(struct search *search)
 {
-    const struct hs_dominator_tree *tree = &search->retained->tree;
     struct hs_totals dump = {0};
-    memset(search->first_children, 0xff, ((size_t)tree->count + 1) * sizeof(uint32_t));
-    for (uint32_t place = 0; place < tree->count; place++) {
-        HS_TRY(hs_check_cancelled_at(search->call.scratch->env, place));
-        uint32_t parent = tree->dominators[place];
-        if (!retained_at(search, place).count)
-            continue;
-        if (parent == HS_NONE) {
-            const struct hs_object_run *run = HS_RUN_OF(&search->graph->runs, tree->nodes[place]);
-            if (run->upid != upid || run->ts != ts)
-                continue;
-            parent = search->top;
-            add(&dump, retained_at(search, place), 1);
-        }
-        uint32_t *link = &search->first_children[parent];
-        if (*link != HS_NONE && weight(retained_at(search, *link)) >= weight(retained_at(search, place)))
-            link = &search->next_siblings[*link];
-        search->next_siblings[place] = *link;
-        *link = place;
+    EACH_CHILD(search, child, search->top)
+    {
+        add(&dump, retained_at(search, child), 1);
     }
     /* The strong bytes are first, so that a large cache hides no leak. */
     search->dump_weight += weight(dump);
     search->least_weight = HS_MAX(search->dump_weight / LEAST_SHARE, 1);
-    return HS_OK;
 }
 
 static hs_status add_member(struct search *search, uint32_t place, struct group *group)
@@ -196,12 +225,17 @@ static hs_status gather_groups(struct search *search, uint32_t holder)
 }
 
 /* Whether the object starts a list whose links alternate between classes. */
-static bool starts_chain(const struct search *search, uint32_t place)
+static bool starts_chain(struct search *search, uint32_t place)
 {
     uint32_t kind = kind_at(search, place);
     unsigned repeats = 0;
-    for (unsigned step = 0; step < CHAIN_STEPS && search->first_children[place] != HS_NONE; step++) {
-        uint32_t next = search->first_children[place];
+    for (unsigned step = 0; step < CHAIN_STEPS; step++) {
+        struct heaviest *recent = &search->recent[place % RECENT_PLACES];
+        if (recent->place != place)
+            *recent = (struct heaviest){place, heaviest_child(search, place, HS_NONE)};
+        const uint32_t next = recent->child;
+        if (next == HS_NONE)
+            break;
         repeats += kind_at(search, next) == kind && kind_at(search, place) != kind;
         place = next;
     }
@@ -216,7 +250,8 @@ static bool is_in_named_field(const struct search *search, uint32_t holder, stru
     if (owner == HS_NONE || hs_holder_in(search->shapes->paths, object) != owner ||
         member.own.count != retained_at(search, member.place).count)
         return false;
-    return hs_declared_field_name(search->graph, owner, search->shapes->paths->references[object]) != 0;
+    return hs_declared_field_name(search->graph, owner, hs_last_reference(search->shapes->paths, object)) !=
+           0;
 }
 
 /* The weight above which members of this kind stand out. Inside a collection they must also make up most of
@@ -306,19 +341,12 @@ static hs_status find_example(struct search *search, uint32_t kind, uint32_t *ex
 }
 
 /* The links of a list that alternates between classes are all below its first. */
-static hs_status count_links(struct search *search, uint32_t first, int64_t *count)
+static int64_t count_links(const struct search *search, uint32_t first)
 {
-    hs_u32_array waiting = {0};
-    HS_TRY(HS_PUSH(search->call.scratch, &waiting, first));
-    for (*count = 0; waiting.count;) {
-        uint32_t place = waiting.at[--waiting.count];
-        *count += kind_at(search, place) == kind_at(search, first);
-        EACH_CHILD(search, child, place)
-        {
-            HS_TRY(HS_PUSH(search->call.scratch, &waiting, child));
-        }
-    }
-    return HS_OK;
+    int64_t count = 0;
+    for (uint32_t place = first; place < hs_end_of_place(search->retained, first); place++)
+        count += kind_at(search, place) == kind_at(search, first) && counts(search, place);
+    return count;
 }
 
 /* The first class that is not plumbing on the way down through an object's heaviest parts. */
@@ -330,15 +358,7 @@ static hs_string content_of(const struct search *search, uint32_t place)
             hs_stable_class_name(search->graph, search->retained->names, object_at(search, place));
         if (name && !hs_is_plumbing_name(hs_string_bytes(store, name)))
             return name;
-        uint32_t heaviest = HS_NONE;
-        EACH_CHILD(search, child, place)
-        {
-            if (kind_at(search, child) != kind_at(search, place) &&
-                (heaviest == HS_NONE ||
-                 weight(retained_at(search, child)) > weight(retained_at(search, heaviest))))
-                heaviest = child;
-        }
-        place = heaviest;
+        place = heaviest_child(search, place, kind_at(search, place));
     }
     return 0;
 }
@@ -395,7 +415,7 @@ static hs_status add_row(struct search *search, uint32_t holder, struct hs_total
         uint32_t place = search->retained->tree.places[row.example];
         row.content_name = content_of(search, place);
         if (row.members.count == 1 && starts_chain(search, place))
-            HS_TRY(count_links(search, place, &row.members.count));
+            row.members.count = count_links(search, place);
     }
     HS_TRY(judge_owner(search, kind, &row));
     return HS_PUSH(search->call.kept, search->rows, row);
@@ -434,31 +454,48 @@ static int largest_first(const void *left, const void *right)
                           &(struct member){b->retained, HS_MIN(b->holder, b->example)});
 }
 
-static hs_status search_dump(struct search *search, const struct hs_argument *arguments)
+static hs_status search_dump(struct search *search)
 {
-    HS_TRY(link_children(search, arguments[0].integer.value, arguments[1].integer.value));
+    memset(search->recent, 0xff, sizeof search->recent);
+    weigh_dump(search);
     HS_TRY(HS_PUSH(search->call.scratch, &search->holders, search->top));
     while (search->holders.count)
         HS_TRY(examine(search, search->holders.at[--search->holders.count]));
     return HS_OK;
 }
 
-static hs_status find_accumulations(struct hs_derivation call, const struct hs_argument *arguments,
-                                    void *rows)
+static hs_status compute(struct hs_derivation call, void *rows)
 {
-    if (!arguments[0].integer.present || !arguments[1].integer.present)
-        return HS_OK;
     struct search search = {.call = call, .graph = &call.store->graph, .rows = rows};
     HS_TRY(hs_derive(call.store, &hs_strong_retained_kind, &search.retained));
     HS_TRY(hs_derive(call.store, &hs_path_shapes_kind, &search.shapes));
     HS_TRY(prepare(&search));
-    HS_TRY(search_dump(&search, arguments));
+    HS_TRY(search_dump(&search));
     search.is_soft = true;
     if (search.retained->softness->objects.words.count)
-        HS_TRY(search_dump(&search, arguments));
+        HS_TRY(search_dump(&search));
     if (search.rows->count)
         qsort(search.rows->at, search.rows->count, sizeof *search.rows->at, largest_first);
     return HS_OK;
+}
+
+static void list_arrays(struct hs_image *image, void *rows)
+{
+    HS_IMAGE_ARRAY(image, *(row_array *)rows);
+}
+
+const struct hs_derived_kind hs_accumulations_kind = {sizeof(row_array), compute, "accumulations", HS_SHARED,
+                                                      list_arrays};
+
+static hs_status find_accumulations(struct hs_derivation call, const struct hs_argument *arguments,
+                                    void *rows)
+{
+    const uint32_t dump = hs_find_graph_dump(&call.store->graph, arguments[0].integer, arguments[1].integer);
+    const row_array *found;
+    if (dump == HS_NONE)
+        return HS_OK;
+    HS_TRY(hs_derive_for_dump(call.store, &hs_accumulations_kind, dump, &found));
+    return HS_APPEND(call.kept, (row_array *)rows, found->at, found->count);
 }
 
 static const struct hs_column columns[] = {

@@ -1,7 +1,11 @@
 #include "analysis/graph/class_instances.h"
 
-#include "analysis/algorithms/tree.h"
+#include "base/parallel.h"
 #include "base/sort.h"
+#include "tables/index.h"
+
+/* An index costs about as much as so many sweeps. */
+enum { SWEEPS_BEFORE_INDEX = 4 };
 
 static struct hs_cell class_at_place(const void *source, uint32_t place)
 {
@@ -9,50 +13,97 @@ static struct hs_cell class_at_place(const void *source, uint32_t place)
     return hs_row_or_null(retained->store->graph.object_classes.at[retained->tree.nodes[place]]);
 }
 
-static hs_status compute(struct hs_derivation derivation, void *result)
+static hs_status index_places(struct hs_derivation derivation, void *index)
 {
-    struct hs_class_instances *instances = result;
-    const struct hs_graph *graph = &derivation.store->graph;
-    HS_TRY(hs_derive(derivation.store, &hs_strong_retained_kind, &instances->retained));
-    const struct hs_dominator_tree *tree = &instances->retained->tree;
-    HS_TRY(hs_tree_spans(derivation.kept, tree->dominators, tree->count, &instances->spans));
-    for (uint32_t row = 0; row < graph->classes.count; row++) {
-        hs_string raw_name = graph->classes.at[row].name;
-        hs_string name = instances->retained->names->names[row];
-        if (raw_name)
-            HS_TRY(hs_multimap_add(derivation.kept, &instances->by_name, name, row));
-        if (raw_name != name)
-            HS_TRY(hs_multimap_add(derivation.kept, &instances->by_raw_name, raw_name, row));
+    const struct hs_retained *retained;
+    HS_TRY(hs_derive(derivation.store, &hs_strong_retained_kind, &retained));
+    struct hs_reader classes = {.read = class_at_place, .source = retained};
+    return hs_index_build(derivation.kept, classes, retained->tree.count, NULL, index);
+}
+
+static hs_status look_up(struct hs_derivation call, const struct hs_retained *retained,
+                         const struct hs_bits *classes, hs_u32_array *places)
+{
+    static const struct hs_derived_kind kind = {sizeof(struct hs_index), index_places, "places_by_class",
+                                                HS_SHARED, hs_image_index};
+    const struct hs_index *shared;
+    HS_TRY(hs_derive(call.store, &kind, &shared));
+    struct hs_index index = *shared;
+    index.column = (struct hs_reader){.read = class_at_place, .source = retained};
+    for (uint32_t class = 0; (class = hs_bits_next(classes, class, HS_NONE)) != HS_NONE; class ++) {
+        struct hs_range found = hs_index_between(&index, class, class);
+        HS_TRY(HS_APPEND(call.scratch, places, index.rows + found.begin, found.end - found.begin));
     }
-    struct hs_reader classes = {.read = class_at_place, .source = instances->retained};
-    return hs_index_build(derivation.kept, classes, tree->count, NULL, &instances->places_by_class);
+    hs_sort_rows(places->at, places->count);
+    return HS_OK;
 }
 
-const struct hs_derived_kind hs_class_instances_kind = {sizeof(struct hs_class_instances), compute,
-                                                        "class_instances"};
+struct sweep {
+    const struct hs_retained *retained;
+    struct hs_bits classes, found;
+};
 
-hs_status hs_append_instances(struct hs_pool *pool, const struct hs_class_instances *instances,
-                              uint32_t class, hs_u32_array *places)
+static hs_status sweep_chunk(void *context, uint32_t chunk, struct hs_worker *worker)
 {
-    struct hs_range found = hs_index_between(&instances->places_by_class, class, class);
-    return HS_APPEND(pool, places, instances->places_by_class.rows + found.begin, found.end - found.begin);
+    (void)worker;
+    const struct sweep sweep = *(const struct sweep *)context;
+    const uint32_t *objects = sweep.retained->tree.nodes;
+    const uint32_t *classes = sweep.retained->store->graph.object_classes.at;
+    const struct hs_range places = hs_chunk_rows(chunk, sweep.retained->tree.count);
+    for (uint32_t first = places.begin; first < places.end; first += 64) {
+        uint64_t word = 0;
+        for (uint32_t i = 0; i < HS_MIN(places.end - first, 64); i++)
+            word |= (uint64_t)hs_bits_has(&sweep.classes, classes[objects[first + i]]) << i;
+        sweep.found.words.at[first / 64] = word;
+    }
+    return HS_OK;
 }
 
-hs_status hs_sort_outer_first(struct hs_pool *pool, const struct hs_class_instances *instances,
-                              hs_u32_array *places)
+static hs_status start_counting(struct hs_derivation derivation, void *sweeps)
 {
-    uint64_t *positions;
-    HS_ALLOC_OR_RETURN(pool, positions, places->count);
-    for (uint32_t i = 0; i < places->count; i++)
-        positions[i] = instances->spans[places->at[i]].begin;
-    return hs_sort_by_key(pool->env, positions, places->at, places->count);
+    (void)derivation, (void)sweeps;
+    return HS_OK;
 }
 
-void hs_add_to_set(const struct hs_class_instances *instances, struct hs_retained_set *set, uint32_t place)
+hs_status hs_find_instances(struct hs_derivation call, hs_u32_array classes, hs_u32_array *places)
 {
-    if (instances->spans[place].begin < set->covered_until)
-        return;
-    set->covered_until = instances->spans[place].end;
-    hs_add_totals(&set->retained, hs_retained_at(instances->retained, place));
-    hs_accumulate(&set->soft_size, hs_total_size(hs_softly_retained_at(instances->retained, place)));
+    static const struct hs_derived_kind counter = {sizeof(unsigned), start_counting, "sweeps",
+                                                   HS_PER_SESSION};
+    struct sweep sweep = {0};
+    unsigned *sweeps;
+    if (!classes.count)
+        return HS_OK;
+    HS_TRY(hs_derive(call.store, &hs_strong_retained_kind, &sweep.retained));
+    HS_TRY(hs_derive(call.store, &counter, &sweeps));
+    for (uint32_t i = 0; i < classes.count; i++)
+        HS_TRY(hs_bits_add(call.scratch, &sweep.classes, classes.at[i]));
+    if (*sweeps == SWEEPS_BEFORE_INDEX)
+        return look_up(call, sweep.retained, &sweep.classes, places);
+    ++*sweeps;
+    HS_TRY(hs_bits_cover(call.scratch, &sweep.found, sweep.retained->tree.count));
+    HS_TRY(hs_parallel_for(call.scratch, hs_chunk_count(sweep.retained->tree.count), sweep_chunk, &sweep));
+    for (uint32_t place = 0; (place = hs_bits_next(&sweep.found, place, HS_NONE)) != HS_NONE; place++)
+        HS_TRY(HS_PUSH(call.scratch, places, place));
+    return HS_OK;
+}
+
+hs_status hs_read_ids(struct hs_pool *pool, const char *function, const struct hs_argument *list,
+                      uint32_t end, hs_u32_array *ids)
+{
+    if (list->type == HS_ARGUMENT_NULL)
+        return HS_OK;
+    if (list->integer.present)
+        return (uint64_t)list->integer.value < end ? HS_PUSH(pool, ids, (uint32_t)list->integer.value)
+                                                   : HS_OK;
+    for (size_t at = 0; at <= list->text.size; at++) {
+        size_t start = at;
+        uint64_t id = 0;
+        for (; at < list->text.size && list->text.data[at] >= '0' && list->text.data[at] <= '9'; at++)
+            id = HS_MIN(id * 10 + (list->text.data[at] - '0'), end);
+        if (at == start || (at < list->text.size && list->text.data[at] != ','))
+            return hs_fail(pool->env, HS_SQL, "%s() takes ids joined by commas", function);
+        if (id < end)
+            HS_TRY(HS_PUSH(pool, ids, (uint32_t)id));
+    }
+    return HS_OK;
 }

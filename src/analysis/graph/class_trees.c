@@ -15,11 +15,11 @@ struct node {
 };
 
 struct class_tree {
-    const struct hs_store *store;
-    HS_ARRAY(struct node) nodes; /* In order of creation, so parents first. */
-    hs_u32_array order;          /* Nodes by id. */
-    uint32_t *ids;               /* By node. */
-    hs_u32_array object_nodes;   /* By object; HS_NONE outside the tree. */
+    const struct hs_root_paths *paths; /* Only in the tree by path. */
+    HS_ARRAY(struct node) nodes;       /* In order of creation, so parents first. */
+    hs_u32_array order;                /* Nodes by id. */
+    uint32_t *ids;                     /* By node. */
+    hs_u32_array object_nodes;         /* By object; HS_NONE outside the tree. */
 };
 
 struct native_total {
@@ -43,7 +43,7 @@ static uint64_t hash_number(uint64_t hash, int64_t number)
 
 static hs_status open_builder(struct builder *builder)
 {
-    const struct hs_store *store = builder->tree->store = builder->derivation.store;
+    const struct hs_store *store = builder->derivation.store;
     const struct hs_graph *graph = &store->graph;
     HS_ALLOC_OR_RETURN(builder->derivation.scratch, builder->name_hashes, graph->classes.count);
     for (uint32_t class = 0; class < graph->classes.count; class ++)
@@ -178,7 +178,9 @@ static bool has_edges(const struct hs_graph *graph)
 /* Most holders have a lower id than what they hold. For the others, the path is added from its top. */
 static hs_status compute_by_path(struct hs_derivation derivation, void *result)
 {
-    HS_TRY(hs_find_root_paths(derivation.store));
+    const struct hs_root_paths *paths;
+    HS_TRY(hs_derive(derivation.store, &hs_bare_paths_kind, &paths));
+    ((struct class_tree *)result)->paths = paths;
     const struct hs_graph *graph = &derivation.store->graph;
     struct builder builder = {.derivation = derivation, .tree = result};
     HS_TRY(open_builder(&builder));
@@ -188,11 +190,10 @@ static hs_status compute_by_path(struct hs_derivation derivation, void *result)
     hs_u32_array waiting = {0};
     for (uint32_t start = 0; start < hs_object_count(graph); start++) {
         HS_TRY(hs_check_cancelled_at(derivation.kept->env, start));
-        if (!graph->path_lengths[start])
+        if (!hs_has_path(paths, start))
             continue;
         uint32_t holder = start;
-        for (; holder != HS_NONE && object_nodes[holder] == HS_NONE;
-             holder = hs_holder_on_path(graph, holder))
+        for (; holder != HS_NONE && object_nodes[holder] == HS_NONE; holder = hs_holder_in(paths, holder))
             HS_TRY(HS_PUSH(derivation.scratch, &waiting, holder));
         for (; waiting.count; holder = waiting.at[--waiting.count])
             HS_TRY(add_object(&builder, HS_LAST(&waiting), holder));
@@ -273,7 +274,8 @@ const struct hs_table hs_dominator_class_tree_table = {
 
 static struct hs_cell read_holder(const void *source, uint32_t object)
 {
-    return hs_row_or_null(hs_holder_on_path(&((const struct class_tree *)source)->store->graph, object));
+    const struct class_tree *tree = source;
+    return tree->paths ? hs_row_or_null(hs_holder_in(tree->paths, object)) : HS_NULL;
 }
 
 static struct hs_cell read_object_hash(const void *source, uint32_t object)

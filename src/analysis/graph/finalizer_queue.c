@@ -104,7 +104,13 @@ static hs_status compute(struct hs_derivation derivation, void *result)
     return HS_OK;
 }
 
-static const struct hs_derived_kind kind = {sizeof(struct queue), compute, "finalizer_queue"};
+static void list_arrays(struct hs_image *image, void *queue)
+{
+    HS_IMAGE_ARRAY(image, ((struct queue *)queue)->rows);
+}
+
+static const struct hs_derived_kind kind = {sizeof(struct queue), compute, "finalizer_queue", HS_SHARED,
+                                            list_arrays};
 
 static const struct hs_column columns[] = {
     {"object_id", HS_INTEGER(struct waiting, object), .refers_to = &hs_object_table,

@@ -1,9 +1,8 @@
-/* heap_graph_holder_tree: the dominator tree merged by names, so that two dumps can be compared node by node.
- *
- * A plain dominator tree changes shape with whatever the threads were doing, which would look like growth. So
+/* A plain dominator tree changes shape with whatever the threads were doing, which would look like growth. So
  * three kinds of object hang elsewhere. A class that is loaded once is at the top. What its static field
  * refers to is below it. And a local variable's object is below the one object that also refers to it. */
-#include "analysis/analysis_tables.h"
+#include "analysis/graph/holder_tree.h"
+
 #include "analysis/graph/retained.h"
 #include "analysis/graph/shortest_paths.h"
 #include "base/lines.h"
@@ -16,15 +15,6 @@ enum { DEEPEST = 64, MOST_REPEATS = 2 };
 static const uint32_t UNKNOWN = 0;
 static const uint32_t WAITING = HS_NONE;
 
-struct node {
-    int64_t hash, count, size, cumulative_count, cumulative_size;
-    int64_t example_size;
-    uint32_t parent, depth, example;
-    hs_string field_name, class_name;
-};
-
-typedef HS_ARRAY(struct node) node_array;
-
 struct step {
     uint32_t place, holder; /* The holder is a place too, or HS_NONE. */
     hs_string field_name;
@@ -35,8 +25,8 @@ struct builder {
     const struct hs_graph *graph;
     const struct hs_retained *retained;
     const struct hs_root_paths *paths;
-    node_array *nodes; /* Parents first. */
-    struct hs_dict children;
+    struct hs_holder_tree *built;
+    struct hs_step_lookup lookup;
     uint32_t *nodes_by_place;
     HS_ARRAY(struct step) waiting;
     struct hs_bits classes_of_classes;
@@ -138,16 +128,14 @@ static hs_status move_locals(struct builder *builder)
     const struct hs_dominator_tree *tree = &builder->retained->tree;
     struct hs_bits locals = {0};
     HS_TRY(find_locals(builder, &locals));
-    uint32_t *tops = builder->nodes_by_place; /* It is not needed yet. */
-    for (uint32_t place = 0; place < tree->count; place++)
-        tops[place] = tree->dominators[place] == HS_NONE ? place : tops[tree->dominators[place]];
     for (uint32_t reference = 0; reference < graph->targets.count; reference++) {
         HS_TRY(hs_check_cancelled_at(builder->call.scratch->env, reference));
         uint32_t local = graph->targets.at[reference];
         if (!hs_bits_has(&locals, local) || hs_bits_has(&builder->paths->softness->ignored, reference))
             continue;
         uint32_t holder = hs_owner_of(graph, reference);
-        if (!hs_bits_has(&builder->in_dump, holder) || tops[tree->places[holder]] == tree->places[local])
+        if (!hs_bits_has(&builder->in_dump, holder) ||
+            tree->places[holder] - tree->places[local] < builder->retained->counts[tree->places[local]])
             continue;
         if (!hs_bits_has(&builder->moved, local)) {
             HS_TRY(move(builder, local, reference));
@@ -156,7 +144,6 @@ static hs_status move_locals(struct builder *builder)
             hs_bits_clear(&locals, local);
         }
     }
-    memset(tops, 0, tree->count * sizeof *tops);
     return HS_OK;
 }
 
@@ -172,7 +159,7 @@ static struct step step_to(const struct builder *builder, uint32_t place)
     if (!is_moved && tree->dominators[place] == HS_NONE)
         return at_top;
     uint32_t reference =
-        is_moved ? hs_map_get(&builder->moved_by, object) : builder->paths->references[object];
+        is_moved ? hs_map_get(&builder->moved_by, object) : hs_last_reference(builder->paths, object);
     uint32_t referrer = hs_owner_of(graph, reference);
     uint32_t dominator = is_moved ? referrer : tree->nodes[tree->dominators[place]];
     if (dominator == referrer)
@@ -184,7 +171,7 @@ static struct step step_to(const struct builder *builder, uint32_t place)
 }
 
 /* The node that stands for `added` if that would only repeat the way to it. */
-static uint32_t find_repeat(const struct node *nodes, const struct node *added)
+static uint32_t find_repeat(const struct hs_step *nodes, const struct hs_step *added)
 {
     if (added->depth > DEEPEST)
         return added->parent;
@@ -198,50 +185,35 @@ static uint32_t find_repeat(const struct node *nodes, const struct node *added)
     return repeats >= MOST_REPEATS ? nearest : HS_NONE;
 }
 
-static uint64_t hash_name(const struct builder *builder, uint64_t hash, hs_string name)
-{
-    return hs_fnv(hs_fnv(hash, hs_string_bytes(builder->call.store, name)), hs_bytes_at("", 1));
-}
-
 /* Moves *node down to its child with these names. A list or tree of one class is one node. */
 static hs_status descend(struct builder *builder, hs_string field_name, hs_string class_name, uint32_t *node)
 {
-    const struct node *parent = *node == HS_NONE ? NULL : &builder->nodes->at[*node];
+    struct hs_holder_tree *built = builder->built;
+    const struct hs_step *parent = *node == HS_NONE ? NULL : &built->steps.at[*node];
     if (parent && parent->class_name == class_name)
         return HS_OK;
-    uint32_t *child;
-    HS_TRY(hs_dict_slot(builder->call.scratch, &builder->children,
-                        HS_KEY(*node, hs_pair(field_name, class_name)), &child));
-    if (*child == HS_NONE) {
-        uint64_t hash = hash_name(builder, parent ? (uint64_t)parent->hash : HS_FNV_START, field_name);
-        struct node added = {.hash = (int64_t)hash_name(builder, hash, class_name),
-                             .parent = *node,
-                             .depth = parent ? parent->depth + 1 : 0,
-                             .example = HS_NONE,
-                             .field_name = field_name,
-                             .class_name = class_name};
-        uint32_t repeat = find_repeat(builder->nodes->at, &added);
-        if (repeat == HS_NONE)
-            HS_TRY(HS_PUSH(builder->call.kept, builder->nodes, added));
-        *child = repeat == HS_NONE ? builder->nodes->count - 1 : repeat;
-    }
-    *node = *child;
-    return HS_OK;
+    const struct hs_step added = {*node, field_name, class_name, parent ? parent->depth + 1 : 0};
+    *node = hs_find_step(&built->steps, &builder->lookup, added);
+    if (*node == HS_NONE)
+        *node = find_repeat(built->steps.at, &added);
+    if (*node != HS_NONE)
+        return HS_OK;
+    *node = built->steps.count;
+    HS_TRY(HS_PUSH(builder->call.kept, &built->sums, (struct hs_holder_sums){.example = HS_NONE}));
+    return hs_add_step(builder->call.kept, builder->call.scratch, &built->steps, &builder->lookup, added);
 }
 
-static void count_object(const struct builder *builder, struct node *node, uint32_t place)
+/* Until the tree is whole, the sums are a node's own and its example is a place. */
+static void count_object(const struct builder *builder, struct hs_holder_sums *sums, uint32_t place)
 {
     const struct hs_retained *retained = builder->retained;
     uint32_t object = retained->tree.nodes[place];
-    int64_t retained_size =
-        hs_wrapping_add(hs_ints_get(&retained->sizes, place), hs_ints_get(&retained->native_sizes, place));
-    node->count += builder->graph->object_classes.at[object] != HS_NONE;
-    hs_accumulate(&node->size, hs_ints_get(&builder->graph->self_sizes, object));
-    hs_accumulate(&node->size, hs_sparse_get(&builder->graph->native_sizes, object));
-    if (node->example == HS_NONE || retained_size > node->example_size) {
-        node->example = object;
-        node->example_size = retained_size;
-    }
+    sums->cumulative_count += builder->graph->object_classes.at[object] != HS_NONE;
+    hs_accumulate(&sums->cumulative_size, hs_size_between(retained, place, place + 1));
+    hs_accumulate(&sums->cumulative_size, hs_sparse_get(&builder->graph->native_sizes, object));
+    if (sums->example == HS_NONE || hs_total_size(hs_retained_at(retained, place)) >
+                                        hs_total_size(hs_retained_at(retained, sums->example)))
+        sums->example = place;
 }
 
 /* Adds an object after its holders. Locals that hold each other hang from the top. */
@@ -262,13 +234,13 @@ static hs_status add_object(struct builder *builder, uint32_t place)
                 hs_stable_field_name(builder->graph, names, objects[step.holder], step.field_name);
         hs_string class_name = hs_stable_class_name(builder->graph, names, objects[step.place]);
         HS_TRY(descend(builder, node == HS_NONE ? 0 : step.field_name, class_name, &node));
-        count_object(builder, &builder->nodes->at[node], step.place);
+        count_object(builder, &builder->built->sums.at[node], step.place);
         nodes[step.place] = node + 1;
     }
     return HS_OK;
 }
 
-static hs_status start(struct builder *builder, int64_t upid, int64_t ts)
+static hs_status start(struct builder *builder)
 {
     const struct hs_graph *graph = builder->graph;
     HS_TRY(hs_derive(builder->call.store, &hs_strong_paths_kind, &builder->paths));
@@ -283,7 +255,7 @@ static hs_status start(struct builder *builder, int64_t upid, int64_t ts)
                            "java.lang.Class<"))
             HS_TRY(hs_bits_add(builder->call.scratch, &builder->classes_of_classes, row));
     for (uint32_t run = 0; run < graph->runs.count; run++) {
-        if (graph->runs.at[run].upid != upid || graph->runs.at[run].ts != ts)
+        if (!hs_is_run_of(&graph->runs.at[run], &graph->dumps.at[builder->call.dump]))
             continue;
         struct hs_range objects = hs_run_objects(graph, run);
         for (uint32_t object = objects.begin; object < objects.end; object++)
@@ -293,93 +265,56 @@ static hs_status start(struct builder *builder, int64_t upid, int64_t ts)
     return HS_OK;
 }
 
-struct tree {
-    int64_t upid, ts;
-    node_array nodes;
-};
+/* What an object's step depends on lies at its id, which is anywhere. */
+static HS_ALWAYS_INLINE void prefetch(const struct builder *builder, uint32_t place)
+{
+    enum { NEAR = 8, FAR = 16 };
+    const struct hs_dominator_tree *tree = &builder->retained->tree;
+    if (tree->count - place <= FAR)
+        return;
+    __builtin_prefetch(&builder->paths->arrivals[tree->nodes[place + FAR]]);
+    __builtin_prefetch(&builder->graph->object_classes.at[tree->nodes[place + FAR]]);
+    __builtin_prefetch(&builder->graph->first_references.at[tree->nodes[place + FAR]]);
+    const uint32_t arrival = builder->paths->arrivals[tree->nodes[place + NEAR]];
+    if (arrival < HS_FIRST_ARRIVAL)
+        return;
+    __builtin_prefetch(&builder->graph->set_starts.bits.words.at[(arrival - HS_FIRST_ARRIVAL) / 64]);
+    __builtin_prefetch(&builder->graph->set_starts.before.at[(arrival - HS_FIRST_ARRIVAL) / 64]);
+}
 
 static hs_status build_tree(struct hs_derivation call, void *result)
 {
-    struct tree *built = result;
-    struct builder builder = {.call = call, .graph = &call.store->graph, .nodes = &built->nodes};
-    HS_TRY(start(&builder, built->upid, built->ts));
+    struct hs_holder_tree *built = result;
+    struct builder builder = {.call = call, .graph = &call.store->graph, .built = built};
+    HS_TRY(start(&builder));
     HS_TRY(find_lone_classes(&builder));
     HS_TRY(move_locals(&builder));
     const struct hs_dominator_tree *tree = &builder.retained->tree;
-    for (uint32_t place = 0; place < tree->count; place++) {
-        HS_TRY(hs_check_cancelled_at(call.scratch->env, place));
-        if (hs_bits_has(&builder.in_dump, tree->nodes[place]))
+    for (uint32_t top = 0, end; top < tree->count; top = end) {
+        end = hs_end_of_place(builder.retained, top);
+        for (uint32_t place = top; place < end && hs_bits_has(&builder.in_dump, tree->nodes[top]); place++) {
+            HS_TRY(hs_check_cancelled_at(call.scratch->env, place));
+            prefetch(&builder, place);
             HS_TRY(add_object(&builder, place));
+        }
     }
-    for (uint32_t row = builder.nodes->count; row-- > 0;) {
-        struct node *node = &builder.nodes->at[row];
-        node->cumulative_count += node->count;
-        hs_accumulate(&node->cumulative_size, node->size);
-        if (node->parent == HS_NONE)
+    for (uint32_t row = built->steps.count; row-- > 0;) {
+        struct hs_holder_sums *sums = &built->sums.at[row];
+        sums->example = tree->nodes[sums->example];
+        if (built->steps.at[row].parent == HS_NONE)
             continue;
-        builder.nodes->at[node->parent].cumulative_count += node->cumulative_count;
-        hs_accumulate(&builder.nodes->at[node->parent].cumulative_size, node->cumulative_size);
+        built->sums.at[built->steps.at[row].parent].cumulative_count += sums->cumulative_count;
+        hs_accumulate(&built->sums.at[built->steps.at[row].parent].cumulative_size, sums->cumulative_size);
     }
     return HS_OK;
 }
 
-/* A comparison asks for each of its two trees more than once. */
-struct recent_trees {
-    struct tree trees[2];
-    unsigned oldest;
-};
-
-static hs_status start_empty(struct hs_derivation derivation, void *result)
+static void list_arrays(struct hs_image *image, void *result)
 {
-    (void)derivation, (void)result;
-    return HS_OK;
+    struct hs_holder_tree *built = result;
+    HS_IMAGE_ARRAY(image, built->steps);
+    HS_IMAGE_ARRAY(image, built->sums);
 }
 
-static hs_status find_tree(struct hs_derivation call, const struct hs_argument *arguments, void *rows)
-{
-    static const struct hs_derived_kind kind = {sizeof(struct recent_trees), start_empty,
-                                                "recent holder trees", HS_PER_SESSION};
-    if (!arguments[0].integer.present || !arguments[1].integer.present)
-        return HS_OK;
-    struct recent_trees *recent;
-    HS_TRY(hs_derive(call.store, &kind, &recent));
-    struct tree tree = {arguments[0].integer.value, arguments[1].integer.value};
-    for (size_t i = 0; i < HS_COUNT(recent->trees); i++)
-        if (recent->trees[i].upid == tree.upid && recent->trees[i].ts == tree.ts)
-            tree = recent->trees[i];
-    if (!tree.nodes.count) {
-        HS_TRY(hs_compute(call.store, &call.store->pool, build_tree, &tree));
-        hs_free(&call.store->pool, recent->trees[recent->oldest].nodes.at);
-        recent->trees[recent->oldest] = tree;
-        recent->oldest = !recent->oldest;
-    }
-    return HS_APPEND(call.kept, (node_array *)rows, tree.nodes.at, tree.nodes.count);
-}
-
-static const struct hs_column columns[] = {
-    {"id", HS_ROW_NUMBER, .doc = "Identifies the node in this result."},
-    {"parent_id", HS_ROW_OR_NULL(struct node, parent),
-     .doc = "What holds its objects. NULL for classes, roots, and objects with no single owner."},
-    {"holder_hash", HS_INTEGER(struct node, hash), .doc = "The same in every dump and run."},
-    {"field_name", HS_TEXT(struct node, field_name),
-     .doc = "The holder's field. NULL for an array element, and if the holder has several ways to them."},
-    {"class_name", HS_TEXT(struct node, class_name),
-     .doc = "The objects' class, as in heap_graph_retained_class."},
-    {"self_count", HS_INTEGER(struct node, count), .doc = "The objects held this way."},
-    {"self_size", HS_INTEGER(struct node, size), .doc = "Their own and native bytes."},
-    {"cumulative_count", HS_INTEGER(struct node, cumulative_count),
-     .doc = "Those objects and all that they hold."},
-    {"cumulative_size", HS_INTEGER(struct node, cumulative_size), .doc = "Their own and native bytes."},
-    {"example_object_id", HS_ROW_OR_NULL(struct node, example), .doc = "The one that retains most."},
-    {"in_upid", HS_ALWAYS_NULL(HS_TYPE_INTEGER), .doc = "The process."},
-    {"in_graph_sample_ts", HS_ALWAYS_NULL(HS_TYPE_INTEGER), .doc = "When the dump was taken."},
-};
-
-const struct hs_table_function hs_holder_tree_function = {
-    {"heap_graph_holder_tree",
-     "A dump's dominator tree, merged by field and class so that dumps can be compared. Each class that is "
-     "loaded once is at the top, with what its static fields hold.",
-     HS_RESULT_ROWS(struct node), HS_COLUMNS(columns)},
-    .argument_count = 2,
-    .run = find_tree,
-};
+const struct hs_derived_kind hs_holder_tree_kind = {sizeof(struct hs_holder_tree), build_tree, "holder_tree",
+                                                    HS_SHARED, list_arrays};

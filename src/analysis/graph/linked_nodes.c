@@ -1,5 +1,7 @@
 #include "analysis/graph/linked_nodes.h"
 
+#include "base/parallel.h"
+
 enum {
     WIDEST_NODE = 64, /* An object with more references is no node. It bounds the work for each. */
     DEEPEST_CLASS = 32
@@ -8,6 +10,7 @@ enum {
 struct search {
     const struct hs_graph *graph;
     uint32_t *families; /* By class: its ancestor below java.lang.Object. Only relatives share fields. */
+    struct hs_bits *marked;
 };
 
 static uint32_t family_of(const struct hs_graph *graph, uint32_t class)
@@ -31,7 +34,7 @@ static bool has_field(const struct hs_graph *graph, uint32_t object, hs_string n
     return false;
 }
 
-static struct hs_range node_references(const struct hs_graph *graph, uint32_t object)
+static inline struct hs_range node_references(const struct hs_graph *graph, uint32_t object)
 {
     struct hs_range set = hs_references_of(graph, object);
     return set.end - set.begin > WIDEST_NODE ? (struct hs_range){0, 0} : set;
@@ -45,39 +48,65 @@ static hs_string shared_field(const struct hs_graph *graph, uint32_t from, uint3
     return is_alike || has_field(graph, to, name) ? name : 0;
 }
 
-/* The target of a reference if that is linked to its owner. Otherwise HS_NONE. */
-static uint32_t linked_target(const struct search *search, uint32_t owner, uint32_t reference)
+static bool refers_back(const struct hs_graph *graph, uint32_t owner, uint32_t reference, uint32_t target)
 {
-    const struct hs_graph *graph = search->graph;
-    uint32_t target = hs_followed_target(graph, reference);
-    uint32_t class = target == HS_NONE || target == owner ? HS_NONE : graph->object_classes.at[target];
-    if (class == HS_NONE || search->families[class] != search->families[graph->object_classes.at[owner]])
-        return HS_NONE;
     for (struct hs_range set = node_references(graph, target); set.begin < set.end; set.begin++) {
-        if (hs_followed_target(graph, set.begin) != owner)
+        if (graph->targets.at[set.begin] != owner || hs_bits_has(&graph->unfollowed, set.begin))
             continue;
         hs_string forth = shared_field(graph, owner, reference, target);
         hs_string back = shared_field(graph, target, set.begin, owner);
         if (forth && back && forth != back)
-            return target;
+            return true;
     }
-    return HS_NONE;
+    return false;
 }
 
-static hs_status mark_nodes(struct hs_pool *pool, const struct search *search, struct hs_linked_nodes *linked)
+/* The target of a reference if that is linked to its owner. Otherwise HS_NONE. */
+static HS_ALWAYS_INLINE uint32_t linked_target(const struct search *search, uint32_t owner,
+                                               uint32_t reference)
 {
     const struct hs_graph *graph = search->graph;
-    for (uint32_t object = 0; object < hs_object_count(graph); object++) {
-        HS_TRY(hs_check_cancelled_at(pool->env, object));
-        struct hs_range set = node_references(graph, object);
-        while (set.begin < set.end && linked_target(search, object, set.begin) == HS_NONE)
-            set.begin++;
-        if (set.begin == set.end)
+    const uint32_t target = graph->targets.at[reference];
+    const uint32_t class = target == HS_NONE ? HS_NONE : graph->object_classes.at[target];
+    if (class == HS_NONE || search->families[class] != search->families[graph->object_classes.at[owner]] ||
+        target == owner || hs_bits_has(&graph->unfollowed, reference))
+        return HS_NONE;
+    return refers_back(graph, owner, reference, target) ? target : HS_NONE;
+}
+
+/* A node has two fields that lead along its structure, so most objects are passed over by their class. */
+static bool may_be_node(const struct hs_graph *graph, uint32_t object)
+{
+    const struct hs_class *class = hs_class_of(graph, object);
+    return class && (graph->own_fields.count || class->layout.end - class->layout.begin >= 2);
+}
+
+static hs_status mark_chunk(void *context, uint32_t chunk, struct hs_worker *worker)
+{
+    (void)worker;
+    const struct search search = *(const struct search *)context;
+    const struct hs_range objects = hs_chunk_rows(chunk, hs_object_count(search.graph));
+    for (uint32_t object = objects.begin; object < objects.end; object++) {
+        if (!may_be_node(search.graph, object))
             continue;
-        HS_TRY(hs_marks_add(pool, &linked->objects, object));
-        HS_TRY(hs_bits_add(pool, &linked->classes, graph->object_classes.at[object]));
+        struct hs_range set = node_references(search.graph, object);
+        while (set.begin < set.end && linked_target(&search, object, set.begin) == HS_NONE)
+            set.begin++;
+        if (set.begin < set.end)
+            hs_bits_set(search.marked, object);
     }
     return HS_OK;
+}
+
+static hs_status mark_nodes(struct hs_pool *pool, struct search *search, struct hs_linked_nodes *linked)
+{
+    const uint32_t count = hs_object_count(search->graph);
+    search->marked = &linked->objects.bits;
+    HS_TRY(hs_bits_cover(pool, search->marked, count));
+    HS_TRY(hs_parallel_for(pool, hs_chunk_count(count), mark_chunk, search));
+    for (uint32_t object = 0; (object = hs_bits_next(search->marked, object, HS_NONE)) != HS_NONE; object++)
+        HS_TRY(hs_bits_add(pool, &linked->classes, search->graph->object_classes.at[object]));
+    return hs_marks_recount(pool, &linked->objects, 0);
 }
 
 /* Gives all that is linked to `first` its number, unless it has one. */
@@ -93,8 +122,10 @@ static hs_status flood(struct hs_pool *pool, const struct search *search, uint32
         HS_TRY(hs_check_cancelled_at(pool->env, mark));
         linked->structures[mark] = first;
         for (struct hs_range set = node_references(search->graph, object); set.begin < set.end; set.begin++) {
-            uint32_t target = linked_target(search, object, set.begin);
-            if (target != HS_NONE)
+            const uint32_t target = search->graph->targets.at[set.begin];
+            if (hs_bits_has(&linked->objects.bits, target) &&
+                linked->structures[hs_marks_below(&linked->objects, target)] == HS_NONE &&
+                linked_target(search, object, set.begin) != HS_NONE)
                 HS_TRY(HS_PUSH(pool, waiting, target));
         }
     }

@@ -14,20 +14,19 @@ static hs_status find_steps(struct hs_derivation call, const struct hs_argument 
     struct hs_path_shapes *all;
     HS_TRY(hs_derive(call.store, &hs_path_shapes_kind, &all));
     struct hs_cell id = arguments[0].integer;
-    if (!id.present || id.value < 0 || id.value >= hs_object_count(&call.store->graph) ||
-        !all->paths->lengths[id.value])
+    if (!id.present || !hs_has_path(all->paths, id.value))
         return HS_OK;
     uint32_t object = (uint32_t)id.value;
     uint32_t shape;
     HS_TRY(hs_shape_of(call.store, all, object, &shape));
     step_array *steps = rows;
-    HS_TRY(HS_EXTEND(call.kept, steps, all->shapes.at[shape].depth + 1));
+    HS_TRY(HS_EXTEND(call.kept, steps, all->tree.steps.at[shape].depth + 1));
     hs_string onward = 0;
-    for (; shape != HS_NONE; shape = all->shapes.at[shape].parent) {
+    for (; shape != HS_NONE; shape = all->tree.steps.at[shape].parent) {
         /* The objects that are passed over are the rest of a list, or a repeat. */
-        while (object != HS_NONE && all->of_object[object] != shape + 1)
+        while (object != HS_NONE && hs_known_shape(all, object) != shape)
             object = hs_holder_in(all->paths, object);
-        const struct hs_shape *step = &all->shapes.at[shape];
+        const struct hs_step *step = &all->tree.steps.at[shape];
         steps->at[step->depth] = (struct step){object, step->class_name, onward};
         onward = step->field_name;
     }

@@ -1,10 +1,8 @@
 /* The shapes of root paths as tables: heap_graph_path_tree for a whole dump, and heap_graph_object_path for
  * one object. */
-#include <inttypes.h>
-
 #include "analysis/analysis_tables.h"
-#include "analysis/graph/path_shapes.h"
 #include "analysis/graph/retained.h"
+#include "analysis/graph/shape_names.h"
 
 struct node {
     struct hs_totals self, cumulative;
@@ -16,7 +14,7 @@ struct node {
 
 /* The objects that have one plain path and one node. */
 struct overlap {
-    struct hs_shape plain;
+    struct hs_step plain;
     int64_t hash, size;
     uint32_t plain_id, node;
     bool is_overtaken;
@@ -33,32 +31,34 @@ struct builder {
     struct hs_derivation derivation;
     struct part *part;
     struct hs_path_shapes *shapes;
-    hs_u32_array nodes; /* By shape: one more than its node, or 0. */
+    uint32_t *nodes; /* By shape: one more than its node, or 0. */
     hs_u32_array waiting;
     struct hs_path_shapes *plain_shapes;
     struct hs_dict overlaps;
 };
 
-/* Shapes are numbered as queries meet them, so nodes get numbers of their own. */
+/* The dumps of a trace share their shapes, so nodes get numbers of their own. */
 static hs_status node_of(struct builder *builder, uint32_t shape, uint32_t *node)
 {
-    const struct hs_shape *shapes = builder->shapes->shapes.at;
-    HS_TRY(HS_EXTEND(builder->derivation.scratch, &builder->nodes, builder->shapes->shapes.count));
-    for (; shape != HS_NONE && !builder->nodes.at[shape]; shape = shapes[shape].parent)
+    const struct hs_step *shapes = builder->shapes->tree.steps.at;
+    for (; shape != HS_NONE && !builder->nodes[shape]; shape = shapes[shape].parent)
         HS_TRY(HS_PUSH(builder->derivation.scratch, &builder->waiting, shape));
-    *node = shape == HS_NONE ? HS_NONE : builder->nodes.at[shape] - 1;
+    *node = shape == HS_NONE ? HS_NONE : builder->nodes[shape] - 1;
     while (builder->waiting.count) {
         shape = builder->waiting.at[--builder->waiting.count];
-        struct node added = {.hash = (int64_t)shapes[shape].fingerprint,
-                             .parent = *node,
-                             .depth = shapes[shape].depth,
-                             .example = HS_NONE,
-                             .root_type = shapes[shape].root_type,
-                             .class_name = shapes[shape].class_name,
-                             .field_name = shapes[shape].field_name,
-                             .is_soft = shapes[shape].is_soft};
+        const struct node *parent = *node == HS_NONE ? NULL : &builder->part->nodes.at[*node];
+        struct node added = {
+            .hash = (int64_t)hs_fingerprint_shape(builder->derivation.store, builder->shapes,
+                                                  parent ? (uint64_t)parent->hash : HS_FNV_START, shape),
+            .parent = *node,
+            .depth = shapes[shape].depth,
+            .example = HS_NONE,
+            .root_type = parent ? parent->root_type : shapes[shape].field_name,
+            .class_name = shapes[shape].class_name,
+            .field_name = hs_field_of_shape(builder->shapes, shape),
+            .is_soft = shapes[shape].is_soft};
         HS_TRY(HS_PUSH(builder->derivation.kept, &builder->part->nodes, added));
-        builder->nodes.at[shape] = builder->part->nodes.count;
+        builder->nodes[shape] = builder->part->nodes.count;
         *node = builder->part->nodes.count - 1;
     }
     return HS_OK;
@@ -76,9 +76,12 @@ static hs_status add_overlap(struct builder *builder, uint32_t object, uint32_t 
                         HS_KEY(hs_pair(shape, node), is_overtaken), &row));
     if (*row == HS_NONE) {
         *row = part->overlaps.count;
-        struct hs_shape plain = builder->plain_shapes->shapes.at[shape];
+        struct hs_step plain = builder->plain_shapes->tree.steps.at[shape];
+        struct hs_shape_facts facts;
+        plain.field_name = hs_field_of_shape(builder->plain_shapes, shape);
+        HS_TRY(hs_facts_of_shape(store, builder->plain_shapes, shape, &facts));
         HS_TRY(HS_PUSH(builder->derivation.kept, &part->overlaps,
-                       (struct overlap){plain, (int64_t)plain.fingerprint, .plain_id = shape, .node = node,
+                       (struct overlap){plain, (int64_t)facts.fingerprint, .plain_id = shape, .node = node,
                                         .is_overtaken = is_overtaken}));
     }
     hs_accumulate(&part->overlaps.at[*row].size, hs_total_size(hs_self_totals(&store->graph, object)));
@@ -90,13 +93,13 @@ static hs_status add_objects(struct builder *builder, struct hs_range objects)
     struct hs_store *store = builder->derivation.store;
     const struct hs_graph *graph = &store->graph;
     for (uint32_t object = objects.begin; object < objects.end; object++) {
-        if (!builder->shapes->paths->lengths[object] || graph->object_classes.at[object] == HS_NONE)
-            continue;
-        uint32_t shape;
-        uint32_t row;
         HS_TRY(hs_check_cancelled_at(store->pool.env, object));
-        HS_TRY(hs_shape_of(store, builder->shapes, object, &shape));
-        HS_TRY(node_of(builder, shape, &row));
+        const uint32_t shape = hs_known_shape(builder->shapes, object);
+        if (shape == HS_NONE || graph->object_classes.at[object] == HS_NONE)
+            continue;
+        uint32_t row = builder->nodes[shape] - 1;
+        if (row == HS_NONE)
+            HS_TRY(node_of(builder, shape, &row));
         struct node *node = &builder->part->nodes.at[row];
         node->example = HS_MIN(node->example, object);
         hs_add_totals(&node->self, hs_self_totals(graph, object));
@@ -111,11 +114,12 @@ static hs_status build_tree(struct hs_derivation derivation, void *result)
     struct part *part = result;
     struct builder builder = {.derivation = derivation, .part = part};
     const struct hs_graph *graph = &derivation.store->graph;
-    HS_TRY(hs_derive(derivation.store, &hs_path_shapes_kind, &builder.shapes));
+    HS_TRY(hs_derive(derivation.store, &hs_all_shapes_kind, &builder.shapes));
+    HS_ALLOC_OR_RETURN(derivation.scratch, builder.nodes, builder.shapes->tree.steps.count);
     if (part->wants_overlaps)
         HS_TRY(hs_derive(derivation.store, &hs_plain_shapes_kind, &builder.plain_shapes));
     for (uint32_t run = 0; run < graph->runs.count; run++)
-        if (graph->runs.at[run].upid == part->dump.upid && graph->runs.at[run].ts == part->dump.ts)
+        if (hs_is_run_of(&graph->runs.at[run], &part->dump))
             HS_TRY(add_objects(&builder, hs_run_objects(graph, run)));
     for (uint32_t row = part->nodes.count; row-- > 0;) {
         struct node *node = &part->nodes.at[row];
@@ -231,7 +235,8 @@ const struct hs_parted_table hs_plain_path_table = {
     compute_part};
 
 struct object_path {
-    hs_string fingerprint, root_type, path, holding_field;
+    struct hs_shape_texts texts;
+    hs_string holding_field;
     uint32_t depth;
     bool is_soft;
 };
@@ -244,27 +249,25 @@ static hs_status find_object_path(struct hs_derivation call, const struct hs_arg
     struct hs_cell id = arguments[0].integer;
     struct hs_path_shapes *shapes;
     HS_TRY(hs_derive(store, &hs_path_shapes_kind, &shapes));
-    if (!id.present || id.value < 0 || id.value >= hs_object_count(&store->graph) ||
-        !shapes->paths->lengths[id.value])
+    if (!id.present || !hs_has_path(shapes->paths, id.value))
         return HS_OK;
-    uint32_t number;
-    HS_TRY(hs_shape_of(store, shapes, (uint32_t)id.value, &number));
-    const struct hs_shape *shape = &shapes->shapes.at[number];
-    struct object_path row = {
-        .root_type = shape->root_type, .depth = shape->depth, .is_soft = shape->is_soft};
-    HS_TRY(hs_name_field(call, shapes, shape->own_field, &row.holding_field));
+    uint32_t shape;
+    struct hs_shape_facts facts;
+    HS_TRY(hs_shape_of(store, shapes, (uint32_t)id.value, &shape));
+    HS_TRY(hs_facts_of_shape(store, shapes, shape, &facts));
+    struct object_path row = {.depth = shapes->tree.steps.at[shape].depth,
+                              .is_soft = shapes->tree.steps.at[shape].is_soft};
+    HS_TRY(hs_name_field(call, shapes, facts.own_field, &row.holding_field));
     struct hs_buffer text = hs_buffer_new(call.scratch);
-    hs_buffer_format(&text, "%016" PRIx64, shape->fingerprint);
-    HS_TRY(hs_intern_buffer(store, &text, &row.fingerprint));
-    hs_write_shape(store, shapes, number, hs_buffer_reset(&text));
-    HS_TRY(hs_intern_buffer(store, &text, &row.path));
+    HS_TRY(hs_describe_shape(store, shapes, shape, &text, &row.texts));
     return HS_PUSH(call.kept, (path_array *)rows, row);
 }
 
 static const struct hs_column path_columns[] = {
-    {"fingerprint", HS_TEXT(struct object_path, fingerprint), .doc = "16 hex digits that identify the path."},
-    {"root_type", HS_TEXT(struct object_path, root_type), .doc = "Why the first object is a root."},
-    {"path", HS_TEXT(struct object_path, path), .doc = "The steps, as text."},
+    {"fingerprint", HS_TEXT(struct object_path, texts.fingerprint),
+     .doc = "16 hex digits that identify the path."},
+    {"root_type", HS_TEXT(struct object_path, texts.root_type), .doc = "Why the first object is a root."},
+    {"path", HS_TEXT(struct object_path, texts.path), .doc = "The steps, as text."},
     {"depth", HS_INTEGER(struct object_path, depth), .doc = "The number of steps; 0 for a root."},
     {"is_soft", HS_INTEGER(struct object_path, is_soft),
      .doc = "Only soft references keep the object alive."},

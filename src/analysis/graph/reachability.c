@@ -3,7 +3,6 @@
 #include "analysis/graph/reachability.h"
 
 #include "analysis/derived.h"
-#include "tables/trace.h"
 
 enum { NEAR = 24, FAR = 96, USUAL_SET = 7, NARROW = 4, WORTH_REUSING = 1024 };
 
@@ -16,9 +15,20 @@ struct search {
 
 hs_status hs_list_roots(const struct hs_graph *graph, struct hs_pool *scratch, hs_u32_array *roots)
 {
-    for (uint32_t object = 0, count = hs_object_count(graph); object < count; object++)
-        if (graph->object_labels.at[object].root_type)
-            HS_TRY(HS_PUSH(scratch, roots, object));
+    enum {
+        STRETCH = 256
+    }; /* Roots are few, and a stretch without one is passed over in a few instructions. */
+    const struct hs_object_labels *labels = graph->object_labels.at;
+    for (uint64_t begin = 0, count = hs_object_count(graph); begin < count; begin += STRETCH) {
+        const uint64_t end = HS_MIN(begin + STRETCH, count);
+        uint8_t any = end - begin < STRETCH;
+        if (!any)
+            for (uint64_t i = 0; i < STRETCH; i++)
+                any |= labels[begin + i].root_type;
+        for (uint64_t object = begin; any && object < end; object++)
+            if (labels[object].root_type)
+                HS_TRY(HS_PUSH(scratch, roots, (uint32_t)object));
+    }
     return HS_OK;
 }
 
@@ -84,12 +94,13 @@ static hs_status spread(struct hs_env *env, const struct hs_graph *graph, struct
     return HS_OK;
 }
 
-hs_status hs_measure_paths(const struct hs_graph *graph, struct hs_bits unfollowed, struct hs_pool *kept,
-                           struct hs_pool *scratch, uint32_t **lengths)
+static hs_status measure_paths(struct hs_derivation derivation, void *result)
 {
+    const struct hs_graph *graph = &derivation.store->graph;
+    struct hs_pool *scratch = derivation.scratch;
     const uint32_t objects = hs_object_count(graph);
-    struct search search = {.unfollowed = unfollowed};
-    HS_ALLOC_OR_RETURN(kept, search.words, objects);
+    struct search search = {.unfollowed = graph->unfollowed};
+    HS_ALLOC_OR_RETURN(derivation.kept, search.words, objects);
     if (objects)
         memcpy(search.words, graph->first_references.at, objects * sizeof *search.words);
     HS_TRY(HS_RESERVE(scratch, &search.queue, objects + 1));
@@ -101,29 +112,23 @@ hs_status hs_measure_paths(const struct hs_graph *graph, struct hs_bits unfollow
     HS_TRY(spread(scratch->env, graph, search));
     for (uint32_t object = 0; object < objects; object++)
         search.words[object] &= -(uint32_t)hs_bits_has(&search.seen, object + 1);
-    *lengths = search.words;
+    *(hs_u32_array *)result = (hs_u32_array){search.words, objects, objects};
     return HS_OK;
 }
 
-static hs_status compute(struct hs_derivation derivation, void *result)
+static void list_arrays(struct hs_image *image, void *lengths)
 {
-    const struct hs_graph *graph = &derivation.store->graph;
-    struct hs_path_arrays *arrays = result;
-    const struct hs_path_arrays *paths = hs_trace_finished_part(derivation.store, HS_ROOT_PATHS_PART);
-    if (paths) {
-        arrays->lengths = paths->lengths;
-        return HS_OK;
-    }
-    return hs_measure_paths(graph, graph->unfollowed, derivation.kept, derivation.scratch, &arrays->lengths);
+    HS_IMAGE_ARRAY(image, *(hs_u32_array *)lengths);
 }
 
 hs_status hs_find_reachable(struct hs_store *store)
 {
-    static const struct hs_derived_kind kind = {sizeof(struct hs_path_arrays), compute, HS_REACHABLE_PART};
+    static const struct hs_derived_kind kind = {sizeof(hs_u32_array), measure_paths, "path_lengths",
+                                                HS_SHARED, list_arrays};
     if (store->graph.path_lengths)
         return HS_OK;
-    const struct hs_path_arrays *arrays;
-    HS_TRY(hs_derive(store, &kind, &arrays));
-    store->graph.path_lengths = arrays->lengths;
+    const hs_u32_array *lengths;
+    HS_TRY(hs_derive(store, &kind, &lengths));
+    store->graph.path_lengths = lengths->at;
     return HS_OK;
 }

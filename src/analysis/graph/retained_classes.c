@@ -1,7 +1,7 @@
 /* heap_graph_retained_class: totals by class. Instances inside other instances are retained only once. */
-#include "analysis/algorithms/tree.h"
 #include "analysis/analysis_tables.h"
 #include "analysis/graph/retained.h"
+#include "base/parallel.h"
 
 struct class_row {
     int64_t ts;
@@ -15,81 +15,134 @@ struct class_rows {
     HS_ARRAY(struct class_row) rows;
 };
 
-static hs_status add_objects(const struct hs_retained *retained, struct class_row *by_class)
+/* What one share of the objects and of the places has of a class. */
+struct class_sums {
+    struct hs_totals all, reachable, retained;
+    int64_t name_size;
+    uint32_t an_object;
+    uint32_t covered_until, name_covered_until; /* The places before these are inside an instance. */
+};
+
+struct summing {
+    const struct hs_retained *retained;
+    uint32_t share_count;
+    struct class_sums *shares[HS_MOST_THREADS];
+};
+
+static struct hs_range share_of(const struct summing *summing, uint32_t share, uint64_t count)
 {
-    const struct hs_store *store = retained->store;
-    const struct hs_graph *graph = &store->graph;
-    for (uint32_t object = 0; object < hs_object_count(graph); object++) {
-        HS_TRY(hs_check_cancelled_at(store->pool.env, object));
-        if (graph->object_classes.at[object] == HS_NONE)
-            continue;
-        struct class_row *row = &by_class[graph->object_classes.at[object]];
-        if (!row->all.count) {
-            row->upid = HS_RUN_OF(&graph->runs, object)->upid;
-            row->ts = HS_RUN_OF(&graph->runs, object)->ts;
-        }
-        struct hs_totals self = hs_self_totals(graph, object);
-        hs_add_totals(&row->all, self);
-        if (retained->places.at[object] != HS_NONE)
-            hs_add_totals(&row->reachable, self);
-    }
-    return HS_OK;
+    return (struct hs_range){(uint32_t)(count * share / summing->share_count),
+                             (uint32_t)(count * (share + 1) / summing->share_count)};
 }
 
-/* Marks the places that no instance of their own class dominates. `keys` may make several classes one. */
-static hs_status find_outermost(struct hs_pool *pool, const struct hs_retained *retained,
-                                const uint32_t *keys, struct hs_bits *outermost)
+static hs_status add_objects(struct hs_env *env, const struct hs_retained *retained, struct hs_range objects,
+                             struct class_sums *by_class)
 {
     const struct hs_graph *graph = &retained->store->graph;
-    const struct hs_dominator_tree *tree = &retained->tree;
-    uint32_t *classes;
-    HS_ALLOC_OR_RETURN(pool, classes, tree->count);
-    for (uint32_t place = 0; place < tree->count; place++) {
-        uint32_t class = graph->object_classes.at[tree->nodes[place]];
-        classes[place] = keys && class != HS_NONE ? keys[class] : class;
+    for (uint32_t object = objects.begin; object < objects.end; object++) {
+        HS_TRY(hs_check_cancelled_at(env, object));
+        if (graph->object_classes.at[object] == HS_NONE)
+            continue;
+        struct class_sums *sums = &by_class[graph->object_classes.at[object]];
+        const struct hs_totals self = hs_self_totals(graph, object);
+        sums->an_object = sums->all.count ? sums->an_object : object;
+        hs_add_totals(&sums->all, self);
+        if (retained->places.at[object] != HS_NONE)
+            hs_add_totals(&sums->reachable, self);
     }
-    HS_TRY(hs_tree_outermost(pool, tree->dominators, classes, tree->count, graph->classes.count, outermost));
-    hs_free(pool, classes);
     return HS_OK;
 }
 
-static hs_status add_retained(struct hs_pool *pool, const struct hs_retained *retained,
-                              struct class_row *by_class)
+static uint32_t class_at(const struct hs_retained *retained, uint32_t place)
 {
-    struct hs_bits of_class = {0};
-    struct hs_bits of_name = {0};
-    HS_TRY(find_outermost(pool, retained, NULL, &of_class));
-    if (retained->names)
-        HS_TRY(find_outermost(pool, retained, retained->names->namesakes, &of_name));
-    for (uint32_t place = 0; (place = hs_bits_next(&of_class, place, HS_NONE)) != HS_NONE; place++) {
-        struct class_row *row =
-            &by_class[retained->store->graph.object_classes.at[retained->tree.nodes[place]]];
-        struct hs_totals totals = hs_retained_at(retained, place);
-        hs_add_totals(&row->retained, totals);
-        if (hs_bits_has(&of_name, place))
-            hs_accumulate(&row->name_size, hs_total_size(totals));
+    return retained->store->graph.object_classes.at[retained->tree.nodes[place]];
+}
+
+static hs_status add_places(struct hs_env *env, const struct hs_retained *retained, struct hs_range places,
+                            struct class_sums *by_class)
+{
+    enum { LOOK_AHEAD = 16 };
+    const uint32_t *namesakes = retained->names ? retained->names->namesakes : NULL;
+    for (uint32_t above = places.begin < places.end ? retained->tree.dominators[places.begin] : HS_NONE;
+         above != HS_NONE; above = retained->tree.dominators[above]) {
+        const uint32_t class = class_at(retained, above);
+        by_class[class].covered_until = hs_end_of_place(retained, above);
+        if (namesakes)
+            by_class[namesakes[class]].name_covered_until = hs_end_of_place(retained, above);
+    }
+    for (uint32_t place = places.begin; place < places.end; place++) {
+        HS_TRY(hs_check_cancelled_at(env, place));
+        __builtin_prefetch(&retained->store->graph.object_classes
+                                .at[retained->tree.nodes[HS_MIN(place + LOOK_AHEAD, places.end - 1)]]);
+        const uint32_t class = class_at(retained, place);
+        if (class == HS_NONE || place < by_class[class].covered_until)
+            continue;
+        const struct hs_totals totals = hs_retained_at(retained, place);
+        by_class[class].covered_until = hs_end_of_place(retained, place);
+        hs_add_totals(&by_class[class].retained, totals);
+        if (namesakes && place >= by_class[namesakes[class]].name_covered_until) {
+            by_class[namesakes[class]].name_covered_until = hs_end_of_place(retained, place);
+            hs_accumulate(&by_class[class].name_size, hs_total_size(totals));
+        }
     }
     return HS_OK;
+}
+
+static hs_status sum_share(void *context, uint32_t share, struct hs_worker *worker)
+{
+    struct summing *summing = context;
+    const struct hs_retained *retained = summing->retained;
+    HS_ALLOC_OR_RETURN(&worker->pool, summing->shares[share], retained->store->graph.classes.count);
+    HS_TRY(add_objects(&worker->env, retained, share_of(summing, share, retained->places.count),
+                       summing->shares[share]));
+    return add_places(&worker->env, retained, share_of(summing, share, retained->tree.count),
+                      summing->shares[share]);
+}
+
+static struct class_row join_shares(const struct summing *summing, uint32_t class)
+{
+    const struct hs_retained *retained = summing->retained;
+    const struct hs_graph *graph = &retained->store->graph;
+    struct class_row row = {.class = class,
+                            .name = retained->names ? retained->names->names[class]
+                                                    : hs_class_display_name(&graph->classes.at[class])};
+    for (uint32_t share = 0; share < summing->share_count; share++) {
+        const struct class_sums *sums = &summing->shares[share][class];
+        if (!row.all.count && sums->all.count) {
+            row.upid = HS_RUN_OF(&graph->runs, sums->an_object)->upid;
+            row.ts = HS_RUN_OF(&graph->runs, sums->an_object)->ts;
+        }
+        hs_add_totals(&row.all, sums->all);
+        hs_add_totals(&row.reachable, sums->reachable);
+        hs_add_totals(&row.retained, sums->retained);
+        hs_accumulate(&row.name_size, sums->name_size);
+    }
+    return row;
 }
 
 static hs_status sum_classes(struct hs_derivation derivation, const struct hs_derived_kind *tree_kind,
                              struct class_rows *result)
 {
+    enum { OBJECTS_WORTH_A_CLASS = 16 }; /* Each share has sums for all classes. */
     const struct hs_graph *graph = &derivation.store->graph;
-    const struct hs_retained *retained;
-    struct class_row *by_class;
-    HS_TRY(hs_derive(derivation.store, tree_kind, &retained));
-    HS_ALLOC_OR_RETURN(derivation.scratch, by_class, graph->classes.count);
-    HS_TRY(add_objects(retained, by_class));
-    HS_TRY(add_retained(derivation.scratch, retained, by_class));
-    for (uint32_t row = 0; row < graph->classes.count; row++) {
-        by_class[row].class = row;
-        by_class[row].name =
-            retained->names ? retained->names->names[row] : hs_class_display_name(&graph->classes.at[row]);
-        if (by_class[row].all.count)
-            HS_TRY(HS_PUSH(derivation.kept, &result->rows, by_class[row]));
+    struct summing summing = {0};
+    HS_TRY(hs_derive(derivation.store, tree_kind, &summing.retained));
+    const uint64_t least_share =
+        HS_MAX((uint64_t)graph->classes.count * OBJECTS_WORTH_A_CLASS, HS_CHUNK_ROWS);
+    const uint32_t most_shares = (uint32_t)(hs_object_count(graph) / least_share);
+    summing.share_count = most_shares > 1 ? HS_MIN(most_shares, hs_thread_count(derivation.kept->env)) : 1;
+    HS_TRY(hs_parallel_for(derivation.scratch, summing.share_count, sum_share, &summing));
+    for (uint32_t class = 0; class < graph->classes.count; class ++) {
+        const struct class_row row = join_shares(&summing, class);
+        if (row.all.count)
+            HS_TRY(HS_PUSH(derivation.kept, &result->rows, row));
     }
     return HS_OK;
+}
+
+static void list_arrays(struct hs_image *image, void *result)
+{
+    HS_IMAGE_ARRAY(image, ((struct class_rows *)result)->rows);
 }
 
 static hs_status compute_strong(struct hs_derivation derivation, void *result)
@@ -103,9 +156,9 @@ static hs_status compute_plain(struct hs_derivation derivation, void *result)
 }
 
 static const struct hs_derived_kind strong_kind = {sizeof(struct class_rows), compute_strong,
-                                                   "strong_retained_classes"};
+                                                   "strong_retained_classes", HS_SHARED, list_arrays};
 static const struct hs_derived_kind plain_kind = {sizeof(struct class_rows), compute_plain,
-                                                  "plain_retained_classes"};
+                                                  "plain_retained_classes", HS_SHARED, list_arrays};
 
 #define NUMBER(name, member, meaning)                                                                        \
     {                                                                                                        \

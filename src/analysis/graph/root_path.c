@@ -20,11 +20,14 @@ static hs_status find_root_path(struct hs_derivation call, const struct hs_argum
     HS_TRY(hs_derive(call.store, &hs_stable_names_kind, &names));
     const struct hs_graph *graph = &call.store->graph;
     struct hs_cell id = arguments[0].integer;
-    if (!id.present || id.value < 0 || id.value >= hs_object_count(graph))
+    if (!id.present || !hs_has_path(paths, id.value))
         return HS_OK;
     uint32_t object = (uint32_t)id.value;
     step_array *path = rows;
-    HS_TRY(HS_EXTEND(call.kept, path, paths->lengths[object]));
+    uint32_t length = 0;
+    for (uint32_t holder = object; holder != HS_NONE; holder = hs_holder_in(paths, holder))
+        length++;
+    HS_TRY(HS_EXTEND(call.kept, path, length));
     for (uint32_t position = path->count; position-- > 0;) {
         struct step *step = &path->at[position];
         step->object = object;
@@ -32,7 +35,7 @@ static hs_status find_root_path(struct hs_derivation call, const struct hs_argum
         step->is_soft = hs_bits_has(&paths->softness->objects, object);
         step->root_type = graph->labels[graph->object_labels.at[object].root_type];
         if (position > 0) {
-            uint32_t via = paths->references[object];
+            uint32_t via = hs_last_reference(paths, object);
             object = hs_owner_of(graph, via);
             step->field_name = hs_field_display_name(hs_field_of(graph, object, via));
             step->field_name = hs_stable_field_name(graph, names, object, step->field_name);

@@ -30,9 +30,9 @@ static bool is_runtime_root(const struct hs_store *store, const struct hs_root_p
 }
 
 /* A JVM keeps the objects of its class archive in plain arrays, which a dump lists as JNI global roots. */
-static bool is_archive_root(const struct hs_store *store, const struct hs_shape *root)
+static bool is_archive_root(const struct hs_store *store, const struct hs_step *root)
 {
-    return hs_ends_with(hs_string_bytes(store, root->root_type), "JNI_GLOBAL") &&
+    return hs_ends_with(hs_string_bytes(store, root->field_name), "JNI_GLOBAL") &&
            hs_equal(hs_string_bytes(store, root->class_name), hs_text("java.lang.Object[]")) &&
            hs_strings_find(&store->strings, hs_text("jdk.internal.misc.CDS"));
 }
@@ -42,10 +42,11 @@ hs_status hs_has_runtime_path(struct hs_store *store, struct hs_path_shapes *all
 {
     uint32_t shape;
     HS_TRY(hs_shape_of(store, all, object, &shape));
-    const struct hs_shape *shapes = all->shapes.at;
+    const struct hs_step *shapes = all->tree.steps.at;
+    uint32_t root = shape;
     bool is_internal = false;
     *is_runtime = false;
-    for (uint32_t step = shape; step != HS_NONE; step = shapes[step].parent) {
+    for (uint32_t step = shape; step != HS_NONE; root = step, step = shapes[step].parent) {
         struct hs_bytes name = hs_string_bytes(store, shapes[step].class_name);
         if (!hs_is_runtime_name(name) || hs_is_deposit_name(name))
             return HS_OK;
@@ -53,6 +54,6 @@ hs_status hs_has_runtime_path(struct hs_store *store, struct hs_path_shapes *all
                                                      is_archive_root(store, &shapes[step]));
     }
     *is_runtime = is_internal && size <= MOST_RUNTIME_BYTES &&
-                  is_runtime_root(store, all->paths, object, shapes[shape].root_type);
+                  is_runtime_root(store, all->paths, object, shapes[root].field_name);
     return HS_OK;
 }

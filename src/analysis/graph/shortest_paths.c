@@ -4,16 +4,16 @@
 #include "analysis/graph/reachability.h"
 #include "base/sort.h"
 #include "tables/index.h"
-#include "tables/trace.h"
 
 struct search {
     const struct hs_store *store;
     struct hs_bits unfollowed;
-    uint32_t *lengths, *references; /* The result. */
-    bool has_lengths;               /* They are another part's, and must not be written. */
+    uint32_t *arrivals;
     hs_u32_array queue;
-    struct hs_bits seen; /* Says which have a length, and stays in the cache. */
+    struct hs_bits seen; /* Says which have arrived, and stays in the cache. */
 };
+
+enum { WORTH_REUSING = 1 << 16 };
 
 struct root_list {
     const struct hs_graph *graph;
@@ -65,13 +65,13 @@ static hs_status spread(struct hs_env *env, struct search *search)
     const struct hs_graph *graph = &search->store->graph;
     uint32_t *queue = search->queue.at;
     uint32_t tail = search->queue.count;
-    uint32_t level_end = tail;
-    uint32_t length = 2;
-    for (uint32_t head = 0; head < tail; head++) {
-        HS_TRY(hs_check_cancelled_at(env, head));
-        if (head == level_end) {
-            level_end = tail;
-            length++;
+    for (uint32_t head = 0, visits = 0; head < tail; head++, visits++) {
+        if (visits % WORTH_REUSING == 0)
+            HS_TRY(hs_progress(env, HS_STAGE_PATHS, visits, hs_object_count(graph)));
+        if (head >= WORTH_REUSING && head >= tail - head) { /* Then it touches little more than it holds. */
+            memcpy(queue, queue + head, (tail - head) * sizeof *queue);
+            tail -= head;
+            head = 0;
         }
         prefetch(search, queue + head, tail - head);
         struct hs_range set = hs_references_of(graph, queue[head]);
@@ -82,9 +82,7 @@ static hs_status spread(struct hs_env *env, struct search *search)
                 hs_bits_has(&search->unfollowed, reference))
                 continue;
             hs_bits_set(&search->seen, target);
-            if (!search->has_lengths)
-                search->lengths[target] = length;
-            search->references[target] = reference;
+            search->arrivals[target] = reference + HS_FIRST_ARRIVAL;
             queue[tail++] = target;
         }
         if (tail - first_found > 1)
@@ -93,66 +91,78 @@ static hs_status spread(struct hs_env *env, struct search *search)
     return HS_OK;
 }
 
-static hs_status run_search(struct hs_derivation derivation, struct search *search)
+static hs_status run_search(struct hs_derivation derivation, struct hs_bits unfollowed,
+                            hs_u32_array *arrivals)
 {
-    uint32_t objects = hs_object_count(&search->store->graph);
-    if (!search->has_lengths)
-        HS_ALLOC_OR_RETURN(derivation.kept, search->lengths, objects);
-    HS_ALLOC_OR_RETURN(derivation.kept, search->references, objects);
+    const uint32_t objects = hs_object_count(&derivation.store->graph);
     struct hs_pool *scratch = derivation.scratch;
-    HS_TRY(HS_RESERVE(scratch, &search->queue, objects + 1));
-    HS_TRY(hs_bits_cover(scratch, &search->seen, objects));
-    HS_TRY(hs_list_roots_by_name(search->store, scratch, &search->queue));
-    for (uint32_t i = 0; i < search->queue.count; i++) {
-        if (!search->has_lengths)
-            search->lengths[search->queue.at[i]] = 1;
-        hs_bits_set(&search->seen, search->queue.at[i]);
+    struct search search = {derivation.store, unfollowed};
+    HS_ALLOC_OR_RETURN(derivation.kept, search.arrivals, objects);
+    *arrivals = (hs_u32_array){search.arrivals, objects, objects};
+    HS_TRY(HS_RESERVE(scratch, &search.queue, objects + 1));
+    HS_TRY(hs_bits_cover(scratch, &search.seen, objects));
+    HS_TRY(hs_list_roots_by_name(search.store, scratch, &search.queue));
+    for (uint32_t i = 0; i < search.queue.count; i++) {
+        search.arrivals[search.queue.at[i]] = HS_ARRIVES_AS_ROOT;
+        hs_bits_set(&search.seen, search.queue.at[i]);
     }
-    return spread(scratch->env, search);
+    return spread(scratch->env, &search);
 }
 
-static hs_status compute(struct hs_derivation derivation, void *result)
+static hs_status search_plainly(struct hs_derivation derivation, void *arrivals)
 {
-    const struct hs_path_arrays *reachable = hs_trace_finished_part(derivation.store, HS_REACHABLE_PART);
-    struct search search = {derivation.store, derivation.store->graph.unfollowed,
-                            .lengths = reachable ? reachable->lengths : NULL, .has_lengths = reachable};
-    HS_TRY(run_search(derivation, &search));
-    *(struct hs_path_arrays *)result = (struct hs_path_arrays){search.lengths, search.references};
+    return run_search(derivation, derivation.store->graph.unfollowed, arrivals);
+}
+
+static hs_status search_strongly(struct hs_derivation derivation, void *arrivals)
+{
+    const struct hs_softness *softness;
+    HS_TRY(hs_derive(derivation.store, &hs_softness_kind, &softness));
+    return run_search(derivation, softness->ignored, arrivals);
+}
+
+static void list_arrays(struct hs_image *image, void *arrivals)
+{
+    HS_IMAGE_ARRAY(image, *(hs_u32_array *)arrivals);
+}
+
+static const struct hs_derived_kind plain_search = {sizeof(hs_u32_array), search_plainly, "plain_arrivals",
+                                                    HS_SHARED, list_arrays};
+static const struct hs_derived_kind strong_search = {sizeof(hs_u32_array), search_strongly, "strong_arrivals",
+                                                     HS_SHARED, list_arrays};
+
+static hs_status use_search(struct hs_store *store, const struct hs_derived_kind *search,
+                            struct hs_root_paths *paths)
+{
+    const hs_u32_array *arrivals;
+    HS_TRY(hs_derive(store, search, &arrivals));
+    paths->graph = &store->graph;
+    paths->arrivals = arrivals->at;
     return HS_OK;
 }
 
-hs_status hs_find_root_paths(struct hs_store *store)
+static hs_status find_bare_paths(struct hs_derivation derivation, void *paths)
 {
-    static const struct hs_derived_kind kind = {sizeof(struct hs_path_arrays), compute, HS_ROOT_PATHS_PART};
-    const struct hs_path_arrays *arrays;
-    HS_TRY(hs_derive(store, &kind, &arrays));
-    store->graph.path_lengths = arrays->lengths;
-    store->graph.path_references = arrays->references;
-    return HS_OK;
+    return use_search(derivation.store, &plain_search, paths);
 }
 
 static hs_status find_plain_paths(struct hs_derivation derivation, void *result)
 {
     struct hs_root_paths *paths = result;
-    const struct hs_graph *graph = &derivation.store->graph;
-    HS_TRY(hs_find_root_paths(derivation.store));
-    *paths = (struct hs_root_paths){graph, graph->path_lengths, graph->path_references};
-    return hs_derive(derivation.store, &hs_softness_kind, &paths->softness);
+    HS_TRY(hs_derive(derivation.store, &hs_softness_kind, &paths->softness));
+    return use_search(derivation.store, &plain_search, paths);
 }
 
 static hs_status find_strong_paths(struct hs_derivation derivation, void *result)
 {
-    const struct hs_softness *softness;
-    HS_TRY(hs_derive(derivation.store, &hs_softness_kind, &softness));
-    if (!softness->ignores_more)
-        return find_plain_paths(derivation, result);
-    struct search search = {derivation.store, softness->ignored};
-    HS_TRY(run_search(derivation, &search));
-    *(struct hs_root_paths *)result =
-        (struct hs_root_paths){&derivation.store->graph, search.lengths, search.references, softness};
-    return HS_OK;
+    struct hs_root_paths *paths = result;
+    HS_TRY(hs_derive(derivation.store, &hs_softness_kind, &paths->softness));
+    return use_search(derivation.store, paths->softness->ignores_more ? &strong_search : &plain_search,
+                      paths);
 }
 
+const struct hs_derived_kind hs_bare_paths_kind = {sizeof(struct hs_root_paths), find_bare_paths,
+                                                   "bare_paths"};
 const struct hs_derived_kind hs_plain_paths_kind = {sizeof(struct hs_root_paths), find_plain_paths,
                                                     "plain_paths"};
 const struct hs_derived_kind hs_strong_paths_kind = {sizeof(struct hs_root_paths), find_strong_paths,

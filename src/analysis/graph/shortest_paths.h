@@ -7,26 +7,40 @@
 /* Fills `roots`, an empty array, with the roots of all dumps, by raw class name and then id. */
 hs_status hs_list_roots_by_name(const struct hs_store *store, struct hs_pool *scratch, hs_u32_array *roots);
 
-/* Sets graph.path_references and graph.path_lengths, unless that is done, with one breadth-first search over
- * all dumps. Of several shortest paths it takes the first, with roots ordered by class name and then id, and
- * an object's targets by id. That choice does not depend on the order in which a dump lists its roots. */
-hs_status hs_find_root_paths(struct hs_store *store);
-
-/* One root path for each reachable object, as in graph.path_lengths and graph.path_references. */
+/* One shortest root path for each reachable object, from a breadth-first search over all dumps. Of several it
+ * takes the first, with roots ordered by class name and then id, and an object's targets by id. That choice
+ * does not depend on the order in which a dump lists its roots. */
 struct hs_root_paths {
     const struct hs_graph *graph;
-    const uint32_t *lengths, *references;
+    const uint32_t
+        *arrivals; /* By object: one of the next two, or the last reference on its path plus two. */
     const struct hs_softness *softness;
 };
 
-/* The first gives a strongly held object its shortest strong path, and is for heapsql's own tables. The
- * second has the paths of hs_find_root_paths, to which a soft reference is like any other. */
-extern const struct hs_derived_kind hs_strong_paths_kind, hs_plain_paths_kind;
+enum { HS_NEVER_ARRIVES, HS_ARRIVES_AS_ROOT, HS_FIRST_ARRIVAL };
 
-/* The object before a reachable one, or HS_NONE for a root. */
+/* The first gives a strongly held object its shortest strong path, and is for heapsql's own tables. To the
+ * others a soft reference is like any other, and the last has no `softness`. */
+extern const struct hs_derived_kind hs_strong_paths_kind, hs_plain_paths_kind, hs_bare_paths_kind;
+
+/* Also takes any id from SQL. */
+static inline bool hs_has_path(const struct hs_root_paths *paths, int64_t object)
+{
+    return (uint64_t)object < hs_object_count(paths->graph) && paths->arrivals[object] != HS_NEVER_ARRIVES;
+}
+
+/* The last reference on the path of an object that has a holder. */
+static inline uint32_t hs_last_reference(const struct hs_root_paths *paths, uint32_t object)
+{
+    return paths->arrivals[object] - HS_FIRST_ARRIVAL;
+}
+
+/* The object before this one on its path, or HS_NONE. */
 static inline uint32_t hs_holder_in(const struct hs_root_paths *paths, uint32_t object)
 {
-    return paths->lengths[object] > 1 ? hs_owner_of(paths->graph, paths->references[object]) : HS_NONE;
+    return paths->arrivals[object] < HS_FIRST_ARRIVAL
+               ? HS_NONE
+               : hs_owner_of(paths->graph, hs_last_reference(paths, object));
 }
 
 #endif

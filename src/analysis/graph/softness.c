@@ -1,5 +1,6 @@
 #include "analysis/graph/softness.h"
 
+#include "analysis/graph/marking.h"
 #include "analysis/graph/reachability.h"
 
 static hs_status list_soft_references(struct hs_derivation derivation, hs_u32_array *references)
@@ -30,17 +31,18 @@ static hs_status copy_unfollowed(struct hs_pool *pool, const struct hs_graph *gr
 }
 
 /* Follows the references in `waiting`, all of which are on soft paths, and those beyond them. */
-static hs_status spread(struct hs_derivation derivation, const uint32_t *strong_lengths,
-                        hs_u32_array *waiting, struct hs_softness *softness)
+static hs_status spread(struct hs_derivation derivation, const struct hs_bits *strong, hs_u32_array *waiting,
+                        struct hs_softness *softness)
 {
     const struct hs_graph *graph = &derivation.store->graph;
     for (uint64_t steps = 0; waiting->count; steps++) {
         HS_TRY(hs_check_cancelled_at(derivation.scratch->env, steps));
         uint32_t reference = waiting->at[--waiting->count];
         uint32_t target = hs_followed_target(graph, reference);
-        if (target == HS_NONE || hs_bits_has(&softness->objects, target) || strong_lengths[target] == 1)
+        if (target == HS_NONE || hs_bits_has(&softness->objects, target) ||
+            graph->object_labels.at[target].root_type)
             continue;
-        if (strong_lengths[target]) {
+        if (hs_bits_has(strong, target)) {
             softness->ignores_more = true;
             HS_TRY(hs_bits_add(derivation.kept, &softness->ignored, reference));
             continue;
@@ -62,16 +64,26 @@ static hs_status compute(struct hs_derivation derivation, void *result)
     if (!references.count)
         return HS_OK;
     struct hs_bits not_strong = {0};
-    uint32_t *strong_lengths;
+    struct hs_bits strong = {0};
+    hs_u32_array roots = {0};
     HS_TRY(copy_unfollowed(derivation.scratch, graph, &not_strong));
     for (uint32_t i = 0; i < references.count; i++)
         HS_TRY(hs_bits_add(derivation.scratch, &not_strong, references.at[i]));
-    HS_TRY(hs_measure_paths(graph, not_strong, derivation.scratch, derivation.scratch, &strong_lengths));
+    HS_TRY(hs_list_roots(graph, derivation.scratch, &roots));
+    HS_TRY(hs_mark_reached(derivation.scratch, graph, not_strong, roots, &strong));
     hs_u32_array waiting = {0};
     for (uint32_t i = 0; i < references.count; i++)
-        if (strong_lengths[hs_owner_of(graph, references.at[i])])
+        if (hs_bits_has(&strong, hs_owner_of(graph, references.at[i])))
             HS_TRY(HS_PUSH(derivation.scratch, &waiting, references.at[i]));
-    return spread(derivation, strong_lengths, &waiting, softness);
+    return spread(derivation, &strong, &waiting, softness);
 }
 
-const struct hs_derived_kind hs_softness_kind = {sizeof(struct hs_softness), compute, "softness"};
+static void list_arrays(struct hs_image *image, void *result)
+{
+    struct hs_softness *softness = result;
+    hs_image_bits(image, &softness->objects);
+    hs_image_bits(image, &softness->ignored);
+}
+
+const struct hs_derived_kind hs_softness_kind = {sizeof(struct hs_softness), compute, "softness", HS_SHARED,
+                                                 list_arrays};

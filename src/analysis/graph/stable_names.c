@@ -65,6 +65,7 @@ static hs_status compute(struct hs_derivation derivation, void *result)
     const struct hs_graph *graph = &derivation.store->graph;
     struct hs_map by_name = {0};
     bool has_hidden_class = false;
+    names->class_count = graph->classes.count;
     HS_ALLOC_OR_RETURN(derivation.kept, names->names, graph->classes.count);
     HS_ALLOC_OR_RETURN(derivation.kept, names->namesakes, graph->classes.count);
     for (uint32_t row = 0; row < graph->classes.count; row++) {
@@ -78,7 +79,16 @@ static hs_status compute(struct hs_derivation derivation, void *result)
     return has_hidden_class ? stabilize_fields(derivation, names) : HS_OK;
 }
 
-const struct hs_derived_kind hs_stable_names_kind = {sizeof(struct hs_stable_names), compute, "stable_names"};
+static void list_arrays(struct hs_image *image, void *result)
+{
+    struct hs_stable_names *names = result;
+    HS_IMAGE_ITEMS(image, names->names, names->class_count);
+    HS_IMAGE_ITEMS(image, names->namesakes, names->class_count);
+    hs_image_map(image, &names->fields);
+}
+
+const struct hs_derived_kind hs_stable_names_kind = {sizeof(struct hs_stable_names), compute, "stable_names",
+                                                     HS_SHARED, list_arrays};
 
 hs_string hs_stable_field_name(const struct hs_graph *graph, const struct hs_stable_names *names,
                                uint32_t owner, hs_string field_name)

@@ -7,6 +7,7 @@
 #include "base/map.h"
 
 struct hs_stable_names {
+    uint32_t class_count;
     /* By class. */
     hs_string *names;    /* Deobfuscated if possible. */
     uint32_t *namesakes; /* The first class that has the same one. */

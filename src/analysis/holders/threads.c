@@ -140,7 +140,15 @@ static hs_status compute(struct hs_derivation derivation, void *result)
     return HS_OK;
 }
 
-static const struct hs_derived_kind kind = {sizeof(struct holdings), compute, "thread_holdings"};
+static void list_arrays(struct hs_image *image, void *result)
+{
+    struct holdings *holdings = result;
+    HS_IMAGE_ARRAY(image, holdings->threads);
+    HS_IMAGE_ARRAY(image, holdings->labels);
+}
+
+static const struct hs_derived_kind kind = {sizeof(struct holdings), compute, "thread_holdings", HS_SHARED,
+                                            list_arrays};
 
 static const struct hs_column thread_columns[] = {
     {"thread_id", HS_ROW_NUMBER, .doc = "The heap_graph_thread."},

@@ -1,7 +1,7 @@
 /* heap_graph_holder_waste: empty and oversized collections and boxed numbers, by the field that holds them.
  * Every report has it, so it goes by references and sizes alone and reads no file. */
 #include "analysis/analysis_tables.h"
-#include "analysis/graph/path_shapes.h"
+#include "analysis/graph/shape_names.h"
 #include "analysis/objects/collection_classes.h"
 #include "analysis/objects/members.h"
 #include "analysis/objects/sweeps.h"
@@ -180,7 +180,7 @@ static hs_status judge_some(const void *context, const struct hs_store *store, s
     for (uint32_t object = objects.begin; object < objects.end; object++) {
         const uint32_t type = graph->object_classes.at[object];
         const struct plan *plan = type == HS_NONE ? NULL : &judge->plans[type];
-        if (!plan || !(plan->is_box || plan->layout) || !judge->paths->lengths[object])
+        if (!plan || !(plan->is_box || plan->layout) || !hs_has_path(judge->paths, object))
             continue;
         const struct finding finding =
             plan->is_box
@@ -219,12 +219,13 @@ static hs_status find_row(struct tally *tally, struct finding finding, uint32_t 
     const uint64_t key = hs_pair((uint32_t)(dump - graph->runs.at), shape);
     if ((*row = hs_map_get(&tally->by_shape[finding.kind], key)) != HS_NONE)
         return HS_OK;
-    const struct hs_shape *path = &tally->shapes->shapes.at[shape];
+    struct hs_shape_facts path;
+    HS_TRY(hs_facts_of_shape(derivation.store, tally->shapes, shape, &path));
     struct row blank = {dump->ts, .upid = dump->upid, .kind = tally->kinds[finding.kind],
-                        .class_name = path->class_name};
+                        .class_name = tally->shapes->tree.steps.at[shape].class_name};
     uint32_t *slot;
     HS_TRY(hs_name_field(derivation, tally->shapes,
-                         path->own_field == HS_NONE ? path->any_field : path->own_field, &blank.field));
+                         path.own_field == HS_NONE ? path.any_field : path.own_field, &blank.field));
     HS_TRY(hs_dict_slot(
         derivation.scratch, &tally->by_name,
         HS_KEY(hs_pair(blank.field, blank.class_name), hs_pair(blank.kind, blank.upid), blank.ts), &slot));
@@ -261,13 +262,13 @@ static hs_status find_waste(struct hs_derivation derivation, void *result)
     struct tally tally = {derivation, .result = result};
     struct judge judge = {store};
     finding_array findings = {0};
-    HS_TRY(hs_derive(store, &hs_path_shapes_kind, &tally.shapes));
+    HS_TRY(hs_derive(store, &hs_strong_paths_kind, &judge.paths));
     HS_TRY(hs_derive(store, &hs_collection_classes_kind, &judge.classes));
-    judge.paths = tally.shapes->paths;
     HS_TRY(make_plans(derivation, &judge));
     HS_TRY(hs_sweep(
         &(struct hs_sweep){store, hs_object_count(&store->graph), sizeof *findings.at, judge_some, &judge},
         derivation.scratch, &findings));
+    HS_TRY(hs_get_shapes(store, findings.count, &tally.shapes));
     for (size_t kind = 0; kind < KIND_COUNT; kind++)
         HS_TRY(hs_intern_text(store, kinds[kind], &tally.kinds[kind]));
     for (uint32_t i = 0; i < findings.count; i++)
@@ -280,7 +281,13 @@ static hs_status find_waste(struct hs_derivation derivation, void *result)
     return HS_OK;
 }
 
-static const struct hs_derived_kind waste_kind = {sizeof(struct rows), find_waste, "holder_waste", HS_SHARED};
+static void list_arrays(struct hs_image *image, void *result)
+{
+    HS_IMAGE_ARRAY(image, ((struct rows *)result)->rows);
+}
+
+static const struct hs_derived_kind waste_kind = {sizeof(struct rows), find_waste, "holder_waste", HS_SHARED,
+                                                  list_arrays};
 
 static const struct hs_column columns[] = {
     {"upid", HS_INTEGER(struct row, upid), .doc = "The process."},

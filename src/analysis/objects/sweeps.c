@@ -85,5 +85,10 @@ static hs_status list_class_objects(struct hs_derivation derivation, void *objec
     return hs_list_instances(derivation.store, &classes, derivation.kept, objects);
 }
 
+static void list_arrays(struct hs_image *image, void *objects)
+{
+    HS_IMAGE_ARRAY(image, *(hs_u32_array *)objects);
+}
+
 const struct hs_derived_kind hs_class_objects_kind = {sizeof(hs_u32_array), list_class_objects,
-                                                      "class_objects", HS_SHARED};
+                                                      "class_objects", HS_SHARED, list_arrays};

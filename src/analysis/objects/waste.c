@@ -1,344 +1,318 @@
 /* Memory that HPROF dumps spend on nothing: copies of strings and arrays, and null elements. Only reachable
- * objects count. Each table sorts its candidates by a hash of what makes them alike, and sums the groups.
- * heap_graph_field_waste has the same bytes, by the field that holds each object. */
+ * objects count. The candidates that are alike form groups, and heap_graph_field_waste has the same bytes by
+ * the field that holds each object. Every pass goes in the order of objects. */
 #include "analysis/analysis_tables.h"
-#include "analysis/graph/origins.h"
-#include "analysis/graph/path_shapes.h"
-#include "analysis/objects/equal_contents.h"
-#include "base/sort.h"
+#include "analysis/graph/shape_names.h"
+#include "analysis/objects/waste_candidates.h"
 
-enum { FARTHEST_OWNER = 16 };
+/* It finds the name that most have if there is one, and otherwise one that some have. */
+struct vote {
+    hs_string leader;
+    uint32_t lead;
+};
 
 struct group {
     int64_t ts, wasted_size, slot_count, null_count;
     uint32_t upid, example, count, empty_count, length;
-    hs_string class_name, holder, owner;
+    hs_string class_name;
+    struct vote holder, owner;
     /* Only in the row of a field. */
     hs_string kind, field;
-    uint32_t latest_group;
-    int64_t latest_size, largest_size; /* Of its shares in groups. */
+    int64_t largest_share; /* In one group. */
 };
 
-struct groups {
+typedef HS_ARRAY(struct group) group_array;
+
+struct waste {
     const struct hs_graph *graph;
-    HS_ARRAY(struct group) rows, fields;
+    group_array groups[HS_WASTE_KIND_COUNT], fields;
 };
 
-struct search {
+struct likeness {
+    uint32_t check, count, group;
+};
+
+/* Of one kind. */
+struct grouping {
     struct hs_derivation derivation;
-    const struct hs_store *store;
-    const struct hs_graph *graph;
+    const struct hs_waste_sweep *sweep;
     struct hs_path_shapes *shapes;
-    hs_u64_array keys;
-    hs_u32_array objects;
-    bool *is_library;                 /* By class. */
-    struct hs_bits marked;            /* By object: arrays that are accounted for. */
-    struct hs_bits starts;            /* By place in `objects`: the first of each group. */
-    struct hs_dict by_shape, by_name; /* Rows of fields. */
+    struct waste *waste;
+    enum hs_waste_kind kind;
+    HS_ARRAY(struct likeness) likenesses;
+    struct hs_bits counted_arrays; /* By object. */
+    struct hs_map fields_by_shape; /* With the dump, like the next. */
+    struct hs_dict fields_by_name;
+    struct hs_map share_places; /* By field and group. */
+    hs_i64_array shares;
 };
 
-struct waste_kind {
-    const char *name;
-    hs_contents_reader *read_contents; /* NULL unless the key is a hash of contents. */
-    /* False if the object is no candidate. */
-    bool (*key_of)(const struct search *search, uint32_t object, uint64_t *key);
-    void (*add)(struct search *search, struct group *group, uint32_t object);
-};
+#define EACH_CANDIDATE(grouping, candidate)                                                                  \
+    for (hs_waste_candidates *chunk = (grouping)->sweep->chunks[(grouping)->kind],                           \
+                             *end = chunk + (grouping)->sweep->chunk_count;                                  \
+         chunk < end; chunk++)                                                                               \
+        for (struct hs_waste_candidate * (candidate) = chunk->at;                                            \
+             (candidate) && (candidate) < chunk->at + chunk->count; (candidate)++)
 
-static uint64_t mix(uint64_t key, uint64_t value)
+/* Most contents come once. Two sets of bits, which stay in the cache, tell that of nearly all those. */
+static hs_status find_repeated_keys(struct grouping *grouping, struct hs_bits *repeated, uint32_t *mask)
 {
-    return hs_fnv(key, hs_bytes_at(&value, sizeof value));
-}
-
-static int64_t size_of(const struct search *search, uint32_t object)
-{
-    return hs_ints_get(&search->graph->self_sizes, object);
-}
-
-/* The class of the nearest object on the root path that is not an array, nor perhaps the runtime's own. */
-static hs_string holder_of(const struct search *search, uint32_t object, bool skips_library)
-{
-    const struct hs_graph *graph = search->graph;
-    for (unsigned step = 0;
-         step < FARTHEST_OWNER && (object = hs_holder_in(search->shapes->paths, object)) != HS_NONE; step++) {
-        const struct hs_class *class = hs_class_of(graph, object);
-        if (!(class->traits & HS_CLASS_OBJECT_ARRAY) &&
-            !(skips_library && search->is_library[graph->object_classes.at[object]]))
-            return hs_stable_class_name(graph, search->shapes->names, object);
+    enum { BITS_PER_KEY = 8 };
+    uint64_t count = 0;
+    for (uint32_t chunk = 0; chunk < grouping->sweep->chunk_count; chunk++)
+        count += grouping->sweep->chunks[grouping->kind][chunk].count;
+    for (*mask = 0; *mask < count * BITS_PER_KEY && *mask < UINT32_MAX;)
+        *mask = *mask * 2 + 1;
+    struct hs_bits seen = {0};
+    HS_TRY(hs_bits_cover(grouping->derivation.scratch, &seen, (uint64_t)*mask + 1));
+    HS_TRY(hs_bits_cover(grouping->derivation.scratch, repeated, (uint64_t)*mask + 1));
+    EACH_CANDIDATE(grouping, candidate)
+    {
+        const uint32_t bit = (uint32_t)candidate->key & *mask;
+        hs_bits_set(hs_bits_has(&seen, bit) || grouping->kind == HS_SPARSE_ARRAYS ? repeated : &seen, bit);
     }
-    return 0;
-}
-
-/* The holder of most of the objects if there is one, and otherwise of some of them: a majority vote. */
-static hs_string usual_holder(const struct search *search, struct hs_range places, bool skips_library)
-{
-    hs_string leader = 0;
-    for (uint32_t place = places.begin, lead = 0; place < places.end; place++) {
-        hs_string holder = holder_of(search, search->objects.at[place], skips_library);
-        leader = lead ? leader : holder;
-        lead = holder == leader ? lead + 1 : lead - 1;
-    }
-    return leader;
-}
-
-static hs_status list_candidates(struct search *search, const struct waste_kind *kind)
-{
-    const struct hs_graph *graph = search->graph;
-    struct hs_pool *scratch = search->derivation.scratch;
-    for (uint32_t run = 0; run < graph->runs.count; run++) {
-        struct hs_range objects = hs_run_objects(graph, run);
-        if (!hs_record_run_of(&graph->values, objects.begin))
-            continue;
-        for (uint32_t object = objects.begin; object < objects.end; object++) {
-            HS_TRY(hs_check_cancelled_at(scratch->env, object));
-            uint64_t key;
-            if (!search->shapes->paths->lengths[object] || !kind->key_of(search, object, &key))
-                continue;
-            HS_TRY(HS_PUSH(scratch, &search->keys, mix(key, run)));
-            HS_TRY(HS_PUSH(scratch, &search->objects, object));
-        }
-    }
-    HS_TRY(hs_take_read_failure(graph->values.files));
-    HS_TRY(hs_sort_by_key(scratch->env, search->keys.at, search->objects.at, search->keys.count));
-    for (uint32_t place = 0; place < search->keys.count; place++)
-        if (!place || search->keys.at[place] != search->keys.at[place - 1])
-            HS_TRY(hs_bits_add(scratch, &search->starts, place));
-    hs_free(scratch, search->keys.at);
-    return kind->read_contents
-               ? hs_divide_by_contents(scratch, graph, kind->read_contents, &search->objects, &search->starts)
-               : HS_OK;
-}
-
-/* The row for the field that holds an object, which starts as a copy of `blank`. */
-static hs_status find_field_row(struct search *search, uint32_t object, struct group blank,
-                                struct groups *groups, struct group **row)
-{
-    struct hs_derivation derivation = search->derivation;
-    uint32_t shape;
-    uint32_t *of_shape;
-    HS_TRY(hs_shape_of(derivation.store, search->shapes, object, &shape));
-    HS_TRY(hs_dict_slot(derivation.scratch, &search->by_shape, HS_KEY(hs_pair(shape, blank.upid), blank.ts),
-                        &of_shape));
-    if (*of_shape == HS_NONE) {
-        const struct hs_shape *path = &search->shapes->shapes.at[shape];
-        uint32_t *of_name;
-        blank.class_name = path->class_name;
-        HS_TRY(hs_name_field(derivation, search->shapes,
-                             path->own_field == HS_NONE ? path->any_field : path->own_field, &blank.field));
-        HS_TRY(hs_dict_slot(derivation.scratch, &search->by_name,
-                            HS_KEY(hs_pair(blank.field, blank.class_name), blank.upid, blank.ts), &of_name));
-        if (*of_name == HS_NONE) {
-            *of_name = groups->fields.count;
-            HS_TRY(HS_PUSH(derivation.kept, &groups->fields, blank));
-        }
-        *of_shape = *of_name;
-    }
-    *row = &groups->fields.at[*of_shape];
     return HS_OK;
 }
 
-/* Gives a field what one object has added to its group. Its example is from its largest share in a group. */
-static void add_share(struct group *field, const struct group *before, const struct group *after,
-                      uint32_t group, uint32_t object)
+/* Turns each candidate's key into the number of its likeness, or HS_NONE if it is surely alone. */
+static hs_status number_likenesses(struct grouping *grouping)
 {
-    int64_t wasted_size = after->wasted_size - before->wasted_size;
+    struct hs_pool *scratch = grouping->derivation.scratch;
+    struct hs_bits repeated = {0};
+    struct hs_map numbers = {0};
+    uint32_t mask;
+    HS_TRY(find_repeated_keys(grouping, &repeated, &mask));
+    EACH_CANDIDATE(grouping, candidate)
+    {
+        const uint32_t check = grouping->kind == HS_SPARSE_ARRAYS ? 0 : candidate->check;
+        uint64_t key = candidate->key;
+        candidate->key = HS_NONE;
+        if (!hs_bits_has(&repeated, (uint32_t)key & mask))
+            continue;
+        uint32_t number;
+        while ((number = hs_map_get(&numbers, key)) != HS_NONE &&
+               grouping->likenesses.at[number].check != check)
+            key++;
+        if (number == HS_NONE) {
+            number = grouping->likenesses.count;
+            HS_TRY(hs_check_cancelled_at(scratch->env, number));
+            HS_TRY(HS_PUSH(scratch, &grouping->likenesses, (struct likeness){check, 0, HS_NONE}));
+            HS_TRY(hs_map_put(scratch, &numbers, key, number));
+        }
+        grouping->likenesses.at[number].count++;
+        candidate->key = number;
+    }
+    hs_free(scratch, numbers.entries);
+    return HS_OK;
+}
+
+static struct group blank_group(const struct hs_graph *graph, uint32_t object)
+{
+    const struct hs_object_run *run = HS_RUN_OF(&graph->runs, object);
+    return (struct group){.ts = run->ts, .upid = run->upid, .example = object};
+}
+
+static hs_status name_field_row(struct grouping *grouping, uint32_t object, uint32_t shape, uint32_t *row)
+{
+    static const char *const kinds[] = {"duplicate_strings", "duplicate_arrays", "sparse_arrays"};
+    struct hs_derivation derivation = grouping->derivation;
+    struct group blank = blank_group(&derivation.store->graph, object);
+    struct hs_shape_facts facts;
+    uint32_t *known;
+    blank.class_name = grouping->shapes->tree.steps.at[shape].class_name;
+    HS_TRY(hs_facts_of_shape(derivation.store, grouping->shapes, shape, &facts));
+    HS_TRY(hs_name_field(derivation, grouping->shapes,
+                         facts.own_field == HS_NONE ? facts.any_field : facts.own_field, &blank.field));
+    HS_TRY(hs_dict_slot(derivation.scratch, &grouping->fields_by_name,
+                        HS_KEY(hs_pair(blank.field, blank.class_name), blank.upid, blank.ts), &known));
+    if (*known == HS_NONE) {
+        *known = grouping->waste->fields.count;
+        HS_TRY(hs_intern_text(derivation.store, kinds[grouping->kind], &blank.kind));
+        HS_TRY(HS_PUSH(derivation.kept, &grouping->waste->fields, blank));
+    }
+    *row = *known;
+    return HS_OK;
+}
+
+/* Gives the field that holds an object what that has added to its group. Its example is from its largest
+ * share in a group. */
+static hs_status add_to_field(struct grouping *grouping, uint32_t object, uint32_t group,
+                              const struct group *added)
+{
+    struct hs_pool *scratch = grouping->derivation.scratch;
+    const uint32_t shape = hs_known_shape(grouping->shapes, object);
+    const uint64_t key = hs_pair(shape, HS_RUN_OF(&grouping->waste->graph->runs, object)->first_object);
+    uint32_t row = hs_map_get(&grouping->fields_by_shape, key);
+    if (row == HS_NONE) {
+        HS_TRY(name_field_row(grouping, object, shape, &row));
+        HS_TRY(hs_map_put(scratch, &grouping->fields_by_shape, key, row));
+    }
+    struct group *field = &grouping->waste->fields.at[row];
     field->count++;
-    field->wasted_size += wasted_size;
-    field->slot_count += after->slot_count - before->slot_count;
-    field->null_count += after->null_count - before->null_count;
-    field->latest_size = (field->latest_group == group ? field->latest_size : 0) + wasted_size;
-    field->latest_group = group;
-    if (field->count == 1 || field->latest_size > field->largest_size) {
-        field->largest_size = field->latest_size;
+    field->wasted_size += added->wasted_size;
+    field->slot_count += added->slot_count;
+    field->null_count += added->null_count;
+    if (!added->wasted_size)
+        return HS_OK;
+    uint32_t place = hs_map_get(&grouping->share_places, hs_pair(row, group));
+    if (place == HS_NONE) {
+        place = grouping->shares.count;
+        HS_TRY(HS_PUSH(scratch, &grouping->shares, 0));
+        HS_TRY(hs_map_put(scratch, &grouping->share_places, hs_pair(row, group), place));
+    }
+    grouping->shares.at[place] += added->wasted_size;
+    if (grouping->shares.at[place] > field->largest_share) {
+        field->largest_share = grouping->shares.at[place];
         field->example = object;
     }
+    return HS_OK;
 }
 
-static hs_status add_group(struct search *search, const struct waste_kind *kind, struct hs_range places,
-                           struct groups *groups)
+static void cast(struct vote *vote, hs_string name)
 {
-    uint32_t example = search->objects.at[places.begin];
-    const struct hs_object_run *dump = HS_RUN_OF(&search->graph->runs, example);
-    struct group group = {.ts = dump->ts, .upid = dump->upid, .example = example};
-    struct group blank = group;
-    HS_TRY(hs_intern_text(search->derivation.store, kind->name, &blank.kind));
-    for (uint32_t place = places.begin; place < places.end; place++, group.count++) {
-        struct group before = group;
-        struct group *field;
-        kind->add(search, &group, search->objects.at[place]);
-        HS_TRY(find_field_row(search, search->objects.at[place], blank, groups, &field));
-        add_share(field, &before, &group, places.begin, search->objects.at[place]);
-    }
-    if (!group.wasted_size)
-        return HS_OK;
-    group.class_name = hs_stable_class_name(search->graph, search->shapes->names, example);
-    group.holder = usual_holder(search, places, false);
-    group.owner = usual_holder(search, places, true);
-    return HS_PUSH(search->derivation.kept, &groups->rows, group);
-}
-
-static hs_status find_waste(struct hs_derivation derivation, const struct waste_kind *kind,
-                            struct groups *groups)
-{
-    const struct hs_graph *graph = groups->graph = &derivation.store->graph;
-    /* Arrays that a tool has overwritten are all alike, whatever they held. */
-    if (!graph->values.files ||
-        (kind->read_contents && *hs_stat(derivation.store, HS_STAT_HPROF_BLANKED_ARRAYS)))
-        return HS_OK;
-    struct search search = {derivation, derivation.store, graph};
-    HS_ALLOC_OR_RETURN(derivation.scratch, search.is_library, graph->classes.count);
-    for (uint32_t class = 0; class < graph->classes.count; class ++)
-        search.is_library[class] = hs_is_plumbing_name(
-            hs_string_bytes(search.store, hs_class_display_name(&graph->classes.at[class])));
-    HS_TRY(hs_bits_cover(derivation.scratch, &search.marked, hs_object_count(graph)));
-    HS_TRY(hs_derive(derivation.store, &hs_path_shapes_kind, &search.shapes));
-    HS_TRY(list_candidates(&search, kind));
-    for (struct hs_range places = {0, 0}; places.begin < search.objects.count; places.begin = places.end) {
-        places.end = hs_bits_next(&search.starts, places.begin + 1, search.objects.count);
-        HS_TRY(hs_check_cancelled(derivation.kept->env));
-        if (!kind->read_contents || places.end - places.begin > 1)
-            HS_TRY(add_group(&search, kind, places, groups));
-    }
-    return hs_take_read_failure(graph->values.files);
-}
-
-static bool string_key(const struct search *search, uint32_t object, uint64_t *key)
-{
-    struct hs_java_text text = hs_string_text(search->graph, object);
-    *key =
-        text.elements.type ? mix(hs_hash_elements(&search->graph->values, text.elements), text.charset) : 0;
-    return text.elements.type;
+    vote->leader = vote->lead ? vote->leader : name;
+    vote->lead = name == vote->leader ? vote->lead + 1 : vote->lead - 1;
 }
 
 /* Strings can share an array, which then counts once. The first string and its array are the ones to keep. */
-static void add_string(struct search *search, struct group *group, uint32_t string)
+static int64_t size_of_copy(struct grouping *grouping, uint32_t object)
 {
-    uint32_t array = hs_follow(search->graph, string, search->graph->values.string_value);
-    if (group->count)
-        group->wasted_size +=
-            size_of(search, string) + (hs_bits_has(&search->marked, array) ? 0 : size_of(search, array));
-    hs_bits_set(&search->marked, array);
+    const struct hs_graph *graph = grouping->waste->graph;
+    const int64_t size = hs_ints_get(&graph->self_sizes, object);
+    if (grouping->kind != HS_DUPLICATE_STRINGS)
+        return size;
+    const uint32_t array = hs_follow(graph, object, graph->values.string_value);
+    const bool is_counted = hs_bits_has(&grouping->counted_arrays, array);
+    hs_bits_set(&grouping->counted_arrays, array);
+    return size + (is_counted ? 0 : hs_ints_get(&graph->self_sizes, array));
 }
 
-/* A string's array counts with the string. Android makes up an array for the bytes that each class takes. */
-static bool is_part_of_holder(const struct search *search, uint32_t holder, uint32_t array)
+static struct group weigh_sparse_array(const struct hs_graph *graph, struct hs_waste_candidate array)
 {
-    const struct hs_graph *graph = search->graph;
-    struct hs_bytes field = hs_string_bytes(
-        search->store, hs_declared_field_name(graph, holder, search->shapes->paths->references[array]));
-    return hs_class_of(graph, holder)->traits & HS_CLASS_STRING || hs_ends_with(field, ".$staticOverhead") ||
-           hs_ends_with(field, ".$classOverhead");
+    const int64_t filled = hs_filled_slots(graph, array.object);
+    const int64_t nulls = array.length - filled;
+    return (struct group){.empty_count = !filled,
+                          .slot_count = array.length,
+                          .null_count = nulls,
+                          .wasted_size =
+                              filled ? nulls * hs_record_run_of(&graph->values, array.object)->reference_size
+                                     : hs_ints_get(&graph->self_sizes, array.object)};
 }
 
-static bool array_key(const struct search *search, uint32_t object, uint64_t *key)
+static hs_status add_member(struct grouping *grouping, struct hs_waste_candidate member, uint32_t row)
 {
-    const struct hs_graph *graph = search->graph;
-    if (!(hs_class_of(graph, object)->traits & HS_CLASS_PRIMITIVE_ARRAY))
-        return false;
-    uint32_t holder = hs_holder_in(search->shapes->paths, object);
-    if (holder != HS_NONE && is_part_of_holder(search, holder, object))
-        return false;
-    struct hs_elements elements = hs_array_elements(&graph->values, object);
-    *key = mix(hs_hash_elements(&graph->values, elements), elements.type);
-    return elements.type;
-}
-
-static struct hs_java_text array_contents(const struct hs_graph *graph, uint32_t array)
-{
-    return (struct hs_java_text){hs_array_elements(&graph->values, array), .array = array};
-}
-
-static void add_array(struct search *search, struct group *group, uint32_t array)
-{
-    group->wasted_size += group->count ? size_of(search, array) : 0;
-    if (group->count == 1)
-        group->length = hs_array_elements(&search->graph->values, array).count;
-}
-
-static uint32_t filled_slots(const struct hs_graph *graph, uint32_t array)
-{
-    struct hs_range set = hs_references_of(graph, array);
-    uint32_t count = set.end - set.begin;
-    return count && !hs_is_element_name(hs_field_of(graph, array, set.begin).name) ? count - 1 : count;
-}
-
-static bool sparse_key(const struct search *search, uint32_t object, uint64_t *key)
-{
-    const struct hs_graph *graph = search->graph;
-    if (!(hs_class_of(graph, object)->traits & HS_CLASS_OBJECT_ARRAY))
-        return false;
-    uint64_t filled = filled_slots(graph, object);
-    if (filled && filled * 2 >= hs_read_object(&graph->values, object).header.length)
-        return false;
-    *key = mix(mix(HS_FNV_START, graph->object_classes.at[object]),
-               hs_pair(holder_of(search, object, false), holder_of(search, object, true)));
-    return true;
-}
-
-static void add_sparse_array(struct search *search, struct group *group, uint32_t array)
-{
-    const struct hs_values *values = &search->graph->values;
-    int64_t filled = filled_slots(search->graph, array);
-    int64_t length = hs_read_object(values, array).header.length;
-    group->empty_count += !filled;
-    group->slot_count += length;
-    group->null_count += length - filled;
-    group->wasted_size +=
-        filled ? (length - filled) * hs_record_run_of(values, array)->reference_size : size_of(search, array);
-    if (length > group->length) {
-        group->length = (uint32_t)length;
-        group->example = array;
+    const struct hs_graph *graph = grouping->waste->graph;
+    struct group *group = &grouping->waste->groups[grouping->kind].at[row];
+    const bool is_sparse = grouping->kind == HS_SPARSE_ARRAYS;
+    struct group added = is_sparse ? weigh_sparse_array(graph, member)
+                                   : (struct group){.wasted_size = size_of_copy(grouping, member.object)};
+    if (!is_sparse && !group->count)
+        added.wasted_size = 0;
+    if (is_sparse && member.length > group->length) {
+        group->length = member.length;
+        group->example = member.object;
     }
-}
-
-static hs_status find_duplicate_strings(struct hs_derivation derivation, void *groups)
-{
-    return find_waste(derivation,
-                      &(struct waste_kind){"duplicate_strings", hs_string_text, string_key, add_string},
-                      groups);
-}
-
-static hs_status find_duplicate_arrays(struct hs_derivation derivation, void *groups)
-{
-    return find_waste(derivation,
-                      &(struct waste_kind){"duplicate_arrays", array_contents, array_key, add_array}, groups);
-}
-
-static hs_status find_sparse_arrays(struct hs_derivation derivation, void *groups)
-{
-    return find_waste(derivation, &(struct waste_kind){"sparse_arrays", NULL, sparse_key, add_sparse_array},
-                      groups);
-}
-
-static const struct hs_derived_kind kinds[] = {
-    {sizeof(struct groups), find_duplicate_strings, "duplicate_strings", HS_SHARED_READING_FILES},
-    {sizeof(struct groups), find_duplicate_arrays, "duplicate_arrays", HS_SHARED_READING_FILES},
-    {sizeof(struct groups), find_sparse_arrays, "sparse_arrays", HS_SHARED_READING_FILES}};
-
-static hs_status list_fields(struct hs_derivation derivation, void *result)
-{
-    struct groups *all = result;
-    all->graph = &derivation.store->graph;
-    for (size_t i = 0; i < HS_COUNT(kinds); i++) {
-        const struct groups *groups;
-        HS_TRY(hs_derive(derivation.store, &kinds[i], &groups));
-        HS_TRY(HS_APPEND(derivation.kept, &all->rows, groups->fields.at, groups->fields.count));
+    if (!is_sparse || !group->count) {
+        const struct hs_holder_names names = hs_holders_of(grouping->sweep, member.object);
+        cast(&group->holder, names.holder);
+        cast(&group->owner, names.owner);
     }
+    group->count++;
+    group->empty_count += added.empty_count;
+    group->wasted_size += added.wasted_size;
+    group->slot_count += added.slot_count;
+    group->null_count += added.null_count;
+    return add_to_field(grouping, member.object, row, &added);
+}
+
+static hs_status add_group(struct grouping *grouping, uint32_t example)
+{
+    const struct hs_graph *graph = grouping->waste->graph;
+    struct group group = blank_group(graph, example);
+    group.class_name = hs_stable_class_name(graph, grouping->sweep->names, example);
+    if (grouping->kind == HS_DUPLICATE_ARRAYS)
+        group.length = hs_array_elements(&graph->values, example).count;
+    return HS_PUSH(grouping->derivation.kept, &grouping->waste->groups[grouping->kind], group);
+}
+
+static hs_status group_candidates(struct grouping *grouping)
+{
+    const struct hs_derivation derivation = grouping->derivation;
+    group_array *groups = &grouping->waste->groups[grouping->kind];
+    uint64_t members = 0;
+    HS_TRY(number_likenesses(grouping));
+    HS_TRY(hs_bits_cover(derivation.scratch, &grouping->counted_arrays,
+                         hs_object_count(grouping->waste->graph)));
+    EACH_CANDIDATE(grouping, candidate)
+    {
+        struct likeness *likeness =
+            candidate->key == HS_NONE ? NULL : &grouping->likenesses.at[candidate->key];
+        if (!likeness || (likeness->count == 1 && grouping->kind != HS_SPARSE_ARRAYS))
+            continue;
+        HS_TRY(hs_check_cancelled_at(derivation.scratch->env, members++));
+        if (likeness->group == HS_NONE) {
+            likeness->group = groups->count;
+            HS_TRY(add_group(grouping, candidate->object));
+        }
+        HS_TRY(add_member(grouping, *candidate, likeness->group));
+    }
+    uint32_t wasteful = 0;
+    for (uint32_t row = 0; row < groups->count; row++)
+        if (groups->at[row].wasted_size)
+            groups->at[wasteful++] = groups->at[row];
+    groups->count = wasteful;
+    return hs_take_read_failure(grouping->waste->graph->values.files);
+}
+
+static hs_status find_waste(struct hs_derivation derivation, void *result)
+{
+    struct waste *waste = result;
+    struct hs_waste_sweep sweep;
+    struct hs_path_shapes *shapes;
+    waste->graph = &derivation.store->graph;
+    if (!waste->graph->values.files)
+        return HS_OK;
+    HS_TRY(hs_sweep_for_waste(derivation, &sweep));
+    HS_TRY(hs_derive(derivation.store, &hs_all_shapes_kind, &shapes));
+    for (enum hs_waste_kind kind = 0; kind < HS_WASTE_KIND_COUNT; kind++)
+        HS_TRY(group_candidates(&(struct grouping){derivation, &sweep, shapes, waste, kind}));
     return HS_OK;
 }
 
-static const struct hs_derived_kind fields_kind = {sizeof(struct groups), list_fields, "field_waste",
-                                                   HS_SHARED_READING_FILES};
-
-static struct hs_bytes group_text(const void *source, uint32_t row)
+static void list_arrays(struct hs_image *image, void *result)
 {
-    const struct groups *groups = source;
-    return hs_read_text(&groups->graph->values, hs_string_text(groups->graph, groups->rows.at[row].example));
+    struct waste *waste = result;
+    for (size_t kind = 0; kind < HS_WASTE_KIND_COUNT; kind++)
+        HS_IMAGE_ARRAY(image, waste->groups[kind]);
+    HS_IMAGE_ARRAY(image, waste->fields);
 }
 
-static struct hs_cell group_text_key(const void *groups, uint32_t row)
+static const struct hs_derived_kind waste_kind = {sizeof(struct waste), find_waste, "waste",
+                                                  HS_SHARED_READING_FILES, list_arrays};
+
+static struct hs_bytes example_text(const struct waste *waste, const struct group *group)
 {
-    return hs_fetched_text_key(group_text(groups, row));
+    return hs_read_text(&waste->graph->values, hs_string_text(waste->graph, group->example));
+}
+
+static struct hs_bytes string_text(const void *waste, uint32_t row)
+{
+    return example_text(waste, &((const struct waste *)waste)->groups[HS_DUPLICATE_STRINGS].at[row]);
+}
+
+static struct hs_bytes field_text(const void *waste, uint32_t row)
+{
+    return example_text(waste, &((const struct waste *)waste)->fields.at[row]);
+}
+
+static struct hs_cell string_text_key(const void *waste, uint32_t row)
+{
+    return hs_fetched_text_key(string_text(waste, row));
+}
+
+static struct hs_cell field_text_key(const void *waste, uint32_t row)
+{
+    return hs_fetched_text_key(field_text(waste, row));
 }
 
 /* clang-format off */
@@ -346,16 +320,16 @@ static struct hs_cell group_text_key(const void *groups, uint32_t row)
 #define TEXT(name, member, meaning) {name, HS_TEXT(struct group, member), .doc = (meaning)}
 #define DUMP_COLUMNS NUMBER("upid", upid, "The process."), NUMBER("graph_sample_ts", ts, "When the dump was taken.")
 #define HOLDER_COLUMNS \
-    TEXT("holder_class_name", holder, "The class that holds most of them, directly or through arrays."), \
-    TEXT("owner_class_name", owner, "The same, looking past the runtime's own classes, such as its collections.")
-#define WASTE_TABLE(name, meaning, list, kind) \
-    {name, meaning, HS_ROWS(struct groups, rows), HS_COLUMNS(list), .sized_like = &hs_class_table, \
-     .derived = &(kind), .reads_files = true}
+    TEXT("holder_class_name", holder.leader, "The class that holds most of them, directly or through arrays."), \
+    TEXT("owner_class_name", owner.leader, "The same, looking past the runtime's own classes, such as its collections.")
+#define WASTE_TABLE(name, meaning, list, array) \
+    {name, meaning, HS_ROWS(struct waste, array), HS_COLUMNS(list), .sized_like = &hs_class_table, \
+     .derived = &waste_kind, .reads_files = true}
 /* clang-format on */
 
 static const struct hs_column string_columns[] = {
     DUMP_COLUMNS,
-    {"value", HS_DERIVED(HS_TYPE_TEXT, group_text_key), .fetch = group_text, .doc = "The text."},
+    {"value", HS_DERIVED(HS_TYPE_TEXT, string_text_key), .fetch = string_text, .doc = "The text."},
     NUMBER("count", count, "The strings that have it."),
     NUMBER("wasted_size", wasted_size, "The bytes of all but one of them, with their arrays."),
     HOLDER_COLUMNS,
@@ -397,25 +371,25 @@ static const struct hs_column field_columns[] = {
     NUMBER("null_count", null_count, "Their elements that are null."),
     NUMBER("wasted_size", wasted_size, "The bytes that they waste. Of equal objects, the first wastes none."),
     NUMBER("example_object_id", example, "One of those that waste most."),
-    {"example_value", HS_DERIVED(HS_TYPE_TEXT, group_text_key), .fetch = group_text,
+    {"example_value", HS_DERIVED(HS_TYPE_TEXT, field_text_key), .fetch = field_text,
      .doc = "Its text, if it is a string."},
 };
 
 const struct hs_table hs_field_waste_table = WASTE_TABLE(
     "heap_graph_field_waste",
     "Duplicate strings and arrays, and sparse arrays, by the field that holds each, in HPROF dumps.",
-    field_columns, fields_kind);
+    field_columns, fields);
 
 const struct hs_table hs_duplicate_string_table =
     WASTE_TABLE("heap_graph_duplicate_string", "Reachable strings with the same text, in HPROF dumps.",
-                string_columns, kinds[0]);
+                string_columns, groups[HS_DUPLICATE_STRINGS]);
 
 const struct hs_table hs_duplicate_array_table = WASTE_TABLE(
     "heap_graph_duplicate_array",
     "Reachable primitive arrays with the same contents, in HPROF dumps. Those of strings are left out.",
-    array_columns, kinds[1]);
+    array_columns, groups[HS_DUPLICATE_ARRAYS]);
 
 const struct hs_table hs_sparse_array_table = WASTE_TABLE(
     "heap_graph_sparse_array",
     "Reachable object arrays that are empty or more than half null, by class and holder, in HPROF dumps.",
-    sparse_columns, kinds[2]);
+    sparse_columns, groups[HS_SPARSE_ARRAYS]);

@@ -1,3 +1,4 @@
+#include "base/mappings.h"
 #include "importers/file.h"
 #include "importers/hprof/state.h"
 
@@ -8,7 +9,7 @@ struct hs_hprof_input {
     uint32_t span_size;
 };
 
-enum { PASSES = 3 };
+enum { LEAST_BYTES_PER_OBJECT = 30, PASSES = 3 };
 
 struct importer {
     struct hs_trackers *trackers;
@@ -41,6 +42,8 @@ static hs_status open_tracked(struct importer *importer, const struct hs_surveye
 {
     if (!importer->has_dump)
         HS_TRY(prepare(importer));
+    HS_TRY(
+        hs_require_room(importer->trackers->pool.env, surveyed->tally.object_count * LEAST_BYTES_PER_OBJECT));
     HS_TRY(hs_dump_open(&importer->trackers->graphs, 0, tracked));
     /* Dumps are told apart by their time, which the JVM writes only once in a file. */
     bool is_later = !importer->has_dump || surveyed->ts > importer->last_ts;

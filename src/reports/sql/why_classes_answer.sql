@@ -2,9 +2,13 @@ WITH
   wanted AS MATERIALIZED (
     SELECT sum(count) AS count, sum(object_count - count) AS garbage_count,
       count(DISTINCT name) AS names, count(DISTINCT base_name) AS bases, min(base_name) AS base_name,
-      count(DISTINCT nullif(name, base_name)) AS subclasses, max(is_stand_in) AS is_stand_in,
-      (SELECT ifnull(sum(instance_count), 0) FROM wanted_path WHERE is_soft) AS soft_count
+      count(DISTINCT nullif(name, base_name)) AS subclasses, max(is_stand_in) AS is_stand_in
     FROM wanted_class
+  ),
+  wanted_set AS (
+    SELECT ifnull(max(all_size), 0) AS size, ifnull(max(all_retained_soft_size), 0) AS soft_size,
+      max(all_soft_count) AS soft_count
+    FROM wanted_path
   )
 SELECT :target AS target, count AS instance_count, size AS retained_size, soft_size,
   iif(is_stand_in, 'The class has no instances, and a dump does not say what implements an interface. This is about the'

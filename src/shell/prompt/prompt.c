@@ -42,6 +42,7 @@ static enum line_status read_plain_line(FILE *input, struct hs_buffer *line)
 static enum line_status read_line(struct prompt *prompt, struct hs_buffer *line)
 {
     hs_buffer_reset(line);
+    console_erase_status();
     if (!prompt->editor)
         return read_plain_line(prompt->input, line);
     enum line_status status = editor_read(prompt->editor, hs_buffer_string(&prompt->statement.sql), line);

@@ -75,6 +75,21 @@ FROM (
   GROUP BY hash
 );
 
+-- The root paths that the earlier heap dump lacks, each with all that lies below it. Specks are left out.
+CREATE PERFETTO FUNCTION heap_new_paths(before_id LONG, dump_id LONG)
+RETURNS TABLE(size LONG, hash LONG, object_id LONG) AS
+WITH
+  path AS MATERIALIZED (
+    SELECT path.* FROM heap_dump AS dump CROSS JOIN heap_graph_large_paths(upid, ts, size / 100000 + 1, NULL) AS path
+    WHERE dump.id = $dump_id AND kind = 'graph'
+  ),
+  old AS MATERIALIZED (
+    SELECT id FROM path
+    WHERE path_hash IN (SELECT hash FROM before__heap_known_paths($before_id, (SELECT group_concat(path_hash) FROM path)))
+  )
+SELECT cumulative_size AS size, path_hash AS hash, example_object_id AS object_id FROM path
+WHERE id NOT IN old AND (parent_id IS NULL OR parent_id IN old) ORDER BY size DESC, hash;
+
 -- The nodes of heap_graph_holder_tree that are large enough to matter, with how they changed.
 CREATE PERFETTO FUNCTION _heap_holder_changes(before_id LONG, dump_id LONG)
 RETURNS TABLE(id LONG, parent_id LONG, field_name STRING, class_name STRING, example_object_id LONG, instance_count LONG,
@@ -87,14 +102,19 @@ WITH
         size / 1000000, 1) AS least
     FROM heap_dump WHERE id = $dump_id AND kind = 'graph'
   ),
-  b AS MATERIALIZED (SELECT * FROM _report_many!(before__heap_holders($before_id))),
+  a AS MATERIALIZED (
+    SELECT node.* FROM _report_many!(dump)
+    CROSS JOIN heap_graph_large_holders(upid, ts, CAST(least AS INT) + (least > CAST(least AS INT)), NULL) AS node
+  ),
+  b AS MATERIALIZED (
+    SELECT * FROM _report_many!(before__heap_holders($before_id, (SELECT group_concat(holder_hash) FROM a)))
+  ),
   node AS (
     SELECT a.id, parent_id, field_name, class_name, example_object_id, a.self_count AS instance_count,
       a.cumulative_size AS size, a.cumulative_count AS count, ifnull(b.cumulative_size, 0) AS before_size,
       ifnull(b.cumulative_count, 0) AS before_count, a.self_count - ifnull(b.self_count, 0) AS added,
       a.cumulative_size - ifnull(b.cumulative_size, 0) AS growth, a.self_size - ifnull(b.self_size, 0) AS self_growth
-    FROM _report_many!(dump) CROSS JOIN heap_graph_holder_tree(upid, ts) AS a LEFT JOIN b USING (holder_hash)
-    WHERE a.cumulative_size >= least
+    FROM a LEFT JOIN b USING (holder_hash)
   )
 SELECT *, abs(growth) >= (SELECT least FROM dump) AS has_changed,
   -- Added instances of the usual size would explain half of the growth.

@@ -68,10 +68,15 @@ SELECT ifnull(class.name, '?') AS name, class.size, class.count, retained_size
 FROM heap_dump AS dump CROSS JOIN __heapsql_classes_by_name(upid, ts, $measure IS 'total') AS class
 WHERE dump.id = $dump_id AND kind = 'graph' AND class.count;
 
-CREATE PERFETTO FUNCTION _heap_holders(dump_id LONG)
+CREATE PERFETTO FUNCTION _heap_holders(dump_id LONG, hashes STRING)
 RETURNS TABLE(holder_hash LONG, self_count LONG, self_size LONG, cumulative_count LONG, cumulative_size LONG) AS
 SELECT holder_hash, self_count, self_size, cumulative_count, cumulative_size
-FROM heap_dump AS dump CROSS JOIN heap_graph_holder_tree(upid, ts) WHERE dump.id = $dump_id AND kind = 'graph';
+FROM heap_dump AS dump CROSS JOIN heap_graph_large_holders(upid, ts, NULL, $hashes)
+WHERE dump.id = $dump_id AND kind = 'graph' AND $hashes NOT NULL;
+
+CREATE PERFETTO FUNCTION _heap_known_paths(dump_id LONG, hashes STRING) RETURNS TABLE(hash LONG) AS
+SELECT path_hash AS hash FROM heap_dump AS dump CROSS JOIN heap_graph_large_paths(upid, ts, NULL, $hashes)
+WHERE dump.id = $dump_id AND kind = 'graph' AND $hashes NOT NULL;
 
 -- The group of a site: its function, library, class, package or tag.
 CREATE PERFETTO MACRO heap_group(grouping Expr, name Expr, library Expr, tag Expr) RETURNS Expr AS
