@@ -58,6 +58,11 @@ class Allocations(FaultTest):
         self.fail_each(JVM_DUMP, "SELECT * FROM heap_graph_object_data; SELECT * FROM heap_graph_primitive",
                        stride=7)
 
+    def test_objects_and_collections(self):
+        self.fail_each(JVM_DUMP, """SELECT f.* FROM heap_graph_find('Thread'), heap_graph_fields(object_id) f;
+            SELECT e.* FROM heap_graph_object, heap_graph_entries(iif(heap_graph_length(id), id, NULL)) e;
+            SELECT * FROM heap_graph_collection; SELECT * FROM heap_graph_referrers(1)""", stride=7)
+
     def test_statements(self):
         for sql in STATEMENTS:
             with self.subTest(sql):

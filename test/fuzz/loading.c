@@ -20,6 +20,9 @@ static const char *const graph_queries[] = {
     "SELECT * FROM heap_graph_object o LEFT JOIN heap_graph_reference r ON r.owned_id = o.id",
     "SELECT * FROM heap_graph_object_data; SELECT * FROM heap_graph_primitive",
     "SELECT p.* FROM heap_graph_object o, heap_graph_root_path(o.id) p",
+    "SELECT f.*, heap_graph_display(o.id) FROM heap_graph_object o, heap_graph_fields(o.id) f",
+    "SELECT * FROM heap_graph_collection; SELECT * FROM heap_graph_holder_waste",
+    "SELECT heap_graph_entries_error(id, 1, 50) FROM heap_graph_object",
     "SELECT p.* FROM (SELECT name FROM heap_graph_class LIMIT 8) c, heap_graph_class_paths(c.name) p",
     "SELECT f.* FROM heap_graph g, experimental_flamegraph('graph', g.ts, NULL, g.upid, NULL, NULL) f",
 };

@@ -34,7 +34,8 @@ class OverSocket(ServerTest):
         return remote.stdout.decode()
 
     def test_each_command_prints_what_a_local_run_does(self):
-        for arguments in (["report"], ["top", "--by", "stack"], ["why", "app.Entry"], ["diff", "old"]):
+        for arguments in (["report"], ["top", "--by", "stack"], ["why", "app.Entry"], ["diff", "old"],
+                          ["show", "1", "--offset", "1"]):
             with self.subTest(arguments):
                 self.assertIn("app.Main.cache", self.assert_as_local(*arguments, "--heap", "java"))
 

@@ -224,17 +224,20 @@ static hs_status start_fields(struct hs_walk *walk, const struct header *header)
     return HS_OK;
 }
 
+/* NOLINTBEGIN(misc-no-recursion): it goes no deeper than MOST_WRAPPERS. */
 static hs_status start_wrapper(struct hs_walk *walk, const struct header *header)
 {
     const struct hs_collection_layout *layout = walk->layout;
     struct hs_java_value reversed;
     if (read_field(walk, layout->reversed, &reversed) && reversed.type == HS_JAVA_BOOLEAN && reversed.bits)
         return hs_note_flaw(walk->reader, HS_FLAW_UNKNOWN_INSIDE);
-    HS_TRY(hs_start_inner_walk(walk, hs_object_in(walk->source), &walk->inner));
+    struct hs_walk *inner;
+    HS_TRY(hs_start_inner_walk(walk, hs_object_in(walk->source), &inner));
+    walk->inner = inner;
     if (layout->keys)
         HS_TRY(hs_start_inner_walk(walk, hs_object_in(walk->keys), &walk->inner_keys));
     if (!layout->first) {
-        walk->size = walk->inner->size;
+        walk->size = inner->size;
         return HS_OK;
     }
     if (!header->first.type)
@@ -300,10 +303,11 @@ hs_status hs_start_inner_walk(const struct hs_walk *outer, uint32_t object, stru
     if (object == HS_NONE)
         return hs_note_flaw(outer->reader, HS_FLAW_LAYOUT);
     /* A wrapper of two walks takes a larger share, or their number could double at each level. */
-    uint32_t depth = outer->depth + (outer->layout->keys || outer->array.type ? MOST_WRAPPERS / 4 : 1);
+    uint32_t depth = outer->depth + (outer->layout->keys ? MOST_WRAPPERS / 4 : 1);
     return depth > MOST_WRAPPERS ? hs_note_flaw(outer->reader, HS_FLAW_CIRCLE)
                                  : start(outer->reader, object, depth, walk);
 }
+/* NOLINTEND(misc-no-recursion) */
 
 hs_status hs_start_walk(struct hs_collection_reader *reader, uint32_t object, struct hs_walk **walk)
 {

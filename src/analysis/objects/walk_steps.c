@@ -201,10 +201,12 @@ static hs_status step_in_segments(struct hs_walk *walk, struct hs_entry *entry, 
     walk->place = index + 1;
     uint32_t segment = hs_object_in(hs_read_element(graph_of(walk), &walk->array, index));
     HS_TRY(meet(walk, segment));
-    return hs_start_inner_walk(walk, segment, &walk->inner);
+    HS_TRY(hs_start_inner_walk(walk, segment, &walk->inner));
+    return walk->inner->layout->traits & HS_PART ? HS_OK : hs_note_flaw(walk->reader, HS_FLAW_LAYOUT);
 }
 
 /* A sublist does this at its first step, so that its size can be had without it. */
+/* NOLINTNEXTLINE(misc-no-recursion): the start of a walk limits its wrappers. */
 static hs_status reach_first(struct hs_walk *walk)
 {
     uint32_t count = walk->first;
@@ -274,6 +276,7 @@ hs_status hs_next_entry(struct hs_walk *walk, struct hs_entry *entry)
     return hs_check_cancelled_at(walk->reader->pool->env, walk->given + 1);
 }
 
+/* NOLINTNEXTLINE(misc-no-recursion): the start of a walk limits its wrappers. */
 hs_status hs_skip_entries(struct hs_walk *walk, uint32_t count)
 {
     const struct hs_collection_layout *layout = walk->layout;

@@ -1,6 +1,6 @@
 SELECT name, declared_in, type, value_id AS id, class_name, retained_size + retained_native_size AS retained_size, value,
   CASE
-    WHEN type = 'object' THEN _report_value(value_id, value, 0)
+    WHEN type = 'object' THEN _report_value(value_id, heap_graph_display(value_id, 100), 0)
     WHEN type = 'char' THEN '''' || value || ''''
     ELSE value
   END AS text,

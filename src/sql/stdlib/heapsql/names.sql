@@ -55,7 +55,8 @@ CREATE PERFETTO FUNCTION _report_value(object_id LONG, value STRING, names_class
 SELECT CASE
   WHEN $object_id IS NULL THEN ifnull($value, 'null')
   WHEN $value = name OR name GLOB '*]' OR name GLOB 'java.lang.Class<*' THEN $value
-  WHEN name GLOB 'java.lang.String*' THEN iif($names_class, name || ' ', '') || '"' || $value || '"'
+  WHEN name IN ('java.lang.String', 'java.lang.StringBuilder', 'java.lang.StringBuffer') THEN
+    iif($names_class, name || ' ', '') || '"' || $value || '"'
   WHEN $names_class AND instr($value, name) <> 1 THEN name || ' ' || $value
   ELSE $value
 END
