@@ -16,7 +16,7 @@ struct hs_table_function {
     struct hs_table table;
     unsigned argument_count;
     /* Fills `rows` from `call.kept`. It is an empty array that may have room left from an earlier call.
-     * A bad argument is HS_SQL with a message. */
+     * A bad argument is HS_SQL with a message. The caller takes a failure to read files. */
     hs_status (*run)(struct hs_derivation call, const struct hs_argument *arguments, void *rows);
     /* Optional, so that a query pays only for the rows that it takes: replaces `rows` by those that follow
      * them, or by none at the end. With it, each call starts with an empty `call.kept`. */

@@ -66,6 +66,13 @@ static hs_status read_argument(const struct hs_store *store, sqlite3_value *valu
     return argument->text.data ? HS_OK : HS_NOMEM;
 }
 
+/* A failed read comes first, as it may have caused the other. Left alone, it would fail the next query. */
+static int status_of(const struct cursor *cursor, hs_status status)
+{
+    hs_status failure = hs_take_read_failure(cursor->store->graph.values.files);
+    return hs_vtab_status(cursor->counted.base.pVtab, cursor->pool.env, failure == HS_OK ? status : failure);
+}
+
 static hs_status run(struct cursor *cursor)
 {
     struct hs_argument arguments[MAX_ARGUMENTS];
@@ -94,7 +101,7 @@ static int filter(sqlite3_vtab_cursor *base, int plan_number, const char *plan_t
     const struct hs_table_function *function = cursor->function;
     int result = hs_keep_arguments(base->pVtab, &function->table, function->argument_count, argc, argv,
                                    cursor->arguments);
-    return result == SQLITE_OK ? hs_vtab_status(base->pVtab, cursor->pool.env, run(cursor)) : result;
+    return result == SQLITE_OK ? status_of(cursor, run(cursor)) : result;
 }
 
 static int next(sqlite3_vtab_cursor *base)
@@ -109,7 +116,7 @@ static int next(sqlite3_vtab_cursor *base)
     cursor->earlier_rows += cursor->counted.count;
     cursor->counted.row = 0;
     cursor->counted.count = cursor->rows.count;
-    return hs_vtab_status(base->pVtab, cursor->pool.env, status);
+    return status_of(cursor, status);
 }
 
 static hs_status give_written_text(struct cursor *cursor, sqlite3_context *context, unsigned index)
@@ -132,8 +139,7 @@ static int column(sqlite3_vtab_cursor *base, sqlite3_context *context, int index
     const struct hs_column *declared = &function->table.columns[index];
     struct hs_cell cell = hs_read(&reader, cursor->counted.row);
     if (function->write_text && cell.present && declared->type == HS_TYPE_TEXT && declared->derive)
-        return hs_vtab_status(base->pVtab, cursor->pool.env,
-                              give_written_text(cursor, context, (unsigned)index));
+        return status_of(cursor, give_written_text(cursor, context, (unsigned)index));
     hs_result_cell(context, cursor->store, declared->type, cell);
     return SQLITE_OK;
 }

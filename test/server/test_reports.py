@@ -34,10 +34,10 @@ class OverSocket(ServerTest):
         return remote.stdout.decode()
 
     def test_each_command_prints_what_a_local_run_does(self):
-        for arguments in (["report"], ["top", "--by", "stack"], ["why", "app.Entry"], ["diff", "old"],
-                          ["show", "1", "--offset", "1"]):
+        for arguments in (["report"], ["top", "--by", "stack"], ["why", "app.Entry"], ["diff", "old"]):
             with self.subTest(arguments):
                 self.assertIn("app.Main.cache", self.assert_as_local(*arguments, "--heap", "java"))
+        self.assertIn("app.Entry", self.assert_as_local("show", "Main.cache", "--offset", "1"))
 
     def test_every_format(self):
         for name in FORMATS:

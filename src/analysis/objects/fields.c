@@ -72,7 +72,7 @@ static hs_status list_fields(struct hs_derivation call, const struct hs_argument
         struct row row = {field->name, field->type, hs_read_primitive(graph, object, field), object};
         HS_TRY(HS_PUSH(call.kept, (row_array *)rows, row));
     }
-    return hs_take_read_failure(graph->values.files);
+    return HS_OK;
 }
 
 static struct hs_cell always(const void *rows, uint32_t row)

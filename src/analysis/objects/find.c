@@ -87,7 +87,7 @@ static hs_status find_by_name(struct hs_derivation call, struct hs_bytes text, r
                 HS_TRY(add_static(call, object, path, rows));
         }
     }
-    return hs_take_read_failure(call.store->graph.values.files);
+    return HS_OK;
 }
 
 static hs_status find_objects(struct hs_derivation call, const struct hs_argument *arguments, void *rows)
