@@ -7,13 +7,13 @@ struct row {
     uint32_t object, size, capacity, backing;
     int64_t wasted_size;
     enum hs_flaw flaw;
+    enum hs_collection_kind kind;
 };
 
 typedef HS_ARRAY(struct row) row_array;
 
 struct collections {
     const struct hs_graph *graph;
-    const struct hs_collection_classes *classes;
     row_array rows;
     hs_string kinds[HS_MAP + 1], flaws[HS_FLAW_COUNT];
 };
@@ -38,12 +38,15 @@ static hs_status measure_some(const void *shared_reader, const struct hs_store *
     reader.store = store;
     reader.pool = &walks;
     for (uint32_t object = objects.begin; object < objects.end; object++) {
-        if (!hs_collection_kind_of(reader.classes, store->graph.object_classes.at[object]))
+        const enum hs_collection_kind kind =
+            hs_collection_kind_of(reader.classes, store->graph.object_classes.at[object]);
+        if (!kind)
             continue;
         struct row row = {object, HS_NONE, HS_NONE, HS_NONE};
         hs_status status = measure(&reader, &row);
         hs_pool_clear(&walks);
         row.flaw = reader.flaw;
+        row.kind = kind;
         HS_TRY(row.flaw ? HS_OK : status);
         HS_TRY(HS_PUSH(pool, (row_array *)found, row));
     }
@@ -58,7 +61,6 @@ static hs_status measure_all(struct hs_derivation derivation, void *result)
     struct hs_collection_reader reader;
     HS_TRY(hs_open_collection_reader(derivation.store, derivation.scratch, &reader));
     all->graph = &derivation.store->graph;
-    all->classes = reader.classes;
     for (size_t kind = HS_LIST; kind < HS_COUNT(kinds); kind++)
         HS_TRY(hs_intern_text(derivation.store, kinds[kind], &all->kinds[kind]));
     for (enum hs_flaw flaw = HS_NO_FLAW + 1; flaw < HS_FLAW_COUNT; flaw++)
@@ -68,8 +70,13 @@ static hs_status measure_all(struct hs_derivation derivation, void *result)
                     derivation.kept, &all->rows);
 }
 
+static void list_arrays(struct hs_image *image, void *all)
+{
+    HS_IMAGE_ARRAY(image, ((struct collections *)all)->rows);
+}
+
 static const struct hs_derived_kind collections_kind = {sizeof(struct collections), measure_all,
-                                                        "collections", HS_SHARED};
+                                                        "collections", HS_SHARED_READING_FILES, list_arrays};
 
 static const struct hs_object_run *dump_of(const struct collections *all, uint32_t row)
 {
@@ -95,8 +102,7 @@ static struct hs_cell read_class_name(const void *source, uint32_t row)
 static struct hs_cell read_kind(const void *source, uint32_t row)
 {
     const struct collections *all = source;
-    const uint32_t type = all->graph->object_classes.at[all->rows.at[row].object];
-    return hs_string_cell(all->kinds[hs_collection_kind_of(all->classes, type)]);
+    return hs_string_cell(all->kinds[all->rows.at[row].kind]);
 }
 
 static struct hs_cell read_wasted_size(const void *all, uint32_t row)
