@@ -222,6 +222,9 @@ hs_status hs_check_nesting(struct hs_statement *statement)
 {
     struct hs_nesting *nesting = &statement->dialect->nesting;
     struct hs_lexer lexer = hs_lexer_start(hs_sql_text(&statement->sql));
+    struct hs_lexer ahead = lexer;
+    if (statement->source.is_own && !find_defined_name(&ahead))
+        return HS_OK;
     struct size size = measure(hs_sql_text(&statement->sql));
     if (size.excess_select)
         return hs_statement_fail(statement, size.excess_select, "a statement has at most %d SELECTs",
