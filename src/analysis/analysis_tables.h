@@ -39,7 +39,8 @@ extern const struct hs_table_function hs_stack_groups_function, hs_matching_stri
     hs_loader_pins_function;
 extern const struct hs_table hs_retained_thread_table, hs_object_thread_table;
 extern const struct hs_table_function hs_holder_tree_function, hs_path_steps_function,
-    hs_large_paths_function, hs_large_holders_function, hs_largest_class_paths_function;
+    hs_source_steps_function, hs_large_paths_function, hs_large_holders_function,
+    hs_largest_class_paths_function;
 
 /* The rows of heap_graph_accumulations, by dump. */
 extern const struct hs_derived_kind hs_accumulations_kind;

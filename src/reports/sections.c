@@ -34,11 +34,18 @@ static void find_rest(struct hs_section *section)
     section->rest_amount = llround(fmax(fmin(amount, 0x1p62), -0x1p62));
 }
 
-/* The value of an object's or callsite's id in a column of paths or stacks. */
-static struct heapsql_value look_up_steps(struct hs_draft *draft, bool is_path, int64_t id)
+static bool is_path_column(const char *column)
 {
+    return strcmp(column, "path") == 0 || strcmp(column, "short_path") == 0;
+}
+
+/* The value of an object's or callsite's id in a column of paths or stacks. */
+static struct heapsql_value look_up_steps(struct hs_draft *draft, const char *column, int64_t id)
+{
+    const bool is_path = is_path_column(column);
+    const char *path_file = strcmp(column, "path") == 0 ? "path_steps" : "short_path_steps";
     hs_draft_set_integer(draft, "step_of", id);
-    struct heapsql_section rows = hs_draft_look_up(draft, is_path ? "path_steps" : "stack_steps");
+    struct heapsql_section rows = hs_draft_look_up(draft, is_path ? path_file : "stack_steps");
     struct heapsql_path_step *steps = hs_alloc(&draft->report->pool, rows.row_count, sizeof *steps);
     if (!hs_draft_check(draft, steps ? HS_OK : HS_NOMEM) || !rows.row_count)
         return hs_text_value(NULL);
@@ -59,7 +66,8 @@ static struct heapsql_value look_up_steps(struct hs_draft *draft, bool is_path, 
 
 static bool is_kept(const struct hs_draft *draft, const char *column)
 {
-    return *column != '_' && !(draft->heap && strcmp(column, draft->unused_steps) == 0);
+    return *column != '_' &&
+           !(draft->heap && strcmp(is_path_column(column) ? "path" : column, draft->unused_steps) == 0);
 }
 
 /* Drops the columns that only served the SQL, and puts steps in place of ids. */
@@ -76,9 +84,8 @@ static void settle_columns(struct hs_draft *draft, struct heapsql_section *rows)
         struct heapsql_value value = rows->values[i];
         if (!is_kept(draft, name))
             continue;
-        bool is_path = strcmp(name, "path") == 0;
-        if (value.type == HEAPSQL_INTEGER && (is_path || hs_ends_with(hs_text(name), "stack")))
-            value = look_up_steps(draft, is_path, value.integer);
+        if (value.type == HEAPSQL_INTEGER && (is_path_column(name) || hs_ends_with(hs_text(name), "stack")))
+            value = look_up_steps(draft, name, value.integer);
         hs_draft_check(draft, HS_PUSH(pool, &values, value));
     }
     hs_free(pool, (void *)rows->values);

@@ -49,6 +49,7 @@ static const struct hs_table_function *const table_functions[] = {
     &hs_aggregate_stack_tree_function,
     &hs_holder_tree_function,
     &hs_path_steps_function,
+    &hs_source_steps_function,
     &hs_retained_set_function,
     &hs_fields_function,
     &hs_entries_function,

@@ -56,7 +56,8 @@ class Page(ReportTest):
         self.assertEqual([box.text for box in self.all(".match")], [ATTACK])
         self.assertEqual(self.all("output")[0].text, "Matched 100 B (25.0%)")
         self.assertIn("</script><img", self.all("h2")[1].text)
-        self.assertIn("-> " + ATTACK, self.all("pre")[1].text)
+        self.assertIn("-> " + ATTACK, self.all("li > pre")[1].text)
+        self.assertIn("-> " + ATTACK, self.all("li > details > pre")[1].get_attribute("textContent"))
         self.assertEqual((self.all("img, b"), self.browser.title), ([], "heapsql report: trace"))
 
     def test_tables_sort_by_value_and_growth_is_drawn(self):

@@ -50,6 +50,7 @@ static const struct hs_column_look looks[] = {
     {"held", "", HS_CELL_SENTENCE},
     {"problem", "", HS_CELL_SENTENCE},
     {"path", "", HS_CELL_PATH},
+    {"short_path", "", HS_CELL_PATH},
     {"stack", "", HS_CELL_STACK},
     {"allocation_stack", "Allocated in", HS_CELL_STACK},
     {"free_stack", "Freed in", HS_CELL_STACK},
@@ -201,10 +202,19 @@ const char *hs_view_rest(struct hs_view *view)
     return hs_buffer_string(&view->cell);
 }
 
+static struct heapsql_value steps_at(const struct hs_view *view, size_t row, size_t column, bool is_short)
+{
+    const struct hs_column_look *look = view->columns[column];
+    const struct heapsql_value short_path = hs_value_at(&view->section->rows, row, "short_path");
+    return is_short && look->style == HS_CELL_PATH && short_path.step_count
+               ? short_path
+               : hs_view_value(view, row, column);
+}
+
 const char *hs_view_steps(struct hs_view *view, size_t row, size_t column, bool whole)
 {
     const struct hs_column_look *look = view->columns[column];
-    struct heapsql_value value = hs_view_value(view, row, column);
+    struct heapsql_value value = steps_at(view, row, column, !whole);
     size_t count = value.step_count;
     size_t first = look->style == HS_CELL_PATH ? PATH_FIRST_STEPS : STACK_STEPS;
     size_t last = look->style == HS_CELL_PATH ? PATH_LAST_STEPS : 0;
@@ -227,7 +237,7 @@ const char *hs_view_branch(struct hs_view *view, size_t row, bool whole)
 {
     const struct heapsql_section *rows = &view->section->rows;
     const struct hs_column_look *look = view->columns[view->column_count - 1];
-    struct heapsql_value value = hs_value_at(rows, row, look->name);
+    struct heapsql_value value = steps_at(view, row, view->column_count - 1, !whole);
     size_t count = value.step_count;
     view->cell.bytes.count = 0;
     if (!count)

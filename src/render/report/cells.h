@@ -52,8 +52,8 @@ const char *hs_view_note(struct hs_view *view, size_t row); /* The same, and the
 /* A sentence on what the list leaves out; "" if it is whole. */
 const char *hs_view_rest(struct hs_view *view);
 
-/* A path's or stack's steps, each ending in a newline. Unless it is `whole`, some of a long one are left out.
- */
+/* A path's or stack's steps, each ending in a newline. Unless it is `whole`, a path has its short form, and
+ * some steps of a long one are left out. */
 const char *hs_view_steps(struct hs_view *view, size_t row, size_t column, bool whole);
 
 /* A tree's name: for a path or stack, the steps nearest to its end. */

@@ -43,17 +43,27 @@ static void add_table(struct hs_buffer *out, struct hs_view *view)
     hs_buffer_add_text(out, "</tbody></table></div>\n");
 }
 
-static void add_steps(struct hs_buffer *out, struct hs_view *view, size_t row, size_t column)
+static void add_lines(struct hs_buffer *out, const char *lines)
 {
-    if (*view->columns[column]->label)
-        add_element(out, "p", view->columns[column]->label);
     hs_buffer_add_text(out, "<pre>");
-    for (struct hs_bytes rest = hs_text(hs_view_steps(view, row, column, true)); rest.size;
-         rest = hs_after(rest, "\n")) {
+    for (struct hs_bytes rest = hs_text(lines); rest.size; rest = hs_after(rest, "\n")) {
         hs_text_add_markup(out, hs_before(rest, "\n"));
         hs_buffer_add_char(out, '\n');
     }
     hs_buffer_add_text(out, "</pre>\n");
+}
+
+static void add_steps(struct hs_buffer *out, struct hs_view *view, size_t row, size_t column)
+{
+    const bool is_path = view->columns[column]->style == HS_CELL_PATH;
+    if (*view->columns[column]->label)
+        add_element(out, "p", view->columns[column]->label);
+    add_lines(out, hs_view_steps(view, row, column, !is_path));
+    if (!is_path)
+        return;
+    hs_buffer_add_text(out, "<details><summary>Every step</summary>");
+    add_lines(out, hs_view_steps(view, row, column, true));
+    hs_buffer_add_text(out, "</details>\n");
 }
 
 static void add_list(struct hs_buffer *out, struct hs_view *view)

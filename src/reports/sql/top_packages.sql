@@ -28,6 +28,7 @@ WITH
   )
 SELECT level, package, name, size, round(100.0 * size / :whole, 2) AS percent, count, size / count AS average_size,
   iif(level = 2, printf('%016x', hash), NULL) AS fingerprint,
-  heap_path(object_id) AS path, heap_stack(callsite_id, :skip, :keep_allocators) AS stack,
+  heap_path(object_id) AS path, heap_short_path(object_id) AS short_path,
+  heap_stack(callsite_id, :skip, :keep_allocators) AS stack,
   (SELECT count(DISTINCT package) FROM named) AS _all_rows, :size AS _all_size
 FROM tree ORDER BY first, second, third;

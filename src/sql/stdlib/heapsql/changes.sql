@@ -166,7 +166,8 @@ WITH RECURSIVE
       iif(start.outer_finding IS NULL, holding_field,
         iif(parent.class_name GLOB 'java.lang.Class<*', 'static ', '') || start.field_name) AS held_by,
       main.parent_id IS NULL AS is_ownerless, main.added, main.instance_count, main.class_name,
-      nullif(content.class_name, main.class_name) AS content_class_name
+      nullif(content.class_name, main.class_name) AS content_class_name,
+      (SELECT part FROM _heap_naming(main.example_object_id)) AS part
     FROM own JOIN main ON main.finding = own.id JOIN start ON start.id = own.id JOIN holder ON holder.id = holder_id
     LEFT JOIN holder AS parent ON parent.id = start.parent_id
     LEFT JOIN content ON content.finding = own.id AND NOT _report_is_plumbing!(content.class_name)
@@ -175,9 +176,10 @@ WITH RECURSIVE
   )
 SELECT size - before_size AS growth, count - before_count AS count_growth, before_size, size, count,
   iif(before_count, NULL, 'new') AS status, object_id, member_id, held_by,
-  iif(is_ownerless, '', ifnull(held_by || ': ', '')) || _report_java(
+  _report_java(iif(is_ownerless, '', ifnull(held_by, (SELECT subject FROM _heap_naming(object_id))) || ': ') ||
     CASE
-      WHEN added > 0 THEN printf('%,d %s %s', added, iif(added = instance_count, 'new', 'more'), class_name)
+      WHEN added > 0 THEN printf('%,d %s %s', added, iif(added = instance_count, 'new', 'more'),
+          iif(part = 'entries', iif(added = 1, 'entry', 'entries'), class_name))
         || ifnull(', holding ' || content_class_name, '')
         || iif(is_ownerless AND added > 1, ', with no single owner. A typical path follows', '')
       ELSE iif(instance_count = 1, 'one ', printf('%,d of ', instance_count)) || class_name || ' grew'

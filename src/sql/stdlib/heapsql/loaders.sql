@@ -45,18 +45,6 @@ SELECT name, count(DISTINCT loader_id) AS loader_count, group_concat(DISTINCT lo
 FROM _heap_loaded_classes!($dump_id) AS class LEFT JOIN heap_graph_retained_class ON type_id = class.id
 GROUP BY name HAVING loader_count > 1;
 
--- 'stopped' or 'started' for one of Tomcat's loaders. The constant is known by its field, which a redacted dump has too.
-CREATE PERFETTO FUNCTION _heap_tomcat_state(loader_id LONG) RETURNS STRING AS
-SELECT iif(constant.field_name REGEXP '\.(STOPPED|DESTROYING|DESTROYED)$', 'stopped', 'started')
-FROM heap_graph_reference AS state
-CROSS JOIN heap_graph_reference AS constant ON constant.owner_id = _heap_target(state.owned_id, '<class>')
-WHERE state.owner_id = $loader_id AND +state.field_name = 'org.apache.catalina.loader.WebappClassLoaderBase.state'
-  AND +constant.owned_id = state.owned_id;
-
-CREATE PERFETTO FUNCTION _heap_is_closed(loader_id LONG) RETURNS BOOL AS
-SELECT coalesce(_heap_number(ucp, 'jdk.internal.loader.URLClassPath.closed'), _heap_number(ucp, 'sun.misc.URLClassPath.closed'), 0)
-FROM (SELECT _heap_target($loader_id, 'java.net.URLClassLoader.ucp') AS ucp);
-
 -- The loaders that may be old: those that Tomcat has stopped, and the versions of one program. These have one kind of
 -- loader, and the same class as their most copied. It reads only classes, so a heap without any costs next to nothing.
 CREATE PERFETTO FUNCTION _heap_doubtful_loaders(dump_id LONG)

@@ -41,11 +41,14 @@ WITH
   ),
   suspect AS MATERIALIZED (
     SELECT alike.*, object.class_name, object.self_size, holder.class_name AS holder_class_name,
+      subject, named.field, holder.class_name GLOB 'java.lang.Class<*' AS is_class,
+      is_group AND (SELECT part FROM _heap_naming(object_id)) IS 'entries' AS has_entries,
       object.is_soft = alike.is_soft AS is_counted,
       iif(is_group, regexp_replace_simple(content_class_name, '^java\.lang\.Class<(.*)>$', '\1'), NULL) AS content
     FROM alike
     CROSS JOIN heap_graph_retained_object AS object ON object.id = object_id
     LEFT JOIN heap_graph_retained_object AS holder ON holder.id = holder_id
+    LEFT JOIN _heap_naming(holder_id) AS named
   )
 SELECT all_size AS size, _report_percent(all_size, (SELECT size FROM dump)) AS percent,
   all_count AS count, class_name, iif(is_group, member_count, 1) AS instance_count, object_id,
@@ -53,16 +56,21 @@ SELECT all_size AS size, _report_percent(all_size, (SELECT size FROM dump)) AS p
   is_soft, is_builtin AS is_runtime,
   _report_java(CASE
     WHEN is_group THEN
-      _report_counted(member_count, 'instance') || ' of ' || ifnull(class_name, '?')
-      || ifnull(', holding ' || nullif(content, class_name) || ',', '')
-      || ifnull(' accumulate in one ' || holder_class_name || '.', ' have no single owner. A typical path follows.')
-    WHEN retained_count = is_counted THEN 'One ' || ifnull(class_name, '?') || ' is this large by itself.'
-    WHEN class_name GLOB 'java.lang.Class<*' THEN
+      iif(is_class, 'The static fields of ' || holder_class_name || ' hold ',
+        ifnull(subject || iif(has_entries OR content <> class_name, ' has ', ' holds '), ''))
+      || iif(has_entries, printf('%,d %s', member_count, iif(member_count = 1, 'entry', 'entries')),
+        _report_counted(member_count, 'instance') || ' of ' || ifnull(class_name, '?'))
+      || ifnull(', holding ' || nullif(content, class_name) || iif(holder_id IS NULL, ',', ''), '')
+      || iif(holder_id IS NULL, ' have no single owner. A typical path follows.', '.')
+    WHEN retained_count = is_counted AND subject = field THEN field || ' is one ' || class_name || ', this large by itself.'
+    WHEN retained_count = is_counted THEN subject || ' is this large by itself.'
+    WHEN is_class THEN
       'The static fields of ' || class_name || ' hold ' || _report_counted(retained_count - is_counted, 'object') || '.'
-    ELSE 'One ' || ifnull(class_name, '?') || ' holds ' || _report_counted(retained_count - is_counted, 'other object') || '.'
+    ELSE subject || ' holds ' || _report_counted(retained_count - is_counted, 'object') || '.'
   END)
   || iif(copies > 1, ' There ' || iif(copies = 2, 'is ', 'are ') || (copies - 1) || ' more like it.', '')
-  || ifnull(' Held through ' || held_by || '.', '') || ifnull(_report_loaders(content, (SELECT upid FROM dump), (SELECT ts FROM dump)), '')
+  || ifnull(' Held through ' || nullif(held_by, field) || '.', '')
+  || ifnull(_report_loaders(content, (SELECT upid FROM dump), (SELECT ts FROM dump)), '')
   || iif(is_soft, ' Only soft references hold these bytes, so the runtime frees them before it runs out of memory.', '')
   || iif(is_builtin, ' This is the runtime''s own, and seldom a leak.', '') AS summary,
   fingerprint

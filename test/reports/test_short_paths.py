@@ -1,0 +1,67 @@
+"""Paths as the programmer wrote them, in a real JVM's dump."""
+import subprocess
+from pathlib import Path
+
+from support import PATIENCE, scratch_folder
+from support.dumps import DumpTest
+from support.reporting import ReportTest
+
+
+class ShortPaths(DumpTest, ReportTest):
+    @classmethod
+    def setUpClass(cls):
+        classes = scratch_folder(cls.addClassCleanup)
+        cls.dump = str(classes / "paths.hprof")
+        subprocess.run(["javac", "-d", classes, Path(__file__).with_name("Paths.java")], check=True)
+        subprocess.run(["java", "-cp", classes, "Paths", cls.dump], check=True, timeout=PATIENCE)
+
+    def short_path(self, target):
+        return self.heap("show", self.dump, target)["paths"][0]["short_path"]
+
+    def test_each_way_to_hold_an_object(self):
+        paths = {row["class_name"]: row["short_path"]
+                 for row in self.heap("why", self.dump, "Paths$*", "-n", "all")["paths"]}
+        for name, way in {
+            "InList": "static Paths.LIST[]",
+            "InSet": "static Paths.SET[]",
+            "InQueue": "static Paths.QUEUE[]",
+            "AsKey": "static Paths.MAP{key}",
+            "AsValue": "static Paths.MAP{}",
+            "AsPairKey": "static Paths.PAIRS{key}",
+            "AsPairValue": "static Paths.PAIRS{}",
+            "Nested": "static Paths.NESTED{}[]{}",
+            "Wrapped": "static Paths.WRAPPED{}",
+            "InRow": "static Paths.ROWS[][]",
+            "Softly": "static Paths.SOFT{} -> java.lang.ref.SoftReference.referent",
+            "Ordering": "static Paths.SORTED -> java.util.TreeMap.comparator",
+            "Beside": "static Paths.OWN -> Paths$OwnMap.listener",
+            "PerThread": 'root: a running thread, "main" -> '
+                         "java.lang.Thread.threadLocals{} (the ThreadLocal static Paths.CURRENT)",
+            "Local": 'root: a local variable of Paths.main in thread "main" -> (java.util.ArrayList)[]',
+        }.items():
+            with self.subTest(name):
+                self.assertEqual(paths[f"Paths${name}"], f"{way} -> Paths${name}")
+
+    def test_a_path_that_ends_inside_a_collection(self):
+        self.assertEqual(self.short_path("Paths.ROWS.elementData"),
+                         "static Paths.ROWS -> java.util.ArrayList (its array)")
+        self.assertEqual(self.short_path("Paths.ROWS.elementData[0]"),
+                         "static Paths.ROWS[] -> java.lang.Object[]")
+        self.assertEqual(self.short_path("Paths.LIST.first"),
+                         "static Paths.LIST -> java.util.LinkedList (its entries)")
+        self.assertEqual(self.short_path("Paths.SET.map"),
+                         "static Paths.SET -> java.util.HashSet (its java.util.HashMap)")
+
+    def test_the_way_to_a_leaked_class_loader_stays(self):
+        self.assertEqual(self.short_path("Paths$Plugin.STATE"),
+                         "static Paths.oldLoader -> java.net.URLClassLoader.classes[] -> "
+                         "static Paths$Plugin.STATE -> Paths$Plugin[][]")
+
+    def test_a_suspect_is_named_by_its_field(self):
+        self.assertEqual(self.heap("report", self.dump)["suspects"][0]["summary"],
+                         "static Paths.BIG has 1,000 entries.")
+
+    def test_wide_gives_every_step(self):
+        command = "why", self.dump, "AsValue"
+        self.assertIn("\n     static Paths.MAP{}\n     -> Paths$AsValue\n", self.output(*command))
+        self.assertIn("\n     -> java.util.LinkedHashMap$Entry.value\n", self.output(*command, "-W"))
