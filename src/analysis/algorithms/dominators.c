@@ -5,7 +5,7 @@
  * Places are signed here, so that the imaginary node, -1, is before all others and reads as HS_NONE. */
 #include "analysis/algorithms/dominators.h"
 
-enum { TOP = -1, UNSEEN = -1, WAITING_ROOT = -2, STEPS_BETWEEN_REPORTS = 1 << 16 };
+enum { TOP = -1, UNSEEN = -1, STEPS_BETWEEN_REPORTS = 1 << 16, SIDE_EDGES_AT_ONCE = 256, NEAR = 4, FAR = 12 };
 
 struct vertex {
     int32_t semidominator;
@@ -27,29 +27,26 @@ struct later_edge {
 
 struct open_node {
     int32_t place;
-    uint32_t edge; /* The next to follow. */
+    struct hs_range edges; /* Those still to follow. */
+};
+
+/* An edge to a node that was seen before. */
+struct side_edge {
+    int32_t source;
+    uint32_t target; /* A node, and then its place. */
 };
 
 struct work {
     struct hs_pool *pool;
     const struct hs_digraph *graph;
     int32_t count;
-    uint32_t *nodes;
+    struct hs_bits seen; /* It stays in the cache, which `places` does not. */
     int32_t *places, *parents;
     struct vertex *vertices;
     HS_ARRAY(struct later_edge) later_edges;
     HS_ARRAY(struct open_node) stack;
+    struct side_edge side_edges[SIDE_EDGES_AT_ONCE];
 };
-
-static inline struct open_node enter(struct work *work, uint32_t node, int32_t parent)
-{
-    int32_t place = work->count++;
-    work->places[node] = place;
-    work->nodes[place] = node;
-    work->parents[place] = parent;
-    work->vertices[place] = (struct vertex){parent, .later_edges = HS_NONE, .ancestor = parent};
-    return (struct open_node){place, work->graph->first_edges[node]};
-}
 
 /* An edge from an earlier place bounds the semidominator at once. Only the others need to be kept. */
 static inline hs_status note_edge(struct work *work, int32_t source, int32_t target)
@@ -64,32 +61,90 @@ static inline hs_status note_edge(struct work *work, int32_t source, int32_t tar
     return HS_OK;
 }
 
+/* The search does not depend on these, so they wait for memory together, and not in its way. */
+static hs_status note_side_edges(struct work *work, uint32_t count)
+{
+    struct side_edge *edges = work->side_edges;
+    for (uint32_t i = 0; i < count; i++) {
+        edges[i].target = (uint32_t)work->places[edges[i].target];
+        __builtin_prefetch(&work->vertices[(int32_t)edges[i].target]);
+    }
+    for (uint32_t i = 0; i < count; i++)
+        if ((int32_t)edges[i].target != UNSEEN)
+            HS_TRY(note_edge(work, edges[i].source, (int32_t)edges[i].target));
+    return HS_OK;
+}
+
+/* Going to a node takes two loads that miss the cache, one after the other. So they start at earlier
+ * siblings. */
+static HS_ALWAYS_INLINE void prefetch_node(const struct hs_digraph *graph, uint32_t edge)
+{
+    const uint32_t node = graph->targets[edge];
+    __builtin_prefetch(&graph->first_edges[node == HS_NONE ? 0 : node]);
+}
+
+static HS_ALWAYS_INLINE void prefetch_edges(const struct hs_digraph *graph, uint32_t edge)
+{
+    const uint32_t node = graph->targets[edge];
+    uint32_t first = graph->first_edges[node == HS_NONE ? 0 : node];
+    first = first == HS_NONE ? 0 : first;
+    __builtin_prefetch(&graph->targets[first]);
+    __builtin_prefetch(&graph->list_starts.words.at[first / 64]);
+    if (first / 64 < graph->unfollowed.words.count)
+        __builtin_prefetch(&graph->unfollowed.words.at[first / 64]);
+}
+
+static HS_ALWAYS_INLINE struct open_node enter(struct work *work, const struct hs_digraph *graph,
+                                               uint32_t node, int32_t parent)
+{
+    const int32_t place = work->count++;
+    const uint32_t first = graph->first_edges[node];
+    work->places[node] = place;
+    work->parents[place] = parent;
+    work->vertices[place] = (struct vertex){parent, .later_edges = HS_NONE, .ancestor = parent};
+    if (first == HS_NONE)
+        return (struct open_node){place};
+    const uint32_t end = hs_bits_next(&graph->list_starts, first + 1, graph->edge_count);
+    for (uint32_t i = 0; i < NEAR; i++)
+        prefetch_node(graph, first + HS_MIN(i, end - first - 1));
+    return (struct open_node){place, {first, end}};
+}
+
 static hs_status search_from(struct work *work, uint32_t root)
 {
-    const struct hs_digraph *graph = work->graph;
-    for (struct open_node open = enter(work, root, TOP);;) {
-        if (open.edge == HS_NONE) {
+    const struct hs_digraph graph = *work->graph; /* Copies stay in registers. */
+    uint64_t *seen = work->seen.words.at;
+    uint32_t side_count = 0;
+    for (struct open_node open = enter(work, &graph, root, TOP);;) {
+        if (open.edges.begin == open.edges.end) {
             if (!work->stack.count)
-                return HS_OK;
+                return note_side_edges(work, side_count);
             open = work->stack.at[--work->stack.count];
         }
-        uint32_t edge = open.edge++;
-        if (open.edge == graph->edge_count || hs_bits_has(&graph->list_starts, open.edge))
-            open.edge = HS_NONE;
-        uint32_t target = graph->targets[edge];
-        if (target == HS_NONE || hs_bits_has(&graph->unfollowed, edge))
+        const uint32_t edge = open.edges.begin++;
+        const uint32_t left = open.edges.end - open.edges.begin;
+        const uint32_t target = graph.targets[edge];
+        if (target == HS_NONE || hs_bits_has(&graph.unfollowed, edge))
             continue;
-        int32_t place = work->places[target];
-        if (place >= 0) {
-            HS_TRY(note_edge(work, open.place, place));
-        } else if (place == UNSEEN) {
-            if (work->count % STEPS_BETWEEN_REPORTS == 0)
-                HS_TRY(hs_progress(work->pool->env, HS_STAGE_DOMINATORS, (uint64_t)work->count,
-                                   graph->node_count));
-            if (open.edge != HS_NONE)
-                HS_TRY(HS_PUSH(work->pool, &work->stack, open));
-            open = enter(work, target, open.place);
+        if (seen[target / 64] >> target % 64 & 1) {
+            __builtin_prefetch(&work->places[target]);
+            work->side_edges[side_count++] = (struct side_edge){open.place, target};
+            if (side_count == SIDE_EDGES_AT_ONCE) {
+                HS_TRY(note_side_edges(work, side_count));
+                side_count = 0;
+            }
+            continue;
         }
+        seen[target / 64] |= (uint64_t)1 << target % 64;
+        if (work->count % STEPS_BETWEEN_REPORTS == 0)
+            HS_TRY(
+                hs_progress(work->pool->env, HS_STAGE_DOMINATORS, (uint64_t)work->count, graph.node_count));
+        if (left) {
+            prefetch_node(&graph, edge + HS_MIN(left, FAR));
+            prefetch_edges(&graph, edge + (left > FAR ? NEAR : 1));
+            HS_TRY(HS_PUSH(work->pool, &work->stack, open));
+        }
+        open = enter(work, &graph, target, open.place);
     }
 }
 
@@ -123,6 +178,8 @@ static hs_status find_semidominators(struct work *work)
         int32_t lowest = vertex->semidominator;
         for (uint32_t next = vertex->later_edges; next < work->later_edges.count && lowest != TOP;) {
             struct later_edge edge = work->later_edges.at[next];
+            if (edge.next < work->later_edges.count)
+                __builtin_prefetch(&work->vertices[work->later_edges.at[edge.next].source]);
             int32_t through = evaluate(work->vertices, edge.source, place);
             lowest = HS_MIN(lowest, through);
             next = edge.next;
@@ -165,27 +222,28 @@ hs_status hs_find_dominators(struct hs_pool *pool, const struct hs_digraph *grap
     struct work work = {
         .pool = pool,
         .graph = graph,
-        .nodes = hs_realloc(pool, NULL, graph->node_count, sizeof *work.nodes),
         .places = hs_realloc(pool, NULL, graph->node_count, sizeof *work.places),
         .parents = hs_realloc(pool, NULL, graph->node_count, sizeof *work.parents),
     };
-    if (!vertices || !work.nodes || !work.places || !work.parents)
+    if (!vertices || !work.places || !work.parents)
         return HS_NOMEM;
     work.vertices = vertices + 1;
     memset(work.places, 0xff, graph->node_count * sizeof *work.places);
 
     /* Nothing but the top dominates a root, so edges to one can be ignored. */
+    HS_TRY(hs_bits_cover(pool, &work.seen, graph->node_count));
     for (uint32_t i = 0; i < root_count; i++)
-        work.places[roots[i]] = WAITING_ROOT;
+        hs_bits_set(&work.seen, roots[i]);
     for (uint32_t i = 0; i < root_count; i++)
-        if (work.places[roots[i]] == WAITING_ROOT)
+        if (work.places[roots[i]] == UNSEEN)
             HS_TRY(search_from(&work, roots[i]));
+    hs_free(pool, work.seen.words.at);
     hs_free(pool, work.stack.at);
     HS_TRY(find_semidominators(&work));
     hs_free(pool, work.later_edges.at);
     HS_TRY(find_nearest_common_ancestors(&work));
     hs_free(pool, vertices);
-    *out = (struct hs_dominator_tree){(uint32_t)work.count, work.nodes, (uint32_t *)work.parents,
+    *out = (struct hs_dominator_tree){(uint32_t)work.count, NULL, (uint32_t *)work.parents,
                                       (uint32_t *)work.places};
     return HS_OK;
 }

@@ -18,7 +18,7 @@ struct hs_digraph {
  * first. So a dominator always has an earlier place than what it dominates. */
 struct hs_dominator_tree {
     uint32_t count;
-    uint32_t *nodes; /* By place. */
+    uint32_t *nodes; /* By place. NULL until hs_list_nodes. */
     uint32_t
         *dominators;  /* By place: that of the immediate dominator, or HS_NONE if no one node dominates. */
     uint32_t *places; /* By node; HS_NONE if it is not reached. */
@@ -29,8 +29,12 @@ struct hs_dominator_tree {
 hs_status hs_find_dominators(struct hs_pool *pool, const struct hs_digraph *graph, const uint32_t *roots,
                              uint32_t root_count, struct hs_dominator_tree *out);
 
+hs_status hs_list_nodes(struct hs_pool *pool, struct hs_dominator_tree *tree, uint32_t node_count);
+
 /* Numbers the places again, in the preorder of the tree itself, with siblings in their old order. Then a
- * place dominates the next (*counts)[place] - 1 and no others. All arrays are blocks of `pool`. */
-hs_status hs_put_in_preorder(struct hs_pool *pool, struct hs_dominator_tree *tree, uint32_t **counts);
+ * place dominates the next (*counts)[place] - 1 and no others. It lists the nodes too. All arrays are blocks
+ * of `pool`. */
+hs_status hs_put_in_preorder(struct hs_pool *pool, struct hs_dominator_tree *tree, uint32_t node_count,
+                             uint32_t **counts);
 
 #endif

@@ -87,6 +87,7 @@ hs_status hs_search_dominators(struct hs_search *search, uint32_t start)
     }
     struct hs_dominator_tree tree;
     HS_TRY(hs_find_dominators(search->pool, &digraph, &start, 1, &tree));
+    HS_TRY(hs_list_nodes(search->pool, &tree, digraph.node_count));
     for (uint32_t place = 0; place < tree.count; place++) {
         uint32_t above = tree.dominators[place];
         HS_TRY(visit(search, tree.nodes[place], above == HS_NONE ? HS_NONE : tree.nodes[above]));

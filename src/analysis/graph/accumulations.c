@@ -97,21 +97,20 @@ static uint32_t object_at(const struct search *search, uint32_t place)
 }
 
 /* The first class that has the name of the object's. */
-static uint32_t kind_at(const struct search *search, uint32_t place)
+static inline uint32_t kind_at(const struct search *search, uint32_t place)
 {
-    uint32_t class =
-        place == search->top ? HS_NONE : search->graph->object_classes.at[object_at(search, place)];
+    uint32_t class = place == search->top ? HS_NONE : hs_class_at(search->retained, place);
     return class == HS_NONE ? HS_NONE : search->retained->names->namesakes[class];
 }
 
-/* Whether any bytes that count lie at or below a place. */
+/* Whether any bytes that count lie at or below the child of a place that counts. */
 static inline bool counts(const struct search *search, uint32_t place)
 {
     const struct hs_retained *retained = search->retained;
-    if (hs_bits_has(&retained->softness->objects, retained->tree.nodes[place]))
-        return search->is_soft;
-    return !search->is_soft ||
-           hs_totals_between(&retained->soft, place, hs_end_of_place(retained, place)).count;
+    /* Below the outermost soft objects all are soft, so a search of the strong ones meets no others. */
+    if (!search->is_soft)
+        return !hs_bits_has(&retained->soft.places.bits, place);
+    return hs_softly_retained_at(retained, place).count;
 }
 
 /* The first child of `parent` that counts, from `place` on, or HS_NONE. */
@@ -345,7 +344,7 @@ static int64_t count_links(const struct search *search, uint32_t first)
 {
     int64_t count = 0;
     for (uint32_t place = first; place < hs_end_of_place(search->retained, first); place++)
-        count += kind_at(search, place) == kind_at(search, first) && counts(search, place);
+        count += kind_at(search, place) == kind_at(search, first) && retained_at(search, place).count;
     return count;
 }
 

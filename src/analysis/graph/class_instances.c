@@ -5,12 +5,11 @@
 #include "tables/index.h"
 
 /* An index costs about as much as so many sweeps. */
-enum { SWEEPS_BEFORE_INDEX = 4 };
+enum { SWEEPS_BEFORE_INDEX = 8 };
 
 static struct hs_cell class_at_place(const void *source, uint32_t place)
 {
-    const struct hs_retained *retained = source;
-    return hs_row_or_null(retained->store->graph.object_classes.at[retained->tree.nodes[place]]);
+    return hs_row_or_null(hs_class_at(source, place));
 }
 
 static hs_status index_places(struct hs_derivation derivation, void *index)
@@ -47,13 +46,12 @@ static hs_status sweep_chunk(void *context, uint32_t chunk, struct hs_worker *wo
 {
     (void)worker;
     const struct sweep sweep = *(const struct sweep *)context;
-    const uint32_t *objects = sweep.retained->tree.nodes;
-    const uint32_t *classes = sweep.retained->store->graph.object_classes.at;
+    const struct hs_ints classes = sweep.retained->classes;
     const struct hs_range places = hs_chunk_rows(chunk, sweep.retained->tree.count);
     for (uint32_t first = places.begin; first < places.end; first += 64) {
         uint64_t word = 0;
         for (uint32_t i = 0; i < HS_MIN(places.end - first, 64); i++)
-            word |= (uint64_t)hs_bits_has(&sweep.classes, classes[objects[first + i]]) << i;
+            word |= (uint64_t)hs_bits_has(&sweep.classes, (uint32_t)hs_ints_get(&classes, first + i)) << i;
         sweep.found.words.at[first / 64] = word;
     }
     return HS_OK;

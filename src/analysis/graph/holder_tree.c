@@ -208,7 +208,7 @@ static void count_object(const struct builder *builder, struct hs_holder_sums *s
 {
     const struct hs_retained *retained = builder->retained;
     uint32_t object = retained->tree.nodes[place];
-    sums->cumulative_count += builder->graph->object_classes.at[object] != HS_NONE;
+    sums->cumulative_count += hs_class_at(retained, place) != HS_NONE;
     hs_accumulate(&sums->cumulative_size, hs_size_between(retained, place, place + 1));
     hs_accumulate(&sums->cumulative_size, hs_sparse_get(&builder->graph->native_sizes, object));
     if (sums->example == HS_NONE || hs_total_size(hs_retained_at(retained, place)) >

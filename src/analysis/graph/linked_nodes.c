@@ -61,17 +61,13 @@ static bool refers_back(const struct hs_graph *graph, uint32_t owner, uint32_t r
     return false;
 }
 
-/* The target of a reference if that is linked to its owner. Otherwise HS_NONE. */
-static HS_ALWAYS_INLINE uint32_t linked_target(const struct search *search, uint32_t owner,
-                                               uint32_t reference)
+static inline bool is_relative(const struct search *search, uint32_t owner, uint32_t reference)
 {
     const struct hs_graph *graph = search->graph;
     const uint32_t target = graph->targets.at[reference];
     const uint32_t class = target == HS_NONE ? HS_NONE : graph->object_classes.at[target];
-    if (class == HS_NONE || search->families[class] != search->families[graph->object_classes.at[owner]] ||
-        target == owner || hs_bits_has(&graph->unfollowed, reference))
-        return HS_NONE;
-    return refers_back(graph, owner, reference, target) ? target : HS_NONE;
+    return class != HS_NONE && search->families[class] == search->families[graph->object_classes.at[owner]] &&
+           target != owner && !hs_bits_has(&graph->unfollowed, reference);
 }
 
 /* A node has two fields that lead along its structure, so most objects are passed over by their class. */
@@ -81,20 +77,52 @@ static bool may_be_node(const struct hs_graph *graph, uint32_t object)
     return class && (graph->own_fields.count || class->layout.end - class->layout.begin >= 2);
 }
 
+struct relative {
+    uint32_t owner, reference, target;
+};
+
+static void mark_linked(const struct search *search, const struct relative *relatives, uint32_t count)
+{
+    const struct hs_graph *graph = search->graph;
+    for (uint32_t i = 0; i < count; i++) {
+        const uint32_t first = graph->first_references.at[relatives[i].target];
+        __builtin_prefetch(&graph->targets.at[first == HS_NONE ? 0 : first]);
+        __builtin_prefetch(&graph->set_starts.bits.words.at[first == HS_NONE ? 0 : first / 64]);
+    }
+    for (const struct relative *each = relatives; each < relatives + count; each++)
+        if (!hs_bits_has(search->marked, each->owner) &&
+            refers_back(graph, each->owner, each->reference, each->target))
+            hs_bits_set(search->marked, each->owner);
+}
+
+/* Targets lie anywhere, so their classes are fetched ahead, and their references for many at once. */
 static hs_status mark_chunk(void *context, uint32_t chunk, struct hs_worker *worker)
 {
+    enum { LOOK_AHEAD = 64, RELATIVES_AT_ONCE = 32 };
     (void)worker;
     const struct search search = *(const struct search *)context;
-    const struct hs_range objects = hs_chunk_rows(chunk, hs_object_count(search.graph));
+    const struct hs_graph *graph = search.graph;
+    const struct hs_range objects = hs_chunk_rows(chunk, hs_object_count(graph));
+    struct relative relatives[RELATIVES_AT_ONCE + WIDEST_NODE];
+    uint32_t count = 0;
     for (uint32_t object = objects.begin; object < objects.end; object++) {
-        if (!may_be_node(search.graph, object))
+        if (!may_be_node(graph, object))
             continue;
-        struct hs_range set = node_references(search.graph, object);
-        while (set.begin < set.end && linked_target(&search, object, set.begin) == HS_NONE)
-            set.begin++;
-        if (set.begin < set.end)
-            hs_bits_set(search.marked, object);
+        for (struct hs_range set = node_references(graph, object); set.begin < set.end; set.begin++) {
+            const uint32_t later =
+                graph->targets.at[HS_MIN((uint64_t)set.begin + LOOK_AHEAD, graph->targets.count - 1)];
+            __builtin_prefetch(&graph->object_classes.at[later == HS_NONE ? 0 : later]);
+            if (!is_relative(&search, object, set.begin))
+                continue;
+            __builtin_prefetch(&graph->first_references.at[graph->targets.at[set.begin]]);
+            relatives[count++] = (struct relative){object, set.begin, graph->targets.at[set.begin]};
+        }
+        if (count >= RELATIVES_AT_ONCE) {
+            mark_linked(&search, relatives, count);
+            count = 0;
+        }
     }
+    mark_linked(&search, relatives, count);
     return HS_OK;
 }
 
@@ -125,7 +153,8 @@ static hs_status flood(struct hs_pool *pool, const struct search *search, uint32
             const uint32_t target = search->graph->targets.at[set.begin];
             if (hs_bits_has(&linked->objects.bits, target) &&
                 linked->structures[hs_marks_below(&linked->objects, target)] == HS_NONE &&
-                linked_target(search, object, set.begin) != HS_NONE)
+                is_relative(search, object, set.begin) &&
+                refers_back(search->graph, object, set.begin, target))
                 HS_TRY(HS_PUSH(pool, waiting, target));
         }
     }
@@ -149,4 +178,13 @@ static hs_status compute(struct hs_derivation derivation, void *result)
     return HS_OK;
 }
 
-const struct hs_derived_kind hs_linked_nodes_kind = {sizeof(struct hs_linked_nodes), compute, "linked_nodes"};
+static void list_arrays(struct hs_image *image, void *result)
+{
+    struct hs_linked_nodes *linked = result;
+    hs_image_marks(image, &linked->objects);
+    HS_IMAGE_ITEMS(image, linked->structures, linked->objects.count);
+    hs_image_bits(image, &linked->classes);
+}
+
+const struct hs_derived_kind hs_linked_nodes_kind = {sizeof(struct hs_linked_nodes), compute, "linked_nodes",
+                                                     HS_SHARED, list_arrays};

@@ -4,7 +4,14 @@
 
 #include "base/parallel.h"
 
-enum { WIDEST_SLICE = 1024, SLICES_PER_ROUND = 256, VISITS_PER_ITEM = 1 << 16, NEAR = 8, FAR = 16 };
+enum {
+    NARROWEST_SLICE = 8,
+    WIDEST_SLICE = 1024,
+    SLICES_PER_ROUND = 256,
+    VISITS_PER_ITEM = 1 << 16,
+    NEAR = 24,
+    FAR = 64
+};
 
 struct round {
     const struct hs_graph *graph;
@@ -23,14 +30,16 @@ static inline bool mark(uint64_t *words, uint32_t object)
            !(__atomic_fetch_or(word, bit, __ATOMIC_RELAXED) & bit);
 }
 
-static HS_ALWAYS_INLINE void prefetch(const struct hs_graph *graph, const uint32_t *waiting)
+static HS_ALWAYS_INLINE void prefetch(const struct hs_graph *graph, const struct hs_bits *ignored,
+                                      const uint32_t *waiting)
 {
     __builtin_prefetch(&graph->first_references.at[waiting[FAR]]);
-    const uint32_t first = graph->first_references.at[waiting[NEAR]];
-    if (first == HS_NONE)
-        return;
+    uint32_t first = graph->first_references.at[waiting[NEAR]];
+    first = first == HS_NONE ? 0 : first;
     __builtin_prefetch(&graph->targets.at[first]);
     __builtin_prefetch(&graph->set_starts.bits.words.at[first / 64]);
+    if (first / 64 < ignored->words.count)
+        __builtin_prefetch(&ignored->words.at[first / 64]);
 }
 
 static hs_status search_slice(void *context, uint32_t item, struct hs_worker *worker)
@@ -46,8 +55,8 @@ static hs_status search_slice(void *context, uint32_t item, struct hs_worker *wo
                      HS_MIN(round->slice, round->waiting.count - first)));
     uint32_t head = start;
     for (; head < queue.count && head - start < VISITS_PER_ITEM; head++) {
-        if (queue.count - head > FAR)
-            prefetch(graph, queue.at + head);
+        if (queue.count - head > FAR && graph->targets.count)
+            prefetch(graph, &ignored, queue.at + head);
         const struct hs_range set = hs_references_of(graph, queue.at[head]);
         HS_TRY(HS_RESERVE(&worker->pool, &queue, set.end - set.begin));
         for (uint32_t reference = set.begin; reference < set.end; reference++) {
@@ -72,8 +81,9 @@ hs_status hs_mark_reached(struct hs_pool *pool, const struct hs_graph *graph, st
             HS_TRY(HS_PUSH(pool, &round.waiting, starts.at[i]));
     const bool is_small = hs_object_count(graph) <= VISITS_PER_ITEM;
     while (round.waiting.count) {
-        round.slice = is_small ? round.waiting.count
-                               : HS_MIN(round.waiting.count / SLICES_PER_ROUND + NEAR, WIDEST_SLICE);
+        round.slice = is_small
+                          ? round.waiting.count
+                          : HS_MIN(round.waiting.count / SLICES_PER_ROUND + NARROWEST_SLICE, WIDEST_SLICE);
         HS_TRY(hs_parallel_for(pool, (round.waiting.count - 1) / round.slice + 1, search_slice, &round));
         round.waiting.count = 0;
         for (unsigned worker = 0; worker < HS_MOST_THREADS; worker++) {

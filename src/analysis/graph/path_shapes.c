@@ -253,6 +253,25 @@ static hs_status start_empty(struct hs_derivation derivation, struct hs_path_sha
     return hs_ints_start(derivation.kept, &all->tree.of_object, hs_object_count(&derivation.store->graph));
 }
 
+/* Three loads lead from an object to what is known of its holder, so they start in turn, well ahead. */
+static HS_ALWAYS_INLINE void prefetch_holder(const struct hs_path_shapes *all, uint32_t object)
+{
+    enum { STAGE = 12 };
+    const struct hs_graph *graph = all->paths->graph;
+    const uint32_t *arrivals = all->paths->arrivals + object;
+    if (hs_object_count(graph) - object <= 3 * STAGE || !graph->targets.count)
+        return;
+    const uint32_t far = HS_MAX(arrivals[3 * STAGE], HS_FIRST_ARRIVAL) - HS_FIRST_ARRIVAL;
+    const uint32_t middle = HS_MAX(arrivals[2 * STAGE], HS_FIRST_ARRIVAL) - HS_FIRST_ARRIVAL;
+    const uint32_t holder = hs_owner_of(graph, HS_MAX(arrivals[STAGE], HS_FIRST_ARRIVAL) - HS_FIRST_ARRIVAL);
+    __builtin_prefetch(&graph->set_starts.bits.words.at[far / 64]);
+    __builtin_prefetch(&graph->set_starts.before.at[far / 64]);
+    __builtin_prefetch(&graph->set_owners.at[hs_marks_below(&graph->set_starts, middle + 1) - 1]);
+    __builtin_prefetch(hs_ints_address(&all->tree.of_object, holder));
+    __builtin_prefetch(&graph->object_classes.at[holder]);
+    __builtin_prefetch(&graph->first_references.at[holder]);
+}
+
 /* Objects lie near their holders, so their own order is the one that misses the cache least. */
 static hs_status shape_all(struct hs_derivation derivation, void *tree)
 {
@@ -262,6 +281,7 @@ static hs_status shape_all(struct hs_derivation derivation, void *tree)
     HS_TRY(start_empty(derivation, &all));
     for (uint32_t object = 0, shape; object < count; object++) {
         HS_TRY(hs_check_cancelled_at(derivation.kept->env, object));
+        prefetch_holder(&all, object);
         if (all.paths->arrivals[object] != HS_NEVER_ARRIVES)
             HS_TRY(hs_shape_of(derivation.store, &all, object, &shape));
     }

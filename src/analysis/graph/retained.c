@@ -3,6 +3,8 @@
 #include "analysis/graph/reachability.h"
 #include "base/parallel.h"
 
+enum { LOOK_AHEAD = 32 };
+
 struct summing {
     const struct hs_graph *graph;
     struct hs_retained *retained;
@@ -29,9 +31,15 @@ static hs_status sum_chunk(void *context, uint32_t chunk, struct hs_worker *work
     const struct summing *summing = context;
     const struct hs_retained *retained = summing->retained;
     const struct hs_ints sizes = summing->graph->self_sizes;
+    const uint32_t *classes = summing->graph->object_classes.at;
+    struct hs_ints classes_by_place = retained->classes;
     const struct hs_range places = hs_chunk_rows(chunk, retained->tree.count);
     int64_t sum = 0;
     for (uint32_t place = places.begin; place < places.end; place++) {
+        const uint32_t later = retained->tree.nodes[HS_MIN(place + LOOK_AHEAD, places.end - 1)];
+        __builtin_prefetch(hs_ints_address(&sizes, later));
+        __builtin_prefetch(&classes[later]);
+        hs_ints_try_set(&classes_by_place, place, (int32_t)classes[retained->tree.nodes[place]]);
         hs_accumulate(&sum, hs_ints_get(&sizes, retained->tree.nodes[place]));
         if (retained->sizes_before)
             retained->sizes_before[place + 1] = (uint32_t)sum;
@@ -56,7 +64,8 @@ static hs_status shift_chunk(void *context, uint32_t chunk, struct hs_worker *wo
     return HS_OK;
 }
 
-static hs_status sum_sizes(struct hs_derivation derivation, struct hs_retained *retained)
+/* Objects lie anywhere, so their sizes and classes are gathered by place once, for all that goes by place. */
+static hs_status gather_by_place(struct hs_derivation derivation, struct hs_retained *retained)
 {
     struct summing summing = {&derivation.store->graph, retained};
     const uint32_t chunks = hs_chunk_count(retained->tree.count);
@@ -66,6 +75,8 @@ static hs_status sum_sizes(struct hs_derivation derivation, struct hs_retained *
         HS_ALLOC_OR_RETURN(derivation.kept, retained->sizes_before, (size_t)retained->tree.count + 1);
     else
         HS_ALLOC_OR_RETURN(derivation.kept, retained->wide_sizes_before, (size_t)retained->tree.count + 1);
+    retained->classes.width = summing.graph->classes.count > INT16_MAX ? HS_INTS_32 : HS_INTS_16;
+    HS_TRY(hs_ints_start(derivation.kept, &retained->classes, retained->tree.count));
     HS_ALLOC_OR_RETURN(derivation.scratch, summing.chunk_sizes, chunks);
     HS_TRY(hs_parallel_for(derivation.scratch, chunks, sum_chunk, &summing));
     int64_t earlier = 0;
@@ -139,10 +150,10 @@ static hs_status find_retained(struct hs_derivation derivation, struct hs_bits u
     };
     HS_TRY(hs_find_dominators(derivation.kept, &heap, roots.at, roots.count, &retained->tree));
     hs_pool_clear(derivation.scratch);
-    HS_TRY(hs_put_in_preorder(derivation.kept, &retained->tree, &retained->counts));
+    HS_TRY(hs_put_in_preorder(derivation.kept, &retained->tree, heap.node_count, &retained->counts));
     retained->places = (hs_u32_array){retained->tree.places, heap.node_count, heap.node_count};
     HS_TRY(find_depths(derivation.kept, retained));
-    HS_TRY(sum_sizes(derivation, retained));
+    HS_TRY(gather_by_place(derivation, retained));
     return sum_native_sizes(derivation, retained);
 }
 
@@ -175,6 +186,7 @@ static void list_arrays(struct hs_image *image, void *result)
     HS_IMAGE_ITEMS(image, retained->tree.dominators, count);
     HS_IMAGE_ITEMS(image, retained->counts, count);
     hs_image_ints(image, &retained->depths);
+    hs_image_ints(image, &retained->classes);
     HS_IMAGE_ITEMS(image, retained->sizes_before, count + 1);
     HS_IMAGE_ITEMS(image, retained->wide_sizes_before, count + 1);
     list_sparse_totals(image, &retained->native);

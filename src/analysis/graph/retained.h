@@ -23,7 +23,7 @@ struct hs_retained {
     struct hs_dominator_tree tree;
     /* By place. */
     uint32_t *counts;
-    struct hs_ints depths;
+    struct hs_ints depths, classes;
     /* The bytes of all earlier places, with one more item for the whole. The second is for 4 GiB or more. */
     uint32_t *sizes_before;
     int64_t *wide_sizes_before;
@@ -55,6 +55,12 @@ static inline struct hs_totals hs_self_totals(const struct hs_graph *graph, uint
 {
     return (struct hs_totals){1, hs_ints_get(&graph->self_sizes, object),
                               hs_sparse_get(&graph->native_sizes, object)};
+}
+
+/* HS_NONE for an object that never arrived. */
+static inline uint32_t hs_class_at(const struct hs_retained *retained, uint32_t place)
+{
+    return (uint32_t)hs_ints_get(&retained->classes, place);
 }
 
 /* The place after all that this one dominates. */

@@ -53,28 +53,20 @@ static hs_status add_objects(struct hs_env *env, const struct hs_retained *retai
     return HS_OK;
 }
 
-static uint32_t class_at(const struct hs_retained *retained, uint32_t place)
-{
-    return retained->store->graph.object_classes.at[retained->tree.nodes[place]];
-}
-
 static hs_status add_places(struct hs_env *env, const struct hs_retained *retained, struct hs_range places,
                             struct class_sums *by_class)
 {
-    enum { LOOK_AHEAD = 16 };
     const uint32_t *namesakes = retained->names ? retained->names->namesakes : NULL;
     for (uint32_t above = places.begin < places.end ? retained->tree.dominators[places.begin] : HS_NONE;
          above != HS_NONE; above = retained->tree.dominators[above]) {
-        const uint32_t class = class_at(retained, above);
+        const uint32_t class = hs_class_at(retained, above);
         by_class[class].covered_until = hs_end_of_place(retained, above);
         if (namesakes)
             by_class[namesakes[class]].name_covered_until = hs_end_of_place(retained, above);
     }
     for (uint32_t place = places.begin; place < places.end; place++) {
         HS_TRY(hs_check_cancelled_at(env, place));
-        __builtin_prefetch(&retained->store->graph.object_classes
-                                .at[retained->tree.nodes[HS_MIN(place + LOOK_AHEAD, places.end - 1)]]);
-        const uint32_t class = class_at(retained, place);
+        const uint32_t class = hs_class_at(retained, place);
         if (class == HS_NONE || place < by_class[class].covered_until)
             continue;
         const struct hs_totals totals = hs_retained_at(retained, place);

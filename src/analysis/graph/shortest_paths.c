@@ -47,13 +47,14 @@ hs_status hs_list_roots_by_name(const struct hs_store *store, struct hs_pool *sc
 static HS_ALWAYS_INLINE void prefetch(const struct search *search, const uint32_t *waiting, uint32_t count)
 {
     const struct hs_graph *graph = &search->store->graph;
-    enum { NEAR = 8, FAR = 20 };
+    enum { NEAR = 24, FAR = 64, USUAL_SET = 4 };
     if (count <= FAR || !graph->targets.count)
         return;
     __builtin_prefetch(&graph->first_references.at[waiting[FAR]]);
     uint32_t first = graph->first_references.at[waiting[NEAR]];
     first = first == HS_NONE ? 0 : first;
     __builtin_prefetch(&graph->targets.at[first]);
+    __builtin_prefetch(&graph->targets.at[HS_MIN(first + USUAL_SET, graph->targets.count - 1)]);
     __builtin_prefetch(&graph->set_starts.bits.words.at[first / 64]);
     if (first / 64 < search->unfollowed.words.count)
         __builtin_prefetch(&search->unfollowed.words.at[first / 64]);

@@ -7,7 +7,7 @@
 #include "analysis/objects/sweeps.h"
 
 enum kind { EMPTY, OVERSIZED, BOXED, KIND_COUNT };
-enum { MOST_WRAPPERS = 4 };
+enum { MOST_WRAPPERS = 4, CHUNKS_AT_ONCE = 32 };
 
 /* How to judge the instances of a class. */
 struct plan {
@@ -21,6 +21,7 @@ struct judge {
     const struct hs_collection_classes *classes;
     const struct hs_root_paths *paths;
     const struct plan *plans;
+    uint32_t first_object; /* Of the current sweep. */
 };
 
 struct finding {
@@ -177,7 +178,8 @@ static hs_status judge_some(const void *context, const struct hs_store *store, s
 {
     const struct judge *judge = context;
     const struct hs_graph *graph = &store->graph;
-    for (uint32_t object = objects.begin; object < objects.end; object++) {
+    for (uint32_t object = judge->first_object + objects.begin; object < judge->first_object + objects.end;
+         object++) {
         const uint32_t type = graph->object_classes.at[object];
         const struct plan *plan = type == HS_NONE ? NULL : &judge->plans[type];
         if (!plan || !(plan->is_box || plan->layout) || !hs_has_path(judge->paths, object))
@@ -265,14 +267,19 @@ static hs_status find_waste(struct hs_derivation derivation, void *result)
     HS_TRY(hs_derive(store, &hs_strong_paths_kind, &judge.paths));
     HS_TRY(hs_derive(store, &hs_collection_classes_kind, &judge.classes));
     HS_TRY(make_plans(derivation, &judge));
-    HS_TRY(hs_sweep(
-        &(struct hs_sweep){store, hs_object_count(&store->graph), sizeof *findings.at, judge_some, &judge},
-        derivation.scratch, &findings));
-    HS_TRY(hs_get_shapes(store, findings.count, &tally.shapes));
+    HS_TRY(hs_derive(store, store->graph.values.files ? &hs_all_shapes_kind : &hs_path_shapes_kind,
+                     &tally.shapes));
     for (size_t kind = 0; kind < KIND_COUNT; kind++)
         HS_TRY(hs_intern_text(store, kinds[kind], &tally.kinds[kind]));
-    for (uint32_t i = 0; i < findings.count; i++)
-        HS_TRY(add_finding(&tally, findings.at[i]));
+    /* A quarter of a heap may be boxes, so only the findings of a stretch are held at a time. */
+    const uint32_t objects = hs_object_count(&store->graph);
+    for (uint32_t count; judge.first_object < objects; judge.first_object += count, findings.count = 0) {
+        count = HS_MIN(objects - judge.first_object, CHUNKS_AT_ONCE * HS_CHUNK_ROWS);
+        HS_TRY(hs_sweep(&(struct hs_sweep){store, count, sizeof *findings.at, judge_some, &judge},
+                        derivation.scratch, &findings));
+        for (uint32_t i = 0; i < findings.count; i++)
+            HS_TRY(add_finding(&tally, findings.at[i]));
+    }
     uint32_t kept = 0;
     for (uint32_t i = 0; i < tally.result->rows.count; i++)
         if (!is_box_cache(hs_string_bytes(store, tally.result->rows.at[i].field)))
