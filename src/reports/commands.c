@@ -67,6 +67,7 @@ static unsigned needs_of(const heapsql_request *request)
     case HS_COMMAND_REPORT:
         return HS_NEEDS_SUSPECTS | (request->wants_page ? HS_NEEDS_SHAPES : 0);
     case HS_COMMAND_WHY:
+        return HS_NEEDS_SHAPES;
     case HS_COMMAND_SHOW:
     case HS_COMMAND_THREADS:
     case HS_COMMAND_SEARCH:

@@ -27,6 +27,7 @@ struct builder {
     const struct hs_root_paths *paths;
     struct hs_holder_tree *built;
     struct hs_step_lookup lookup;
+    hs_u64_array names_above; /* By node: the name_bit of it and of each ancestor. */
     uint32_t *nodes_by_place;
     HS_ARRAY(struct step) waiting;
     struct hs_bits classes_of_classes;
@@ -147,6 +148,14 @@ static hs_status move_locals(struct builder *builder)
     return HS_OK;
 }
 
+/* As hs_owner_of would say, but from what lies at the object, which has just been read. */
+static bool owns(const struct hs_graph *graph, uint32_t object, uint32_t reference)
+{
+    const uint32_t first = graph->first_references.at[object];
+    return first <= reference &&
+           hs_marks_below(&graph->set_starts, first + 1) == hs_marks_below(&graph->set_starts, reference + 1);
+}
+
 static struct step step_to(const struct builder *builder, uint32_t place)
 {
     const struct hs_graph *graph = builder->graph;
@@ -158,13 +167,17 @@ static struct step step_to(const struct builder *builder, uint32_t place)
     bool is_moved = hs_bits_has(&builder->moved, object);
     if (!is_moved && tree->dominators[place] == HS_NONE)
         return at_top;
-    uint32_t reference =
-        is_moved ? hs_map_get(&builder->moved_by, object) : hs_last_reference(builder->paths, object);
-    uint32_t referrer = hs_owner_of(graph, reference);
-    uint32_t dominator = is_moved ? referrer : tree->nodes[tree->dominators[place]];
-    if (dominator == referrer)
-        return (struct step){place, is_moved ? tree->places[referrer] : tree->dominators[place],
+    if (is_moved) {
+        const uint32_t reference = hs_map_get(&builder->moved_by, object);
+        const uint32_t referrer = hs_owner_of(graph, reference);
+        return (struct step){place, tree->places[referrer],
                              hs_declared_field_name(graph, referrer, reference)};
+    }
+    const uint32_t reference = hs_last_reference(builder->paths, object);
+    const uint32_t dominator = tree->nodes[tree->dominators[place]];
+    if (owns(graph, dominator, reference))
+        return (struct step){place, tree->dominators[place],
+                             hs_declared_field_name(graph, dominator, reference)};
     /* What several classes share is not their loader's. */
     return hs_bits_has(&builder->above_classes, dominator) ? at_top
                                                            : (struct step){place, tree->dominators[place]};
@@ -185,6 +198,11 @@ static uint32_t find_repeat(const struct hs_step *nodes, const struct hs_step *a
     return repeats >= MOST_REPEATS ? nearest : HS_NONE;
 }
 
+static uint64_t name_bit(const struct hs_step *step)
+{
+    return (uint64_t)1 << (hs_pair(step->field_name, step->class_name) * 0x9e3779b97f4a7c15U >> 58);
+}
+
 /* Moves *node down to its child with these names. A list or tree of one class is one node. */
 static hs_status descend(struct builder *builder, hs_string field_name, hs_string class_name, uint32_t *node)
 {
@@ -194,11 +212,13 @@ static hs_status descend(struct builder *builder, hs_string field_name, hs_strin
         return HS_OK;
     const struct hs_step added = {*node, field_name, class_name, parent ? parent->depth + 1 : 0};
     *node = hs_find_step(&built->steps, &builder->lookup, added);
-    if (*node == HS_NONE)
+    const uint64_t names_above = parent ? builder->names_above.at[added.parent] : 0;
+    if (*node == HS_NONE && (added.depth > DEEPEST || names_above & name_bit(&added)))
         *node = find_repeat(built->steps.at, &added);
     if (*node != HS_NONE)
         return HS_OK;
     *node = built->steps.count;
+    HS_TRY(HS_PUSH(builder->call.scratch, &builder->names_above, names_above | name_bit(&added)));
     HS_TRY(HS_PUSH(builder->call.kept, &built->sums, (struct hs_holder_sums){.example = HS_NONE}));
     return hs_add_step(builder->call.kept, builder->call.scratch, &built->steps, &builder->lookup, added);
 }
@@ -232,7 +252,8 @@ static hs_status add_object(struct builder *builder, uint32_t place)
         if (step.field_name)
             step.field_name =
                 hs_stable_field_name(builder->graph, names, objects[step.holder], step.field_name);
-        hs_string class_name = hs_stable_class_name(builder->graph, names, objects[step.place]);
+        const uint32_t class = hs_class_at(builder->retained, step.place);
+        hs_string class_name = class == HS_NONE ? 0 : names->names[class];
         HS_TRY(descend(builder, node == HS_NONE ? 0 : step.field_name, class_name, &node));
         count_object(builder, &builder->built->sums.at[node], step.place);
         nodes[step.place] = node + 1;
@@ -268,18 +289,21 @@ static hs_status start(struct builder *builder)
 /* What an object's step depends on lies at its id, which is anywhere. */
 static HS_ALWAYS_INLINE void prefetch(const struct builder *builder, uint32_t place)
 {
-    enum { NEAR = 8, FAR = 16 };
+    enum { NEAR = 12, FAR = 32 };
     const struct hs_dominator_tree *tree = &builder->retained->tree;
     if (tree->count - place <= FAR)
         return;
     __builtin_prefetch(&builder->paths->arrivals[tree->nodes[place + FAR]]);
     __builtin_prefetch(&builder->graph->object_classes.at[tree->nodes[place + FAR]]);
     __builtin_prefetch(&builder->graph->first_references.at[tree->nodes[place + FAR]]);
-    const uint32_t arrival = builder->paths->arrivals[tree->nodes[place + NEAR]];
-    if (arrival < HS_FIRST_ARRIVAL)
+    const uint32_t first = builder->graph->first_references.at[tree->nodes[place + NEAR]];
+    if (first == HS_NONE)
         return;
-    __builtin_prefetch(&builder->graph->set_starts.bits.words.at[(arrival - HS_FIRST_ARRIVAL) / 64]);
-    __builtin_prefetch(&builder->graph->set_starts.before.at[(arrival - HS_FIRST_ARRIVAL) / 64]);
+    const struct hs_marks *marks[] = {&builder->graph->set_starts, &builder->graph->after_gap};
+    for (size_t i = 0; i < HS_COUNT(marks) && first / 64 < marks[i]->before.count; i++) {
+        __builtin_prefetch(&marks[i]->bits.words.at[first / 64]);
+        __builtin_prefetch(&marks[i]->before.at[first / 64]);
+    }
 }
 
 static hs_status build_tree(struct hs_derivation call, void *result)

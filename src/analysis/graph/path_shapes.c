@@ -5,6 +5,7 @@
 enum {
     LONGEST_REPEAT = 4,
     FARTHEST_OWNER = 16, /* From a node, through an index such as a hash map, to the object that has both. */
+    FEW_REFERENCES = 64,
     RECENT_STEP_BITS = 12
 };
 
@@ -93,6 +94,32 @@ static hs_status find_handle(struct hs_store *store, struct hs_path_shapes *all,
     return HS_OK;
 }
 
+static bool has_few_references(const struct hs_graph *graph, uint32_t object)
+{
+    const struct hs_range set = hs_references_of(graph, object);
+    return set.end - set.begin <= FEW_REFERENCES;
+}
+
+/* The same for a structure of one node, and so for its holder alone: a field of an object further up would be
+ * a shorter path. This is common, and a short list of references is quicker to read again than to remember.
+ */
+static uint32_t handle_of_lone_node(const struct hs_store *store, const struct hs_path_shapes *all,
+                                    uint32_t holder, uint32_t reference)
+{
+    const struct hs_graph *graph = &store->graph;
+    const uint32_t node = graph->targets.at[reference];
+    for (struct hs_range set = hs_references_of(graph, holder); set.begin < set.end; set.begin++) {
+        if (set.begin == reference || graph->targets.at[set.begin] != node ||
+            hs_bits_has(&all->paths->softness->ignored, set.begin))
+            continue;
+        const hs_string name = hs_declared_field_name(graph, holder, set.begin);
+        if (name && hs_compare(hs_string_bytes(store, name),
+                               hs_string_bytes(store, hs_declared_field_name(graph, holder, reference))) < 0)
+            reference = set.begin;
+    }
+    return reference;
+}
+
 /* Changes the reference by which a path enters a linked structure to the one that stands for it. That is a
  * field of its holder, unless the path goes through an index whose owner has such a field, as in a
  * LinkedHashMap. */
@@ -119,23 +146,31 @@ static hs_status enter_structure(struct hs_store *store, struct hs_path_shapes *
     return HS_OK;
 }
 
-static bool is_branch_name(const struct hs_store *store, hs_string field_name)
+static hs_status find_branch_names(struct hs_derivation derivation, struct hs_bits *names)
 {
-    struct hs_bytes name = hs_string_bytes(store, field_name);
-    return hs_ends_with(name, ".left") || hs_ends_with(name, ".right");
+    const struct hs_graph *graph = &derivation.store->graph;
+    for (uint32_t row = 0; row < graph->fields.count; row++) {
+        const hs_string name = hs_field_display_name(graph->fields.at[row]);
+        const struct hs_bytes text =
+            hs_is_element_name(name) ? HS_ABSENT : hs_string_bytes(derivation.store, name);
+        if (hs_ends_with(text, ".left") || hs_ends_with(text, ".right"))
+            HS_TRY(hs_bits_add(derivation.scratch, names, name));
+    }
+    return HS_OK;
 }
 
 /* Whether an object in a field `left` or `right` is a node of the same tree, as of another colour. */
-static bool is_branch(const struct hs_store *store, hs_string field_name, uint32_t object)
+static bool is_branch(const struct hs_store *store, const struct hs_path_shapes *all, hs_string field_name,
+                      uint32_t object)
 {
-    if (!is_branch_name(store, field_name))
+    if (!hs_bits_has(&all->branch_names, field_name))
         return false;
     const struct hs_graph *graph = &store->graph;
     struct hs_range layout =
         hs_class_of(graph, object) ? hs_class_of(graph, object)->layout : (struct hs_range){0, 0};
     for (uint32_t i = layout.begin; i < layout.end; i++)
         if (graph->layouts.at[i] != HS_NONE &&
-            is_branch_name(store, hs_field_display_name(graph->fields.at[graph->layouts.at[i]])))
+            hs_bits_has(&all->branch_names, hs_field_display_name(graph->fields.at[graph->layouts.at[i]])))
             return true;
     return false;
 }
@@ -150,14 +185,20 @@ static hs_status place_step(struct hs_store *store, struct hs_path_shapes *all, 
     if (!all->names)
         return HS_OK;
     const struct hs_step *above = &all->tree.steps.at[step->parent];
-    uint32_t structure = hs_structure_of(graph, all->linked, object);
-    bool is_linked = structure != HS_NONE && structure == hs_structure_of(graph, all->linked, holder);
-    if (above->is_soft == step->is_soft && (is_linked || is_branch(store, step->field_name, object))) {
+    const uint32_t structure = hs_structure_of(graph, all->linked, object);
+    const bool is_lone = structure != HS_NONE && !hs_bits_has(&all->linked->objects.bits, object);
+    const bool is_linked =
+        structure != HS_NONE && !is_lone && structure == hs_structure_of(graph, all->linked, holder);
+    if (above->is_soft == step->is_soft && (is_linked || is_branch(store, all, step->field_name, object))) {
         step->parent = above->parent;
         step->field_name = above->field_name;
         return HS_OK;
     }
-    if (structure != HS_NONE) {
+    if (is_lone && (!step->field_name || has_few_references(graph, holder))) {
+        if (step->field_name && is_soft(all, holder) == step->is_soft)
+            step->field_name =
+                hs_declared_field_name(graph, holder, handle_of_lone_node(store, all, holder, reference));
+    } else if (structure != HS_NONE) {
         HS_TRY(enter_structure(store, all, object, structure, &reference));
         holder = hs_owner_of(graph, reference);
         step->parent = hs_known_shape(all, holder);
@@ -247,44 +288,92 @@ static hs_status find_paths(struct hs_store *store, struct hs_path_shapes *all)
 
 static hs_status start_empty(struct hs_derivation derivation, struct hs_path_shapes *all)
 {
-    if (all->names)
+    if (all->names) {
         HS_TRY(hs_derive(derivation.store, &hs_linked_nodes_kind, &all->linked));
+        HS_TRY(find_branch_names(derivation, &all->branch_names));
+    }
     HS_ALLOC_OR_RETURN(derivation.scratch, all->recent, 1 << RECENT_STEP_BITS);
     return hs_ints_start(derivation.kept, &all->tree.of_object, hs_object_count(&derivation.store->graph));
 }
 
-/* Three loads lead from an object to what is known of its holder, so they start in turn, well ahead. */
-static HS_ALWAYS_INLINE void prefetch_holder(const struct hs_path_shapes *all, uint32_t object)
+enum { STAGE = 12 };
+
+static inline uint32_t reference_or_first(const struct hs_path_shapes *all, uint32_t object)
 {
-    enum { STAGE = 12 };
+    return HS_MAX(all->paths->arrivals[object], HS_FIRST_ARRIVAL) - HS_FIRST_ARRIVAL;
+}
+
+/* Three loads lead from an object to what is known of its holder, so they start in turn, well ahead. */
+static HS_ALWAYS_INLINE void prefetch_holders(const struct hs_path_shapes *all, uint32_t near,
+                                              uint32_t middle, uint32_t far)
+{
     const struct hs_graph *graph = all->paths->graph;
-    const uint32_t *arrivals = all->paths->arrivals + object;
-    if (hs_object_count(graph) - object <= 3 * STAGE || !graph->targets.count)
+    if (!graph->targets.count)
         return;
-    const uint32_t far = HS_MAX(arrivals[3 * STAGE], HS_FIRST_ARRIVAL) - HS_FIRST_ARRIVAL;
-    const uint32_t middle = HS_MAX(arrivals[2 * STAGE], HS_FIRST_ARRIVAL) - HS_FIRST_ARRIVAL;
-    const uint32_t holder = hs_owner_of(graph, HS_MAX(arrivals[STAGE], HS_FIRST_ARRIVAL) - HS_FIRST_ARRIVAL);
-    __builtin_prefetch(&graph->set_starts.bits.words.at[far / 64]);
-    __builtin_prefetch(&graph->set_starts.before.at[far / 64]);
-    __builtin_prefetch(&graph->set_owners.at[hs_marks_below(&graph->set_starts, middle + 1) - 1]);
+    const uint32_t holder = hs_owner_of(graph, reference_or_first(all, near));
+    __builtin_prefetch(&graph->set_starts.bits.words.at[reference_or_first(all, far) / 64]);
+    __builtin_prefetch(&graph->set_starts.before.at[reference_or_first(all, far) / 64]);
+    __builtin_prefetch(
+        &graph->set_owners.at[hs_marks_below(&graph->set_starts, reference_or_first(all, middle) + 1) - 1]);
     __builtin_prefetch(hs_ints_address(&all->tree.of_object, holder));
     __builtin_prefetch(&graph->object_classes.at[holder]);
     __builtin_prefetch(&graph->first_references.at[holder]);
+    __builtin_prefetch(&graph->targets.at[reference_or_first(all, near)]);
 }
 
-/* Objects lie near their holders, so their own order is the one that misses the cache least. */
+/* The next step is compared with the last few. */
+static HS_ALWAYS_INLINE void prefetch_steps(const struct hs_path_shapes *all, uint32_t nearest, uint32_t near)
+{
+    const uint32_t holders[] = {hs_holder_in(all->paths, near), hs_holder_in(all->paths, nearest)};
+    if (holders[0] == HS_NONE || holders[1] == HS_NONE)
+        return;
+    const uint32_t shapes[] = {hs_known_shape(all, holders[0]), hs_known_shape(all, holders[1])};
+    if (shapes[0] == HS_NONE || shapes[1] == HS_NONE || all->tree.steps.at[shapes[1]].parent == HS_NONE)
+        return;
+    __builtin_prefetch(&all->tree.steps.at[shapes[0]]);
+    __builtin_prefetch(&all->lookup.links.at[shapes[0]]);
+    __builtin_prefetch(&all->tree.steps.at[all->tree.steps.at[shapes[1]].parent]);
+}
+
+/* In this order, most steps that are read and those that are added each lie in a row. */
+static hs_status shape_by_distance(struct hs_derivation derivation, struct hs_path_shapes *all)
+{
+    hs_u32_array objects = {0};
+    HS_TRY(hs_list_by_distance(derivation, all->paths, &objects));
+    for (uint32_t i = 0, shape; i < objects.count; i++) {
+        HS_TRY(hs_check_cancelled_at(derivation.kept->env, i));
+        const uint32_t *next = objects.at + i;
+        if (objects.count - i > 4 * STAGE) {
+            __builtin_prefetch(&all->paths->arrivals[next[4 * STAGE]]);
+            __builtin_prefetch(&derivation.store->graph.object_classes.at[next[2 * STAGE]]);
+            __builtin_prefetch(hs_ints_address(&all->tree.of_object, next[2 * STAGE]));
+            prefetch_holders(all, next[STAGE], next[2 * STAGE], next[3 * STAGE]);
+            prefetch_steps(all, next[STAGE / 4], next[STAGE / 2]);
+        }
+        HS_TRY(hs_shape_of(derivation.store, all, *next, &shape));
+    }
+    return HS_OK;
+}
+
+/* Objects lie near their holders, so their own order misses the cache least, as long as the shapes fit in it.
+ */
 static hs_status shape_all(struct hs_derivation derivation, void *tree)
 {
+    enum { SHAPES_IN_CACHE = 1 << 18 };
     struct hs_path_shapes all = {.kept = derivation.kept, .scratch = derivation.scratch};
     const uint32_t count = hs_object_count(&derivation.store->graph);
     HS_TRY(find_paths(derivation.store, &all));
     HS_TRY(start_empty(derivation, &all));
-    for (uint32_t object = 0, shape; object < count; object++) {
+    uint32_t object = 0;
+    for (uint32_t shape; object < count && all.tree.steps.count < SHAPES_IN_CACHE; object++) {
         HS_TRY(hs_check_cancelled_at(derivation.kept->env, object));
-        prefetch_holder(&all, object);
+        if (count - object > 3 * STAGE)
+            prefetch_holders(&all, object + STAGE, object + 2 * STAGE, object + 3 * STAGE);
         if (all.paths->arrivals[object] != HS_NEVER_ARRIVES)
             HS_TRY(hs_shape_of(derivation.store, &all, object, &shape));
     }
+    if (object < count)
+        HS_TRY(shape_by_distance(derivation, &all));
     *(struct hs_shape_tree *)tree = all.tree;
     return HS_OK;
 }

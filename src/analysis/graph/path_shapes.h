@@ -35,6 +35,7 @@ struct hs_path_shapes {
     const struct hs_linked_nodes *linked;
     struct hs_step_lookup lookup;
     struct hs_recent_step *recent;
+    struct hs_bits branch_names; /* By string: the fields `left` and `right`. */
     struct hs_map
         handles; /* An owner and a linked structure to the reference that stands for all between them. */
     struct hs_bits has_handles; /* The owners that are in that map. */

@@ -16,11 +16,12 @@ struct task {
 static struct task task_for(const struct hs_store *store, unsigned needs, unsigned number)
 {
     const bool has_waste = needs & HS_NEEDS_SUSPECTS && store->graph.values.files;
+    const bool has_all_shapes = needs & HS_NEEDS_SHAPES || has_waste;
     const uint32_t dumps = store->graph.dumps.count;
     const struct task tasks[TASKS] = {
         {hs_retained_class_table.derived, true},
-        {&hs_all_shapes_kind, needs & HS_NEEDS_SHAPES || has_waste},
-        {&hs_strong_paths_kind, needs},
+        {&hs_all_shapes_kind, has_all_shapes},
+        {&hs_path_shapes_kind, needs && !has_all_shapes},
         {hs_field_waste_table.derived, has_waste},
         {hs_holder_waste_table.derived, needs & HS_NEEDS_SUSPECTS},
         {&hs_holder_tree_kind, needs & HS_NEEDS_HOLDERS && dumps <= MOST_DUMPS, true},

@@ -8,7 +8,7 @@
 struct search {
     const struct hs_store *store;
     struct hs_bits unfollowed;
-    uint32_t *arrivals;
+    uint32_t *arrivals; /* NULL if only the queue is wanted. */
     hs_u32_array queue;
     struct hs_bits seen; /* Says which have arrived, and stays in the cache. */
 };
@@ -69,7 +69,8 @@ static hs_status spread(struct hs_env *env, struct search *search)
     for (uint32_t head = 0, visits = 0; head < tail; head++, visits++) {
         if (visits % WORTH_REUSING == 0)
             HS_TRY(hs_progress(env, HS_STAGE_PATHS, visits, hs_object_count(graph)));
-        if (head >= WORTH_REUSING && head >= tail - head) { /* Then it touches little more than it holds. */
+        if (search->arrivals && head >= WORTH_REUSING &&
+            head >= tail - head) { /* Then it touches little more than it holds. */
             memcpy(queue, queue + head, (tail - head) * sizeof *queue);
             tail -= head;
             head = 0;
@@ -83,31 +84,48 @@ static hs_status spread(struct hs_env *env, struct search *search)
                 hs_bits_has(&search->unfollowed, reference))
                 continue;
             hs_bits_set(&search->seen, target);
-            search->arrivals[target] = reference + HS_FIRST_ARRIVAL;
+            if (search->arrivals)
+                search->arrivals[target] = reference + HS_FIRST_ARRIVAL;
             queue[tail++] = target;
         }
         if (tail - first_found > 1)
             hs_sort_rows(queue + first_found, tail - first_found);
     }
+    search->queue.count = tail;
     return HS_OK;
+}
+
+static hs_status search_from_roots(struct hs_pool *scratch, struct search *search)
+{
+    const uint32_t objects = hs_object_count(&search->store->graph);
+    HS_TRY(HS_RESERVE(scratch, &search->queue, objects + 1));
+    HS_TRY(hs_bits_cover(scratch, &search->seen, objects));
+    HS_TRY(hs_list_roots_by_name(search->store, scratch, &search->queue));
+    for (uint32_t i = 0; i < search->queue.count; i++) {
+        if (search->arrivals)
+            search->arrivals[search->queue.at[i]] = HS_ARRIVES_AS_ROOT;
+        hs_bits_set(&search->seen, search->queue.at[i]);
+    }
+    return spread(scratch->env, search);
 }
 
 static hs_status run_search(struct hs_derivation derivation, struct hs_bits unfollowed,
                             hs_u32_array *arrivals)
 {
     const uint32_t objects = hs_object_count(&derivation.store->graph);
-    struct hs_pool *scratch = derivation.scratch;
     struct search search = {derivation.store, unfollowed};
     HS_ALLOC_OR_RETURN(derivation.kept, search.arrivals, objects);
     *arrivals = (hs_u32_array){search.arrivals, objects, objects};
-    HS_TRY(HS_RESERVE(scratch, &search.queue, objects + 1));
-    HS_TRY(hs_bits_cover(scratch, &search.seen, objects));
-    HS_TRY(hs_list_roots_by_name(search.store, scratch, &search.queue));
-    for (uint32_t i = 0; i < search.queue.count; i++) {
-        search.arrivals[search.queue.at[i]] = HS_ARRIVES_AS_ROOT;
-        hs_bits_set(&search.seen, search.queue.at[i]);
-    }
-    return spread(scratch->env, &search);
+    return search_from_roots(derivation.scratch, &search);
+}
+
+hs_status hs_list_by_distance(struct hs_derivation derivation, const struct hs_root_paths *paths,
+                              hs_u32_array *objects)
+{
+    struct search search = {derivation.store, paths->softness->ignored};
+    HS_TRY(search_from_roots(derivation.scratch, &search));
+    *objects = search.queue;
+    return HS_OK;
 }
 
 static hs_status search_plainly(struct hs_derivation derivation, void *arrivals)

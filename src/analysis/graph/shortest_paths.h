@@ -23,6 +23,11 @@ enum { HS_NEVER_ARRIVES, HS_ARRIVES_AS_ROOT, HS_FIRST_ARRIVAL };
  * others a soft reference is like any other, and the last has no `softness`. */
 extern const struct hs_derived_kind hs_strong_paths_kind, hs_plain_paths_kind, hs_bare_paths_kind;
 
+/* Fills `objects`, an empty array, with the reachable ones in the order of the strong search: each after its
+ * holder, and beside those that have the same. */
+hs_status hs_list_by_distance(struct hs_derivation derivation, const struct hs_root_paths *paths,
+                              hs_u32_array *objects);
+
 /* Also takes any id from SQL. */
 static inline bool hs_has_path(const struct hs_root_paths *paths, int64_t object)
 {

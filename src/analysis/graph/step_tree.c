@@ -2,6 +2,11 @@
 
 #include <stdlib.h>
 
+enum { LONGEST_LIST = 6 };
+
+/* In place of a last child. */
+static const uint32_t HASHED = HS_NONE - 1;
+
 static size_t first_slot(const struct hs_step_lookup *lookup, struct hs_step step)
 {
     uint64_t hash = (hs_pair(step.class_name, step.field_name) ^ lookup->seed) * 0x9e3779b97f4a7c15U;
@@ -9,20 +14,33 @@ static size_t first_slot(const struct hs_step_lookup *lookup, struct hs_step ste
     return (hash >> 32 | hash << 32) & lookup->mask;
 }
 
+static inline bool is_same(const struct hs_step *known, struct hs_step step)
+{
+    return known->class_name == step.class_name && known->field_name == step.field_name &&
+           known->parent == step.parent && known->is_soft == step.is_soft;
+}
+
+static uint32_t last_child_of(const struct hs_step_lookup *lookup, uint32_t parent)
+{
+    return parent == HS_NONE ? HASHED : lookup->links.at[parent].last_child;
+}
+
 uint32_t hs_find_step(const hs_steps *steps, const struct hs_step_lookup *lookup, struct hs_step step)
 {
-    if (!lookup->slots)
-        return HS_NONE;
-    for (size_t slot = first_slot(lookup, step); lookup->slots[slot]; slot = (slot + 1) & lookup->mask) {
-        const struct hs_step *known = &steps->at[lookup->slots[slot] - 1];
-        if (known->parent == step.parent && known->class_name == step.class_name &&
-            known->field_name == step.field_name && known->is_soft == step.is_soft)
-            return lookup->slots[slot] - 1;
+    uint32_t child = last_child_of(lookup, step.parent);
+    if (child != HASHED) {
+        while (child != HS_NONE && !is_same(&steps->at[child], step))
+            child = lookup->links.at[child].earlier_sibling;
+        return child;
     }
+    for (size_t slot = first_slot(lookup, step); lookup->slots && lookup->slots[slot];
+         slot = (slot + 1) & lookup->mask)
+        if (is_same(&steps->at[lookup->slots[slot] - 1], step))
+            return lookup->slots[slot] - 1;
     return HS_NONE;
 }
 
-static void insert(const hs_steps *steps, struct hs_step_lookup *lookup, uint32_t step)
+static void put_in_slot(const hs_steps *steps, struct hs_step_lookup *lookup, uint32_t step)
 {
     size_t slot = first_slot(lookup, steps->at[step]);
     while (lookup->slots[slot])
@@ -30,29 +48,50 @@ static void insert(const hs_steps *steps, struct hs_step_lookup *lookup, uint32_
     lookup->slots[slot] = step + 1;
 }
 
-static hs_status grow(struct hs_pool *scratch, const hs_steps *steps, struct hs_step_lookup *lookup)
+static hs_status hash_step(struct hs_pool *scratch, const hs_steps *steps, struct hs_step_lookup *lookup,
+                           uint32_t step)
 {
-    enum { FEWEST_SLOTS = 64, LOOK_AHEAD = 16 };
-    struct hs_step_lookup grown = {.mask = HS_MAX(2 * lookup->mask + 1, FEWEST_SLOTS - 1),
-                                   .seed = scratch->env->hash_seed};
-    HS_ALLOC_OR_RETURN(scratch, grown.slots, grown.mask + 1);
-    hs_free(scratch, lookup->slots);
-    *lookup = grown;
-    for (uint32_t step = 0; step < steps->count; step++) {
-        __builtin_prefetch(
-            &grown.slots[first_slot(&grown, steps->at[HS_MIN(step + LOOK_AHEAD, steps->count - 1)])]);
-        insert(steps, lookup, step);
+    enum { FEWEST_SLOTS = 64 };
+    if (lookup->hashed_count >= lookup->mask / 2) {
+        struct hs_step_lookup grown = *lookup;
+        grown.mask = HS_MAX(2 * lookup->mask + 1, FEWEST_SLOTS - 1);
+        grown.seed = scratch->env->hash_seed;
+        HS_ALLOC_OR_RETURN(scratch, grown.slots, grown.mask + 1);
+        for (size_t slot = 0; lookup->slots && slot <= lookup->mask; slot++)
+            if (lookup->slots[slot])
+                put_in_slot(steps, &grown, lookup->slots[slot] - 1);
+        hs_free(scratch, lookup->slots);
+        *lookup = grown;
     }
+    put_in_slot(steps, lookup, step);
+    lookup->hashed_count++;
     return HS_OK;
 }
 
+/* A session goes on after a failure, and by then a step that is in the tree must be found. */
 hs_status hs_add_step(struct hs_pool *kept, struct hs_pool *scratch, hs_steps *steps,
                       struct hs_step_lookup *lookup, struct hs_step step)
 {
-    if (steps->count >= lookup->mask / 2)
-        HS_TRY(grow(scratch, steps, lookup));
+    const uint32_t added = steps->count;
+    const uint32_t earlier = last_child_of(lookup, step.parent);
+    HS_TRY(HS_RESERVE(scratch, &lookup->links, 1));
     HS_TRY(HS_PUSH(kept, steps, step));
-    insert(steps, lookup, steps->count - 1);
+    struct hs_step_links *links = lookup->links.at;
+    links[lookup->links.count++] = (struct hs_step_links){HS_NONE, earlier};
+    if (earlier == HASHED) {
+        const hs_status status = hash_step(scratch, steps, lookup, added);
+        lookup->links.count = steps->count = status == HS_OK ? steps->count : added;
+        return status;
+    }
+    links[step.parent].last_child = added;
+    unsigned length = 0;
+    for (uint32_t child = added; child != HS_NONE; child = links[child].earlier_sibling)
+        length++;
+    if (length <= LONGEST_LIST)
+        return HS_OK;
+    for (uint32_t child = added; child != HS_NONE; child = links[child].earlier_sibling)
+        HS_TRY(hash_step(scratch, steps, lookup, child));
+    links[step.parent].last_child = HASHED;
     return HS_OK;
 }
 

@@ -14,10 +14,16 @@ struct hs_step {
 
 typedef HS_ARRAY(struct hs_step) hs_steps; /* Parents first. */
 
-/* A zeroed one is empty. */
+struct hs_step_links {
+    uint32_t last_child, earlier_sibling;
+};
+
+/* Most steps have a few children, which lie near them and form a list. Only roots, and the children of a step
+ * that has many, are hashed. A zeroed one is empty. */
 struct hs_step_lookup {
-    uint32_t *slots; /* One more than a step. */
-    size_t mask;
+    HS_ARRAY(struct hs_step_links) links; /* By step. */
+    uint32_t *slots;                      /* One more than a step. */
+    size_t mask, hashed_count;
     uint64_t seed;
 };
 
