@@ -31,6 +31,9 @@ public class Paths {
     public static class Plugin {
         static final Object STATE = new Plugin[1][1];
     }
+    public static class Stray {
+        static final Object STATE = new int[1];
+    }
 
     static final List<Object> LIST = new LinkedList<>(List.of("a", new InList(), "b"));
     static final Set<Object> SET = new HashSet<>(List.of(new InSet()));
@@ -45,7 +48,7 @@ public class Paths {
     static final Object OWN = new OwnMap();
     static final ThreadLocal<Object> CURRENT = new ThreadLocal<>();
     static final Map<Integer, byte[]> BIG = new HashMap<>();
-    static Object oldLoader;
+    static Object oldLoader, stray;
 
     public static void main(String[] args) throws Exception {
         ROWS.add(new Object[] {new InRow()});
@@ -57,6 +60,7 @@ public class Paths {
             Class.forName("Paths$Plugin", true, loader);
             oldLoader = loader;
         }
+        stray = Class.forName("Paths$Stray", true, new URLClassLoader(here, null)).getConstructor().newInstance();
         List<Object> local = new ArrayList<>(List.of(new Local()));
         ManagementFactory.getPlatformMXBean(HotSpotDiagnosticMXBean.class).dumpHeap(args[0], true);
         java.lang.ref.Reference.reachabilityFence(local);

@@ -31,6 +31,7 @@ class RealJvm(DumpTest, ReportTest):
         self.assertEqual(sum(pick(heap["rows"], "size")), heap["size"])
         self.assertEqual(pick(heap["duplicate_classes"], "name", "loader_count", "count"),
                          [("Redeploy$App$Context", 4, 4), ("Redeploy$App", 4, 1)])
+        self.assertEqual(self.refusal("show", "local.hprof", "Redeploy$App").count(", of class loader "), 4)
 
     def test_a_registry_pins_them(self):
         for mode, evidence in ("registry", "replaced"), ("registry-local-close", "closed"):
@@ -79,6 +80,22 @@ class BuiltDumps(DumpTest, ReportTest):
                                  apps=dump.object_array(dump.add_class("[Lx;"), [first, second]))
         self.assertEqual(pick(leaks, "loader_count", "evidence", "held_by"),
                          [(1, "stopped", "static host.Server.driver")])
+        names = pick(self.heap("top", "dump", "--by", "classloader")["rows"], "name")
+        self.assertEqual([name.endswith(" (stopped)") for name in names].count(True), 1)
+
+    def test_a_path_starts_at_the_loader_of_a_running_application(self):
+        dump = self.dump
+        constants = {name: dump.new_id() for name in ("STARTED", "DESTROYED")}
+        state = dump.add_class("org/apache/catalina/LifecycleState",
+                               statics={name: (OBJECT, id) for name, id in constants.items()})
+        base = dump.add_class("org/apache/catalina/loader/WebappClassLoaderBase", {"state": OBJECT})
+        loader = dump.add_class("host/WebappClassLoader", {"data": OBJECT}, superclass=base)
+        self.old_loaders(**{
+            name: dump.instance(loader, dump.instance(dump.add_class(name)), dump.instance(state, id=id))
+            for name, id in constants.items()})
+        self.assertEqual([self.heap("why", "dump", name)["paths"][0]["short_path"] for name in constants], [
+            "host.WebappClassLoader.data (of a running web application) -> STARTED",
+            "static host.Server.DESTROYED -> host.WebappClassLoader.data -> DESTROYED"])
 
     def test_each_version_holds_the_one_before(self):
         kind, app = self.dump.add_class("host/Loader"), 0

@@ -57,9 +57,14 @@ class ShortPaths(DumpTest, ReportTest):
                          "static Paths.oldLoader -> java.net.URLClassLoader.classes[] -> "
                          "static Paths$Plugin.STATE -> Paths$Plugin[][]")
 
+    def test_so_does_the_way_to_one_that_only_an_instance_pins(self):
+        self.assertEqual(self.short_path("Paths$Stray.STATE"),
+                         "static Paths.stray -> Paths$Stray.<class> -> static Paths$Stray.STATE -> int[]")
+
     def test_a_suspect_is_named_by_its_field(self):
+        big = self.heap("show", self.dump, "Paths.BIG")["object_id"]
         self.assertEqual(self.heap("report", self.dump)["suspects"][0]["summary"],
-                         "static Paths.BIG has 1,000 entries.")
+                         f"static Paths.BIG (object {big}) has 1,000 entries.")
 
     def test_wide_gives_every_step(self):
         command = "why", self.dump, "AsValue"

@@ -67,6 +67,13 @@ class Show(ReportTest, DumpTest):
         self.write("show.sql", self.output("show", "dump", "Orders.LAST.lines", "--show-sql").encode())
         self.assertIn('"java.util.ArrayList of 30"', self.output("dump", "-q", "show.sql"))
 
+    def test_a_path_may_start_at_an_id(self):
+        for start, rest in ("Orders.LAST", ".customer.name"), ("Orders.LAST.lines.elementData", "[2]"):
+            start_id = self.heap("show", "dump", start)["object_id"]
+            self.assertEqual(self.heap("show", "dump", f"{start_id}{rest}")["object_id"],
+                             self.heap("show", "dump", start + rest)["object_id"])
+        self.assert_refused(["show", "dump", f"{start_id}.gone"], "has no field 'gone'")
+
     def test_mistakes(self):
         self.write("profile", heap_profile())
         for arguments, cause in [

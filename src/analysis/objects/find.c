@@ -3,6 +3,7 @@
 #include "analysis/objects/addresses.h"
 #include "analysis/objects/display.h"
 #include "analysis/objects/sweeps.h"
+#include "base/lines.h"
 #include "base/units.h"
 
 struct row {
@@ -49,16 +50,18 @@ static size_t match_class(struct hs_bytes name, struct hs_bytes text, bool *is_w
     return 0;
 }
 
-static hs_status add_static(struct hs_derivation call, uint32_t class_object, struct hs_bytes path,
-                            row_array *rows)
+/* `path` leads on from `start`, and is empty or begins with `.` or `[`. */
+static hs_status add_followed(struct hs_derivation call, uint32_t start, struct hs_bytes start_name,
+                              struct hs_bytes path, row_array *rows)
 {
-    struct row row = {.class_object = class_object, .value = hs_reference_to(class_object)};
+    struct row row = {.class_object = start, .value = hs_reference_to(start)};
     struct hs_buffer name = hs_buffer_new(call.scratch);
-    hs_buffer_add(&name, hs_class_stood_for(hs_class_name_of(call.store, class_object)));
+    hs_buffer_add(&name, start_name);
     hs_buffer_add(&name, path);
     HS_TRY(hs_intern_buffer(call.store, &name, &row.name));
     hs_status status =
-        path.size ? hs_follow_path(call.store, class_object, hs_skip(path, 1), &row.value) : HS_OK;
+        path.size ? hs_follow_path(call.store, start, hs_skip(path, hs_starts_with(path, ".")), &row.value)
+                  : HS_OK;
     if (status == HS_SQL) { /* It may lead somewhere in another dump. */
         row.value = (struct hs_java_value){0};
         status = hs_intern_text(call.store, hs_env_explain(call.store->pool.env, status), &row.error);
@@ -77,17 +80,22 @@ static hs_status find_by_name(struct hs_derivation call, struct hs_bytes text, r
         for (uint32_t i = 0; i < class_objects->count; i++) {
             const uint32_t object = class_objects->at[i];
             bool is_whole = false;
-            size_t size =
-                match_class(hs_class_stood_for(hs_class_name_of(call.store, object)), text, &is_whole);
+            const struct hs_bytes name = hs_class_stood_for(hs_class_name_of(call.store, object));
+            size_t size = match_class(name, text, &is_whole);
             const struct hs_bytes path = hs_skip(text, size);
             const struct hs_bytes field = hs_before(hs_before(hs_skip(path, 1), "."), "[");
             struct hs_java_value value;
             if (size && is_whole == wants_whole &&
                 (!path.size || hs_read_member(call.store, object, HS_NONE, field, &value)))
-                HS_TRY(add_static(call, object, path, rows));
+                HS_TRY(add_followed(call, object, name, path, rows));
         }
     }
     return HS_OK;
+}
+
+static bool is_object(const struct hs_store *store, int64_t id)
+{
+    return id >= 0 && id < hs_object_count(&store->graph);
 }
 
 static hs_status find_objects(struct hs_derivation call, const struct hs_argument *arguments, void *rows)
@@ -96,11 +104,15 @@ static hs_status find_objects(struct hs_derivation call, const struct hs_argumen
     const struct hs_bytes text = arguments[0].text;
     int64_t address;
     if (id.present)
-        return id.value >= 0 && id.value < hs_object_count(&call.store->graph)
-                   ? add_object(call, (uint32_t)id.value, rows)
-                   : HS_OK;
+        return is_object(call.store, id.value) ? add_object(call, (uint32_t)id.value, rows) : HS_OK;
     if (!text.data)
         return HS_OK;
+    struct hs_bytes path = text;
+    int64_t start;
+    if (hs_take_decimal(&path, &start) && (hs_starts_with(path, ".") || hs_starts_with(path, "[")))
+        return is_object(call.store, start)
+                   ? add_followed(call, (uint32_t)start, hs_head(text, text.size - path.size), path, rows)
+                   : HS_OK;
     return hs_parse_integer((const char *)text.data, &address)
                ? find_by_address(call, (uint64_t)address, rows)
                : find_by_name(call, text, rows);
@@ -122,15 +134,15 @@ static const struct hs_column columns[] = {
     {"object_id", HS_ROW_OR_NULL(struct row, object),
      .doc = "The heap_graph_object. NULL for a field that is null or a primitive."},
     {"class_object_id", HS_ROW_OR_NULL(struct row, class_object),
-     .doc = "For a name, the object of the class that it starts with."},
+     .doc = "For a name or fields, the object of the class or id that they start with."},
     {"name", HS_TEXT(struct row, name), .doc = "That name, with the whole of the class's."},
     {"value", HS_DERIVED(HS_TYPE_TEXT, has_value), .doc = "As heap_graph_display() gives it, or `null`."},
     {"error", HS_TEXT(struct row, error),
-     .doc = "Why the fields after a static one cannot be followed, if so."},
+     .doc = "Why the fields after an id or a static field cannot be followed, if so."},
     {"in_target", HS_ALWAYS_NULL(HS_TYPE_TEXT),
      .doc =
-         "An id, an address such as `0x7f3a0010`, a class, or a static field such as `a.Cache.BY_ID`, after "
-         "which more fields may follow. The package may be left out."},
+         "An id, an address such as `0x7f3a0010`, a class, or a static field such as `a.Cache.BY_ID`. More "
+         "fields may follow that, or an id. The package may be left out."},
 };
 
 const struct hs_table_function hs_find_function = {

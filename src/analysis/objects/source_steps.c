@@ -8,9 +8,9 @@
 #include "analysis/objects/members.h"
 
 struct row {
-    uint32_t object, entry;
+    uint32_t object, entry, container;
     hs_string class_name, field_name, marks, part;
-    bool is_static, is_container;
+    bool is_static;
 };
 
 typedef HS_ARRAY(struct row) row_array;
@@ -175,21 +175,22 @@ static bool is_static_field(struct hs_bytes class_name, struct hs_bytes field)
 static struct row row_at(const struct path *path, uint32_t step)
 {
     const struct hs_object_step *at = &path->steps.at[step];
+    const bool is_container = is_array(path, step) || is_collection(path, step);
     return (struct row){at->object,
                         HS_NONE,
+                        is_container ? at->object : HS_NONE,
                         at->class_name,
                         at->field_name,
                         .is_static =
-                            is_static_field(text_of(path, at->class_name), text_of(path, at->field_name)),
-                        .is_container = is_array(path, step) || is_collection(path, step)};
+                            is_static_field(text_of(path, at->class_name), text_of(path, at->field_name))};
 }
 
 /* The row for a path that ends inside the collection at `step`. */
 static hs_status end_inside(const struct path *path, uint32_t step, struct row *row)
 {
     const uint32_t last = path->steps.count - 1;
-    *row = (struct row){path->steps.at[last].object, HS_NONE, path->steps.at[step].class_name,
-                        .part = path->steps.at[last].class_name, .is_container = true};
+    *row = (struct row){path->steps.at[last].object, HS_NONE, path->steps.at[step].object,
+                        path->steps.at[step].class_name, .part = path->steps.at[last].class_name};
     if (!is_array(path, last) && !is_part(path, last))
         return HS_OK;
     return hs_intern_text(path->call.store, is_array(path, last) ? "array" : "entries", &row->part);
@@ -259,7 +260,8 @@ static const struct hs_column columns[] = {
             "map's value and `{key}` for its key."},
     {"entry_id", HS_ROW_OR_NULL(struct row, entry),
      .doc = "The node of the first of those containers that has the entry, if it has nodes."},
-    {"is_container", HS_INTEGER(struct row, is_container), .doc = "The class is a collection or an array."},
+    {"container_id", HS_ROW_OR_NULL(struct row, container),
+     .doc = "The object of that class, if it is a collection or an array."},
     {"part", HS_TEXT(struct row, part),
      .doc = "If the path ends inside a collection: `array`, `entries`, or the class that it wraps."},
     {"in_object_id", HS_ALWAYS_NULL(HS_TYPE_INTEGER), .doc = "The heap_graph_object to explain."},

@@ -182,6 +182,7 @@ SELECT size - before_size AS growth, count - before_count AS count_growth, befor
           iif(part = 'entries', iif(added = 1, 'entry', 'entries'), class_name))
         || ifnull(', holding ' || content_class_name, '')
         || iif(is_ownerless AND added > 1, ', with no single owner. A typical path follows', '')
+      WHEN class_name GLOB 'java.lang.Class<*' THEN 'the static fields of ' || class_name || ' grew'
       ELSE iif(instance_count = 1, 'one ', printf('%,d of ', instance_count)) || class_name || ' grew'
     END) || '.' AS summary,
   fingerprint

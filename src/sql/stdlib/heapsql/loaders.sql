@@ -72,6 +72,9 @@ WITH
 SELECT loader_id, loader_class_name, example, is_stopped, _heap_is_closed(loader_id) AS is_closed
 FROM named WHERE is_stopped OR versions > 1;
 
+CREATE PERFETTO FUNCTION _heap_which_local(held_by STRING, object_id LONG) RETURNS STRING AS
+SELECT ifnull((SELECT ' (' || thread_local || ')' FROM _heap_naming($object_id) WHERE field = $held_by), '');
+
 -- The class loaders that outlived their program, by what pins them. `evidence` says how that is known: 'stopped' by
 -- Tomcat; 'closed' while another version is open; or 'replaced', if the program holds another version in all the same
 -- places and in more, and has no field for this loader itself.
@@ -138,8 +141,9 @@ SELECT size, _report_percent(size, (SELECT size FROM heap_dump WHERE id = $dump_
   || iif(held_by GLOB '*hreadLocals', ', so a ThreadLocal was set and never removed.', '.')
   || ifnull(' Also held through ' || (
       SELECT group_concat(other, '; ') FROM (
-        SELECT held_by AS other FROM pin WHERE pin.loader_id = alike.loader_id AND pin.held_by <> alike.held_by
-        GROUP BY 1 ORDER BY min(id) LIMIT 3)
+        SELECT held_by || _heap_which_local(held_by, pin.object_id) AS other
+        FROM pin WHERE pin.loader_id = alike.loader_id AND pin.held_by <> alike.held_by
+        GROUP BY held_by ORDER BY min(id) LIMIT 3)
     ) || iif(pin_count > 4, printf('; and %d more', pin_count - 4), '') || '.', '') AS summary,
   (SELECT fingerprint FROM heap_graph_object_path(object_id)) AS fingerprint
 FROM alike ORDER BY size DESC, loader_id;

@@ -23,3 +23,7 @@ WHERE state.owner_id = $loader_id AND +state.field_name = 'org.apache.catalina.l
 CREATE PERFETTO FUNCTION _heap_is_closed(loader_id LONG) RETURNS BOOL AS
 SELECT coalesce(_heap_number(ucp, 'jdk.internal.loader.URLClassPath.closed'), _heap_number(ucp, 'sun.misc.URLClassPath.closed'), 0)
 FROM (SELECT _heap_target($loader_id, 'java.net.URLClassLoader.ucp') AS ucp);
+
+-- What to say after a loader's name.
+CREATE PERFETTO FUNCTION _heap_loader_state(loader_id LONG) RETURNS STRING AS
+SELECT CASE WHEN _heap_tomcat_state($loader_id) = 'stopped' THEN ' (stopped)' WHEN _heap_is_closed($loader_id) THEN ' (closed)' ELSE '' END;

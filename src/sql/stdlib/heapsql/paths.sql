@@ -42,12 +42,16 @@ CREATE PERFETTO FUNCTION heap_path(object_id LONG) RETURNS STRING AS
 SELECT group_concat(text, ' -> ') FROM heap_path_steps($object_id);
 
 -- Whether it needs no saying why a class is loaded. It does if only soft references hold it, or if its loader may have
--- leaked: that is stopped or closed, or is one of several that have a class of this name.
+-- leaked: that is stopped or closed, is reached through one of its classes, or is one of several with a class of this name.
 CREATE PERFETTO FUNCTION _heap_is_settled(class_object_id LONG) RETURNS BOOL AS
 SELECT NOT object.is_soft AND CASE
     WHEN loader_id IS NULL THEN 1
     WHEN _heap_tomcat_state(loader_id) NOT NULL THEN _heap_tomcat_state(loader_id) = 'started'
-    ELSE NOT _heap_is_closed(loader_id) AND NOT EXISTS (
+    WHEN _heap_is_closed(loader_id) THEN 0
+    WHEN (
+      SELECT field_name = '<classloader>' AND NOT class_name REGEXP '^(jdk|sun)\.'
+      FROM heap_graph_root_path(loader_id) WHERE object_id = loader_id) THEN 0
+    ELSE NOT EXISTS (
       SELECT 1 FROM heap_graph_class AS other
       CROSS JOIN heap_graph_retained_object AS loader ON loader.id = other.classloader_id
       WHERE other.name = (
@@ -64,15 +68,19 @@ SELECT 'the ThreadLocal ' || holding_field
 FROM heap_graph_object_path(_heap_target($entry_id, 'java.lang.ref.Reference.referent'))
 WHERE $field GLOB 'java.lang.Thread.*hreadLocals';
 
--- The path as the programmer wrote it: from the last static field on, and with a mark for each collection.
+-- The path as the programmer wrote it, with a mark for each collection. It starts at the last static field or constant of
+-- a class, or at the loader of a running web application.
 CREATE PERFETTO FUNCTION heap_short_path_steps(object_id LONG) RETURNS TABLE(id LONG, text STRING, name STRING) AS
 WITH
-  source AS MATERIALIZED (SELECT * FROM heap_graph_source_steps($object_id)),
-  span AS MATERIALIZED (
-    SELECT (SELECT max(step) FROM source WHERE CASE WHEN is_static THEN _heap_is_settled(object_id) END) AS start,
-      max(step) AS last
-    FROM source HAVING last NOT NULL
+  source AS MATERIALIZED (
+    SELECT *,
+      CASE
+        WHEN is_static OR field_name GLOB '*<resolved_references>' THEN _heap_is_settled(object_id)
+        WHEN class_name GLOB '*WebappClassLoader' AND field_name NOT NULL THEN _heap_tomcat_state(object_id) = 'started'
+      END AS can_start
+    FROM heap_graph_source_steps($object_id)
   ),
+  span AS MATERIALIZED (SELECT max(iif(can_start, step, NULL)) AS start, max(step) AS last FROM source HAVING last NOT NULL),
   step(id, text, remark) AS (
     SELECT NULL, 'root: ' || _heap_root($object_id),
       ifnull((
@@ -89,6 +97,7 @@ WITH
       CASE
         WHEN is_gap THEN NULL
         WHEN part NOT NULL THEN ' (its ' || part || ')'
+        WHEN step = start AND class_name GLOB '*WebappClassLoader' THEN ' (of a running web application)'
         WHEN entry_id NOT NULL THEN ' (' || _heap_thread_local(field_name, entry_id) || ')'
       END
     FROM (
@@ -104,7 +113,8 @@ SELECT group_concat(text, ' -> ') FROM heap_short_path_steps($object_id);
 
 -- What to call an object: a collection or array by the field that has it, and anything else by its class and that field.
 -- A part of a collection stands for the collection.
-CREATE PERFETTO FUNCTION _heap_naming(object_id LONG) RETURNS TABLE(subject STRING, field STRING, part STRING) AS
+CREATE PERFETTO FUNCTION _heap_naming(object_id LONG)
+RETURNS TABLE(subject STRING, subject_id LONG, field STRING, part STRING, thread_local STRING) AS
 WITH
   ending AS MATERIALIZED (SELECT * FROM heap_graph_source_steps($object_id) ORDER BY step DESC LIMIT 2),
   named AS (
@@ -116,10 +126,10 @@ WITH
   )
 SELECT
   CASE
-    WHEN is_container AND field NOT NULL AND holder_marks IS NULL THEN field
+    WHEN container_id NOT NULL AND field NOT NULL AND holder_marks IS NULL THEN field
     ELSE 'One ' || ifnull(class_name, '?') || ifnull(' in ' || coalesce(thread_local, field || ifnull(holder_marks, ''), (
       SELECT _heap_root($object_id) FROM heap_graph_object_path($object_id)
       WHERE step = 0 AND root_type GLOB '*JAVA_FRAME')), '')
   END AS subject,
-  field, part
+  ifnull(container_id, object_id) AS subject_id, field, part, thread_local
 FROM named;

@@ -41,7 +41,8 @@ WITH
   ),
   suspect AS MATERIALIZED (
     SELECT alike.*, object.class_name, object.self_size, holder.class_name AS holder_class_name,
-      subject, named.field, holder.class_name GLOB 'java.lang.Class<*' AS is_class,
+      subject || ' (object ' || subject_id || ')' AS subject, subject = named.field AS is_field, named.field,
+      holder.class_name GLOB 'java.lang.Class<*' AS is_class,
       is_group AND (SELECT part FROM _heap_naming(object_id)) IS 'entries' AS has_entries,
       object.is_soft = alike.is_soft AS is_counted,
       iif(is_group, regexp_replace_simple(content_class_name, '^java\.lang\.Class<(.*)>$', '\1'), NULL) AS content
@@ -62,7 +63,7 @@ SELECT all_size AS size, _report_percent(all_size, (SELECT size FROM dump)) AS p
         _report_counted(member_count, 'instance') || ' of ' || ifnull(class_name, '?'))
       || ifnull(', holding ' || nullif(content, class_name) || iif(holder_id IS NULL, ',', ''), '')
       || iif(holder_id IS NULL, ' have no single owner. A typical path follows.', '.')
-    WHEN retained_count = is_counted AND subject = field THEN field || ' is one ' || class_name || ', this large by itself.'
+    WHEN retained_count = is_counted AND is_field THEN subject || ' is one ' || class_name || ', this large by itself.'
     WHEN retained_count = is_counted THEN subject || ' is this large by itself.'
     WHEN is_class THEN
       'The static fields of ' || class_name || ' hold ' || _report_counted(retained_count - is_counted, 'object') || '.'
