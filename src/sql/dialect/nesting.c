@@ -27,10 +27,15 @@ static struct size measure(struct hs_bytes text)
     uint64_t tallest = 0;
     int64_t parentheses = 0; /* Since the last SELECT. */
     bool is_compound = false;
+    bool awaits_operand = false; /* Then a star is all columns. */
     for (struct hs_lexer lexer = hs_lexer_start(text); lexer.kind != HS_TOKEN_END; hs_lexer_advance(&lexer)) {
         uint8_t symbol = lexer.token.data[0];
         parentheses += (symbol == '(') - (symbol == ')');
-        operators = symbol == ',' && parentheses <= 0 ? 0 : operators + is_operator(&lexer);
+        operators = symbol == ',' && parentheses <= 0
+                        ? 0
+                        : operators + (is_operator(&lexer) && !(awaits_operand && symbol == '*'));
+        awaits_operand =
+            hs_lexer_is(&lexer, "SELECT") || hs_lexer_is(&lexer, ",") || hs_lexer_is(&lexer, ".");
         tallest = HS_MIN(HS_MAX(tallest, operators), TALLEST_EXPRESSION);
         is_compound |= hs_lexer_is(&lexer, "UNION");
         if (!hs_lexer_is(&lexer, "SELECT") && !hs_lexer_is(&lexer, "VALUES"))

@@ -62,12 +62,13 @@ static unsigned prepare_with_stand_ins(struct hs_statement *statement, sqlite3_s
     return depth;
 }
 
-static hs_status keep_view(struct hs_statement *statement, sqlite3_stmt *select, unsigned depth)
+/* The view exists by now, so a lack of memory is no failure. It only makes later checks slower. */
+static void keep_view(struct hs_statement *statement, sqlite3_stmt *select, unsigned depth)
 {
     struct hs_dialect *dialect = statement->dialect;
     void **slot = hs_registry_slot(dialect, &dialect->views, hs_text(statement->name));
     if (!slot || (!*slot && !(*slot = hs_alloc(dialect->pool, 1, sizeof(struct view)))))
-        return HS_NOMEM;
+        return;
     const char *stand_in = NULL;
     if (depth >= DEEP) {
         sqlite3_str *text = sqlite3_str_new(NULL);
@@ -81,7 +82,6 @@ static hs_status keep_view(struct hs_statement *statement, sqlite3_stmt *select,
     }
     *(struct view *)*slot =
         (struct view){dialect->views_era, 0, stand_in ? depth : HS_MIN(depth, DEEP - 1), stand_in};
-    return HS_OK;
 }
 
 static hs_status define_view(struct hs_statement *statement, sqlite3_stmt *select,
@@ -95,7 +95,9 @@ static hs_status define_view(struct hs_statement *statement, sqlite3_stmt *selec
     /* A host's statements, and a transaction that fails, change views unseen. */
     bool is_lasting =
         !statement->dialect->database->is_hosted && sqlite3_get_autocommit(hs_statement_db(statement));
-    return is_lasting ? keep_view(statement, select, depth) : HS_OK;
+    if (is_lasting)
+        keep_view(statement, select, depth);
+    return HS_OK;
 }
 
 hs_status hs_create_view(struct hs_statement *statement)
