@@ -57,6 +57,7 @@ def write_inputs(folder):
         "gallery": gallery("_earlier"),
         "nameless": encode(process(7, "app"), profile({"main;libcodec.so!": MIB})),
         "no_frees": encode(process(7, "app"), profile({"main;grow": MIB}, heap="com.android.art")),
+        "pooled": encode(process(7, "app"), COUNTERS.replace("kb: 4", "kb: 400000"), profile({"main": MIB})),
         "no_heap": encode_trace(COUNTERS),
         "collapsed": b"main;grow 300\n",
         "rule.sql": b"SELECT 1",

@@ -12,7 +12,7 @@ from support.modules import definitions, module_texts
 
 REPORTS = [
     *(f"report {trace}" for trace in ("server.pftrace", "after.hprof", "gallery", "nameless", "no_frees",
-                                      "no_heap", "collapsed")),
+                                      "pooled", "no_heap", "collapsed")),
     *(f"{command} --by {by}" for command in ("top server.pftrace", "diff server.pftrace")
       for by in ("function", "class", "library", "package", "stack", "tag")),
     *(f"{command} --by {by}" for command in ("top after.hprof", "diff before.hprof after.hprof")
