@@ -52,6 +52,11 @@ class ShortPaths(DumpTest, ReportTest):
         self.assertEqual(self.short_path("Paths.SET.map"),
                          "static Paths.SET -> java.util.HashSet (its java.util.HashMap)")
 
+    def test_an_index_counts_among_a_collections_entries(self):
+        for target, name in ("LIST[1]", "InList"), ("NESTED[0][0][0]", "Nested"), ("ROWS[0][0]", "InRow"):
+            self.assertEqual(self.heap("show", self.dump, f"Paths.{target}")["class_name"], f"Paths${name}")
+        self.assertIn("Paths.LIST[3] is null.", self.output("show", self.dump, "Paths.LIST[3]"))
+
     def test_the_way_to_a_leaked_class_loader_stays(self):
         self.assertEqual(self.short_path("Paths$Plugin.STATE"),
                          "static Paths.oldLoader -> java.net.URLClassLoader.classes[] -> "

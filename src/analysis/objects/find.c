@@ -2,6 +2,7 @@
 #include "analysis/analysis_tables.h"
 #include "analysis/objects/addresses.h"
 #include "analysis/objects/display.h"
+#include "analysis/objects/field_paths.h"
 #include "analysis/objects/sweeps.h"
 #include "base/lines.h"
 #include "base/units.h"

@@ -174,48 +174,6 @@ hs_string hs_find_reference_field(const struct hs_store *store, uint32_t type, u
     return field;
 }
 
-static hs_status take_step(const struct hs_store *store, struct hs_bytes step, struct hs_java_value *value)
-{
-    struct hs_env *env = store->pool.env;
-    const uint32_t object = hs_object_in(*value);
-    const hs_string element = hs_parse_element_name(step);
-    const int size = (int)HS_MIN(step.size, sizeof env->message);
-    if (object == HS_NONE)
-        return hs_fail(env, HS_SQL, "a primitive value has no '%.*s'", size, step.data);
-    struct hs_java_array array;
-    if (element && hs_open_array(store, object, &array)) {
-        uint32_t index = hs_element_index(element);
-        *value =
-            index < array.length ? hs_read_element(&store->graph, &array, index) : hs_reference_to(HS_NONE);
-        return HS_OK;
-    }
-    if (hs_read_member(store, object, HS_NONE, step, value))
-        return HS_OK;
-    HS_TRY(hs_take_read_failure(store->graph.values.files));
-    return hs_fail(env, HS_SQL, "object %u (%s) has no %s '%.*s'%s", object,
-                   hs_class_name_of(store, object).data, element ? "element" : "field", size, step.data,
-                   element || hs_record_run_of(&store->graph.values, object)
-                       ? ""
-                       : "; this trace has only fields that are references");
-}
-
-hs_status hs_follow_path(const struct hs_store *store, uint32_t object, struct hs_bytes path,
-                         struct hs_java_value *value)
-{
-    *value = hs_reference_to(object);
-    while (path.data) {
-        struct hs_bytes steps = take_piece(&path, '.');
-        do {
-            if (value->type == HS_JAVA_OBJECT && value->bits == HS_NONE)
-                return HS_OK;
-            size_t size = steps.size ? 1 + hs_find(hs_skip(steps, 1), "[") : 0;
-            HS_TRY(take_step(store, hs_head(steps, size), value));
-            steps = hs_skip(steps, size);
-        } while (steps.size);
-    }
-    return HS_OK;
-}
-
 static struct hs_range element_references(const struct hs_store *store, uint32_t array)
 {
     struct hs_range set = hs_references_of(&store->graph, array);

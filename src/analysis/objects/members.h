@@ -70,10 +70,6 @@ bool hs_read_members(const struct hs_store *store, uint32_t object, uint32_t bas
 hs_string hs_find_reference_field(const struct hs_store *store, uint32_t type, uint32_t base,
                                   const char *names);
 
-/* For a path that a user wrote, such as `a.b[2].c`. A step that does not exist is HS_SQL. */
-hs_status hs_follow_path(const struct hs_store *store, uint32_t object, struct hs_bytes path,
-                         struct hs_java_value *value);
-
 /* A zeroed one is empty. */
 struct hs_java_array {
     uint32_t object, length;

@@ -1,6 +1,7 @@
 /* What one object of a heap dump holds: its fields, its length, and how it reads. */
 #include "analysis/objects/collection_walk.h"
 #include "analysis/objects/display.h"
+#include "analysis/objects/field_paths.h"
 #include "analysis/objects/number_text.h"
 #include "sql/functions/invocation.h"
 
