@@ -1,30 +1,51 @@
 import com.sun.management.HotSpotDiagnosticMXBean;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Queue;
 
-/** A shop whose checkouts never stop listening for prices. docs/guides/leaks.md finds the leak. */
+/** A shop whose checkouts never stop listening for prices. docs/guides/java-leak.md finds the leak. */
 public class Shop {
     static final class Prices {
         static final List<Checkout> listeners = new ArrayList<>();
     }
 
+    static final class Receipts {
+        static final Queue<Checkout> latest = new ArrayDeque<>();
+
+        static void keep(Checkout checkout) {
+            latest.add(checkout);
+            if (latest.size() > 10) {
+                latest.remove();
+            }
+        }
+    }
+
     static final class Checkout {
         final byte[] receipt = new byte[4000];
+        final String customer;
+        boolean isOpen;
+
+        Checkout(String customer) {
+            this.customer = customer;
+        }
 
         void open() {
+            isOpen = true;
             Prices.listeners.add(this);
         }
 
         void close() {
-            // Missing: Prices.listeners.remove(this);
+            isOpen = false;
+            Receipts.keep(this);
         }
     }
 
     static void serve(int customers) {
         for (int i = 0; i < customers; i++) {
-            Checkout checkout = new Checkout();
+            Checkout checkout = new Checkout("customer" + i + "@example.com");
             checkout.open();
             checkout.close();
         }

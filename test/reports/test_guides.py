@@ -21,12 +21,12 @@ def shows(shown, printed):
 
 
 class Guides(ScratchTest):
-    def follow(self, heading):
+    def follow(self, page, heading=""):
         (self.folder / "examples").symlink_to(PROJECT / "examples")
         self.env["PATH"] = os.path.dirname(HEAPSQL) + os.pathsep + self.env["PATH"]
-        sections = (PROJECT / "docs/guides/leaks.md").read_text("utf-8").split("\n## ")
-        section, = (text for text in sections if text.startswith(heading))
-        blocks = re.findall(r"```console\n(.*?)```", section, re.S)
+        sections = (PROJECT / "docs/guides" / page).read_text("utf-8").split("\n## ")
+        chosen = "".join(text for text in sections if text.startswith(heading))
+        blocks = re.findall(r"```console\n(.*?)```", chosen, re.S)
         steps = re.split(r"^\$ ", "".join(blocks), flags=re.M)[1:]
         self.assertTrue(steps)
         for command, *shown in map(str.splitlines, steps):
@@ -41,10 +41,10 @@ class Guides(ScratchTest):
             self.assertFalse(shows(shown, printed), printed)
 
     def test_a_native_leak(self):
-        self.follow("A native leak")
+        self.follow("leaks.md", "A native leak")
 
     def test_a_java_leak(self):
-        self.follow("A Java leak")
+        self.follow("java-leak.md")
 
     def test_a_memory_gate(self):
-        self.follow("A memory gate in CI")
+        self.follow("leaks.md", "A memory gate in CI")
