@@ -374,13 +374,13 @@ HEAPSQL_API const void *heapsql_column_blob(const heapsql_cursor *cursor, int co
 typedef struct heapsql_request heapsql_request;
 typedef struct heapsql_report heapsql_report;
 
-/* `command` is "report", "top", "why", "show", "diff", "check", "threads" or "search"; another is
- * HEAPSQL_MISUSE. On failure *out is NULL. */
+/* `command` is "report", "top", "why", "show", "dominators", "diff", "check", "threads" or "search"; another
+ * is HEAPSQL_MISUSE. On failure *out is NULL. */
 HEAPSQL_API heapsql_status heapsql_request_new(const char *command, heapsql_request **out);
 HEAPSQL_API void heapsql_request_free(heapsql_request *request);
 
 /* Sets an option, by the name of its flag and with the same text: "max-size" to "10MB". A switch takes "1" or
- * "0", and "skip" may be repeated. Three have no flag: "target" is what `why`, `show` or `search` asks about,
+ * "0", and "skip" and "without" may be repeated. Three have no flag: "target" is the operand after the trace,
  * "baseline" is what to call the earlier trace, and the switch "page" adds what the HTML form draws. An
  * option that the command lacks, or a wrong value, is HEAPSQL_MISUSE. */
 HEAPSQL_API heapsql_status heapsql_request_set(heapsql_request *request, const char *option,

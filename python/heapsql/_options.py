@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 Dump: TypeAlias = int | Literal["peak"] | None
 Limit: TypeAlias = int | Literal["all"] | None
 Grouping: TypeAlias = Literal["function", "line", "library", "class", "package", "stack", "tag",
-                              "classloader"] | None
+                              "classloader", "object"] | None
 Order: TypeAlias = Literal["size", "count", "cumulative"] | None
 Patterns: TypeAlias = str | Iterable[str]
 Texts: TypeAlias = Paths | Mapping[str, str]
@@ -35,9 +35,10 @@ def _text_of(keyword: str, value: object) -> bytes:
     raise TypeError(f"{keyword} is an int or a str, not {type(value).__name__}")
 
 
-def options_of(skip: Patterns, **keywords: object) -> list["Option"]:
+def options_of(skip: Patterns, without: Patterns = (), **keywords: object) -> list["Option"]:
     """None and False leave an option at its default."""
-    patterns = [("skip", pattern) for pattern in ([skip] if isinstance(skip, str) else skip)]
+    patterns = [(keyword, pattern) for keyword, given in [("skip", skip), ("without", without)]
+                for pattern in ([given] if isinstance(given, str) else given)]
     return [(keyword.replace("_", "-"), _text_of(keyword, value))
             for keyword, value in [*keywords.items(), *patterns] if value is not None and value is not False]
 

@@ -17,9 +17,9 @@ if TYPE_CHECKING:
 Form: TypeAlias = Literal["text", "markdown", "json", "csv", "ndjson", "junit", "html", "sql"]
 
 # For each heap, the first of these that it has is its main list.
-MAIN_KEYS = {"report": ("suspects", "stacks"), "top": ("rows", "callers"), "why": ("paths", "stacks"),
-             "show": ("entries", "fields"), "diff": ("rows",), "check": ("checks",),
-             "threads": ("threads",), "search": ("strings",)}
+MAIN_KEYS = {"report": ("suspects", "stacks"), "top": ("rows", "callers"), "dominators": ("rows",),
+             "why": ("paths", "stacks", "holders"), "show": ("entries", "fields"), "diff": ("rows",),
+             "check": ("checks",), "threads": ("threads",), "search": ("strings",)}
 
 # Without allow-same-origin, the page's script cannot reach the notebook. A frame cannot be resized, but a
 # box around it can.

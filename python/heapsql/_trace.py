@@ -86,10 +86,13 @@ class Trace:
 
     def why(self, target: str | int, *, process: str | int | None = None, heap: str | None = None,
             dump: Dump = None, skip: Patterns = (), keep_allocators: bool = False,
-            limit: Limit = None) -> Report:
-        """What keeps a class or an object alive, or which stacks go through a function or library."""
-        options = options_of(skip, process=process, heap=heap, dump=dump, keep_allocators=keep_allocators,
-                             limit=limit, target=target)
+            limit: Limit = None, without: Patterns = ()) -> Report:
+        """What keeps a class or an object alive, or which stacks go through a function or library.
+
+        `without` names fields or classes, and asks what would be freed if they were cleared.
+        """
+        options = options_of(skip, without, process=process, heap=heap, dump=dump,
+                             keep_allocators=keep_allocators, limit=limit, target=target)
         return Report("why", self._name, self._make("why", options))
 
     def show(self, target: str | int, *, process: str | int | None = None, dump: Dump = None,
@@ -97,6 +100,12 @@ class Trace:
         """An object's fields, entries and holders. `target` is an id, "0x..." or a static field."""
         options = options_of((), process=process, dump=dump, limit=limit, offset=offset, target=target)
         return Report("show", self._name, self._make("show", options))
+
+    def dominators(self, target: str | int | None = None, *, depth: int | None = None,
+                   process: str | int | None = None, dump: Dump = None, limit: Limit = None) -> Report:
+        """An object's children in the dominator tree, or the top of the heap's, grouped by class."""
+        options = options_of((), target=target, depth=depth, process=process, dump=dump, limit=limit)
+        return Report("dominators", self._name, self._make("dominators", options))
 
     def threads(self, *, thread: str | int | None = None, dump: Dump = None, limit: Limit = None) -> Report:
         """What each thread of an HPROF dump holds, with its stack and its thread locals."""

@@ -42,6 +42,10 @@ extern const struct hs_table_function hs_holder_tree_function, hs_path_steps_fun
     hs_source_steps_function, hs_large_paths_function, hs_large_holders_function,
     hs_largest_class_paths_function;
 
+extern const struct hs_table hs_declared_field_table;
+extern const struct hs_table_function hs_group_function, hs_without_function, hs_holders_function,
+    hs_field_targets_function, hs_path_objects_function, hs_dominated_function, hs_largest_objects_function;
+
 /* The rows of heap_graph_accumulations, by dump. */
 extern const struct hs_derived_kind hs_accumulations_kind;
 

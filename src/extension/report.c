@@ -52,7 +52,8 @@ static bool take_option(sqlite3_context *context, struct hs_option option, void 
 
 static bool read_job(sqlite3_context *context, int count, sqlite3_value **arguments, struct job *job)
 {
-    static const char refusal[] = "heapsql_report: the command must be report, top, why, show, diff or check";
+    static const char refusal[] = "heapsql_report: the command must be report, top, why, show, dominators, "
+                                  "threads, search, diff or check";
     const char *command = hs_text_argument(context, arguments[0], refusal);
     if (!command || (count > 2 && !read_form(context, arguments[2], &job->form)))
         return false;

@@ -7,10 +7,15 @@
 #include "api/handle.h"
 
 static hs_report_command *const commands[] = {
-    [HS_COMMAND_REPORT] = hs_draft_report,   [HS_COMMAND_TOP] = hs_draft_top,
-    [HS_COMMAND_WHY] = hs_draft_why,         [HS_COMMAND_DIFF] = hs_draft_diff,
-    [HS_COMMAND_CHECK] = hs_draft_verdict,   [HS_COMMAND_SHOW] = hs_draft_object,
-    [HS_COMMAND_THREADS] = hs_draft_threads, [HS_COMMAND_SEARCH] = hs_draft_search,
+    [HS_COMMAND_REPORT] = hs_draft_report,
+    [HS_COMMAND_TOP] = hs_draft_top,
+    [HS_COMMAND_WHY] = hs_draft_why,
+    [HS_COMMAND_DIFF] = hs_draft_diff,
+    [HS_COMMAND_CHECK] = hs_draft_verdict,
+    [HS_COMMAND_SHOW] = hs_draft_object,
+    [HS_COMMAND_THREADS] = hs_draft_threads,
+    [HS_COMMAND_SEARCH] = hs_draft_search,
+    [HS_COMMAND_DOMINATORS] = hs_draft_dominators,
 };
 
 static void set_dump(struct hs_draft *draft, const char *name, struct hs_wanted_dump dump)

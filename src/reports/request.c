@@ -9,7 +9,7 @@
 const char *const hs_command_names[] = {
     [HS_COMMAND_REPORT] = "report",   [HS_COMMAND_TOP] = "top",       [HS_COMMAND_WHY] = "why",
     [HS_COMMAND_DIFF] = "diff",       [HS_COMMAND_CHECK] = "check",   [HS_COMMAND_SHOW] = "show",
-    [HS_COMMAND_THREADS] = "threads", [HS_COMMAND_SEARCH] = "search",
+    [HS_COMMAND_THREADS] = "threads", [HS_COMMAND_SEARCH] = "search", [HS_COMMAND_DOMINATORS] = "dominators",
 };
 
 heapsql_status heapsql_request_new(const char *command, heapsql_request **out)
@@ -134,8 +134,9 @@ static hs_status read_choice(heapsql_request *request, const char *name, const c
 static hs_status read_grouping(heapsql_request *request, const char *name, const char *value, void *member)
 {
     return read_choice(request, name, value, member,
-                       request->command == HS_COMMAND_TOP ? CHOICES(COMPARED_GROUPINGS, "line", "classloader")
-                                                          : CHOICES(COMPARED_GROUPINGS));
+                       request->command == HS_COMMAND_TOP
+                           ? CHOICES(COMPARED_GROUPINGS, "line", "classloader", "object")
+                           : CHOICES(COMPARED_GROUPINGS));
 }
 
 static hs_status read_order(heapsql_request *request, const char *name, const char *value, void *member)
@@ -149,6 +150,16 @@ static hs_status read_offset(heapsql_request *request, const char *name, const c
     if (!hs_parse_integer(value, &offset) || offset < 0)
         return refuse(request, "--%s needs a number from 0 up, not '%s'", name, value);
     *(int64_t *)member = offset;
+    return HS_OK;
+}
+
+static hs_status read_depth(heapsql_request *request, const char *name, const char *value, void *member)
+{
+    enum { DEEPEST = 100 }; /* Each level is indented further. */
+    int64_t depth;
+    if (!hs_parse_integer(value, &depth) || depth < 1 || depth > DEEPEST)
+        return refuse(request, "--%s needs a number from 1 to %d, not '%s'", name, DEEPEST, value);
+    *(int64_t *)member = depth;
     return HS_OK;
 }
 
@@ -186,7 +197,8 @@ enum {
     SHOW = 1 << HS_COMMAND_SHOW,
     THREADS = 1 << HS_COMMAND_THREADS,
     SEARCH = 1 << HS_COMMAND_SEARCH,
-    ALL = REPORT | TOP | WHY | DIFF | CHECK | THREADS | SEARCH,
+    DOMINATORS = 1 << HS_COMMAND_DOMINATORS,
+    ALL = REPORT | TOP | WHY | DIFF | CHECK | THREADS | SEARCH | DOMINATORS,
 };
 
 static const struct {
@@ -208,7 +220,9 @@ static const struct {
     {"calls", TOP, read_text, offsetof(heapsql_request, calls)},
     {"total", TOP, read_switch, offsetof(heapsql_request, is_total)},
     {"thread", THREADS, read_text, offsetof(heapsql_request, thread)},
-    {"target", WHY | SHOW | SEARCH, read_text, offsetof(heapsql_request, target)},
+    {"target", WHY | SHOW | SEARCH | DOMINATORS, read_text, offsetof(heapsql_request, target)},
+    {"without", WHY, read_pattern, offsetof(heapsql_request, withouts)},
+    {"depth", DOMINATORS, read_depth, offsetof(heapsql_request, depth)},
     {"offset", SHOW, read_offset, offsetof(heapsql_request, offset)},
     {"baseline", DIFF | CHECK, read_text, offsetof(heapsql_request, baseline)},
     {"baseline-dump", DIFF | CHECK, read_dump, offsetof(heapsql_request, baseline_dump)},

@@ -14,7 +14,8 @@ enum hs_command {
     HS_COMMAND_CHECK,
     HS_COMMAND_SHOW,
     HS_COMMAND_THREADS,
-    HS_COMMAND_SEARCH
+    HS_COMMAND_SEARCH,
+    HS_COMMAND_DOMINATORS
 };
 
 extern const char *const hs_command_names[];
@@ -46,9 +47,10 @@ struct heapsql_request {
     enum hs_command command;
     const char *process, *heap, *by, *sort, *calls, *thread, *target, *baseline;
     struct hs_wanted_dump dump, baseline_dump;
-    hs_text_array skips;
+    hs_text_array skips, withouts;
     int64_t limit;  /* Of rows in a section: 0 for its default, or -1 for all. */
     int64_t offset; /* Of the first entry that `show` lists. */
+    int64_t depth;  /* The levels that `dominators` shows, or 0 for its default. */
     bool keeps_allocators, is_total, shows_values, wants_page;
 
     bool has_max_size, has_max_growth;

@@ -31,9 +31,9 @@ static void fail_unknown(struct hs_draft *draft)
                   hs_is_choice_narrowed(draft) ? " in a dump that matches --process and --dump" : "");
 }
 
-/* Gives the one match in the best dump that has any. */
-static struct hs_choice choose_object(struct hs_draft *draft)
+struct hs_choice hs_choose_object(struct hs_draft *draft)
 {
+    hs_draft_set_text(draft, "target", draft->request->target);
     struct hs_choice choice = {hs_draft_look_up(draft, "show_choose")};
     if (!hs_is_chosen(&choice))
         fail_unknown(draft);
@@ -51,8 +51,7 @@ static struct hs_choice choose_object(struct hs_draft *draft)
 
 void hs_draft_object(struct hs_draft *draft)
 {
-    hs_draft_set_text(draft, "target", draft->request->target);
-    struct hs_choice choice = choose_object(draft);
+    struct hs_choice choice = hs_choose_object(draft);
     hs_draft_set_integer(draft, "object", hs_chosen(&choice, "object_id"));
     hs_draft_set(draft, "preface", hs_value_at(&choice.dumps, 0, "preface"));
     hs_draft_set_integer(draft, "offset", draft->request->offset);

@@ -26,6 +26,8 @@ static const struct hs_section_kind frames = {"top_frames",
 static const struct hs_section_kind loaders = {
     "top_loaders", HS_SECTION_TABLE, "rows", NULL, "size percent count retained_size class_count name", 20,
     true};
+static const struct hs_section_kind objects = {
+    "top_objects", HS_SECTION_TABLE, "rows", NULL, "retained_size percent count size id name", 20, true};
 static const struct hs_section_kind duplicate_classes = {"duplicate_classes",
                                                          HS_SECTION_TABLE,
                                                          "duplicate_classes",
@@ -49,6 +51,8 @@ static const struct hs_section_kind *section_for(const char *grouping, bool is_g
         return &sites;
     if (is(grouping, "package"))
         return &packages;
+    if (is(grouping, "object"))
+        return &objects;
     if (is(grouping, "classloader"))
         return &loaders;
     return is_graph ? &classes : is(grouping, "tag") ? &groups : &frames;
@@ -57,7 +61,7 @@ static const struct hs_section_kind *section_for(const char *grouping, bool is_g
 static void check_options(struct hs_draft *draft, const struct hs_section_kind *section, bool is_graph)
 {
     const heapsql_request *request = draft->request;
-    if (request->is_total && is_graph && (section == &sites || section == &packages))
+    if (request->is_total && is_graph && (section == &sites || section == &packages || section == &objects))
         hs_draft_fail(
             draft, HEAPSQL_MISUSE,
             "garbage has no root path, so in a Java heap --total only goes with --by class or classloader");
@@ -108,7 +112,8 @@ void hs_draft_top(struct hs_draft *draft)
     hs_use_dump(draft, &choice);
     check_options(draft, section, hs_choice_is(&choice, "graph"));
     hs_announce_dump(draft, &choice);
-    if (section != &classes)
+    hs_draft_set_text(draft, "object_sort", request->sort);
+    if (section != &classes && section != &objects)
         hs_draft_run(draft, section == &frames               ? "start_calls"
                             : section == &loaders            ? "start_loaders"
                             : hs_choice_is(&choice, "graph") ? "sites"

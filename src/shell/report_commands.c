@@ -20,6 +20,9 @@ static const struct flag by_flag = {"by", "", "WHAT", "function, library, class,
 static const struct flag sort_flag = {"sort", "", "WHAT", "Rank by size, count or cumulative"};
 static const struct flag calls_flag = {"calls", "", "FUNCTION", "List its callers and callees instead"};
 static const struct flag thread_flag = {"thread", "", "NAME|ID", "Only this thread; * is any text"};
+static const struct flag without_flag = {"without", "", "FIELD|CLASS",
+                                         "Say what is freed if this were cleared", FLAG_REPEATABLE};
+static const struct flag depth_flag = {"depth", "", "N", "Show this many levels; 3 by default"};
 static const struct flag total_flag = {"total", "", NULL, "Count all bytes, not only the live ones"};
 static const struct flag baseline_dump_flag = {"baseline-dump", "", "N|peak",
                                                "Choose the dump to compare with"};
@@ -37,9 +40,20 @@ const struct flag show_sql_flag = {"show-sql", "", NULL, "Print the SQL instead 
 
 #define COMMON_OPTIONS &process_flag, &heap_flag, &dump_flag, &skip_flag, &keep_allocators_flag, &limit_flag
 
-const struct flag *const report_option_flags[] = {
-    COMMON_OPTIONS,      &show_values_flag, &by_flag,         &sort_flag,   &calls_flag,  &total_flag,
-    &baseline_dump_flag, &max_size_flag,    &max_growth_flag, &offset_flag, &thread_flag, NULL};
+const struct flag *const report_option_flags[] = {COMMON_OPTIONS,
+                                                  &show_values_flag,
+                                                  &by_flag,
+                                                  &sort_flag,
+                                                  &calls_flag,
+                                                  &total_flag,
+                                                  &baseline_dump_flag,
+                                                  &max_size_flag,
+                                                  &max_growth_flag,
+                                                  &offset_flag,
+                                                  &thread_flag,
+                                                  &without_flag,
+                                                  &depth_flag,
+                                                  NULL};
 const struct flag *const report_file_flags[] = {&assert_flag, &suppressions_flag, NULL};
 
 #define COMMON_FLAGS FLAG_LIST(COMMON_OPTIONS, &show_sql_flag), display_flags, remote_flags
@@ -64,6 +78,11 @@ static enum exit_code run_why(const struct arguments *arguments)
 static enum exit_code run_show(const struct arguments *arguments)
 {
     return report_run(&show_command, arguments);
+}
+
+static enum exit_code run_dominators(const struct arguments *arguments)
+{
+    return report_run(&dominators_command, arguments);
 }
 
 static enum exit_code run_diff(const struct arguments *arguments)
@@ -105,7 +124,7 @@ const struct command top_command = {
     .summary = "List what holds the most memory",
     .details = "By class for a Java heap dump and by function for a profile, unless --by says\n"
                "otherwise. An allocator's bytes go to its caller; for C++, try --skip 'std::*'.\n"
-               "--by also takes line and classloader. Cumulative bytes include those of callees.\n",
+               "--by also takes line, classloader and object. Cumulative bytes include callees'.\n",
     .flags = {FLAG_LIST(&by_flag, &sort_flag, &calls_flag, &total_flag), COMMON_FLAGS,
               FLAG_LIST(&strict_flag), load_flags},
     .most_operands = 1,
@@ -118,9 +137,10 @@ const struct command why_command = {
     .operands = "TRACE CLASS",
     .summary = "Show what keeps a class's instances alive",
     .details = "CLASS is a name, with or without its package, a pattern in which * is any text,\n"
-               "an object's id, or its address in an HPROF dump as 0x.... In a profile it names a\n"
-               "function or a library, and the answer is the stacks that pass through it.\n",
-    .flags = {COMMON_FLAGS, FLAG_LIST(&strict_flag), load_flags},
+               "a field such as Cache.BY_ID, a fingerprint, an object's id, or its address in an\n"
+               "HPROF dump as 0x.... In a profile it names a function or a library, and the\n"
+               "answer is the stacks that pass through it.\n",
+    .flags = {FLAG_LIST(&without_flag), COMMON_FLAGS, FLAG_LIST(&strict_flag), load_flags},
     .most_operands = 2,
     NEEDS_A_TRACE_OR_SERVER,
     .run = run_why,
@@ -138,6 +158,18 @@ const struct command show_command = {
     .most_operands = 2,
     NEEDS_A_TRACE_OR_SERVER,
     .run = run_show,
+};
+
+const struct command dominators_command = {
+    .name = "dominators",
+    .operands = "TRACE [OBJECT]",
+    .summary = "Walk down what an object alone keeps alive",
+    .details = "It shows the object's children in the dominator tree, grouped by class, and then\n"
+               "theirs. OBJECT is as for show. Without one, it starts at the top of the heap.\n",
+    .flags = {FLAG_LIST(&depth_flag, &process_flag), DUMP_FLAGS, FLAG_LIST(&strict_flag), load_flags},
+    .most_operands = 2,
+    NEEDS_A_TRACE_OR_SERVER,
+    .run = run_dominators,
 };
 
 const struct command diff_command = {
@@ -194,6 +226,6 @@ const struct command search_command = {
     .run = run_search,
 };
 
-const struct command *const report_commands[] = {&report_command, &top_command,     &why_command,
-                                                 &show_command,   &threads_command, &search_command,
-                                                 &diff_command,   &check_command,   NULL};
+const struct command *const report_commands[] = {
+    &report_command,  &top_command,    &why_command,  &show_command,  &dominators_command,
+    &threads_command, &search_command, &diff_command, &check_command, NULL};

@@ -6,7 +6,7 @@
 #include "shell/command.h"
 
 extern const struct command report_command, top_command, why_command, diff_command, check_command,
-    show_command, threads_command, search_command;
+    show_command, threads_command, search_command, dominators_command;
 
 static inline bool takes_target(const struct command *command)
 {

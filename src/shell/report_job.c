@@ -83,7 +83,7 @@ bool report_job_open(struct report_job *job, const struct command *command, cons
     hs__report_request__init(request);
     request->command = allocated(strdup(command->name));
     *job = (struct report_job){command, arguments, request, flag_value(arguments, &baseline_flag)};
-    if (operand && takes_target(command))
+    if (operand && (takes_target(command) || command == &dominators_command))
         add_option(request, "target", operand, NULL);
     else if (operand)
         job->baseline = operand;

@@ -32,6 +32,7 @@ static const struct hs_table *const derived_tables[] = {
     &hs_field_waste_table,
     &hs_retained_thread_table,
     &hs_object_thread_table,
+    &hs_declared_field_table,
 };
 
 static const struct hs_parted_table *const parted_tables[] = {
@@ -62,6 +63,13 @@ static const struct hs_table_function *const table_functions[] = {
     &hs_classes_by_name_function,
     &hs_matching_strings_function,
     &hs_loader_pins_function,
+    &hs_group_function,
+    &hs_without_function,
+    &hs_holders_function,
+    &hs_field_targets_function,
+    &hs_path_objects_function,
+    &hs_dominated_function,
+    &hs_largest_objects_function,
     &hs_largest_class_paths_function,
     &hs_large_paths_function,
     &hs_large_holders_function,

@@ -27,6 +27,8 @@ class Reports(FaultTest):
             dump.root(dump.instance(dump.add_class("app/Main", loader=dump.instance(kind))))
         for trace, words in [(bytes(dump), ["threads"]), (bytes(dump), ["search", "target", "ai"]),
                              (bytes(dump), ["top", "by", "classloader"]),
+                             (bytes(dump), ["top", "by", "object"]), (bytes(dump), ["dominators"]),
+                             (bytes(dump), ["why", "target", "*", "without", "Loader"]),
                              (b"main;a;b 5\n", ["top", "calls", "a"])]:
             with self.subTest(words):
                 turns, = self.drive("fail_reports", "997", SKIPPED_TURNS, self.write("input", trace), *words)

@@ -142,6 +142,16 @@ class Formats(Parity):
             for front_end in self.from_c, self.from_extension, *([self.from_python] if HAS_PYTHON else []):
                 self.assertEqual(front_end(command, options, {}), expected, front_end.__name__)
 
+    def test_holders_and_dominators(self):
+        self.write("before", basket_dump(1))
+        self.write("trace", basket_dump(2))
+        for command, options in [("why", {"target": "Basket", "without": "Basket"}),
+                                 ("dominators", {"depth": 2}), ("top", {"by": "object"})]:
+            expected = self.from_program(command, options, {})
+            self.assertIn("Basket", expected)
+            for front_end in self.from_c, self.from_extension, *([self.from_python] if HAS_PYTHON else []):
+                self.assertEqual(front_end(command, options, {}), expected, front_end.__name__)
+
     def test_perfetto_graph(self):
         self.assert_plain_and_packed(basket_graph(9), basket_graph(2), "shop.Basket")
 

@@ -9,7 +9,7 @@ WITH allowed AS (
       OR _report_library(process_name) GLOB _report_glob(:process))
     AND (:heap IS NULL OR heap = :heap)
     AND iif(:takes_each, is_live OR :heap NOT NULL, has_bytes)
-    AND CASE WHEN :by = 'tag' THEN kind = 'profile' WHEN :by = 'classloader' THEN kind = 'graph'
+    AND CASE WHEN :by = 'tag' THEN kind = 'profile' WHEN :by IN ('classloader', 'object') THEN kind = 'graph'
       WHEN :by IN ('function', 'line', 'library') THEN kind <> 'graph' ELSE 1 END
 )
 SELECT id, heap_id, kind, ts, size, total_size, is_live, ifnull(pid, 0) = 0 AS is_hprof, -- That format names no process.

@@ -1,1 +1,1 @@
-INCLUDE PERFETTO MODULE heapsql.instances;
+INCLUDE PERFETTO MODULE heapsql.holders;

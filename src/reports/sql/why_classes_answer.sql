@@ -1,14 +1,9 @@
 WITH
-  wanted AS MATERIALIZED (
+  named AS MATERIALIZED (
     SELECT sum(count) AS count, sum(object_count - count) AS garbage_count,
       count(DISTINCT name) AS names, count(DISTINCT base_name) AS bases, min(base_name) AS base_name,
       count(DISTINCT nullif(name, base_name)) AS subclasses, max(is_stand_in) AS is_stand_in
     FROM wanted_class
-  ),
-  wanted_set AS (
-    SELECT ifnull(max(all_size), 0) AS size, ifnull(max(all_retained_soft_size), 0) AS soft_size,
-      max(all_soft_count) AS soft_count
-    FROM wanted_path
   )
 SELECT :target AS target, count AS instance_count, size AS retained_size, soft_size,
   iif(is_stand_in, 'The class has no instances, and a dump does not say what implements an interface. This is about the'
@@ -19,9 +14,5 @@ SELECT :target AS target, count AS instance_count, size AS retained_size, soft_s
     ELSE base_name || ' has '
   END
   || _report_counted(count, 'reachable instance')
-  || iif(count, ', which ' || iif(count = 1, 'retains ', 'retain ') || _report_bytes(size), '')
-  || iif(garbage_count, printf('; %,d more are garbage.', garbage_count), '.')
-  || iif(soft_size, ' Only soft references hold '
-    || iif(soft_count, _report_counted(soft_count, 'instance') || ' and ', '') || _report_bytes(soft_size) || ' of that.', '')
-  AS answer
-FROM wanted CROSS JOIN wanted_set;
+  || held_size || iif(garbage_count, printf('; %,d more are garbage.', garbage_count), '.') || held_softly AS answer
+FROM named CROSS JOIN wanted_group;

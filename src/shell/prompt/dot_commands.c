@@ -144,6 +144,7 @@ static const struct dot_command dot_commands[] = {
     {".diff", "[BEFORE]", "Show what grew since a trace, or the first dump", NULL, offer_files,
      &diff_command},
     {".check", "[FLAGS]", "Compare the memory with a budget", .report = &check_command},
+    {".dominators", "[OBJECT]", "Walk down what an object alone keeps alive", .report = &dominators_command},
     {".threads", "[FLAGS]", "Show what each thread holds, and its stack", .report = &threads_command},
     {".search", "PATTERN", "Find strings, and what holds them", .report = &search_command},
     {".tables", "[PATTERN]", "List the tables, views and table functions", list_tables, offer_table_names},
