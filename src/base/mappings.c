@@ -93,6 +93,12 @@ static void *map_in_file(void *old, struct hs_mapping_state *state, size_t size)
 void *hs_map_memory(struct hs_env *env, void *old, struct hs_mapping_state *state, size_t size)
 {
     void *memory = NULL;
+    if (env->memory_limit &&
+        !state->is_in_file) { /* Whoever sets one wants a failure, and not a slow answer. */
+        if (!(memory = map_anonymously(env, old, state, size)))
+            hs_fail_short(env, HS_SHORT_OF_MEMORY);
+        return memory;
+    }
     if (!state->is_in_file && may_stay_anonymous(size - state->size))
         memory = map_anonymously(env, old, state, size);
     memory = memory ? memory : map_in_file(old, state, size);
@@ -116,7 +122,7 @@ void hs_unmap_memory(void *memory, struct hs_mapping_state state)
 
 hs_status hs_require_room(struct hs_env *env, uint64_t bytes)
 {
-    if (may_stay_anonymous(bytes))
+    if (env->memory_limit || may_stay_anonymous(bytes))
         return HS_OK;
     uint64_t held = anonymous_bytes;
     uint64_t needed = bytes - (anonymous_budget - HS_MIN(held, anonymous_budget));
