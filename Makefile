@@ -25,10 +25,13 @@ COMPILE = $(CC) $(PROJECT_FLAGS) $(CPPFLAGS) -pthread -fPIC -fvisibility=hidden 
 PROGRAM_SQLITE ?= -l:libsqlite3.a
 # It holds its own copy of ICU too: loading the shared one would add two milliseconds to every run.
 PROGRAM_ICU ?= -l:libicuuc.a -l:libstdc++.a
-# And of libdeflate, which is small.
+# And of libdeflate and yajl, which are small.
 PROGRAM_DEFLATE ?= -l:libdeflate.a
-LIBRARY_LIBS := -lsqlite3 -lprotobuf-c -lz -ldeflate -lzstd -lpcre2-8 -licuuc -lsupc++ -liberty -lm -ldl -pthread
-PROGRAM_LIBS := -ledit
+PROGRAM_YAJL ?= -l:libyajl_s.a
+LIBRARY_LIBS := -lsqlite3 -lprotobuf-c -lz -ldeflate -lzstd -lyajl -lpcre2-8 -licuuc -lsupc++ -liberty -lm \
+	-ldl -pthread
+PROGRAM_LIBS := -ledit $(patsubst -lsqlite3,$(PROGRAM_SQLITE),$(patsubst -licuuc,$(PROGRAM_ICU),\
+	$(patsubst -ldeflate,$(PROGRAM_DEFLATE),$(patsubst -lyajl,$(PROGRAM_YAJL),$(LIBRARY_LIBS)))))
 # The library and ICU keep what they make on first use, such as a locale, so each unloading would leak it.
 SHARED_FLAGS := -shared -Wl,-z,nodelete
 
@@ -94,8 +97,7 @@ $(BUILD)/libheapsql.so: $(BUILD)/$(SONAME)
 	ln -sf $(SONAME) $@
 
 $(BUILD)/heapsql: $(PROGRAM_OBJECTS) $(BUILD)/libheapsql.a
-	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(PROGRAM_LIBS) \
-		$(patsubst -ldeflate,$(PROGRAM_DEFLATE),$(patsubst -licuuc,$(PROGRAM_ICU),$(LIBRARY_LIBS:-lsqlite3=$(PROGRAM_SQLITE))))
+	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(PROGRAM_LIBS)
 
 $(UNIT_TESTS): %: %.o $(call objects,$(SUPPORT_SOURCES)) $(BUILD)/libheapsql.a
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ -lcmocka $(LIBRARY_LIBS)
