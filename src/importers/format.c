@@ -7,12 +7,14 @@
 #include "importers/file.h"
 #include "importers/heap_text/heap_text.h"
 #include "importers/pprof/pprof.h"
+#include "importers/v8_profile/v8_profile.h"
 
 /* They are asked in this order. hs_begin_content and hs_keep_content serve one that goes over its file more
  * than once. */
 static const struct hs_importer importers[] = {
     {"art_hprof", hs_looks_like_hprof, hs_begin_content, hs_keep_content, hs_import_hprof},
     {"heap_text", hs_looks_like_heap_text, hs_begin_content, hs_keep_content, hs_import_heap_text},
+    {"v8_heap_profile", hs_looks_like_v8_profile, hs_begin_content, hs_keep_content, hs_import_v8_profile},
     {"collapsed_stack", hs_looks_like_collapsed_stacks, hs_begin_content, hs_keep_content,
      hs_import_collapsed_stacks},
     {"pprof", hs_looks_like_pprof, hs_begin_content, hs_keep_content, hs_import_pprof},

@@ -44,6 +44,15 @@ hs_status hs_share_mapping(struct hs_stack_tracker *tracker, uint64_t scope, con
     return HS_OK;
 }
 
+hs_status hs_share_named_mapping(struct hs_stack_tracker *tracker, hs_string name, uint32_t *row)
+{
+    struct hs_mapping mapping = {.name = name, .end = -1};
+    if (!name)
+        HS_TRY(hs_intern_text(tracker->store, "[unknown]", &mapping.name));
+    HS_TRY(hs_intern_text(tracker->store, "", &mapping.build_id));
+    return hs_share_mapping(tracker, 0, &mapping, row);
+}
+
 static hs_status track_frame(struct hs_stack_tracker *tracker, struct hs_bytes key, struct hs_frame frame,
                              const struct hs_source_place *place, uint32_t *row)
 {

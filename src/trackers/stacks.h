@@ -24,6 +24,9 @@ hs_status hs_add_synthetic_mapping(struct hs_store *store, const char *name, uin
 hs_status hs_share_mapping(struct hs_stack_tracker *tracker, uint64_t scope, const struct hs_mapping *mapping,
                            uint32_t *row);
 
+/* A synthetic mapping for code of which only the binary's or script's name is known. That may be 0. */
+hs_status hs_share_named_mapping(struct hs_stack_tracker *tracker, hs_string name, uint32_t *row);
+
 /* Where a frame's code is in the source, if the trace says so along with the frame. */
 struct hs_source_place {
     hs_string file;

@@ -36,7 +36,7 @@ static hs_status decode_into(struct hs_file *file, struct hs_encoding encoding, 
     return hs_content_status(content, HS_OK);
 }
 
-static hs_status decode(struct hs_file *file)
+hs_status hs_decode_text_file(struct hs_file *file)
 {
     struct hs_encoding encoding = hs_encoding_of(hs_content_at(&file->content, 0, HS_SNIFF_SIZE));
     if (!encoding.name)
@@ -63,7 +63,7 @@ static uint64_t end_of_whole_lines(struct hs_content *content)
 
 hs_status hs_open_text_file(struct hs_file *file, struct hs_text_file *lines)
 {
-    HS_TRY(decode(file));
+    HS_TRY(hs_decode_text_file(file));
     bool is_cut = *hs_stat(file->importers->trackers->store, HS_STAT_TRUNCATED_INPUT) != 0;
     *lines = (struct hs_text_file){.content = &file->content,
                                    .end = is_cut ? end_of_whole_lines(&file->content) : file->content.size};
@@ -106,4 +106,13 @@ hs_status hs_skip_line(struct hs_store *store, const struct hs_text_file *lines,
     return hs_warn(store, HS_STAT_TEXT_LINE_SKIPPED, hs_integer((int64_t)lines->offset),
                    "line %zu is skipped: %s \"%.*s\"", lines->number, why,
                    (int)HS_MIN(quoted.size, LONGEST_QUOTE), (const char *)quoted.data);
+}
+
+hs_status hs_note_cut(struct hs_store *store, uint64_t offset, const char *message)
+{
+    int64_t *is_cut = hs_stat(store, HS_STAT_TRUNCATED_INPUT);
+    if (*is_cut)
+        return HS_OK;
+    *is_cut = 1;
+    return hs_warn(store, HS_STAT_TRUNCATED_INPUT, hs_integer((int64_t)offset), "%s", message);
 }

@@ -20,7 +20,10 @@ struct hs_text_file {
     size_t number;   /* Likewise. */
 };
 
-/* Makes the file's content UTF-8. If the file is known to be cut off, as when its compressed data was, its
+/* Makes the file's content UTF-8. */
+hs_status hs_decode_text_file(struct hs_file *file);
+
+/* Decodes the file. If it is known to be cut off, as when its compressed data was, its
  * unfinished line is left out: half a number is a wrong number. */
 hs_status hs_open_text_file(struct hs_file *file, struct hs_text_file *lines);
 
@@ -31,5 +34,8 @@ bool hs_read_text_content(struct hs_text_file *lines, struct hs_bytes *line);
 /* Counts the line last read as skipped, and warns with its number, `why` and `quoted`. */
 hs_status hs_skip_line(struct hs_store *store, const struct hs_text_file *lines, const char *why,
                        struct hs_bytes quoted);
+
+/* Counts the file as cut off, and warns, unless that is known. */
+hs_status hs_note_cut(struct hs_store *store, uint64_t offset, const char *message);
 
 #endif
