@@ -26,7 +26,7 @@ $(call fuzzers,trace hprof pprof text): $(call objects,test/fuzz/loading.c)
 $(call fuzzers,rpc): $$(filter-out %/main.o,$$(PROGRAM_OBJECTS))
 
 $(FUZZERS): %: %.o $(call objects,test/fuzz/harness.c) $(BUILD)/libheapsql.a | $(BUILD)/test/fuzz/sample.pftrace
-	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $(filter %.o,$^) $(BUILD)/libheapsql.a $(PROGRAM_LIBS)
+	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $(filter %.o,$^) $(BUILD)/libheapsql.a -ledit $(LIBRARY_LIBS)
 
 $(BUILD)/test/fuzz/sample.pftrace: test/data/gallery_app.textproto $(PROTOS)
 	@mkdir -p $(@D)
