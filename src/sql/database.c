@@ -81,6 +81,7 @@ void hs_database_close(struct hs_database *database)
     if (!database->prefix && !database->is_hosted)
         sqlite3_close(database->db);
     hs_budget_close(&database->budget);
+    hs_forget_regexps(&database->regexps);
     hs_pool_clear(&database->pool);
     *database = (struct hs_database){0};
 }

@@ -4,6 +4,7 @@
 
 #include <sqlite3.h>
 
+#include "analysis/algorithms/regexp.h"
 #include "sql/budget.h"
 #include "tables/store.h"
 
@@ -13,6 +14,7 @@ struct hs_database {
     struct hs_pool pool; /* Whatever SQL keeps. */
     struct hs_dialect *dialect;
     struct hs_budget budget;
+    struct hs_recent_regexps regexps;
     const char *prefix;        /* Not NULL if it is a guest on another database's connection. */
     struct hs_database *owner; /* Whose scripts run on a guest's connection, if anyone's do. */
     bool has_joined_text; /* A plan was offered a text to look up that is no constant. See row_values.h. */

@@ -57,7 +57,11 @@ hs_status hs_regexp_new(struct hs_env *env, struct hs_bytes pattern, uint32_t op
     if (!regexp)
         return HS_NOMEM;
     *regexp = (struct hs_regexp){.pool = pool, .options = options};
-    hs_status status = compile(regexp, pattern);
+    char *copy = hs_alloc(&regexp->pool, pattern.size + 1, 1);
+    if (copy && pattern.size)
+        memcpy(copy, pattern.data, pattern.size);
+    regexp->pattern = hs_bytes_at(copy, pattern.size);
+    hs_status status = copy ? compile(regexp, regexp->pattern) : HS_NOMEM;
     if (status != HS_OK)
         hs_regexp_free(regexp);
     return status;
@@ -78,4 +82,31 @@ hs_status hs_regexp_search(struct hs_regexp *regexp, struct hs_bytes subject, si
     *found = result > 0;
     return *found || result == PCRE2_ERROR_NOMATCH ? HS_OK
                                                    : fail(regexp, "the pattern is too costly", result);
+}
+
+hs_status hs_recent_regexp(struct hs_env *env, struct hs_recent_regexps *recent, struct hs_bytes pattern,
+                           uint32_t options, struct hs_regexp **out)
+{
+    uint32_t place = 0;
+    while (place < recent->count &&
+           !(recent->at[place]->options == options && hs_equal(recent->at[place]->pattern, pattern)))
+        place++;
+    if (place < recent->count) {
+        *out = recent->at[place];
+    } else {
+        HS_TRY(hs_regexp_new(env, pattern, options, out));
+        if (recent->count == HS_RECENT_REGEXPS)
+            hs_regexp_free(recent->at[--place]);
+        else
+            recent->count++;
+    }
+    memmove(recent->at + 1, recent->at, place * sizeof *recent->at);
+    recent->at[0] = *out;
+    return HS_OK;
+}
+
+void hs_forget_regexps(struct hs_recent_regexps *recent)
+{
+    while (recent->count)
+        hs_regexp_free(recent->at[--recent->count]);
 }

@@ -11,6 +11,7 @@
 
 struct hs_regexp {
     struct hs_pool pool; /* Holds this too. */
+    struct hs_bytes pattern;
     uint32_t options;
     uint64_t searches;
     pcre2_code *code;
@@ -25,5 +26,17 @@ void hs_regexp_free(struct hs_regexp *regexp);
 
 /* A match that is past the limits is HS_SQL with a message. */
 hs_status hs_regexp_search(struct hs_regexp *regexp, struct hs_bytes subject, size_t start, bool *found);
+
+/* The patterns that were used last, the latest first. It starts as zeros. */
+enum { HS_RECENT_REGEXPS = 32 };
+struct hs_recent_regexps {
+    struct hs_regexp *at[HS_RECENT_REGEXPS];
+    uint32_t count;
+};
+
+/* Like hs_regexp_new, but the result is `recent`'s, and valid until the next call. */
+hs_status hs_recent_regexp(struct hs_env *env, struct hs_recent_regexps *recent, struct hs_bytes pattern,
+                           uint32_t options, struct hs_regexp **out);
+void hs_forget_regexps(struct hs_recent_regexps *recent);
 
 #endif

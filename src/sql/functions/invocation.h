@@ -7,7 +7,7 @@
 
 struct hs_invocation {
     sqlite3_context *context; /* The result starts as NULL. */
-    const struct hs_database *database;
+    struct hs_database *database;
     struct hs_pool *pool; /* Cleared after the call; for an aggregate, after the last call. */
     void *state;          /* Of an aggregate. Starts as zeros. */
     int count;

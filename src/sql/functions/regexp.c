@@ -4,16 +4,11 @@
 #include "analysis/algorithms/regexp.h"
 #include "sql/functions/invocation.h"
 
-static void free_regexp(void *regexp)
-{
-    hs_regexp_free(regexp);
-}
-
 typedef hs_status regexp_use(const struct hs_invocation *call, struct hs_regexp *regexp,
                              struct hs_bytes subject);
 
-/* The first two arguments are the pattern and the subject, in either order. SQLite keeps the compiled pattern
- * from row to row while it is a constant. */
+/* The first two arguments are the pattern and the subject, in either order. SQLite would keep a compiled
+ * pattern for one run of a statement only, and a function that is written in SQL is a run for each row. */
 static hs_status with_regexp(const struct hs_invocation *call, int pattern_index, uint32_t options,
                              regexp_use *use)
 {
@@ -21,18 +16,13 @@ static hs_status with_regexp(const struct hs_invocation *call, int pattern_index
         return HS_OK;
     struct hs_bytes subject;
     HS_TRY(hs_value_bytes(call->arguments[1 - pattern_index], &subject));
-    struct hs_regexp *regexp = sqlite3_get_auxdata(call->context, pattern_index);
-    if (regexp && regexp->options == options)
-        return use(call, regexp, subject);
-
     struct hs_bytes pattern;
     HS_TRY(hs_value_bytes(call->arguments[pattern_index], &pattern));
-    HS_TRY(hs_regexp_new(call->pool->env, pattern, options, &regexp));
+    struct hs_regexp *regexp;
+    HS_TRY(hs_recent_regexp(call->pool->env, &call->database->regexps, pattern, options, &regexp));
     hs_status status = use(call, regexp, subject);
-    if (status == HS_OK) /* Last, since SQLite may free it at once. */
-        sqlite3_set_auxdata(call->context, pattern_index, regexp, free_regexp);
-    else
-        free_regexp(regexp);
+    if (status != HS_OK) /* A match that ran into its limits leaves much memory behind. */
+        hs_forget_regexps(&call->database->regexps);
     return status;
 }
 
