@@ -21,13 +21,6 @@ void hs_draft_suggest(struct hs_draft *draft, const char *text)
     hs_text_add_visible(&draft->message, hs_text(text));
 }
 
-bool hs_draft_check(struct hs_draft *draft, hs_status status)
-{
-    if (status != HS_OK)
-        hs_draft_fail(draft, (heapsql_status)status, "%s", hs_env_explain(&draft->report->env, status));
-    return draft->status == HEAPSQL_OK;
-}
-
 static const char *keep_bytes(struct hs_draft *draft, struct hs_bytes bytes)
 {
     const char *copy = hs_arena_copy(&draft->report->pool, &draft->report->texts, bytes);

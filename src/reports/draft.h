@@ -46,7 +46,12 @@ void hs_draft_fail(struct hs_draft *draft, heapsql_status status, const char *fo
 void hs_draft_suggest(struct hs_draft *draft, const char *text);
 
 /* Fails unless `status` is HS_OK, which it returns as true. */
-bool hs_draft_check(struct hs_draft *draft, hs_status status);
+static inline bool hs_draft_check(struct hs_draft *draft, hs_status status)
+{
+    if (status != HS_OK)
+        hs_draft_fail(draft, (heapsql_status)status, "%s", hs_env_explain(&draft->report->env, status));
+    return status == HS_OK && draft->status == HEAPSQL_OK;
+}
 
 /* A text that lasts as long as the report; "" after a failure. */
 const char *hs_draft_format(struct hs_draft *draft, const char *format, ...) HS_PRINTF(2, 3);

@@ -15,8 +15,8 @@ SIZE_SQL = "SELECT sum(retained_size) FROM heap_graph_retained_object WHERE domi
 
 
 def large_dump(length=1, cut=None):
-    """It is in an archive, so that its index is worth saving though it has few objects. They lie in the middle
-    of records that are passed over, where no sample of the file's bytes sees them."""
+    """It is in an archive, so that its index is worth saving though it has few objects. They lie in the
+    middle of records that are passed over, where no sample of the file's bytes sees them."""
     dump = dumps.sample()
     dump.root(dump.array(dumps.INT, [0] * length))
     dump.array(dumps.INT, [0] * (100 - length))
@@ -194,7 +194,8 @@ class Faults(CacheTest):
             resource.setrlimit(resource.RLIMIT_FSIZE, (room, room))
 
         process = self.start("dump", "-Q", SIZE_SQL, preexec_fn=limit_files)
-        self.assertEqual((process.communicate(timeout=PATIENCE)[0], process.returncode), (self.fresh_answer(), 0))
+        answer = process.communicate(timeout=PATIENCE)[0]
+        self.assertEqual((answer, process.returncode), (self.fresh_answer(), 0))
         self.assertEqual(self.indexes(), [])
 
     def test_a_folder_that_cannot_be_written(self):

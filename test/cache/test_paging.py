@@ -17,7 +17,8 @@ class Paging(ScratchTest):
     def setUp(self):
         super().setUp()
         with (self.folder / "graph").open("wb") as out:
-            subprocess.run([Path(HEAPSQL).parent / "bench/generate", "graph", str(OBJECTS)], stdout=out, check=True)
+            subprocess.run([Path(HEAPSQL).parent / "bench/generate", "graph", str(OBJECTS)], stdout=out,
+                           check=True)
         (self.folder / "scratch").mkdir()
         self.env.update(HEAPSQL_CACHE="off", TMPDIR=str(self.folder / "scratch"))
 

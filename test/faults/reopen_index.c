@@ -130,8 +130,8 @@ static void damage_anywhere(uint64_t fresh)
         byte ^= 1U << round % 8;
         require(round % 2 ? ftruncate(fd, place) == 0 : pwrite(fd, &byte, 1, place) == 1, "no damage", NULL);
         close(fd);
-        require(answers(cached) == fresh && answers(cached) == fresh, "a damaged index changes an answer",
-                NULL);
+        require(answers(cached) == fresh, "a damaged index changes an answer", NULL);
+        require(answers(cached) == fresh, "the index that replaced a damaged one changes an answer", NULL);
     }
 }
 

@@ -39,7 +39,8 @@ TEST(nested_loops_run_each_item_once_and_hand_their_memory_over)
         struct hs_env env;
         hs_env_init(&env, 0);
         struct hs_pool pool = hs_pool_new(&env);
-        struct tally tally = {env.thread_count = thread_counts[i]};
+        env.thread_count = thread_counts[i];
+        struct tally tally = {thread_counts[i]};
         assert_ok(hs_parallel_for(&pool, ITEMS, count_outer, &tally));
         for (uint32_t item = 0; item < ITEMS; item++)
             assert_int_equal(tally.runs[item], INNER_ITEMS);

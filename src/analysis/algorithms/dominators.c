@@ -231,7 +231,7 @@ hs_status hs_find_dominators(struct hs_pool *pool, const struct hs_digraph *grap
     memset(work.places, 0xff, graph->node_count * sizeof *work.places);
 
     /* Nothing but the top dominates a root, so edges to one can be ignored. */
-    HS_TRY(hs_bits_cover(pool, &work.seen, graph->node_count));
+    HS_TRY(HS_EXTEND(pool, &work.seen.words, graph->node_count / 64 + 1));
     for (uint32_t i = 0; i < root_count; i++)
         hs_bits_set(&work.seen, roots[i]);
     for (uint32_t i = 0; i < root_count; i++)

@@ -46,17 +46,17 @@ static hs_status node_of(struct builder *builder, uint32_t shape, uint32_t *node
     *node = shape == HS_NONE ? HS_NONE : builder->nodes[shape] - 1;
     while (builder->waiting.count) {
         shape = builder->waiting.at[--builder->waiting.count];
-        const struct node *parent = *node == HS_NONE ? NULL : &builder->part->nodes.at[*node];
-        struct node added = {
-            .hash = (int64_t)hs_fingerprint_shape(builder->derivation.store, builder->shapes,
-                                                  parent ? (uint64_t)parent->hash : HS_FNV_START, shape),
-            .parent = *node,
-            .depth = shapes[shape].depth,
-            .example = HS_NONE,
-            .root_type = parent ? parent->root_type : shapes[shape].field_name,
-            .class_name = shapes[shape].class_name,
-            .field_name = hs_field_of_shape(builder->shapes, shape),
-            .is_soft = shapes[shape].is_soft};
+        const struct node start = {.hash = (int64_t)HS_FNV_START, .root_type = shapes[shape].field_name};
+        const struct node parent = *node == HS_NONE ? start : builder->part->nodes.at[*node];
+        struct node added = {.hash = (int64_t)hs_fingerprint_shape(builder->derivation.store, builder->shapes,
+                                                                   (uint64_t)parent.hash, shape),
+                             .parent = *node,
+                             .depth = shapes[shape].depth,
+                             .example = HS_NONE,
+                             .root_type = parent.root_type,
+                             .class_name = shapes[shape].class_name,
+                             .field_name = hs_field_of_shape(builder->shapes, shape),
+                             .is_soft = shapes[shape].is_soft};
         HS_TRY(HS_PUSH(builder->derivation.kept, &builder->part->nodes, added));
         builder->nodes[shape] = builder->part->nodes.count;
         *node = builder->part->nodes.count - 1;

@@ -52,7 +52,7 @@ static hs_status hash_step(struct hs_pool *scratch, const hs_steps *steps, struc
                            uint32_t step)
 {
     enum { FEWEST_SLOTS = 64 };
-    if (lookup->hashed_count >= lookup->mask / 2) {
+    if (!lookup->slots || lookup->hashed_count >= lookup->mask / 2) {
         struct hs_step_lookup grown = *lookup;
         grown.mask = HS_MAX(2 * lookup->mask + 1, FEWEST_SLOTS - 1);
         grown.seed = scratch->env->hash_seed;

@@ -154,11 +154,12 @@ static hs_status add_to_field(struct grouping *grouping, uint32_t object, uint32
     field->null_count += added->null_count;
     if (!added->wasted_size)
         return HS_OK;
-    uint32_t place = hs_map_get(&grouping->share_places, hs_pair(row, group));
+    const uint64_t share = (uint64_t)row << 32 | group;
+    uint32_t place = hs_map_get(&grouping->share_places, share);
     if (place == HS_NONE) {
         place = grouping->shares.count;
         HS_TRY(HS_PUSH(scratch, &grouping->shares, 0));
-        HS_TRY(hs_map_put(scratch, &grouping->share_places, hs_pair(row, group), place));
+        HS_TRY(hs_map_put(scratch, &grouping->share_places, share, place));
     }
     grouping->shares.at[place] += added->wasted_size;
     if (grouping->shares.at[place] > field->largest_share) {

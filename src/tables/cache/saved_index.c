@@ -198,6 +198,8 @@ hs_status hs_restore_store(struct hs_store *store, uint32_t *packing)
         HS_TRY(copy ? hs_add_dump_bytes(&store->pool, files, copy->payload)
                     : hs_add_dump_file(&store->pool, files, saved->input, &number));
     }
+    if (!hs_is_input_unchanged(saved->input, &saved->preamble.key))
+        return hs_fail(store->pool.env, HS_IO, "the file changed while it was being opened");
     return HS_OK;
 }
 
@@ -218,7 +220,7 @@ static bool is_worth_saving(const struct hs_saved_index *saved, const struct hs_
     uint64_t size = 0;
     for (uint32_t i = 0; i < image.blocks.count; i++)
         size += image.blocks.at[i].size;
-    for (uint32_t i = 0; i < saved->being_saved.dump_count; i++)
+    for (uint32_t i = 0; dumps && i < dumps->files.count; i++)
         size += is_input(saved, &dumps->files.at[i]) ? 0 : dumps->files.at[i].size;
     hs_pool_clear(&scratch);
     return status == HS_OK && size >= saved->least_content;
