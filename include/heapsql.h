@@ -97,9 +97,10 @@ HEAPSQL_API void heapsql_cancel(heapsql *h);
 
 /* Loading
  *
- * A handle takes one file, which may be a zip or tar archive, or several with heapsql_begin_file. The format
- * is told from the content; see docs/reference/formats.md. Damage is not a failure: it is counted in the
- * stats table and placed in the trace_warning table. A failure is final: later calls repeat it. */
+ * A handle takes one file, which may be a zip or tar archive, or several with heapsql_load_paths or
+ * heapsql_begin_file. The format is told from the content; see docs/reference/formats.md. Damage is not a
+ * failure: it is counted in the stats table and placed in the trace_warning table. A failure is final: later
+ * calls repeat it. */
 
 /* Ends the current file, if there is one, and starts another, whose bytes come from one of the three calls
  * below. All files share the tables, and the symbols and mappings in any of them apply to all. Messages call
@@ -114,6 +115,11 @@ HEAPSQL_API heapsql_status heapsql_feed(heapsql *h, const void *data, size_t siz
 /* Reads a whole file or named pipe. A file must not change until heapsql_finish returns, and an HPROF dump
  * not while its values are queried. Messages give the cause without the path. */
 HEAPSQL_API heapsql_status heapsql_load_path(heapsql *h, const char *path);
+
+/* Reads several files, each as after heapsql_begin_file, in an order that does not depend on that of `paths`.
+ * Those of one process become the dumps of one heap. A folder stands for its regular files that are not
+ * hidden, here and in heapsql_load_path. */
+HEAPSQL_API heapsql_status heapsql_load_paths(heapsql *h, const char *const *paths, size_t count);
 
 /* Like heapsql_load_path, from the descriptor's position to its end. The caller still owns `fd`. */
 HEAPSQL_API heapsql_status heapsql_load_fd(heapsql *h, int fd);

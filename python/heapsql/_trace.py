@@ -245,6 +245,8 @@ def load(source: Source, *, symbols: Paths = None, mappings: Mappings = None, me
          threads: int | None = None) -> Trace:
     """Loads a trace from a path, its bytes or a binary file. If it is damaged, warns with DamageWarning.
 
+    The files of a folder, or of a list of paths, are one trace, in which those of one process are a series.
+
     `symbols` is a folder of binaries, one binary, or a list of those. `mappings` is the path of an R8 or
     ProGuard mapping, a list of those, or a mapping from packages to either. What is wrong with them is told
     with SymbolWarning.

@@ -113,6 +113,21 @@ static PyObject *load_fd(struct handle *handle, PyObject *arguments)
     return PyArg_ParseTuple(arguments, "i", &fd) ? RUN(handle, heapsql_load_fd(handle->trace, fd)) : NULL;
 }
 
+/* The tuple of bytes keeps the paths alive while other threads run. */
+static PyObject *load_paths(struct handle *handle, PyObject *arguments)
+{
+    Py_ssize_t count = PyTuple_Size(arguments);
+    const char **paths = PyMem_Calloc((size_t)count, sizeof *paths);
+    if (!paths)
+        return PyErr_NoMemory();
+    bool is_read = true;
+    for (Py_ssize_t i = 0; i < count && is_read; i++)
+        is_read = PyArg_Parse(PyTuple_GetItem(arguments, i), "y", &paths[i]);
+    PyObject *result = is_read ? RUN(handle, heapsql_load_paths(handle->trace, paths, (size_t)count)) : NULL;
+    PyMem_Free(paths);
+    return result;
+}
+
 static PyObject *finish(struct handle *handle, PyObject *Py_UNUSED(nothing))
 {
     return RUN(handle, heapsql_finish(handle->trace));
@@ -166,6 +181,7 @@ static PyMethodDef methods[] = {
     {"feed", (PyCFunction)feed, METH_O},
     {"finish", (PyCFunction)finish, METH_NOARGS},
     {"load_fd", (PyCFunction)load_fd, METH_VARARGS},
+    {"load_paths", (PyCFunction)load_paths, METH_VARARGS},
     {"open_session", (PyCFunction)open_session, METH_NOARGS},
     {"query", (PyCFunction)query, METH_VARARGS},
     {NULL},

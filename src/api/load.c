@@ -5,6 +5,9 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include "api/paths.h"
+#include "importers/blame.h"
+
 /* Moves on to `state`, unless the handle is already past `latest`. */
 static heapsql_status begin_load_step(heapsql *h, unsigned latest, unsigned state)
 {
@@ -66,26 +69,62 @@ heapsql_status heapsql_load_fd(heapsql *h, int fd)
     return status == HEAPSQL_OK ? hs_handle_settle(h, read_file(h, fd)) : status;
 }
 
-static hs_status read_path(heapsql *h, const char *path)
+static hs_status open_path(heapsql *h, const char *path, int *fd)
 {
-    int fd;
     do { /* Opening a named pipe waits for its writer. */
         HS_TRY(hs_check_cancelled(&h->env));
-        fd = open(path, O_RDONLY | O_CLOEXEC);
-    } while (fd < 0 && errno == EINTR);
-    if (fd < 0)
-        return hs_fail_io(&h->env, "cannot open", errno);
+        *fd = open(path, O_RDONLY | O_CLOEXEC);
+    } while (*fd < 0 && errno == EINTR);
+    return *fd < 0 ? hs_fail_io(&h->env, "cannot open", errno) : HS_OK;
+}
+
+static hs_status read_path(heapsql *h, const char *path)
+{
+    int fd = -1;
+    HS_TRY(open_path(h, path, &fd));
     hs_status status = read_file(h, fd);
     close(fd);
     return status;
 }
 
+static hs_status read_one_of_several(heapsql *h, struct hs_listed_path file)
+{
+    int fd = -1;
+    HS_TRY(begin_file(h, file.name, 0));
+    HS_TRY(hs_blame(&h->store, h->input.member.name, h->store.stats.warnings.count,
+                    open_path(h, file.path, &fd)));
+    hs_status status = hs_input_read(&h->input, fd);
+    close(fd);
+    return status;
+}
+
+static hs_status read_paths(heapsql *h, const char *const *paths, size_t count)
+{
+    if (count == 1 && !hs_is_folder(*paths))
+        return read_path(h, *paths);
+    struct hs_pool pool = hs_pool_new(&h->env);
+    hs_listed_paths files = {0};
+    hs_status status = hs_list_paths(&pool, paths, count, &files);
+    for (uint32_t i = 0; status == HS_OK && i < files.count; i++)
+        status = read_one_of_several(h, files.at[i]);
+    hs_pool_clear(&pool);
+    return status;
+}
+
+heapsql_status heapsql_load_paths(heapsql *h, const char *const *paths, size_t count)
+{
+    if (h && (!paths || !count))
+        return hs_handle_fail(h, HEAPSQL_MISUSE, "there are no paths");
+    for (size_t i = 0; h && i < count; i++)
+        if (!paths[i])
+            return hs_handle_fail(h, HEAPSQL_MISUSE, "the path is a null pointer");
+    heapsql_status status = begin_load_step(h, HS_EMPTY, HS_LOADED);
+    return status == HEAPSQL_OK ? hs_handle_settle(h, read_paths(h, paths, count)) : status;
+}
+
 heapsql_status heapsql_load_path(heapsql *h, const char *path)
 {
-    if (h && !path)
-        return hs_handle_fail(h, HEAPSQL_MISUSE, "the path is a null pointer");
-    heapsql_status status = begin_load_step(h, HS_EMPTY, HS_LOADED);
-    return status == HEAPSQL_OK ? hs_handle_settle(h, read_path(h, path)) : status;
+    return heapsql_load_paths(h, &path, 1);
 }
 
 heapsql_packing heapsql_input_packing(const heapsql *h)

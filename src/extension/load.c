@@ -5,20 +5,38 @@
 struct load {
     const char *path; /* NULL if the trace is the blob itself. */
     sqlite3_value *blob;
-    const char *name;     /* NULL for the connection's own trace. */
-    heapsql_names *names; /* NULL without symbols and mappings. */
+    struct hs_pool pool;
+    HS_ARRAY(const char *) paths; /* That one, and the further files of a series. */
+    const char *name;             /* NULL for the connection's own trace. */
+    heapsql_names *names;         /* NULL without symbols and mappings. */
     heapsql *handle;
     struct hs_watch watch;
 };
 
+static bool add_path(sqlite3_context *context, struct load *load, const char *path)
+{
+    if (!load->path) {
+        hs_fail_call(context, HEAPSQL_MISUSE, "heapsql_load: 'files' goes with a path, not with a blob");
+        return false;
+    }
+    char *copy = hs_alloc(&load->pool, strlen(path) + 1, 1);
+    if (copy && HS_PUSH(&load->pool, &load->paths, memcpy(copy, path, strlen(path) + 1)) == HS_OK)
+        return true;
+    sqlite3_result_error_nomem(context);
+    return false;
+}
+
 static bool take_option(sqlite3_context *context, struct hs_option option, void *data)
 {
     struct load *load = data;
+    if (strcmp(option.name, "files") == 0 && !option.key)
+        return add_path(context, load, option.value);
     bool is_mapping = strcmp(option.name, "mapping") == 0;
     if (!is_mapping && (strcmp(option.name, "symbols") != 0 || option.key)) {
-        hs_fail_call(context, HEAPSQL_MISUSE,
-                     "heapsql_load: the options are 'symbols', with paths, and 'mapping'; not this '%s'",
-                     option.name);
+        hs_fail_call(
+            context, HEAPSQL_MISUSE,
+            "heapsql_load: the options are 'symbols' and 'files', with paths, and 'mapping'; not this '%s'",
+            option.name);
         return false;
     }
     heapsql_status status = load->names ? HEAPSQL_OK : heapsql_names_new(&load->names);
@@ -40,7 +58,7 @@ static void on_progress(void *watch, heapsql_stage stage, uint64_t done, uint64_
 static heapsql_status read_input(const struct load *load)
 {
     if (load->path)
-        heapsql_load_path(load->handle, load->path);
+        heapsql_load_paths(load->handle, load->paths.at, load->paths.count);
     else
         heapsql_feed(load->handle, sqlite3_value_blob(load->blob), (size_t)sqlite3_value_bytes(load->blob));
     return heapsql_finish(load->handle); /* It repeats an earlier failure. */
@@ -144,7 +162,9 @@ static void load_trace(sqlite3_context *context, struct load *load)
 void hs_call_load(sqlite3_context *context, int count, sqlite3_value **arguments)
 {
     const struct hs_loaded_traces *loaded = sqlite3_user_data(context);
-    struct load load = {.blob = arguments[0]};
+    struct hs_env env;
+    hs_env_init(&env, 0);
+    struct load load = {.blob = arguments[0], .pool = hs_pool_new(&env)};
     if (sqlite3_value_type(load.blob) != SQLITE_BLOB &&
         !(load.path =
               hs_text_argument(context, load.blob, "heapsql_load: the trace must be a path or a blob")))
@@ -159,7 +179,9 @@ void hs_call_load(sqlite3_context *context, int count, sqlite3_value **arguments
                              "heapsql_load: this connection has a trace already; open another connection, or "
                              "call heapsql_load(trace, 'b') to see this one as b_TABLE",
                              -1);
-    else if (count < 3 || hs_read_options(context, "heapsql_load", arguments[2], take_option, &load))
+    else if ((!load.path || add_path(context, &load, load.path)) &&
+             (count < 3 || hs_read_options(context, "heapsql_load", arguments[2], take_option, &load)))
         load_trace(context, &load);
     heapsql_names_free(load.names);
+    hs_pool_clear(&load.pool);
 }

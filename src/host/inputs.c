@@ -2,6 +2,7 @@
 
 #include "host/memory.h"
 
+#include <dirent.h>
 #include <stdlib.h>
 #include <sys/xattr.h>
 #include <unistd.h>
@@ -89,6 +90,22 @@ void inputs_note(const char *path)
     struct input *input = allocated(malloc(sizeof *input));
     *input = (struct input){inputs, status};
     inputs = input;
+}
+
+void inputs_note_trace(const char *path)
+{
+    DIR *folder = strcmp(path, "-") == 0 ? NULL : opendir(path);
+    if (!folder) {
+        inputs_note(path);
+        return;
+    }
+    for (const struct dirent *entry; (entry = readdir(folder));) {
+        struct hs_buffer file = formatted("%s/%s", path, entry->d_name);
+        if (entry->d_name[0] != '.')
+            inputs_note(hs_buffer_string(&file));
+        free_buffer(&file);
+    }
+    closedir(folder);
 }
 
 /* An input is also kept private by its folders. That asks nothing of an output whose own are as tight. */

@@ -9,6 +9,9 @@
 /* "-" is standard input. A pipe counts as private, because nothing says where its bytes came from. */
 void inputs_note(const char *path);
 
+/* The same for a trace, which may be a folder of files. */
+void inputs_note_trace(const char *path);
+
 /* For an input that is no file here, such as a server's trace. */
 void inputs_note_private(void);
 

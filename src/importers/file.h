@@ -10,6 +10,7 @@
 #include "importers/gzip_members.h"
 #include "importers/hprof/hprof.h"
 #include "importers/perfetto/perfetto.h"
+#include "importers/series/origin.h"
 
 enum { HS_MAX_COMPRESSION_LAYERS = 3, HS_SPLIT_SIZE = 256 << 10 };
 
@@ -50,6 +51,7 @@ struct hs_file {
     uint64_t regular_size;
     struct hs_content content;
     void *importer_state;
+    struct hs_origin origin;
 
     bool is_stream_cut;
     char first_corruption[128];

@@ -12,12 +12,15 @@
 /* They are asked in this order. hs_begin_content and hs_keep_content serve one that goes over its file more
  * than once. */
 static const struct hs_importer importers[] = {
-    {"art_hprof", hs_looks_like_hprof, hs_begin_content, hs_keep_content, hs_import_hprof},
-    {"heap_text", hs_looks_like_heap_text, hs_begin_content, hs_keep_content, hs_import_heap_text},
-    {"v8_heap_profile", hs_looks_like_v8_profile, hs_begin_content, hs_keep_content, hs_import_v8_profile},
+    {"art_hprof", hs_looks_like_hprof, hs_begin_content, hs_keep_content, hs_import_hprof,
+     .joins_series = true},
+    {"heap_text", hs_looks_like_heap_text, hs_begin_content, hs_keep_content, hs_import_heap_text,
+     .joins_series = true},
+    {"v8_heap_profile", hs_looks_like_v8_profile, hs_begin_content, hs_keep_content, hs_import_v8_profile,
+     .joins_series = true},
     {"collapsed_stack", hs_looks_like_collapsed_stacks, hs_begin_content, hs_keep_content,
      hs_import_collapsed_stacks},
-    {"pprof", hs_looks_like_pprof, hs_begin_content, hs_keep_content, hs_import_pprof},
+    {"pprof", hs_looks_like_pprof, hs_begin_content, hs_keep_content, hs_import_pprof, .joins_series = true},
     {"symbols", hs_looks_like_symbol_packets, hs_begin_perfetto, hs_feed_perfetto, hs_end_perfetto},
     {"proto", hs_looks_like_perfetto, hs_begin_perfetto, hs_feed_perfetto, hs_end_perfetto},
 };

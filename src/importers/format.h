@@ -19,6 +19,7 @@ struct hs_importer {
     hs_status (*end)(struct hs_file *file);
     /* Frees what is not in the file's pool, whichever step was the last. It may be NULL. */
     void (*close)(struct hs_file *file);
+    bool joins_series; /* A process writes many such files, and not one for its whole run. */
 };
 
 enum hs_format_kind {

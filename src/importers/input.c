@@ -26,6 +26,7 @@ void hs_input_open(struct hs_input *input, struct hs_trackers *trackers, enum hs
     input->importers.split_size = HS_SPLIT_SIZE;
     hs_file_open(&input->whole, &input->importers);
     hs_file_open(&input->member, &input->importers);
+    hs_begin_moment(&input->series, trackers);
 }
 
 hs_status hs_input_note_damage(struct hs_input *input, enum hs_stat stat, const char *message)
@@ -169,7 +170,7 @@ hs_status hs_input_read(struct hs_input *input, int fd)
     uint8_t *buffer = hs_realloc(&file->pool, NULL, READ_SIZE, 1);
     if (!buffer)
         return HS_NOMEM;
-    for (size_t size = 1; size && !hs_file_is_read_in_place(file);) {
+    for (size_t size = 1; size && !hs_file_is_read_in_place(file) && !input->is_skipping;) {
         HS_TRY(read_some(env_of(input), fd, buffer, &size));
         HS_TRY(hs_input_feed(input, hs_bytes_at(buffer, size)));
     }
@@ -177,6 +178,14 @@ hs_status hs_input_read(struct hs_input *input, int fd)
     if (hs_file_is_read_in_place(file))
         lseek(fd, 0, SEEK_END);
     return file->layers[0].size || file->name ? HS_OK : hs_file_end(file);
+}
+
+static hs_status add_to_series(struct hs_input *input, struct hs_file *file)
+{
+    if (!file->format.importer->joins_series)
+        return HS_OK;
+    hs_mark_origin(&file->origin, hs_text(file->format.name));
+    return hs_end_moment(&input->series, input->importers.trackers, file->name, file->trace_id, file->origin);
 }
 
 static hs_status count_file(struct hs_input *input, uint64_t fingerprint)
@@ -196,8 +205,10 @@ static hs_status end_member(struct hs_input *input)
     uint32_t first_warning = store_of(input)->stats.warnings.count;
     if (!input->is_skipping)
         HS_TRY(settle(input, first_warning, hs_file_end(file)));
-    if (!input->is_skipping)
+    if (!input->is_skipping) {
         HS_TRY(count_file(input, file->fingerprint));
+        HS_TRY(add_to_series(input, file));
+    }
     input->is_skipping = false;
     hs_file_close(file);
     return HS_OK;
@@ -210,8 +221,10 @@ static hs_status end_whole(struct hs_input *input)
         return HS_OK;
     input->is_fed = false;
     HS_TRY(settle_whole(input, hs_file_end(file)));
-    if (input->packing != HS_ARCHIVED)
+    if (input->packing != HS_ARCHIVED) {
         HS_TRY(count_file(input, file->fingerprint));
+        HS_TRY(add_to_series(input, file));
+    }
     hs_file_close(file);
     return HS_OK;
 }
@@ -228,6 +241,7 @@ hs_status hs_input_begin_member(struct hs_input *input, const char *name, uint64
 {
     HS_TRY(make_way_for_member(input));
     input->member.expected_size = expected_size;
+    hs_begin_moment(&input->series, input->importers.trackers);
     return hs_intern_text(store_of(input), name, &input->member.name);
 }
 
@@ -279,6 +293,7 @@ hs_status hs_input_finish(struct hs_input *input)
         *hs_stat(store_of(input), HS_STAT_WRONG_CHECKSUM) += input->wrong_checksums;
     }
     struct hs_perfetto *perfetto = input->importers.perfetto;
+    HS_TRY(hs_join_series(&input->series, input->importers.trackers, perfetto != NULL));
     if (perfetto)
         HS_TRY(hs_perfetto_finish(perfetto));
     HS_TRY(apply_mappings(input));

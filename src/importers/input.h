@@ -5,6 +5,7 @@
 #define HS_IMPORTERS_INPUT_H
 
 #include "importers/file.h"
+#include "importers/series/series.h"
 #include "symbols/mapping.h"
 
 enum { HS_MAX_FILES = 4096 };
@@ -26,6 +27,7 @@ struct hs_input {
     bool is_skipping;        /* The rest of it. */
     bool are_members_fed;    /* By the caller. */
     HS_ARRAY(struct hs_archived_mapping) mappings;
+    struct hs_series series;
     uint32_t files_read, files_skipped;
     int64_t files_lost, wrong_checksums; /* Counted at the end: there may be no trace yet to count them in. */
     uint64_t fingerprint;                /* Of the first file read. */

@@ -33,6 +33,8 @@ static const struct hs_section_kind graph_suspects = {"graph_suspects",
                                                       "size percent count fingerprint summary path",
                                                       5,
                                                       true};
+static const struct hs_section_kind graph_growth = {"graph_growth", HS_SECTION_LIST,    "grown",
+                                                    "What grows",   HS_FINDING_COLUMNS, 5};
 static const struct hs_section_kind destroyed = {"destroyed",
                                                  HS_SECTION_LIST,
                                                  "destroyed",
@@ -73,11 +75,15 @@ static const struct hs_section_kind missing_symbols = {"missing_symbols",
 static const struct hs_section_kind profile_notes = {"profile_notes", HS_SECTION_NOTES, "notes", "Notes",
                                                      "summary"};
 
-static void report_graph(struct hs_draft *draft)
+static void report_graph(struct hs_draft *draft, const struct hs_choice *choice)
 {
     hs_draft_show(draft, &destroyed);
     hs_draft_run(draft, "start_loaders");
     hs_draft_show(draft, &old_loaders);
+    if (hs_chosen(choice, "dumps_before")) {
+        hs_draft_run(draft, "start_comparing");
+        hs_draft_show(draft, &graph_growth);
+    }
     hs_draft_show(draft, &graph_suspects);
     hs_draft_show(draft, &classes);
     hs_draft_show(draft, &waste);
@@ -108,7 +114,7 @@ static void report_dump(struct hs_draft *draft, const struct hs_choice *choice)
         hs_draft_run(draft, "stack_sites");
     }
     if (is_graph)
-        report_graph(draft);
+        report_graph(draft, choice);
     else
         report_stacks(draft, choice);
 }

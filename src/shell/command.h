@@ -23,7 +23,8 @@ struct command {
     bool needs_trace;                 /* As its first operand. */
     flag_list traceless_flags;        /* With one of these it needs none. May be NULL. */
     bool runs_program;                /* Its first operand ends the flags. */
-    int most_operands;
+    int most_operands;                /* With one trace. */
+    bool takes_series;                /* Its trace may be several operands. */
     /* The flags and the number of operands have been checked. The command's name is not an operand. It
      * returns an exit_code, unless it runs a program. */
     enum exit_code (*run)(const struct arguments *arguments);

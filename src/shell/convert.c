@@ -178,7 +178,7 @@ static enum exit_code run_profile(const struct arguments *arguments)
 static enum exit_code run_collapsed(const struct arguments *arguments)
 {
     const char *input = operand_or_stream(arguments, 1);
-    inputs_note(input);
+    inputs_note_trace(input);
     struct heapsql_export_options options;
     hs_i64_array times = {0};
     struct trace trace = {0};

@@ -82,12 +82,13 @@ bool export_sqlite(heapsql *handle, struct output_place place)
     return output_finish(&file, is_whole);
 }
 
-enum exit_code export_trace(const char *input, struct output_place output, const struct arguments *arguments)
+enum exit_code export_trace(struct trace_paths input, struct output_place output,
+                            const struct arguments *arguments)
 {
-    inputs_note(input);
+    trace_note_inputs(input);
     struct output_file file;
     struct trace trace = {0};
-    bool is_whole = output_open(&file, output, FILE_DATABASE) && trace_load(&trace, input, arguments) &&
+    bool is_whole = output_open(&file, output, FILE_DATABASE) && trace_load_all(&trace, input, arguments) &&
                     export_sqlite_into(trace.handle, &file);
     return trace_finish(&trace, output_finish(&file, is_whole), arguments);
 }
@@ -95,8 +96,8 @@ enum exit_code export_trace(const char *input, struct output_place output, const
 static enum exit_code run_export_sqlite(const struct arguments *arguments)
 {
     const char *output = flag_value(arguments, &output_file_flag);
-    if (output && arguments->operand_count == 2)
-        return export_trace(arguments->operands[1], place_named(output, arguments), arguments);
+    if (output && arguments->operand_count >= 2)
+        return export_trace(trace_operands(arguments, 1, 0), place_named(output, arguments), arguments);
     console_report("export sqlite needs -o FILE and a trace; see 'heapsql help export'");
     return EXIT_FAILED;
 }
@@ -109,11 +110,12 @@ static enum exit_code run_export(const struct arguments *arguments)
 
 static const struct command export_command = {
     .name = "export",
-    .operands = "sqlite -o FILE TRACE",
+    .operands = "sqlite -o FILE TRACE...",
     .summary = "Write the tables to an SQLite database",
     .details = "The file opens in plain sqlite3, with the same names for tables and columns.\n",
     .flags = {FLAG_LIST(&output_file_flag, &force_flag, &strict_flag), load_flags, ignored_perfetto_flags},
     .most_operands = 2,
+    .takes_series = true,
     .run = run_export,
 };
 

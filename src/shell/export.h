@@ -25,7 +25,8 @@ bool sink_finish(const struct sink *sink, heapsql_status status);
 bool export_sqlite(heapsql *handle, struct output_place place);
 
 /* All that `export sqlite` does. The arguments give the load_flags and --strict. */
-enum exit_code export_trace(const char *input, struct output_place output, const struct arguments *arguments);
+enum exit_code export_trace(struct trace_paths input, struct output_place output,
+                            const struct arguments *arguments);
 
 /* "-" if there is no such operand. */
 const char *operand_or_stream(const struct arguments *arguments, int index);

@@ -173,7 +173,7 @@ static void check_operands(const struct command *command, struct arguments *argu
         hs_buffer_add_text(&arguments->mistake, "no trace is named");
     else if (!command->name && arguments->operand_count > 1 && is_no_trace(arguments->operands[0]))
         hs_buffer_format(&arguments->mistake, "there is no command or file '%s'", arguments->operands[0]);
-    else if (arguments->operand_count > command->most_operands)
+    else if (arguments->operand_count > command->most_operands && (!command->takes_series || is_traceless))
         hs_buffer_format(&arguments->mistake, "unexpected argument '%s'",
                          arguments->operands[command->most_operands]);
 }

@@ -50,7 +50,7 @@ static bool read_util_places(struct names *names, const struct arguments *argume
 static enum exit_code run_symbolize(const struct arguments *arguments)
 {
     const char *input = operand_or_stream(arguments, 1);
-    inputs_note(input);
+    inputs_note_trace(input);
     struct names names;
     names_open(&names);
     struct output_place place;

@@ -58,7 +58,8 @@ const struct flag *const report_file_flags[] = {&assert_flag, &suppressions_flag
 
 #define COMMON_FLAGS FLAG_LIST(COMMON_OPTIONS, &show_sql_flag), display_flags, remote_flags
 #define DUMP_FLAGS FLAG_LIST(&dump_flag, &limit_flag, &show_sql_flag), display_flags, remote_flags
-#define NEEDS_A_TRACE_OR_SERVER .needs_trace = true, .traceless_flags = FLAG_LIST(&remote_flag)
+#define NEEDS_A_TRACE_OR_SERVER                                                                              \
+    .needs_trace = true, .takes_series = true, .traceless_flags = FLAG_LIST(&remote_flag)
 
 static enum exit_code run_report(const struct arguments *arguments)
 {
@@ -107,10 +108,11 @@ static enum exit_code run_search(const struct arguments *arguments)
 
 const struct command report_command = {
     .name = "report",
-    .operands = "TRACE",
+    .operands = "TRACE...",
     .summary = "Say where the memory is, and what may leak",
     .details = "It covers the three largest heaps: their last dump, after their peak if that was\n"
-               "over twice as high.\n",
+               "over twice as high. Several files of one process, or a folder of them, are the\n"
+               "dumps of one heap, and it shows what grows.\n",
     .flags = {FLAG_LIST(&html_flag, &force_flag, &show_values_flag), COMMON_FLAGS, FLAG_LIST(&strict_flag),
               load_flags},
     .most_operands = 1,
@@ -120,7 +122,7 @@ const struct command report_command = {
 
 const struct command top_command = {
     .name = "top",
-    .operands = "TRACE",
+    .operands = "TRACE...",
     .summary = "List what holds the most memory",
     .details = "By class for a Java heap dump and by function for a profile, unless --by says\n"
                "otherwise. An allocator's bytes go to its caller; for C++, try --skip 'std::*'.\n"
@@ -134,7 +136,7 @@ const struct command top_command = {
 
 const struct command why_command = {
     .name = "why",
-    .operands = "TRACE CLASS",
+    .operands = "TRACE... CLASS",
     .summary = "Show what keeps a class's instances alive",
     .details = "CLASS is a name, with or without its package, a pattern in which * is any text,\n"
                "a field such as Cache.BY_ID, a fingerprint, an object's id, or its address in an\n"
@@ -148,7 +150,7 @@ const struct command why_command = {
 
 const struct command show_command = {
     .name = "show",
-    .operands = "TRACE OBJECT",
+    .operands = "TRACE... OBJECT",
     .summary = "Open an object: its fields, entries and holders",
     .details = "OBJECT is an id, an address in an HPROF dump as 0x..., a class for its static\n"
                "fields, or one of those, as in Cache.BY_ID or com.shop.Main.server.config.\n"
@@ -162,7 +164,7 @@ const struct command show_command = {
 
 const struct command dominators_command = {
     .name = "dominators",
-    .operands = "TRACE [OBJECT]",
+    .operands = "TRACE... [OBJECT]",
     .summary = "Walk down what an object alone keeps alive",
     .details = "It shows the object's children in the dominator tree, grouped by class, and then\n"
                "theirs. OBJECT is as for show. Without one, it starts at the top of the heap.\n",
@@ -177,6 +179,7 @@ const struct command diff_command = {
     .operands = "[BEFORE] AFTER",
     .summary = "Show what grew",
     .details = "It compares the last dumps of two traces, or the first and last dump of one.\n"
+               "Three or more files are one trace, as a folder is.\n"
                "A profile that ends at less than half its peak is first compared at that peak.\n"
                "With --remote, BEFORE is the name of a trace that the server has attached.\n",
     .flags = {FLAG_LIST(&by_flag, &baseline_dump_flag, &html_flag, &force_flag), COMMON_FLAGS,
@@ -188,7 +191,7 @@ const struct command diff_command = {
 
 const struct command check_command = {
     .name = "check",
-    .operands = "TRACE",
+    .operands = "TRACE...",
     .summary = "Fail a build that is over its memory budget",
     .details = "A budget holds for each heap, at its peak and at its end, unless --dump picks one.\n"
                "Without --baseline, growth is since the trace's first dump.\n"
@@ -204,7 +207,7 @@ const struct command check_command = {
 
 const struct command threads_command = {
     .name = "threads",
-    .operands = "TRACE",
+    .operands = "TRACE...",
     .summary = "Show what each thread holds, and its stack",
     .details = "A thread holds what would be freed if it and its local variables were gone. Each\n"
                "frame is listed with its locals. It needs an HPROF dump.\n",
@@ -216,7 +219,7 @@ const struct command threads_command = {
 
 const struct command search_command = {
     .name = "search",
-    .operands = "TRACE PATTERN",
+    .operands = "TRACE... PATTERN",
     .summary = "Find strings in a heap, and what holds them",
     .details = "PATTERN is a regular expression, found anywhere in a string; start it with (?i) to\n"
                "ignore case. It needs an HPROF dump, and prints its text, which may be secret.\n",

@@ -185,6 +185,15 @@ static enum exit_code run_on_server(const struct command *command, const struct 
                                         flag_value(arguments, &token_flag), job.request));
 }
 
+/* Whether the last operand is what the report is about, and not a file of the trace. */
+static bool ends_with_target(const struct command *command, const struct arguments *arguments)
+{
+    const int count = arguments->operand_count;
+    if (command == &dominators_command && count > 2)
+        return access(arguments->operands[count - 1], F_OK) != 0;
+    return count > 1 && (takes_target(command) || command == &dominators_command);
+}
+
 enum exit_code report_run(const struct command *command, const struct arguments *arguments)
 {
     struct display display = {0};
@@ -194,15 +203,17 @@ enum exit_code report_run(const struct command *command, const struct arguments 
         return run_on_server(command, arguments, &display);
     if (!refuse_flags(arguments, remote_flags, "a report without --remote"))
         return EXIT_FAILED;
-    bool trace_is_second = command == &diff_command && arguments->operand_count > 1;
-    const char *path = arguments->operands[trace_is_second];
-    inputs_note(path);
+    bool has_baseline = command == &diff_command && arguments->operand_count == 2;
+    bool has_target = ends_with_target(command, arguments);
+    struct trace_paths paths = trace_operands(arguments, has_baseline, has_target);
+    const char *operand = arguments->operands[has_baseline ? 0 : paths.count];
+    trace_note_inputs(paths);
     struct report_job job;
     struct trace trace = {0};
     /* The load comes last, so that no mistake has to wait for it. */
     bool is_ready =
-        report_job_open(&job, command, arguments, arguments->operands[!trace_is_second], &display) &&
-        trace_load(&trace, path, arguments);
+        report_job_open(&job, command, arguments, has_baseline || has_target ? operand : NULL, &display) &&
+        trace_load_all(&trace, paths, arguments);
     enum exit_code code = conclude(&job, is_ready ? ask_trace(&job, &trace) : NULL);
     interrupt_watch(NULL);
     trace.is_damaged |= job.before.is_damaged;

@@ -164,6 +164,10 @@ enum exit_code server_run_classic(const struct arguments *arguments)
     bool is_http = flag_value(arguments, &httpd_flag);
     if (is_http && !refuse_flags(arguments, FLAG_LIST(&stdiod_flag), "--httpd"))
         return EXIT_FAILED;
+    if (arguments->operand_count > 1) {
+        console_report("a server takes one path; for a series, name its folder");
+        return EXIT_FAILED;
+    }
     return serve(is_http ? by_http : by_stdio, arguments, arguments->operands[0], 0);
 }
 

@@ -30,8 +30,11 @@ static bool query_server(const struct arguments *arguments, const char *sql, con
 static enum exit_code run_query(const struct arguments *arguments)
 {
     bool is_remote = flag_value(arguments, &remote_flag);
-    const char *sql = arguments->operands[is_remote ? 0 : 1];
     const char *sql_path = flag_value(arguments, &query_file_flag);
+    const char *sql =
+        arguments->operand_count > !is_remote ? arguments->operands[arguments->operand_count - 1] : NULL;
+    if (sql && sql_path && !is_remote && access(sql, F_OK) == 0)
+        sql = NULL; /* It is the last file of a series. */
     if (is_remote && arguments->operand_count > 1) {
         console_report("--remote takes the place of the trace; give only the SQL");
         return EXIT_FAILED;
@@ -49,14 +52,15 @@ static enum exit_code run_query(const struct arguments *arguments)
     sql_path = sql || sql_path ? sql_path : "-";
     if (is_remote)
         return query_server(arguments, sql, sql_path) ? EXIT_OK : EXIT_FAILED;
-    return run_sql_steps(arguments, (struct sql_steps){.sql = sql, .sql_path = sql_path});
+    return run_sql_steps(
+        arguments, (struct sql_steps){.sql = sql, .sql_path = sql_path, .is_sql_an_operand = sql != NULL});
 }
 
 static const struct command query_command = {
     .name = "query",
-    .operands = "TRACE [SQL]",
+    .operands = "TRACE... [SQL]",
     .summary = "Run SQL and print the results",
-    .details = "The SQL comes from the argument, from -f FILE, or else from standard input.\n"
+    .details = "The SQL comes from -f FILE, from the last argument, or else from standard input.\n"
                "Results are CSV by default. TRACE may be - for standard input. To load a big trace\n"
                "once for many queries, see 'heapsql help server'.\n",
     .flags = {FLAG_LIST(&query_file_flag, &remote_flag, &token_flag), step_flags, FLAG_LIST(&force_flag),
@@ -64,6 +68,7 @@ static const struct command query_command = {
     .needs_trace = true,
     .traceless_flags = FLAG_LIST(&remote_flag),
     .most_operands = 2,
+    .takes_series = true,
     .run = run_query,
 };
 
@@ -74,12 +79,13 @@ static enum exit_code run_prompt(const struct arguments *arguments)
 
 static const struct command interactive_command = {
     .name = "interactive",
-    .operands = "TRACE",
+    .operands = "TRACE...",
     .summary = "Open an SQL prompt",
     .details = "Type .help at the prompt for its commands. TRACE may be - for standard input.\n",
     .flags = {PROMPT_FLAGS},
     .needs_trace = true,
     .most_operands = 1,
+    .takes_series = true,
     .run = run_prompt,
 };
 

@@ -113,10 +113,11 @@ enum exit_code run_sql_steps(const struct arguments *arguments, struct sql_steps
     struct run run = {arguments, steps};
     struct trace trace = {0};
     /* The load comes last, so that no mistake has to wait for it. */
-    bool succeeded = display_read(&run.display, arguments, &csv_format) && open_prompt_input(&run) &&
-                     read_steps(&run) && packages_read_flags(&run.packages, arguments) &&
-                     trace_load(&trace, arguments->operands[0], arguments) &&
-                     packages_add(&run.packages, trace.handle);
+    bool succeeded =
+        display_read(&run.display, arguments, &csv_format) && open_prompt_input(&run) && read_steps(&run) &&
+        packages_read_flags(&run.packages, arguments) &&
+        trace_load_all(&trace, trace_operands(arguments, 0, steps.is_sql_an_operand), arguments) &&
+        packages_add(&run.packages, trace.handle);
     packages_free(&run.packages);
     if (succeeded) {
         inputs_limit_umask();

@@ -20,9 +20,10 @@ struct sql_steps {
     const char *metric_names, *metric_encoding;
     const char *sql;
     const char *sql_path;
+    bool is_sql_an_operand; /* The last. */
 };
 
-/* The trace is the first operand. The arguments also give the flags above, --strict, and the display, load
+/* The other operands are the trace. The arguments also give the flags above, --strict, and the display, load
  * and package flags. */
 enum exit_code run_sql_steps(const struct arguments *arguments, struct sql_steps steps);
 

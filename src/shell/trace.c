@@ -10,6 +10,7 @@
 #include "host/script.h"
 #include "shell/names.h"
 
+#include <stdio.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -116,9 +117,22 @@ static bool report_health(struct trace *trace)
     return lookup_finish(&stats);
 }
 
-/* Returns why the path cannot be a trace, or NULL. */
-static const char *refusal(const char *path)
+void trace_note_inputs(struct trace_paths paths)
 {
+    for (int i = 0; i < paths.count; i++)
+        inputs_note_trace(paths.at[i]);
+}
+
+static struct trace_paths only(const char *const *path)
+{
+    return (struct trace_paths){path, 1};
+}
+
+/* Returns why the path cannot be a trace, or NULL. */
+static const char *refusal(const char *path, bool is_alone)
+{
+    if (path_is_stdin(path) && !is_alone)
+        return "standard input cannot be one of several; write /dev/stdin";
     if (strncmp(path, "http://", strlen("http://")) == 0 ||
         strncmp(path, "https://", strlen("https://")) == 0)
         return "heapsql does not download traces; save it to a file, or pipe it to 'heapsql -'";
@@ -128,27 +142,29 @@ static const char *refusal(const char *path)
 }
 
 /* Returns why it could not, or NULL. */
-static const char *load_handle(struct trace *trace, const char *path, struct heapsql_options options)
+static const char *load_handle(struct trace *trace, struct trace_paths paths, struct heapsql_options options)
 {
     progress_start(&options);
     if (heapsql_open(&options, &trace->handle) != HEAPSQL_OK)
         return options.memory_limit ? "the memory limit is too low to start" : "out of memory";
-    inputs_note(path);
-    if (path_is_stdin(path))
+    trace_note_inputs(paths);
+    if (path_is_stdin(*paths.at))
         heapsql_load_fd(trace->handle, STDIN_FILENO);
     else
-        heapsql_load_path(trace->handle, path);
+        heapsql_load_paths(trace->handle, paths.at, (size_t)paths.count);
     heapsql_status status = heapsql_finish(trace->handle); /* It repeats an earlier failure. */
     trace->is_archive = heapsql_input_packing(trace->handle) == HEAPSQL_ARCHIVED;
     return status == HEAPSQL_OK ? NULL : heapsql_message(trace->handle);
 }
 
-static bool load_path(struct trace *trace, const char *path, struct heapsql_options options)
+static bool load_paths(struct trace *trace, struct trace_paths paths, struct heapsql_options options)
 {
     int64_t start = clock_now();
-    const char *cause = refusal(path);
+    const char *cause = NULL;
+    for (int i = 0; i < paths.count && !cause; i++)
+        cause = refusal(paths.at[i], paths.count == 1);
     if (!cause)
-        cause = load_handle(trace, path, options);
+        cause = load_handle(trace, paths, options);
     console_erase_status();
     trace->load_nanoseconds = clock_now() - start;
     if (cause)
@@ -157,12 +173,13 @@ static bool load_path(struct trace *trace, const char *path, struct heapsql_opti
 }
 
 /* `names` may be NULL. They come before the warnings, because a mapping can add one. */
-static bool load_one(struct trace *trace, const char *path, struct names *names,
+static bool load_one(struct trace *trace, struct trace_paths paths, struct names *names,
                      struct heapsql_options options)
 {
-    *trace = (struct trace){.name = path_name(path)};
+    *trace = (struct trace){.name = paths.count > 1 ? trace->name_of_several : path_name(*paths.at)};
+    snprintf(trace->name_of_several, sizeof trace->name_of_several, "%d files", paths.count);
     bool is_loaded =
-        load_path(trace, path, options) && (!names || names_apply(names, trace->handle, trace->name));
+        load_paths(trace, paths, options) && (!names || names_apply(names, trace->handle, trace->name));
     console_erase_status();
     return is_loaded && report_warnings(trace) && report_health(trace);
 }
@@ -187,7 +204,8 @@ static bool attach(struct trace *trace, const char *value, struct names *names,
     struct hs_buffer name = new_buffer();
     hs_buffer_add(&name, hs_bytes_at(value, strcspn(value, "=")));
     struct trace other;
-    bool succeeded = load_one(&other, value + name.bytes.count + 1, names, options);
+    const char *path = value + name.bytes.count + 1;
+    bool succeeded = load_one(&other, only(&path), names, options);
     if (succeeded && heapsql_attach(trace->handle, hs_buffer_string(&name), other.handle) != HEAPSQL_OK) {
         console_report("--attach %s: %s", value, heapsql_message(trace->handle));
         succeeded = false;
@@ -206,10 +224,10 @@ bool trace_read_names(struct names *names, const struct arguments *arguments)
            names_read_mapping_variable(names, false) && names_read_mappings(names, arguments, &mapping_flag);
 }
 
-bool trace_load_with(struct trace *trace, const char *path, const struct arguments *arguments,
-                     struct heapsql_options options, struct names *names)
+static bool load_and_attach(struct trace *trace, struct trace_paths paths, const struct arguments *arguments,
+                            struct heapsql_options options, struct names *names)
 {
-    bool succeeded = load_one(trace, path, names, options);
+    bool succeeded = load_one(trace, paths, names, options);
     for (size_t i = 0; succeeded && i < arguments->given_count; i++) {
         if (arguments->given[i].flag == &attach_flag)
             succeeded = attach(trace, arguments->given[i].value, names, options);
@@ -217,7 +235,13 @@ bool trace_load_with(struct trace *trace, const char *path, const struct argumen
     return succeeded;
 }
 
-static bool load_named(struct trace *trace, const char *path, const struct arguments *arguments,
+bool trace_load_with(struct trace *trace, const char *path, const struct arguments *arguments,
+                     struct heapsql_options options, struct names *names)
+{
+    return load_and_attach(trace, only(&path), arguments, options, names);
+}
+
+static bool load_named(struct trace *trace, struct trace_paths paths, const struct arguments *arguments,
                        bool attaches)
 {
     *trace = (struct trace){0};
@@ -226,27 +250,32 @@ static bool load_named(struct trace *trace, const char *path, const struct argum
     names_open(&names);
     /* The load comes last, so that no mistake has to wait for it. */
     bool succeeded = trace_read_options(&options, arguments) && trace_read_names(&names, arguments) &&
-                     (attaches ? trace_load_with(trace, path, arguments, options, &names)
-                               : load_one(trace, path, &names, options));
+                     (attaches ? load_and_attach(trace, paths, arguments, options, &names)
+                               : load_one(trace, paths, &names, options));
     names_close(&names);
     return succeeded;
 }
 
 bool trace_load_alone(struct trace *trace, const char *path, const struct arguments *arguments)
 {
-    return load_named(trace, path, arguments, false);
+    return load_named(trace, only(&path), arguments, false);
 }
 
 bool trace_load(struct trace *trace, const char *path, const struct arguments *arguments)
 {
-    return load_named(trace, path, arguments, true);
+    return load_named(trace, only(&path), arguments, true);
+}
+
+bool trace_load_all(struct trace *trace, struct trace_paths paths, const struct arguments *arguments)
+{
+    return load_named(trace, paths, arguments, true);
 }
 
 bool trace_load_bare(struct trace *trace, const char *path, const struct arguments *arguments)
 {
     *trace = (struct trace){0};
     struct heapsql_options options;
-    return trace_read_options(&options, arguments) && load_one(trace, path, NULL, options);
+    return trace_read_options(&options, arguments) && load_one(trace, only(&path), NULL, options);
 }
 
 enum exit_code trace_finish(struct trace *trace, bool succeeded, const struct arguments *arguments)

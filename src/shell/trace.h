@@ -12,7 +12,24 @@ struct trace {
     int64_t load_nanoseconds;
     bool is_damaged; /* An error or data_loss stat is positive. */
     bool is_archive;
+    char name_of_several[sizeof "2147483647 files"];
 };
+
+/* The operands that make one trace. */
+struct trace_paths {
+    const char *const *at;
+    int count;
+};
+
+/* All but the first `skipped` and the last `left`. */
+static inline struct trace_paths trace_operands(const struct arguments *arguments, int skipped, int left)
+{
+    return (struct trace_paths){(const char *const *)arguments->operands + skipped,
+                                arguments->operand_count - skipped - left};
+}
+
+/* For an output that is opened before the load. */
+void trace_note_inputs(struct trace_paths paths);
 
 extern const struct flag strict_flag, attach_flag;
 extern const struct flag *const load_flags[];
@@ -20,6 +37,7 @@ extern const struct flag *const load_flags[];
 /* Loads as the load_flags among the arguments say. `path` may be "-". Returns false after reporting why it
  * could not. Either way the caller closes trace->handle. */
 bool trace_load(struct trace *trace, const char *path, const struct arguments *arguments);
+bool trace_load_all(struct trace *trace, struct trace_paths paths, const struct arguments *arguments);
 
 /* The steps of trace_load, for a caller that changes the options or loads many traces. A progress function
  * replaces the bar. The names must be open. */

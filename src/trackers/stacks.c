@@ -41,7 +41,7 @@ hs_status hs_share_mapping(struct hs_stack_tracker *tracker, uint64_t scope, con
     if (*known == HS_NONE)
         HS_TRY(hs_add_mapping(tracker->store, mapping, known));
     *row = *known;
-    return HS_OK;
+    return HS_PUSH(tracker->pool, &tracker->shared_in_turn, *row);
 }
 
 hs_status hs_share_named_mapping(struct hs_stack_tracker *tracker, hs_string name, uint32_t *row)

@@ -1,5 +1,6 @@
 """The saved index as a user meets it: where it is, when it is used, and when it must not be."""
 import fcntl
+import gzip
 import json
 import os
 import resource
@@ -121,6 +122,20 @@ class Faults(CacheTest):
         self.assertEqual(self.answer(), self.fresh_answer())
         self.assertNotEqual(self.answer(), before)
         self.assertEqual(len(self.indexes()), 1)
+
+    def test_a_series_is_never_answered_from_the_index_of_its_first_file(self):
+        (self.folder / "day").mkdir()
+        dump = dumps.sample()
+        padded = bytes(dump) + dumps.record(0x0e, bytes(13 * MIB))
+        first = self.write("day/1", gzip.compress(padded, 0))
+        count = "SELECT count(*) FROM heap_graph"
+        self.output(first, "-Q", count)
+        self.assertTrue(self.is_answered_from_index(first))
+        for number in 2, 3:
+            last = self.write(f"day/{number}", bytes(dump))
+            self.assertEqual(int(self.output("day", "-Q", count).split()[1]), number)
+            self.assertEqual(int(self.output(first, last, "-Q", count).split()[1]), 2)
+        self.assertEqual(int(self.output(first, "-Q", count).split()[1]), 1)
 
     def test_other_options(self):
         wide = "--jvm-references", "wide"

@@ -9,6 +9,7 @@ from pathlib import Path
 from support import HEAPSQL, PATIENCE, ShellTest, counting, cut_trace, heap_dump, sanitizer_runtime
 from support.archives import tar_of, zip_of
 from support.binaries import BUILD_ID, DEVICE_PATH, profile as nameless_profile
+from support.samples import PPROF
 
 EXTENSION = Path(HEAPSQL).with_name("heapsql.so")
 LOAD = "SELECT heapsql_load('trace');"
@@ -39,6 +40,16 @@ class Shell(ExtensionTest):
         self.write("cut", cut_trace())
         self.assertEqual(self.shell("SELECT heapsql_load(readfile('cut'));"),
                          (["damaged: truncated_input: 1"], ""))
+
+    def test_a_folder_or_several_files_are_a_series(self):
+        (self.folder / "day").mkdir()
+        for name in "123":
+            self.write(f"day/{name}", PPROF)
+        counts = "SELECT count(*), count(DISTINCT upid) FROM heap_profile;"
+        self.assertEqual(self.shell("SELECT heapsql_load('day');", counts), (["ok", "3|1"], ""))
+        more = "NULL, json_object('files', json_array('day/3'))"
+        self.assertEqual(self.shell(f"SELECT heapsql_load('day/1', {more});", counts), (["ok", "2|1"], ""))
+        self.assertIn("not with a blob", self.shell(f"SELECT heapsql_load(readfile('day/1'), {more});")[1])
 
     def test_an_archive_loads_from_a_path_or_a_blob(self):
         members = {"trace": heap_dump(), "mapping.txt": b"app.Crate -> Box:\n"}

@@ -4,6 +4,7 @@ import io
 from support import ShellTest
 from support.archives import MEMBERS, broken_structures, tar_of, unread_members, wrong_checksums, zip_of
 from support.in_process import heapsql
+from support.samples import PPROF
 
 TOTALS = "SELECT (SELECT sum(self_size) FROM heap_graph_object), (SELECT sum(value) FROM aggregate_sample)"
 
@@ -26,6 +27,16 @@ class Archives(ShellTest):
             for source in data, path, Trickle(data, 7), Trickle(data, 70001):
                 with self.subTest(kind), heapsql.load(source) as trace:
                     self.assertEqual((list(trace.query(TOTALS)), trace.damage), ([(48, 1111111)], ()))
+
+    def test_a_folder_or_several_paths_are_a_series_as_an_archive_is(self):
+        day = self.folder / "day"
+        day.mkdir()
+        paths = [self.folder / self.write(f"day/{name}", PPROF) for name in "123"]
+        for source in day, paths, map(str, paths), day.glob("*"), zip_of(dict.fromkeys("123", PPROF)):
+            with heapsql.load(source) as trace:
+                self.assertEqual(list(trace.query("SELECT count(*), max(upid) FROM heap_profile")), [(3, 1)])
+        self.assertRaisesRegex(OSError, "missing: cannot open", heapsql.load, [*paths, day / "missing"])
+        self.assertRaisesRegex(heapsql.MisuseError, "no paths", heapsql.load, day.glob("*.none"))
 
     def test_a_mapping_in_text_form_applies(self):
         with heapsql.load(MEMBERS["trace"]) as trace:

@@ -67,8 +67,10 @@ class Forms(ShellTest):
     def test_mistakes_get_one_line(self):
         for arguments, cause in (
             (["-Q", SQL], "no trace"),
-            (["trace", "other"], "unexpected argument 'other'"),
-            (["query", "trace", SQL, "other"], "unexpected argument 'other'"),
+            (["trace", "other"], "other: cannot open"),
+            (["query", "trace", SQL, "other"], f"{SQL}: cannot open"),
+            (["redact", "trace", "copy", "other"], "unexpected argument 'other'"),
+            (["report", "--remote", "name", "trace", "other"], "unexpected argument 'other'"),
             (["qeury", "trace", SQL], "no command or file 'qeury'"),
             (["trace", "--bogus"], "--bogus is not a flag"),
             (["trace", "-Wz"], "-z is not a flag"),
@@ -130,7 +132,9 @@ class SqlFiles(ShellTest):
 
 class BadTraces(ShellTest):
     def test_what_cannot_load_is_named_in_one_line(self):
-        for name in ("missing", self.write("empty", b""), self.write("image", b"\x89PNG\r\n\x1a\n" * 9), "."):
+        (self.folder / "bare").mkdir()
+        image = self.write("image", b"\x89PNG\r\n\x1a\n" * 9)
+        for name in "missing", self.write("empty", b""), image, "bare":
             with self.subTest(name):
                 self.assert_refused([name, "-Q", SQL], f"heapsql: {name}: ")
         self.assert_refused(["new\nline\x1b", "-Q", SQL], r"new\nline\x1b: ")

@@ -116,7 +116,7 @@ TEST(a_failed_load_is_final)
 {
     static const char *const paths[][2] = {
         {"no/such/file", "cannot open: No such file or directory"},
-        {".", "cannot read: Is a directory"},
+        {"Makefile/.", "cannot open: Not a directory"},
     };
     for (size_t i = 0; i < HS_COUNT(paths); i++) {
         heapsql *h = open_handle(0);

@@ -7,6 +7,7 @@ struct hs_hprof_input {
     uint64_t start, size;
     enum hs_jvm_references references;
     uint32_t span_size;
+    struct hs_origin *origin;
 };
 
 enum { LEAST_BYTES_PER_OBJECT = 30, PASSES = 3 };
@@ -74,10 +75,13 @@ static hs_status import_dump(struct importer *importer, struct hs_section *secti
                                    section->spans.at[surveyed->spans.end - 1].end));
     dump.new_classes.end = surveyed == &HS_LAST(&section->dumps) ? classes->list.count : classes->passed;
 
+    const bool is_first = !importer->has_dump;
     HS_TRY(open_tracked(importer, surveyed, &dump.tracked));
     dump.pool = &dump.tracked->pool;
     dump.name = hs_buffer_new(dump.pool);
     HS_TRY(hs_import_classes(&dump));
+    if (is_first)
+        hs_find_origin(&dump, importer->input.origin);
     dump.file = (struct hs_record_run){.file = importer->file,
                                        .id_size = (uint8_t)dump.id_size,
                                        .reference_size = (uint8_t)dump.jvm.reference_size,
@@ -133,7 +137,11 @@ hs_status hs_import_hprof(struct hs_file *file)
 {
     struct hs_content *content = &file->content;
     HS_TRY(hs_content_move_to_file(content));
-    struct hs_hprof_input input = {content->fd, content->start, content->size,
-                                   file->importers->jvm_references, file->importers->split_size};
+    struct hs_hprof_input input = {content->fd,
+                                   content->start,
+                                   content->size,
+                                   file->importers->jvm_references,
+                                   file->importers->split_size,
+                                   &file->origin};
     return import_input(file->importers->trackers, input);
 }

@@ -6,6 +6,7 @@
 
 #include "base/in_order.h"
 #include "importers/hprof/survey.h"
+#include "importers/series/origin.h"
 #include "trackers/listed_dumps.h"
 
 struct hs_declared_field {
@@ -237,5 +238,8 @@ hs_status hs_link_objects(struct hs_hprof_dump *dump);
 hs_status hs_report_redaction(const struct hs_hprof_dump *dump);
 hs_status hs_import_threads(struct hs_hprof_dump *dump);
 hs_status hs_report_stripping(const struct hs_hprof_dump *dump);
+
+/* origin.c. Call it once the classes are imported. */
+void hs_find_origin(const struct hs_hprof_dump *dump, struct hs_origin *origin);
 
 #endif

@@ -55,12 +55,12 @@ static hs_status sum_by_stack(struct hs_pool *pool, const hs_stack_amounts_array
     return HS_OK;
 }
 
-static hs_status write_changes(struct hs_store *store, struct hs_pool *pool,
-                               const struct hs_heap_series *series, uint32_t dump)
+hs_status hs_write_changes(struct hs_store *store, struct hs_pool *pool, const hs_stack_amounts_array *before,
+                           const hs_stack_amounts_array *after, uint32_t dump)
 {
     struct changes changes = {0};
-    HS_TRY(sum_by_stack(pool, &series->next, true, &changes));
-    HS_TRY(sum_by_stack(pool, &series->last, false, &changes));
+    HS_TRY(sum_by_stack(pool, after, true, &changes));
+    HS_TRY(sum_by_stack(pool, before, false, &changes));
     for (uint32_t i = 0; i < changes.list.count; i++)
         HS_TRY(write_change(store, dump, &changes.list.at[i]));
     hs_id_map_clear(pool, &changes.places);
@@ -83,7 +83,7 @@ hs_status hs_end_series_dump(struct hs_trackers *trackers, struct hs_pool *pool,
     HS_TRY(hs_intern_text(store, series->name, &dump.heap_name));
     HS_TRY(hs_track_profile_dump(&trackers->heap_profiles, dump, &row));
     if (series->dump_count)
-        HS_TRY(write_changes(store, pool, series, row));
+        HS_TRY(hs_write_changes(store, pool, &series->last, &series->next, row));
     else
         for (uint32_t i = 0; i < series->next.count; i++)
             HS_TRY(write_change(store, row, &(struct change){.after = series->next.at[i]}));

@@ -200,7 +200,7 @@ static bool list_traces(path_list *paths, const struct arguments *arguments, int
     for (uint32_t i = 0; i < paths->count; i++)
         inputs_note(paths->at[i]);
     if (baseline)
-        inputs_note(baseline);
+        inputs_note_trace(baseline);
     return paths->count > 0;
 }
 

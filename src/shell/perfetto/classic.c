@@ -45,8 +45,8 @@ static enum exit_code run_classic(const struct arguments *arguments)
     if (flag_value(arguments, &httpd_flag) || flag_value(arguments, &stdiod_flag))
         return server_run_classic(arguments);
     if (flag_value(arguments, &export_flag))
-        return export_trace(arguments->operands[0], place_at(flag_value(arguments, &export_flag), arguments),
-                            arguments);
+        return export_trace(trace_operands(arguments, 0, 0),
+                            place_at(flag_value(arguments, &export_flag), arguments), arguments);
     return run_sql_steps(arguments,
                          (struct sql_steps){.preparation_path = flag_value(arguments, &pre_metrics_flag),
                                             .metric_names = flag_value(arguments, &run_metrics_flag),
@@ -56,7 +56,7 @@ static enum exit_code run_classic(const struct arguments *arguments)
 }
 
 const struct command classic_command = {
-    .operands = "TRACE",
+    .operands = "TRACE...",
     .summary = "Load a heap trace and query it in SQL",
     .details = "With -Q or -q the results are printed, as CSV by default. With neither, a prompt\n"
                "opens. TRACE is a Perfetto trace, an HPROF dump, a pprof profile or collapsed\n"
@@ -71,5 +71,6 @@ const struct command classic_command = {
     .needs_trace = true,
     .traceless_flags = FLAG_LIST(&httpd_flag, &stdiod_flag, &classic_remote_flag),
     .most_operands = 1,
+    .takes_series = true,
     .run = run_classic,
 };

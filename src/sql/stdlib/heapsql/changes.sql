@@ -188,6 +188,31 @@ SELECT size - before_size AS growth, count - before_count AS count_growth, befor
   fingerprint
 FROM found ORDER BY growth DESC, id;
 
+-- What has grown in a heap since its first dump, and in how many of the intervals between its dumps. What grew by most
+-- and most steadily comes first. It needs no trace attached as `before`.
+CREATE PERFETTO FUNCTION heap_graph_growth(dump_id LONG)
+RETURNS TABLE(growth LONG, count_growth LONG, before_size LONG, size LONG, count LONG, status STRING, object_id LONG,
+  held_by STRING, rise_count LONG, summary STRING, fingerprint STRING) AS
+WITH
+  last AS MATERIALIZED (SELECT * FROM heap_dump WHERE id = $dump_id AND kind = 'graph' AND dumps_before > 0),
+  whole AS MATERIALIZED (
+    SELECT finding.*, dumps_before FROM last CROSS JOIN heap_graph_findings(last.id - dumps_before, last.id) AS finding
+  ),
+  rise AS MATERIALIZED (
+    SELECT dump.id, ifnull(held_by, fingerprint) AS holder, sum(growth) AS growth
+    FROM last CROSS JOIN heap_dump AS dump CROSS JOIN heap_graph_findings(dump.id - 1, dump.id)
+    WHERE last.dumps_before > 1 AND dump.heap_id = last.heap_id AND dump.dump BETWEEN 2 AND last.dump
+    GROUP BY 1, 2
+  ),
+  counted AS (
+    SELECT *, max(1, (SELECT count(*) FROM rise WHERE holder = ifnull(held_by, fingerprint))) AS rise_count FROM whole
+  )
+SELECT growth, count_growth, before_size, size, count, status, object_id, held_by, rise_count,
+  summary || printf(' It grew from %s, in %,d of %s.', _report_bytes(before_size), rise_count,
+    _report_counted(dumps_before, 'interval')) AS summary,
+  fingerprint
+FROM counted ORDER BY 1.0 * growth * rise_count DESC, fingerprint;
+
 -- A heap dump's classes whose bytes changed. For one whose instances have multiplied, `added_retained_size` is the growth
 -- of all that those hold. That is its `weight` too, unless it is the runtime's, which only wraps the program's objects.
 CREATE PERFETTO FUNCTION heap_class_changes(before_id LONG, dump_id LONG)

@@ -70,6 +70,16 @@ SELECT dump._auto_id + 1 AS id, heap_id, process_name, pid, kind, dump.upid, hea
   name
 FROM whole CROSS JOIN _heap_measured_dump AS dump USING (heap_id) ORDER BY id;
 
+-- Of several dumps or profiles that were loaded together: each one's process, its last dump's time, and its place in that
+-- process's series, from 1.
+CREATE PERFETTO VIEW heap_series_file AS
+SELECT *, row_number() OVER (PARTITION BY upid ORDER BY ts) AS position
+FROM (
+  SELECT trace_id, max(str_value) AS file_name, max(int_value) FILTER (WHERE name = 'series_upid') AS upid,
+    max(int_value) FILTER (WHERE name = 'series_ts') AS ts
+  FROM metadata WHERE name IN ('series_file', 'series_upid', 'series_ts') GROUP BY trace_id
+);
+
 -- What a dump holds, in a sentence or two.
 CREATE PERFETTO FUNCTION heap_dump_summary(dump_id LONG) RETURNS STRING AS
 SELECT
@@ -106,7 +116,7 @@ WITH
       AND (t.dump = 1 OR (t.dump - 1) * 11 / last.dumps_before > (t.dump - 2) * 11 / last.dumps_before)
   )
 SELECT last.size - first.size AS growth,
-  printf('Over %s and %g s it went from %s to %s: ', _report_counted(last.dumps_before + 1, 'dump'), last.seconds,
-    _report_bytes(first.size), _report_bytes(last.size))
+  printf('Over %s%s it went from %s to %s: ', _report_counted(last.dumps_before + 1, 'dump'),
+    iif(last.seconds, printf(' and %g s', last.seconds), ''), _report_bytes(first.size), _report_bytes(last.size))
   || (SELECT group_concat(_report_bar(size, (SELECT max(size) FROM drawn)), '' ORDER BY ts) FROM drawn) AS trend
 FROM last, drawn AS first WHERE first.dump = 1;

@@ -233,6 +233,17 @@ SELECT 'redacted',
   || ' have no names, and primitive fields read as 0.'
 WHERE EXISTS (SELECT 1 FROM stats WHERE name = 'hprof_redacted' AND value)
 UNION ALL
+SELECT 'series',
+  iif(count(*) = 1, 'The files are taken as one process: ', printf('The files are of %d processes or runs, each with its own heap: ', count(*)))
+  || group_concat(files, '; ') FILTER (WHERE place <= 5) || iif(count(*) > 5, printf('; and %d more', count(*) - 5), '') || '.'
+FROM (
+  SELECT row_number() OVER (ORDER BY count(*) DESC, upid) AS place,
+    max(file_name) FILTER (WHERE position = 1) || iif(count(*) = 1, '',
+      printf(' to %s (%,d files)', max(file_name) FILTER (WHERE position = file_count), count(*))) AS files
+  FROM (SELECT *, count(*) OVER (PARTITION BY upid) AS file_count FROM heap_series_file) GROUP BY upid
+)
+HAVING count(*)
+UNION ALL
 SELECT 'no_roots',
   'The heap dump has no roots, as when its end is cut off, so every object counts as garbage and has no path.'
   || ' `heapsql top --total` still shows the classes.'
