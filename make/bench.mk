@@ -3,10 +3,11 @@
 # make bench-index [MAT=command]   times the first and later opens of a JVM's dump, beside Eclipse MAT
 # make bench-scaling       checks that time and memory grow in step with the heap
 # make bench-record        times what `heapsql record` and heaptrack add to real programs
+# make bench-heaptrack     times the reading of heaptrack's recordings, beside heaptrack_print
 #
 # ONLY=NAME,... chooses among the cases. INDEX_FLAGS passes more to bench/index, such as --scale 1.
 
-.PHONY: bench bench-index bench-scaling bench-record bench-programs bench-setup
+.PHONY: bench bench-heaptrack bench-index bench-scaling bench-record bench-programs bench-setup
 
 GENERATOR_OBJECTS := $(call objects,$(wildcard bench/generator/*.c))
 BENCH_ARGUMENTS = $(BUILD) $(if $(ONLY),--only '$(ONLY)')
@@ -35,5 +36,8 @@ bench-scaling: bench-setup
 
 bench-record: bench-setup
 	@$(PYTHON) bench/record $(BENCH_ARGUMENTS)
+
+bench-heaptrack: bench-setup
+	@$(PYTHON) bench/heaptrack $(BENCH_ARGUMENTS)
 
 -include $(GENERATOR_OBJECTS:.o=.d)

@@ -64,10 +64,18 @@ static hs_status choose_kind(struct hs_export *export, struct hs_dump_choice *ch
     return HS_OK;
 }
 
-/* Appends a query like kind.dumps. The peaks that the recorder adds are taken only if they are asked for. */
+/* Appends a query like kind.dumps. The peaks that the recorder adds are taken only if they are asked for, and
+ * so are massif's snapshots without stacks. */
 static void append_chosen(struct hs_buffer *sql, const struct hs_dump_choice *choice)
 {
     static const char added_peaks[] = "SELECT upid, ts, heap_name FROM heap_profile_sampling WHERE is_peak";
+    static const char stackless[] =
+        "SELECT upid, ts, heap_name FROM ("
+        "  SELECT upid, ts, heap_name, sum(size) OVER (PARTITION BY upid ORDER BY ts) AS held"
+        "  FROM (SELECT 1 FROM metadata WHERE name = 'trace_type' AND str_value = 'massif' LIMIT 1)"
+        "  CROSS JOIN heap_profile_allocation WHERE callsite_id IN ("
+        "    SELECT c.id FROM stack_profile_frame AS f JOIN stack_profile_callsite AS c ON frame_id = f.id"
+        "    WHERE name = '[no stacks in this snapshot]')) WHERE held > 0";
     const struct heapsql_export_options *options = &choice->options;
     int64_t number = options->peak ? 0 : options->dump;
     const char *sizes =
@@ -89,8 +97,8 @@ static void append_chosen(struct hs_buffer *sql, const struct hs_dump_choice *ch
                           : "ts DESC",
             options->peak, added_peaks, number);
     else if (choice->kind == HS_DUMP_ALLOCATIONS && !options->timestamp_count)
-        hs_buffer_format(sql, "SELECT * FROM (%s) WHERE (upid, ts, heap_name) NOT IN (%s)",
-                         kinds[choice->kind].dumps, added_peaks);
+        hs_buffer_format(sql, "SELECT * FROM (%s) WHERE (upid, ts, heap_name) NOT IN (%s UNION ALL %s)",
+                         kinds[choice->kind].dumps, added_peaks, stackless);
     else
         hs_buffer_add_text(sql, kinds[choice->kind].dumps);
 }
@@ -108,7 +116,7 @@ static heapsql_cursor *query_dumps(struct hs_export *export, const struct hs_dum
         "FROM dump LEFT JOIN process ON process.upid = dump.upid AND %d "
         "LEFT JOIN (SELECT upid, heap_name, min(has_frees) AS has_frees, min(has_counts) AS has_counts"
         "  FROM heap_profile_sampling GROUP BY 1, 2) AS facts ON facts.upid = dump.upid AND heap_name = heap "
-        "WHERE heap = ifnull(?1, heap)",
+        "WHERE ifnull(heap = ?1, heap <> 'heaptrack.temporary')",
         choice->kind != HS_DUMP_AGGREGATE);
     if (options->pid)
         hs_buffer_format(&sql, " AND pid = %" PRId64, options->pid);

@@ -6,8 +6,11 @@
 #include "importers/collapsed/collapsed.h"
 #include "importers/file.h"
 #include "importers/heap_text/heap_text.h"
+#include "importers/heap_text/jemalloc.h"
+#include "importers/heaptrack/heaptrack.h"
 #include "importers/pprof/pprof.h"
 #include "importers/v8_profile/v8_profile.h"
+#include "importers/valgrind/valgrind.h"
 
 /* They are asked in this order. hs_begin_content and hs_keep_content serve one that goes over its file more
  * than once. */
@@ -18,6 +21,11 @@ static const struct hs_importer importers[] = {
      .joins_series = true},
     {"v8_heap_profile", hs_looks_like_v8_profile, hs_begin_content, hs_keep_content, hs_import_v8_profile,
      .joins_series = true},
+    {HS_JEMALLOC_TYPE, hs_looks_like_jemalloc, hs_begin_content, hs_keep_content, hs_import_jemalloc,
+     .joins_series = true},
+    {"heaptrack", hs_looks_like_heaptrack, hs_begin_heaptrack, hs_feed_heaptrack, hs_end_heaptrack},
+    {"massif", hs_looks_like_massif, hs_begin_content, hs_keep_content, hs_import_massif},
+    {"dhat", hs_looks_like_dhat, hs_begin_content, hs_keep_content, hs_import_dhat},
     {"collapsed_stack", hs_looks_like_collapsed_stacks, hs_begin_content, hs_keep_content,
      hs_import_collapsed_stacks},
     {"pprof", hs_looks_like_pprof, hs_begin_content, hs_keep_content, hs_import_pprof, .joins_series = true},
@@ -60,8 +68,6 @@ static const struct signature signatures[] = {
     {START("SIMPLEPERF"), {UNREAD("a simpleperf report")}},
     {START("go1.7 heap dump\n"), {UNREAD_HEAP("a Go heap dump")}},
     {START("Android Native Heap Dump"), {UNREAD_HEAP("an Android native heap dump")}},
-    {START("v 1"), {UNREAD_HEAP("a heaptrack recording")}, "\nX "},
-    {START("desc: "), {UNREAD_HEAP("a Valgrind massif profile")}, "\ncmd: "},
     {START("# tracer: "), {UNREAD("a systrace or ftrace text trace")}},
     {START("TRACE:\n"), {UNREAD("a systrace or ftrace text trace")}},
     {START("# compiler: R8"), {MAPPING}},
@@ -78,7 +84,6 @@ static const struct signature text_signatures[] = {
     {START("{"), {UNREAD("a JSON trace or other JSON")}, "\":"},
     {START("["), {UNREAD("a JSON trace or other JSON")}, "\":"},
     {START("<"), {UNREAD("an HTML page or systrace report")}, "html"},
-    {START("heap_v2/"), {UNREAD_HEAP("a jemalloc heap profile")}},
     {START(""), {UNREAD_HEAP("a Perfetto trace in text form")}, "packet {"},
 };
 

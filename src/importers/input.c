@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "importers/blame.h"
+#include "symbols/mapped_binaries.h"
 
 enum { READ_SIZE = 256 << 10, CANCEL_POLL_MS = 100, SKIPS_LISTED = 20 };
 
@@ -296,6 +297,7 @@ hs_status hs_input_finish(struct hs_input *input)
     HS_TRY(hs_join_series(&input->series, input->importers.trackers, perfetto != NULL));
     if (perfetto)
         HS_TRY(hs_perfetto_finish(perfetto));
+    HS_TRY(hs_name_from_mapped_binaries(input->importers.trackers));
     HS_TRY(apply_mappings(input));
     if (!input->files_read || (perfetto && hs_perfetto_has_uuid(perfetto)))
         return HS_OK;

@@ -16,7 +16,7 @@ struct hs_file_index {
 /* A library that is loaded straight from an app is at FOLDER/base.apk!NAME. */
 static inline struct hs_bytes hs_binary_name(const char *path)
 {
-    return hs_after_last(hs_after_last(hs_text(path), '/'), '!');
+    return hs_after_last(hs_after_last(hs_before(hs_text(path), " (deleted)"), '/'), '!');
 }
 
 /* Does nothing if the path is known, or is no ELF file. */

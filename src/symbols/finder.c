@@ -77,7 +77,7 @@ static hs_status probe_folder(struct hs_finder *finder, const char *folder, cons
 static hs_status probe_places(struct hs_finder *finder, const struct hs_binary *binary)
 {
     const struct hs_places *places = finder->places;
-    if (hs_places_include(places, HS_PLACE_OWN_PATHS) && *binary->path == '/')
+    if (hs_places_include(places, HS_PLACE_OWN_PATHS) && *binary->path == '/' && !binary->has_changed)
         HS_TRY(add_file(finder, binary->path));
     for (uint32_t i = 0; i < places->all.count; i++) {
         if (places->all.at[i].kind == HS_PLACE_USUAL_NAMES)

@@ -87,7 +87,9 @@ hs_status hs_places_update_index(struct hs_places *places, struct hs_resolver *r
     if (is_index_current(places))
         return HS_OK;
     hs_pool_clear(&places->index_pool);
-    *places = (struct hs_places){.all = places->all, .index_pool = places->index_pool};
+    *places = (struct hs_places){.all = places->all,
+                                 .only_mapped_binaries = places->only_mapped_binaries,
+                                 .index_pool = places->index_pool};
     for (uint32_t i = 0; i < places->all.count; i++) {
         const struct hs_place *place = &places->all.at[i];
         if (place->kind == HS_PLACE_TREE || place->kind == HS_PLACE_OPTIONAL_TREE)

@@ -21,6 +21,7 @@ struct hs_place {
 
 struct hs_places {
     HS_ARRAY(struct hs_place) all;
+    bool only_mapped_binaries; /* As in struct hs_wanted_frames. */
     struct hs_pool index_pool; /* Holds what follows. */
     uint32_t indexed_count;    /* Of `all`. */
     struct hs_file_index index;

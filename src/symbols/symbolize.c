@@ -164,6 +164,7 @@ static hs_status add_binary(struct job *job)
     const struct hs_mapping *mapping = &job->store->stacks.mappings.at[binary.mapping];
     HS_TRY(copy_text(job, mapping->name, &binary.path));
     HS_TRY(copy_text(job, mapping->build_id, &binary.build_id));
+    binary.has_changed = hs_map_get(&job->wanted.has_changed, mapping->name) == true;
     HS_TRY(resolve(job, &binary));
     for (uint32_t i = 0; i < resolver->addresses.count; i++)
         HS_TRY(keep_address(job, &binary, &resolver->addresses.at[i]));
@@ -176,6 +177,7 @@ hs_status hs_find_symbols(struct hs_pool *pool, struct hs_env *caller, const str
 {
     struct job job = {
         .store = store,
+        .wanted.only_mapped_binaries = places->only_mapped_binaries,
         .resolver = {.pool = pool, .caller = caller, .symbols = symbols, .text = hs_buffer_new(pool)}};
     job.finder = (struct hs_finder){.resolver = &job.resolver, .places = places, .path = hs_buffer_new(pool)};
     HS_TRY(hs_list_wanted_frames(pool, store, &job.wanted));

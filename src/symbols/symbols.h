@@ -20,6 +20,7 @@ enum hs_binary_state { HS_BINARY_FOUND, HS_BINARY_MISSING, HS_BINARY_WRONG_BUILD
 struct hs_binary {
     const char *path, *build_id;
     uint32_t mapping; /* One of its rows in stack_profile_mapping. */
+    bool has_changed; /* The file at its path is known to be of another build. */
     enum hs_binary_state state;
     const char *file, *file_build_id;
     uint32_t address_count, nameless_count;

@@ -97,19 +97,49 @@ static hs_status find_profile_mappings(struct hs_pool *pool, const struct hs_sto
     return HS_OK;
 }
 
+static hs_status list_mapped_binaries(struct hs_pool *pool, const struct hs_store *store,
+                                      struct hs_map *has_changed)
+{
+    for (uint32_t row = 0; row < store->metadata.count; row++) {
+        const struct hs_metadata *fact = &store->metadata.at[row];
+        struct hs_bytes name = hs_string_bytes(store, fact->name);
+        if (hs_equal(name, hs_text(HS_CHANGED_BINARY)))
+            HS_TRY(hs_map_put(pool, has_changed, fact->text, true));
+        else if (hs_equal(name, hs_text(HS_MAPPED_BINARY)) && hs_map_get(has_changed, fact->text) == HS_NONE)
+            HS_TRY(hs_map_put(pool, has_changed, fact->text, false));
+    }
+    return HS_OK;
+}
+
+/* What a mapped binary gave unasked is looked up again: a file that is given may know more, and a bundle
+ * needs it. */
+static bool is_wanted(const struct hs_store *store, const struct hs_wanted_frames *wanted,
+                      const struct hs_frame *frame, bool has_name)
+{
+    const struct hs_mapping *mapping = &store->stacks.mappings.at[frame->mapping];
+    bool is_mapped = mapping->end != -1 && hs_map_get(&wanted->has_changed, mapping->name) == false;
+    if (wanted->only_mapped_binaries)
+        return is_mapped && frame->symbol_set == HS_NONE;
+    return frame->symbol_set == HS_NONE || (is_mapped && !has_name);
+}
+
 hs_status hs_list_wanted_frames(struct hs_pool *pool, const struct hs_store *store,
                                 struct hs_wanted_frames *wanted)
 {
     const struct hs_stacks *stacks = &store->stacks;
+    HS_TRY(list_mapped_binaries(pool, store, &wanted->has_changed));
+    if (wanted->only_mapped_binaries && !wanted->has_changed.count)
+        return HS_OK;
     uint32_t *binaries;
     HS_ALLOC_OR_RETURN(pool, binaries, stacks->mappings.count);
     HS_TRY(number_binaries(pool, store, binaries));
     for (uint32_t row = 0; row < stacks->frames.count; row++) {
         const struct hs_frame *frame = &stacks->frames.at[row];
-        if (frame->symbol_set != HS_NONE || binaries[frame->mapping] == HS_NONE)
-            continue;
         struct hs_bytes name = hs_string_bytes(store, frame->name);
         bool has_name = name.size && !hs_equal(name, hs_text("[unknown]")); /* As profiles call the others. */
+        if (binaries[frame->mapping] == HS_NONE || !is_wanted(store, wanted, frame, has_name))
+            continue;
+        has_name |= frame->symbol_set != HS_NONE;
         HS_TRY(HS_PUSH(
             pool, &wanted->frames,
             (struct hs_wanted_frame){frame->rel_pc, binaries[frame->mapping], frame->mapping, has_name}));

@@ -17,10 +17,12 @@ hs_status hs_process_track(struct hs_counter_tracker *tracker, uint32_t upid, co
 /* Always creates a track. Its id and type are filled in. */
 hs_status hs_add_perf_track(struct hs_store *store, struct hs_track track);
 
-/* Readings must come in time order. */
 static inline hs_status hs_add_reading(struct hs_store *store, uint32_t track, int64_t ts, double value)
 {
     return HS_PUSH(&store->pool, &store->system.counters, (struct hs_counter){ts, value, track});
 }
+
+/* Puts the readings in time order, which those of several files are not. */
+hs_status hs_order_readings(struct hs_store *store);
 
 #endif

@@ -67,6 +67,19 @@ hs_status hs_add_unknown_process(struct hs_process_tracker *tracker, uint32_t *u
     return add_thread(tracker, *upid, 0);
 }
 
+hs_status hs_describe_process(struct hs_store *store, uint32_t upid, uint32_t pid, struct hs_bytes command)
+{
+    struct hs_system *system = &store->system;
+    system->processes.at[upid].pid = pid;
+    for (uint32_t utid = 0; utid < system->threads.count; utid++)
+        if (system->threads.at[utid].upid == upid)
+            system->threads.at[utid].tid = pid;
+    if (!command.size)
+        return HS_OK;
+    HS_TRY(hs_intern(store, command, &system->processes.at[upid].cmdline));
+    return hs_name_process(store, upid, hs_before(command, " "), HS_NAME_REPORTED);
+}
+
 uint32_t hs_newest_thread(const struct hs_process_tracker *tracker, uint32_t machine, uint32_t tid)
 {
     return hs_map_get(&tracker->newest_threads, hs_pair(machine, tid));

@@ -22,6 +22,10 @@ hs_status hs_add_unnamed_idle_task(struct hs_process_tracker *tracker);
 /* A new process with pid 0, for a file that does not say which process it is from. */
 hs_status hs_add_unknown_process(struct hs_process_tracker *tracker, uint32_t *upid);
 
+/* Gives such a process the pid and the command line that its file turns out to have. Either may be missing.
+ */
+hs_status hs_describe_process(struct hs_store *store, uint32_t upid, uint32_t pid, struct hs_bytes command);
+
 /* The first mention of a pid creates the process and its main thread. */
 hs_status hs_mention_process(struct hs_process_tracker *tracker, uint32_t machine, uint32_t pid,
                              uint32_t *upid);

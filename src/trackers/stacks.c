@@ -46,11 +46,13 @@ hs_status hs_share_mapping(struct hs_stack_tracker *tracker, uint64_t scope, con
 
 hs_status hs_share_named_mapping(struct hs_stack_tracker *tracker, hs_string name, uint32_t *row)
 {
-    struct hs_mapping mapping = {.name = name, .end = -1};
-    if (!name)
-        HS_TRY(hs_intern_text(tracker->store, "[unknown]", &mapping.name));
-    HS_TRY(hs_intern_text(tracker->store, "", &mapping.build_id));
-    return hs_share_mapping(tracker, 0, &mapping, row);
+    *row = hs_map_get(&tracker->named_mappings, name);
+    if (*row != HS_NONE)
+        return HS_OK;
+    HS_TRY(hs_add_synthetic_mapping(tracker->store, "[unknown]", row));
+    if (name)
+        tracker->store->stacks.mappings.at[*row].name = name;
+    return hs_map_put(tracker->pool, &tracker->named_mappings, name, *row);
 }
 
 static hs_status track_frame(struct hs_stack_tracker *tracker, struct hs_bytes key, struct hs_frame frame,

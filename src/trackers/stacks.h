@@ -7,6 +7,7 @@
 struct hs_stack_tracker {
     struct hs_store *store;
     struct hs_pool *pool;
+    struct hs_map named_mappings;
     struct hs_dict shared_mappings, frames;
     struct hs_map callsites;     /* By parent and frame. */
     hs_u32_array shared_in_turn; /* What hs_share_mapping has given, since someone emptied this. */

@@ -56,5 +56,6 @@ hs_status hs_seal(struct hs_store *store)
 {
     if (!store->stats.scopes.count)
         HS_TRY(hs_stats_open_scope(store, 0, 0));
+    HS_TRY(hs_order_readings(store));
     return HS_PUSH(&store->pool, &store->bounds, find_bounds(store));
 }

@@ -2,6 +2,7 @@
 import lzma
 
 from support.archives import flipped, tar_of, zip_of
+from support.profilers import SAMPLES
 from support.samples import ANDROID_DUMP, APP, COLLAPSED, COMPRESSORS, HEAP_TEXT, JVM_DUMP, PPROF, FaultTest
 
 STATEMENTS = [
@@ -31,7 +32,7 @@ class Allocations(FaultTest):
 
     def test_loading(self):
         for data in (APP, JVM_DUMP, ANDROID_DUMP, PPROF, HEAP_TEXT, COLLAPSED.decode().encode("utf-16"),
-                     COMPRESSORS["gzip"](JVM_DUMP), COMPRESSORS["zstd"](APP)):
+                     COMPRESSORS["gzip"](JVM_DUMP), COMPRESSORS["zstd"](APP), *SAMPLES.values()):
             with self.subTest(data[:20]):
                 self.fail_each(data, stride=1000)
 

@@ -8,6 +8,7 @@ import re
 
 from support import heap_dump
 from support.archives import tar_of, zip_of
+from support.profilers import MASSIF_HEADER, MASSIF_SNAPSHOTS, SAMPLES
 from support.samples import ANDROID_DUMP, COLLAPSED, COMPRESSORS, HEAP_TEXT, JVM_DUMP, PPROF, FaultTest
 
 
@@ -45,6 +46,18 @@ class Cuts(FaultTest):
         unreported = self.unreported(HEAP_TEXT)
         self.assertEqual(unreported[0], HEAP_TEXT)
         self.assertIn(b"[2: 300] @", unreported[-1])
+
+    def test_the_files_of_other_profilers(self):
+        for name in SAMPLES.keys() - {"massif"}:
+            with self.subTest(name):
+                # The first line of heaptrack's is a collapsed stack too.
+                self.assertEqual([cut for cut in self.unreported(SAMPLES[name]) if cut not in b"v 10400 3\n"],
+                                 [SAMPLES[name]])
+
+    def test_massif_unless_the_cut_falls_between_snapshots(self):
+        self.assertEqual(self.unreported(SAMPLES["massif"])[::-1],
+                         [MASSIF_HEADER + b"".join(MASSIF_SNAPSHOTS[:count + 1])
+                          for count in range(len(MASSIF_SNAPSHOTS))])
 
     def test_archives_unless_the_member_is_whole(self):
         trace = heap_dump()

@@ -142,8 +142,6 @@ class Refusals(ShellTest):
             (b'\n{"traceEvents": [{"ph": "B"}]}', "JSON trace"),
             (b"# tracer: nop\n#\n", "systrace"),
             (b"PERFILE2h\0", "perf.data"),
-            (b"v 10400 3\nX ./app\n", "heaptrack"),
-            (b"desc: (none)\ncmd: ./app\n", "massif"),
             (b"# A comment\r\napp.Crate -> a.a:\r\n    int size -> a\r\n", "ProGuard or R8 mapping"),
             (b"JAVA PROFILE 1.0.1, created Tue Mar  3\n", "HPROF file in text form"),
             (b"Dear reader,\n", "not a Perfetto trace, HPROF dump, pprof profile or collapsed stacks"),

@@ -11,10 +11,9 @@
 #include <inttypes.h>
 #include <math.h>
 
+#include "importers/heap_text/addresses.h"
 #include "importers/heap_text/heap_text.h"
-#include "importers/heap_text/memory_map.h"
-#include "importers/heap_text/symbol_section.h"
-#include "importers/profiles/samples.h"
+#include "importers/heap_text/jemalloc.h"
 
 #define HEADER_START "heap profile:"
 
@@ -46,13 +45,9 @@ struct heap_text {
     int64_t interval; /* 0 if the file does not say. */
     bool has_allocated;
     int64_t in_use_to_come, allocated_to_come; /* What is left of the header's bytes. */
-    struct hs_memory_map map;
-    struct hs_symbol_section symbols;
-    hs_location_lines functions;
-    uint32_t unknown_mapping;
-    hs_string unknown_name, size_label;
+    hs_string size_label;
     struct hs_sample_writer writer;
-    hs_u32_array stack;
+    struct hs_address_reader frames;
     struct hs_buffer addresses;
 };
 
@@ -107,11 +102,11 @@ static hs_status read_header(struct heap_text *heap)
     struct hs_bytes line = HS_ABSENT;
     hs_read_text_content(&heap->lines, &line);
     if (hs_starts_symbol_section(line)) {
-        HS_TRY(hs_read_symbol_section(heap->pool, &heap->lines, &heap->symbols, &line));
+        HS_TRY(hs_read_symbol_section(heap->pool, &heap->lines, &heap->frames.symbols, &line));
         if (!hs_starts_with(line, HEADER_START))
             return hs_fail(heap->pool->env, HS_FORMAT,
-                           "no text heap profile follows the `--- symbol` section; if a binary or jemalloc "
-                           "profile does, convert the file with `--collapsed` in google-pprof or jeprof");
+                           "no text heap profile follows the `--- symbol` section; if a binary "
+                           "profile does, convert the file with `--collapsed` in google-pprof");
     }
     if (!parse_header(heap, line))
         return hs_fail(heap->pool->env, HS_FORMAT,
@@ -132,33 +127,10 @@ static hs_status read_header(struct heap_text *heap)
     return HS_OK;
 }
 
-static hs_status find_mapping(struct heap_text *heap, uint64_t address, uint32_t *mapping)
-{
-    *mapping = hs_find_mapping(&heap->map, &heap->store->stacks, address);
-    if (*mapping != HS_NONE)
-        return HS_OK;
-    if (heap->unknown_mapping == HS_NONE)
-        HS_TRY(hs_add_synthetic_mapping(heap->store, HS_UNKNOWN_NAME, &heap->unknown_mapping));
-    *mapping = heap->unknown_mapping;
-    return HS_OK;
-}
-
-static hs_status push_frame(struct heap_text *heap, uint64_t address, hs_string name,
-                            struct hs_source_place place)
-{
-    struct hs_stacks *stacks = &heap->store->stacks;
-    uint32_t mapping;
-    HS_TRY(find_mapping(heap, address, &mapping));
-    int64_t rel_pc = hs_wrapping_subtract((int64_t)address, stacks->mappings.at[mapping].start);
-    uint32_t frame;
-    HS_TRY(hs_track_frame(&heap->trackers->stacks, mapping, rel_pc, name, place, &frame));
-    return HS_PUSH(heap->pool, &heap->stack, frame);
-}
-
 /* `symbol` is `name+0x50 file:line`, or empty. A name may hold spaces, and so may a path. */
 static hs_status push_symbol(struct heap_text *heap, uint64_t address, struct hs_bytes symbol)
 {
-    hs_string name = heap->unknown_name;
+    hs_string name = 0;
     struct hs_source_place place = {0};
     struct hs_bytes function = hs_trim(hs_before(symbol, "+0x"));
     if (function.size)
@@ -173,7 +145,7 @@ static hs_status push_symbol(struct heap_text *heap, uint64_t address, struct hs
         if (hs_take_decimal(&line, &number))
             place.line = hs_integer_if(number > 0, number);
     }
-    return push_frame(heap, address, name, place);
+    return hs_push_address(&heap->frames, address, name, place);
 }
 
 /* Go lists a sample's frames again with their names, less those inside the allocator. That is the stack
@@ -190,40 +162,15 @@ static hs_status read_symbols(struct heap_text *heap)
     return HS_OK;
 }
 
-/* The byte before a return address is in the call. */
-static hs_status push_return_address(struct heap_text *heap, uint64_t address)
-{
-    HS_TRY(hs_look_up_symbol(heap->store, heap->pool, &heap->symbols, address, !heap->stack.count,
-                             &heap->functions));
-    if (!heap->functions.count)
-        return push_frame(heap, address - 1, heap->unknown_name, (struct hs_source_place){0});
-    uint32_t mapping;
-    uint32_t frame;
-    HS_TRY(find_mapping(heap, address - 1, &mapping));
-    HS_TRY(hs_track_location(&heap->writer, mapping, address - 1, &heap->functions, &frame));
-    return HS_PUSH(heap->pool, &heap->stack, frame);
-}
-
-static bool is_address_list(struct hs_bytes text)
-{
-    for (uint64_t address; hs_take_hex(&text, &address);)
-        if (text.size && !hs_is_blank(text.data[0]))
-            return false;
-    return !text.size;
-}
-
 static hs_status read_stack(struct heap_text *heap, struct hs_bytes addresses, uint32_t *callsite)
 {
-    heap->stack.count = 0;
     hs_buffer_add(hs_buffer_reset(&heap->addresses), addresses); /* Their line does not outlast the next. */
     HS_TRY(heap->addresses.status);
     addresses = hs_buffer_bytes(&heap->addresses);
     HS_TRY(read_symbols(heap));
-    if (!heap->stack.count)
-        for (uint64_t address; hs_take_hex(&addresses, &address);)
-            HS_TRY(push_return_address(heap, address));
-    return heap->stack.count ? hs_track_stack(&heap->trackers->stacks, &heap->stack, callsite)
-                             : hs_unknown_stack(&heap->writer, callsite);
+    if (!heap->frames.stack.count)
+        HS_TRY(hs_push_return_addresses(&heap->frames, addresses));
+    return hs_end_stack(&heap->frames, callsite);
 }
 
 /* Sampling is a Poisson process over bytes, so a block is seen with probability 1 - exp(-size / interval).
@@ -248,7 +195,7 @@ static hs_status read_sample(struct heap_text *heap, struct hs_bytes line)
 {
     struct hs_bytes addresses = line;
     struct amounts seen;
-    if (!take_amounts(&addresses, &seen) || !is_address_list(addresses))
+    if (!take_amounts(&addresses, &seen) || !hs_is_address_list(addresses))
         return hs_skip_line(heap->store, &heap->lines,
                             "a sample like `1: 64 [3: 192] @ 0x4a2f31` was expected, not", line);
     heap->in_use_to_come = hs_wrapping_subtract(heap->in_use_to_come, seen.in_use.bytes);
@@ -274,7 +221,7 @@ static hs_status read_sample(struct heap_text *heap, struct hs_bytes line)
 /* Reads all of heap->lines. */
 static hs_status read_samples(struct heap_text *heap)
 {
-    HS_TRY(hs_read_memory_map(&heap->trackers->stacks, heap->pool, heap->lines, &heap->map));
+    HS_TRY(hs_read_memory_map(&heap->trackers->stacks, heap->pool, heap->lines, &heap->frames.map));
     for (struct hs_bytes line; hs_read_text_content(&heap->lines, &line);) {
         HS_TRY(hs_check_cancelled(heap->pool->env));
         if (hs_starts_memory_map(line))
@@ -308,15 +255,28 @@ static struct hs_text_file take_profile(struct hs_text_file *rest)
     return profile;
 }
 
+/* The symbols that come first may be too many for the start of the file to tell. */
+static bool is_of_jemalloc(struct hs_text_file lines)
+{
+    struct hs_bytes line;
+    while (hs_read_text_content(&lines, &line) && !hs_starts_with(line, HEADER_START))
+        if (hs_starts_with(line, HS_JEMALLOC_START))
+            return true;
+    return false;
+}
+
 static hs_status import(struct heap_text *heap, struct hs_file *file)
 {
     struct hs_text_file rest;
     HS_TRY(hs_open_text_file(file, &rest));
-    HS_TRY(hs_intern_text(heap->store, HS_UNKNOWN_NAME, &heap->unknown_name));
+    if (is_of_jemalloc(rest)) {
+        file->format.name = HS_JEMALLOC_TYPE;
+        return hs_import_jemalloc(file);
+    }
     HS_TRY(hs_intern_text(heap->store, "bytes", &heap->size_label));
     do {
         heap->lines = take_profile(&rest);
-        heap->map.starts.count = heap->map.rows.count = 0;
+        heap->frames.map.starts.count = heap->frames.map.rows.count = 0;
         HS_TRY(read_header(heap));
         HS_TRY(read_samples(heap));
         struct hs_cell interval = hs_integer_if(heap->interval > 0, heap->interval);
@@ -332,7 +292,7 @@ hs_status hs_import_heap_text(struct hs_file *file)
     struct heap_text heap = {.trackers = trackers,
                              .store = trackers->store,
                              .pool = &file->pool,
-                             .unknown_mapping = HS_NONE,
+                             .frames = {&heap.writer, .unknown_mapping = HS_NONE},
                              .writer = hs_sample_writer_new(trackers, &file->pool),
                              .addresses = hs_buffer_new(&file->pool)};
     return import(&heap, file);

@@ -16,6 +16,13 @@ struct hs_stack_amounts {
 
 typedef HS_ARRAY(struct hs_stack_amounts) hs_stack_amounts_array;
 
+/* A dump of a profiler that sees every allocation from the start. It lacks its heap. */
+static inline struct hs_profile_dump hs_exact_dump(uint32_t upid, int64_t ts)
+{
+    return (struct hs_profile_dump){
+        ts, ts, upid, .requested_interval = hs_integer(1), .interval = hs_integer(1), .from_startup = true};
+}
+
 /* One heap, from profile to profile. */
 struct hs_heap_series {
     const char *name;

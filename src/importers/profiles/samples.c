@@ -121,6 +121,20 @@ hs_status hs_track_location(struct hs_sample_writer *writer, uint32_t mapping, u
     return HS_OK;
 }
 
+hs_status hs_track_described_frame(struct hs_sample_writer *writer, hs_string module, uint64_t address,
+                                   hs_location_lines *lines, uint32_t *frame)
+{
+    struct hs_location_line unnamed = {0};
+    hs_location_lines one_line = {&unnamed, 1, 1};
+    lines = lines->count ? lines : &one_line;
+    for (uint32_t i = 0; i < lines->count; i++)
+        if (!lines->at[i].name)
+            HS_TRY(hs_intern_text(writer->trackers->store, HS_UNKNOWN_NAME, &lines->at[i].name));
+    uint32_t mapping;
+    HS_TRY(hs_share_named_mapping(&writer->trackers->stacks, module, &mapping));
+    return hs_track_location(writer, mapping, address, lines, frame);
+}
+
 hs_status hs_unknown_stack(struct hs_sample_writer *writer, uint32_t *callsite)
 {
     struct hs_trackers *trackers = writer->trackers;

@@ -61,6 +61,11 @@ hs_status hs_end_samples(struct hs_sample_writer *writer, struct hs_profile_dump
 hs_status hs_track_location(struct hs_sample_writer *writer, uint32_t mapping, uint64_t address,
                             const hs_location_lines *lines, uint32_t *frame);
 
+/* The frame of an address that the profiler has looked up itself, and whose module's place in memory is not
+ * known. It always has a symbol, so that none is sought. The module and the names may be 0. */
+hs_status hs_track_described_frame(struct hs_sample_writer *writer, hs_string module, uint64_t address,
+                                   hs_location_lines *lines, uint32_t *frame);
+
 /* The stack of one frame that stands in where a sample has none. */
 hs_status hs_unknown_stack(struct hs_sample_writer *writer, uint32_t *callsite);
 

@@ -70,6 +70,15 @@ hs_status hs_open_text_file(struct hs_file *file, struct hs_text_file *lines)
     return HS_OK;
 }
 
+hs_status hs_open_ended_text_file(struct hs_file *file, struct hs_text_file *lines)
+{
+    HS_TRY(hs_decode_text_file(file));
+    *lines = (struct hs_text_file){.content = &file->content, .end = end_of_whole_lines(&file->content)};
+    return lines->end == file->content.size ? HS_OK
+                                            : hs_note_cut(file->importers->trackers->store,
+                                                          file->content.size, "the last line is cut off");
+}
+
 bool hs_read_text_line(struct hs_text_file *lines, struct hs_bytes *line)
 {
     for (uint64_t wanted = 1; lines->next < lines->end;) {

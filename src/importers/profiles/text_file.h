@@ -27,6 +27,9 @@ hs_status hs_decode_text_file(struct hs_file *file);
  * unfinished line is left out: half a number is a wrong number. */
 hs_status hs_open_text_file(struct hs_file *file, struct hs_text_file *lines);
 
+/* The same for a format whose writer ends every line, so that an unfinished one counts as a cut. */
+hs_status hs_open_ended_text_file(struct hs_file *file, struct hs_text_file *lines);
+
 /* As hs_next_line and hs_next_content. A line is borrowed until any copy reads another. */
 bool hs_read_text_line(struct hs_text_file *lines, struct hs_bytes *line);
 bool hs_read_text_content(struct hs_text_file *lines, struct hs_bytes *line);

@@ -36,6 +36,19 @@ $file GLOB '*.rs' AND $file REGEXP '(?:^|/)(?:library/(?:alloc|core|std)|hashbro
 CREATE PERFETTO MACRO _report_is_jemalloc(name Expr) RETURNS Expr AS
 $name REGEXP '^(?:prof_(?:backtrace|tctx_create|alloc_prep)|imalloc|irallocx|do_(?:rallocx|realloc))\w*$';
 
+-- The same in its own profiles, where all of a shared jemalloc is the allocator.
+CREATE PERFETTO MACRO _report_is_jemalloc_part(name Expr, library Expr) RETURNS Expr AS
+$library GLOB 'libjemalloc*' OR _report_is_jemalloc!($name) OR _report_plain!($name) REGEXP '(?x) (?:^|\ ) (?:
+    je_\w+ | prof_\w*(?:backtrace|tctx|alloc)\w* | malloc_default | newImpl | alignedNewImpl | fallback_impl | fallbackNewImpl
+  ) (?:\.[\w.]+)? $';
+
+-- Valgrind gives an inlined function neither its namespace nor its source's folder. These are the files through which
+-- the C++ and Rust libraries allocate.
+CREATE PERFETTO MACRO _report_is_inlined_allocator(name Expr, file Expr) RETURNS Expr AS
+$file REGEXP '^(?:new_allocator|allocator|alloc_traits|stl_vector)\.h$' AND $name REGEXP '^(?:_M_)?allocate$'
+OR $file REGEXP '(?x) ^(?: alloc | mod | raw_vec | vec | string | boxed | rc | sync | slice | str | fmt | option | result
+  | function | iterator | map | set | spec_\w+ )\.rs$' AND $name REGEXP '^[\w{}#]+(?:<|$)';
+
 -- Those that the patterns in a JSON array add.
 CREATE PERFETTO MACRO _report_is_skipped(name Expr, library Expr, skip Expr) RETURNS Expr AS EXISTS (
   SELECT 1 FROM json_each($skip)

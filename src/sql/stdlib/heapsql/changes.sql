@@ -4,6 +4,8 @@ INCLUDE PERFETTO MODULE before.heapsql.sites;
 -- The dumps of the trace that is attached as `before`, or else of this one.
 CREATE PERFETTO VIEW heap_earlier_dump AS SELECT * FROM before_heap_dump;
 
+CREATE PERFETTO VIEW _heap_earlier_leading_dump AS SELECT * FROM before__heap_leading_dump;
+
 -- The earlier heap that goes with each: of the same program, in whatever folder that was built. Processes that share
 -- a name are paired by size, and a lone one on each side whatever its name.
 CREATE PERFETTO TABLE _heap_pair AS

@@ -1,5 +1,10 @@
 INCLUDE PERFETTO MODULE heapsql.words;
 
+-- The profiler whose file gave a heap its name: v8, jemalloc, heaptrack, massif or dhat. NULL for other heaps.
+CREATE PERFETTO FUNCTION _heap_profiler(heap STRING) RETURNS STRING AS
+SELECT profiler FROM (SELECT replace(str_value, '_heap_profile', '') AS profiler FROM metadata WHERE name = 'trace_type')
+WHERE $heap || '.' GLOB profiler || '.*' LIMIT 1;
+
 -- A profile that does not measure a heap counts as one dump of its own.
 CREATE PERFETTO TABLE _heap_measured_dump AS
 WITH
@@ -39,7 +44,7 @@ FROM dump ORDER BY heap_id, ts;
 CREATE PERFETTO TABLE heap_dump AS
 WITH
   summed AS (
-    SELECT heap_id, upid, max(kind <> 'profile' OR size <> 0 OR total_size <> 0) AS has_bytes,
+    SELECT heap_id, upid, heap, max(kind <> 'profile' OR size <> 0 OR total_size <> 0) AS has_bytes,
       sum(NOT is_added) AS dump_count, max(size) AS peak_size,
       CASE
         WHEN kind = 'graph' THEN 'Java heap'
@@ -54,14 +59,16 @@ WITH
       concat_ws(' of ', subject, _report_process(process.name, pid)) AS name,
       (SELECT ts FROM _heap_measured_dump WHERE heap_id = summed.heap_id ORDER BY size DESC, is_added, ts DESC) AS peak_ts,
       (SELECT size FROM _heap_measured_dump WHERE heap_id = summed.heap_id ORDER BY is_added, ts DESC) AS last_size,
-      (SELECT ts FROM _heap_measured_dump WHERE heap_id = summed.heap_id ORDER BY is_added, ts) AS first_ts
+      (SELECT ts FROM _heap_measured_dump WHERE heap_id = summed.heap_id ORDER BY is_added, ts) AS first_ts,
+      -- Valgrind counts time in instructions or bytes.
+      NOT (heap REGEXP '^(massif|dhat)' AND EXISTS (SELECT 1 FROM metadata WHERE name = 'ts_unit' AND str_value <> 'ns')) AS has_clock
     FROM summed LEFT JOIN process AS process USING (upid)
   )
-SELECT dump._auto_id + 1 AS id, heap_id, process_name, pid, kind, dump.upid, heap, ts, unit, size, count, total_size,
+SELECT dump._auto_id + 1 AS id, heap_id, process_name, pid, kind, dump.upid, dump.heap, ts, unit, size, count, total_size,
   total_count, profile_id, is_live, is_added, has_bytes,
   -- The dumps that the recorder adds at peaks have no number.
   iif(is_added, NULL, numbered_so_far) AS dump, dump_count, numbered_so_far - (NOT is_added) AS dumps_before,
-  ts = peak_ts AS is_peak, peak_size, last_size, round((ts - first_ts) / 1e9, 3) AS seconds, subject,
+  ts = peak_ts AS is_peak, peak_size, last_size, iif(has_clock, round((ts - first_ts) / 1e9, 3), NULL) AS seconds, subject,
   CASE
     WHEN is_added THEN iif(ts = peak_ts, 'its peak', 'an earlier peak')
     ELSE printf('dump %d of %d', numbered_so_far, dump_count)
@@ -80,6 +87,23 @@ FROM (
   FROM metadata WHERE name IN ('series_file', 'series_upid', 'series_ts') GROUP BY trace_id
 );
 
+-- Only some of massif's snapshots have stacks, and seldom the last. So its heaps go by the largest dump that has them.
+CREATE PERFETTO TABLE _heap_leading_dump AS
+WITH
+  dump AS MATERIALIZED (SELECT * FROM heap_dump WHERE heap IN ('massif', 'massif.pages') AND size > 0),
+  stackless AS MATERIALIZED (
+    SELECT upid, ts, size FROM heap_profile_allocation
+    WHERE callsite_id IN (
+      SELECT callsite.id FROM stack_profile_frame AS frame JOIN stack_profile_callsite AS callsite ON frame_id = frame.id
+      WHERE name = '[no stacks in this snapshot]')
+    LIMIT iif(EXISTS (SELECT 1 FROM dump), -1, 0)
+  )
+SELECT heap_id, id FROM (
+  SELECT heap_id, id, row_number() OVER (PARTITION BY heap_id ORDER BY size DESC, ts DESC) AS place FROM dump
+  WHERE _heap_profiler(heap) NOT NULL AND (SELECT total(size) FROM stackless WHERE upid = dump.upid AND ts <= dump.ts) = 0
+)
+WHERE place = 1;
+
 -- What a dump holds, in a sentence or two.
 CREATE PERFETTO FUNCTION heap_dump_summary(dump_id LONG) RETURNS STRING AS
 SELECT
@@ -92,14 +116,25 @@ SELECT
           ', of which ' || _report_bytes(total(reachable_native_size)) || ' is native memory that they own', '')
         FROM heap_graph_retained_class WHERE upid = d.upid AND graph_sample_ts = d.ts
       ) || iif(total_size > size, '. Another ' || _report_bytes(total_size - size) || ' is garbage.', '.')
+    WHEN heap = 'heaptrack.temporary' THEN
+      _report_bytes(total_size) || ' in ' || _report_counted(total_count, 'temporary allocation')
+      || ', each freed before anything else was allocated or freed.'
     WHEN NOT is_live THEN
       _report_bytes(total_size) || ' allocated' || iif(total_count IS NULL, '', ' in ' || _report_counted(total_count, 'allocation'))
       || '. The profile does not say how much of that has been freed.'
     ELSE
-      _report_bytes(size) || ' live' || iif(count IS NULL, '', ' in ' || _report_counted(count, 'allocation')) || ', of '
-      || _report_bytes(total_size) || ' allocated.'
+      _report_bytes(size) || ' live' || iif(count IS NULL, '', ' in ' || _report_counted(count, 'allocation'))
+      || iif(CASE _heap_profiler(heap) -- Some do not tell what has been allocated and freed.
+          WHEN 'v8' THEN 0
+          WHEN 'massif' THEN 0
+          WHEN 'dhat' THEN NOT is_added
+          WHEN 'jemalloc' THEN EXISTS (SELECT 1 FROM aggregate_profile WHERE sample_type_type = 'alloc_space')
+          ELSE 1
+        END, ', of ' || _report_bytes(total_size) || ' allocated.', '.')
   END
   || CASE
+    WHEN dump < dump_count AND NOT is_peak AND id IN (SELECT id FROM _heap_leading_dump) THEN
+      ' The peak (--dump peak) has ' || _report_bytes(peak_size) || ', but no stacks.'
     WHEN is_peak AND size > last_size THEN ' The last dump (--dump -1) has ' || _report_bytes(last_size) || '.'
     WHEN peak_size > 1.1 * size AND size >= 0 THEN ' The peak (--dump peak) has ' || _report_bytes(peak_size) || '.'
     ELSE ''

@@ -68,7 +68,7 @@ WITH
     SELECT mapping_name, build_id, max(cumulative_unreleased_size) AS size
     FROM (
       SELECT name AS mapping_name, build_id FROM stack_profile_mapping
-      WHERE id IN (SELECT mapping_id FROM _heap_function WHERE is_unnamed) GROUP BY 1, 2
+      WHERE id IN (SELECT mapping_id FROM _heap_function WHERE is_unnamed AND NOT is_allocator) GROUP BY 1, 2
     )
     CROSS JOIN heap_profile_function USING (mapping_name)
     WHERE upid = (SELECT upid FROM dump) AND heap_name = (SELECT heap FROM dump) AND ts = (SELECT ts FROM dump) AND +name IN ('', 'unknown', '[unknown]')
@@ -87,6 +87,7 @@ WITH
   sampling AS (
     SELECT from_startup, dump_at_max, requested_interval_bytes AS requested,
       CASE
+        WHEN _heap_profiler(heap_name) NOT NULL THEN _heap_profiler(heap_name)
         WHEN EXISTS (SELECT 1 FROM metadata WHERE name = 'trace_attribute.recorder') THEN 'heapsql'
         WHEN (SELECT pid > 0 FROM dump) THEN 'heapprofd'
       END AS recorder,
@@ -146,7 +147,25 @@ UNION ALL
 SELECT 'churn',
   'The profile has only what was allocated, so it shows churn and not leaks. To find a leak, take one of the memory'
   || ' in use, such as inuse_space.'
-FROM dump WHERE NOT is_live AND heap <> 'com.android.art'
+FROM dump WHERE NOT is_live AND heap NOT IN ('com.android.art', 'heaptrack.temporary')
+UNION ALL
+SELECT 'churn',
+  'Temporary allocations cost time, and are no leak. To rank them by number, use `heapsql top --heap heaptrack.temporary'
+  || ' --sort count`.'
+FROM dump WHERE heap = 'heaptrack.temporary'
+UNION ALL
+SELECT 'overhead',
+  printf('Massif counts another %s of extra bytes, for headers and rounding.', _report_bytes(value))
+FROM (
+  SELECT value FROM dump CROSS JOIN process_counter_track AS track USING (upid) CROSS JOIN counter ON track_id = track.id
+  WHERE heap = 'massif' AND track.name = 'massif.extra' AND counter.ts <= dump.ts ORDER BY counter.id DESC LIMIT 1
+)
+WHERE value > 0
+UNION ALL
+SELECT 'few_stacks',
+  'Massif kept stacks for only some snapshots. To see them in all, and so at the end, record with --detailed-freq=1.'
+FROM dump WHERE heap IN ('massif', 'massif.pages')
+  AND EXISTS (SELECT 1 FROM _heap_function WHERE name = '[no stacks in this snapshot]')
 UNION ALL
 SELECT 'custom_allocator',
   printf('The profile shows at most %s, but the process has %s resident%s. That points to a custom allocator or mmap%s. %s',
@@ -171,9 +190,11 @@ SELECT 'single_dump',
     WHEN 'heapsql' THEN ' For more, record with --every 5s, or use `heapsql diff` on two traces.'
     WHEN 'heapprofd' THEN
       ' For more, record with continuous_dump_config { dump_interval_ms: 5000 }, or use `heapsql diff` on two traces.'
+    WHEN 'dhat' THEN ' To compare two runs, use `heapsql diff`.'
+    WHEN 'heaptrack' THEN ' To compare two runs, use `heapsql diff`.'
     ELSE ' To see growth, take another profile later and use `heapsql diff`.'
   END
-FROM dump, sampling WHERE dump_count = 1
+FROM dump, sampling WHERE dump_count = 1 AND heap <> 'heaptrack.temporary'
 UNION ALL
 SELECT 'earlier_peak',
   printf('The heap was much larger at its peak, with %s. Memory that is freed at exit shows there: pass --dump peak.',
@@ -193,7 +214,7 @@ SELECT 'sampling',
 FROM sampling
 UNION ALL
 SELECT 'late_start', 'Profiling began after the process did, so memory from before then is not seen.'
-FROM sampling, dump WHERE NOT from_startup AND pid > 0 AND is_live
+FROM sampling, dump WHERE NOT from_startup AND is_live AND iif(_heap_profiler(heap) IS NULL, pid > 0, recorder = 'heaptrack')
 UNION ALL
 SELECT 'unwinding',
   'Some stacks end in ' || label || ', where the profiler could unwind no further. Their inner frames are right.'
@@ -206,10 +227,19 @@ FROM (
 UNION ALL
 SELECT 'missing_symbols',
   'Some frames have no symbols, and go by their library, as in [' || _report_library(mapping_name) || '].'
-  || iif(EXISTS (SELECT 1 FROM unnamed WHERE build_id <> ''),
-    ' To name them, pass --symbols DIR with unstripped binaries that have the listed build ids.',
-    ' The profile has no build ids to find symbols by, so symbolize it with the tool that wrote it.')
-FROM (SELECT mapping_name, max(size), count(*) AS libraries FROM unnamed) WHERE libraries;
+  || CASE
+    WHEN EXISTS (SELECT 1 FROM unnamed WHERE build_id <> '') THEN
+      ' To name them, pass --symbols DIR with unstripped binaries that have the listed build ids.'
+    WHEN recorder = 'jemalloc' THEN ' To name them, pass --symbols DIR with unstripped binaries of the build that ran.'
+    WHEN recorder IN ('heaptrack', 'massif', 'dhat') THEN ' To name them, record again with binaries that have symbols.'
+    ELSE ' The profile has no build ids to find symbols by, so symbolize it with the tool that wrote it.'
+  END
+FROM (SELECT mapping_name, max(size), count(*) AS libraries FROM unnamed) LEFT JOIN sampling WHERE libraries
+UNION ALL
+SELECT 'changed_binary',
+  mapping_name || ' gives no names, because it is newer than the profile or has other code. If it is the build that ran,'
+  || ' pass it with --symbols.'
+FROM unnamed WHERE mapping_name IN (SELECT str_value FROM metadata WHERE name = 'changed_binary');
 
 -- What is wrong with the trace, for people. It has no row if nothing is.
 CREATE PERFETTO VIEW _heap_damage AS

@@ -12,12 +12,16 @@ WITH
   ),
   allocator AS (
     SELECT name, library FROM (SELECT DISTINCT name, library FROM function WHERE NOT is_tag),
-      (SELECT EXISTS (SELECT 1 FROM function WHERE name GLOB '_rjem_*') AS has_rust_jemalloc)
+      (SELECT EXISTS (SELECT 1 FROM function WHERE name GLOB '_rjem_*') AS has_rust_jemalloc,
+        EXISTS (SELECT 1 FROM metadata WHERE name = 'trace_type' AND str_value = 'jemalloc') AS is_by_jemalloc)
     WHERE _report_is_allocator!(name) OR has_rust_jemalloc AND _report_is_jemalloc!(name)
+      OR is_by_jemalloc AND _report_is_jemalloc_part!(name, library) OR library GLOB 'vgpreload_*'
   )
 SELECT id, frame_id, mapping_id, name, library AS file_name, iif(is_unnamed, '[' || library || ']', name) AS label, is_unnamed, is_tag,
   iif(is_tag OR library IN ('collapsed_stack', 'unknown'), NULL, library) AS library, source_file, line_number,
-  (name, library) IN allocator OR _report_is_rust_source!(ifnull(source_file, '')) AS is_allocator
+  (name, library) IN allocator OR _report_is_rust_source!(ifnull(source_file, ''))
+    OR iif(EXISTS (SELECT 1 FROM metadata WHERE name = 'trace_type' AND str_value IN ('massif', 'dhat')),
+      _report_is_inlined_allocator!(name, ifnull(source_file, '')), 0) AS is_allocator
 FROM function;
 
 -- The ids of the functions that count as allocators, as heap_profile_stack_tree takes them.

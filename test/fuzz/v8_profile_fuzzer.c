@@ -1,0 +1,8 @@
+/* V8's sampling heap profiles. */
+#include "loading.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    load_and_query(hs_bytes_at(data, size), (const char *const[]){"v8_heap_profile", NULL});
+    return 0;
+}
