@@ -31,16 +31,23 @@ static heapsql *open_with_view(const char *query)
     return h;
 }
 
+/* Without the compiled patterns, so that compiling them again is rationed too. */
+static uint64_t memory_kept(heapsql *h)
+{
+    hs_forget_regexps(&h->database.regexps);
+    return hs_memory_used(&h->env);
+}
+
 static void ration_memory(const char *query)
 {
     heapsql *h = open_with_view(query);
     const char *expected = query_rows(h, "SELECT * FROM answer");
-    uint64_t used = hs_memory_used(&h->env);
+    uint64_t used = memory_kept(h);
     const char *rows;
     heapsql_status status = HEAPSQL_NOMEM;
     for (h->env.memory_limit = used + 1; status == HEAPSQL_NOMEM; h->env.memory_limit += 16) {
         status = try_query(h, "SELECT * FROM answer", &rows);
-        assert_int_equal(hs_memory_used(&h->env), used);
+        assert_int_equal(memory_kept(h), used);
     }
     if (status != HEAPSQL_OK)
         fail_msg("%s\nin %s", heapsql_message(h), query);

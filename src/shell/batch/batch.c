@@ -228,9 +228,10 @@ const struct command batch_command = {
                "with the path in a first column named trace. A trace that fails is reported and\n"
                "the rest go on; the exit code is then 1.\n"
                "\n"
-               "In place of a script, REPORT is a command such as top or why CLASS, with its flags.\n"
-               "A folder then stands for its files, and diff also takes --baseline. The exit code is\n"
-               "the worst of the traces': 1, then 3, then 2.\n"
+               "REPORT is report, top, why, show, dominators, threads, search, diff or check,\n"
+               "with its operand and flags, in place of a script. A folder then stands for its files,\n"
+               "and diff also takes --baseline. The exit code is the worst of the traces': 1, then 3,\n"
+               "then 2.\n"
                "\n"
                "  heapsql batch check --max-size 200MB dumps/\n",
     .flags = {script_flags, FLAG_LIST(&jobs_flag), display_flags, FLAG_LIST(&strict_flag), load_flags,
