@@ -83,7 +83,7 @@ void hs_spell_parameters(struct hs_buffer *out, const char *sql, const hs_report
         spell_value(out, known->value);
         copied = lexer.token.data + lexer.token.size;
     }
-    hs_buffer_add(out, hs_between(copied, lexer.end));
+    hs_buffer_add_text(out, (const char *)copied);
 }
 
 void hs_add_json_text(struct hs_buffer *out, const char *text)
