@@ -21,7 +21,7 @@ else
 $(FUZZERS): $(call objects,test/fuzz/replay.c)
 endif
 $(call fuzzers,v8_profile jemalloc heaptrack massif dhat): $(call objects,test/fuzz/loading.c)
-$(call fuzzers,trace hprof pprof text): $(call objects,test/fuzz/loading.c)
+$(call fuzzers,trace hprof jfr pprof text): $(call objects,test/fuzz/loading.c)
 # Later files add to the list.
 .SECONDEXPANSION:
 $(call fuzzers,rpc): $$(filter-out %/main.o,$$(PROGRAM_OBJECTS))

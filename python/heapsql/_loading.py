@@ -48,6 +48,6 @@ def load_source(handle: Handle, source: Source) -> None:
         _feed(handle, cast(IO[bytes], file))
         handle.finish()
     elif isinstance(file, Iterable):
-        _load_paths(handle, file)
+        _load_paths(handle, cast(Iterable[Path], file))
     else:
         raise TypeError(f"a trace is one or more paths, bytes or a binary file, not {type(source).__name__}")

@@ -8,6 +8,7 @@
 #include "importers/heap_text/heap_text.h"
 #include "importers/heap_text/jemalloc.h"
 #include "importers/heaptrack/heaptrack.h"
+#include "importers/jfr/jfr.h"
 #include "importers/pprof/pprof.h"
 #include "importers/v8_profile/v8_profile.h"
 #include "importers/valgrind/valgrind.h"
@@ -17,6 +18,7 @@
 static const struct hs_importer importers[] = {
     {"art_hprof", hs_looks_like_hprof, hs_begin_content, hs_keep_content, hs_import_hprof,
      .joins_series = true},
+    {"jfr", hs_looks_like_jfr, hs_begin_content, hs_keep_content, hs_import_jfr, .joins_series = true},
     {"heap_text", hs_looks_like_heap_text, hs_begin_content, hs_keep_content, hs_import_heap_text,
      .joins_series = true},
     {"v8_heap_profile", hs_looks_like_v8_profile, hs_begin_content, hs_keep_content, hs_import_v8_profile,
@@ -45,31 +47,56 @@ struct signature {
 };
 
 #define START(text) text, sizeof(text) - 1
-#define UNREAD(name) HS_FORMAT_FOREIGN, name ", which heapsql does not read"
-#define UNREAD_HEAP(name) UNREAD(name), .may_hold_heap_data = true
+#define UNREAD(name, advice) HS_FORMAT_FOREIGN, name ", which heapsql does not read; " advice
+#define UNREAD_HEAP(name, advice) UNREAD(name, advice), .may_hold_heap_data = true
 #define NO_TRACE(name) HS_FORMAT_FOREIGN, name ", which is not a trace"
-#define MAPPING NO_TRACE("a ProGuard or R8 mapping")
+#define MAPPING NO_TRACE("a ProGuard or R8 mapping") "; pass it with --mapping"
+#define TO_TIMELINE "open it at ui.perfetto.dev"
+#define TO_MAT "open it in Eclipse MAT with IBM's DTFJ plug-in"
+#define CORE_ADVICE                                                                                          \
+    "for a JVM's, make a dump with `jhsdb jmap --binaryheap --exe JAVA --core FILE`, and else use `heapsql " \
+    "record`"
 
 static const struct signature signatures[] = {
     {START("\x1f\x8b"), {HS_FORMAT_GZIP}},
     {START("\x28\xb5\x2f\xfd"), {HS_FORMAT_ZSTD}},
     {START("\x50\x2a\x4d\x18"), {HS_FORMAT_ZSTD}}, /* pzstd starts with a skippable frame. */
-    {START("JAVA PROFILE 1.0.1, created"), {UNREAD_HEAP("an HPROF file in text form")}},
+    {START("JAVA PROFILE 1.0.1, created"),
+     {UNREAD_HEAP("an HPROF file in text form",
+                  "dump again with format=b, or with `jcmd PID GC.heap_dump FILE`")}},
     {START("BZh"), {HS_FORMAT_PACKED}, "1AY&SY"},
     {START("\xfd\x37zXZ\0"), {HS_FORMAT_PACKED}},
     {START("\x04\x22\x4d\x18"), {HS_FORMAT_PACKED}},
     {START("PK\x05\x06"), {HS_FORMAT_FOREIGN, "an empty zip archive"}},
-    {START("7z\xbc\xaf\x27\x1c"), {UNREAD_HEAP("a 7z archive")}},
-    {START("\0\x12portable heap dump"), {UNREAD_HEAP("an IBM portable heap dump (PHD)")}},
-    {START("FLR\0"), {UNREAD_HEAP("a Java Flight Recorder (JFR) recording")}},
-    {START("{\"snapshot\":"), {UNREAD_HEAP("a V8 heap snapshot")}},
-    {START("MDMP\x93\xa7"), {UNREAD("a minidump")}},
-    {START("PERFILE2"), {UNREAD("a perf.data file")}},
-    {START("SIMPLEPERF"), {UNREAD("a simpleperf report")}},
-    {START("go1.7 heap dump\n"), {UNREAD_HEAP("a Go heap dump")}},
-    {START("Android Native Heap Dump"), {UNREAD_HEAP("an Android native heap dump")}},
-    {START("# tracer: "), {UNREAD("a systrace or ftrace text trace")}},
-    {START("TRACE:\n"), {UNREAD("a systrace or ftrace text trace")}},
+    {START("7z\xbc\xaf\x27\x1c"), {UNREAD_HEAP("a 7z archive", "unpack it with `7z x FILE`")}},
+    {START("\0\x12portable heap dump"), {UNREAD_HEAP("an OpenJ9 or IBM portable heap dump (PHD)", TO_MAT)}},
+    {START("// Version: "),
+     {UNREAD_HEAP("an OpenJ9 or IBM classic heap dump", "dump again with -Xdump:heap:opts=PHD, and " TO_MAT)},
+     " OBJ "},
+    {START("\x14\0\0\0!FastSerialization.1"),
+     {UNREAD_HEAP("a .NET heap dump (gcdump)", "use `dotnet-gcdump report FILE`, or PerfView")},
+     "GCHeapDump"},
+    {START("Nettrace"),
+     {UNREAD_HEAP("a .NET event trace (nettrace)", "open it in PerfView or Visual Studio")}},
+    {START("memray\0"), {UNREAD_HEAP("a Memray capture", "use `memray flamegraph FILE`")}},
+    {START("dartheap"), {UNREAD_HEAP("a Dart heap snapshot", "open it in Dart's DevTools")}},
+    {START("FLR\0\0\0"),
+     {UNREAD_HEAP("a flight recording in the format of Oracle's JDK 7 and 8",
+                  "open it in JDK Mission Control, or record with OpenJDK 8u272 or later")}},
+    {START("{\"snapshot\":"), {UNREAD_HEAP("a V8 heap snapshot", "open it in DevTools")}},
+    {START("MDMP\x93\xa7"),
+     {UNREAD("a minidump", "open it in a debugger, or with `dotnet-dump analyze FILE`")}},
+    {START("PERFILE2"),
+     {UNREAD("a perf.data file", "make collapsed stacks with `perf script | stackcollapse-perf.pl`")}},
+    {START("SIMPLEPERF"),
+     {UNREAD("a simpleperf report", "convert its perf.data with simpleperf's pprof_proto_generator.py")}},
+    {START("go1.7 heap dump\n"),
+     {UNREAD_HEAP("a Go heap dump",
+                  "take a profile from /debug/pprof/heap, or with pprof.WriteHeapProfile")}},
+    {START("Android Native Heap Dump"),
+     {UNREAD_HEAP("an Android native heap dump", "record a Perfetto trace with android.heapprofd")}},
+    {START("# tracer: "), {UNREAD("a systrace or ftrace text trace", TO_TIMELINE)}},
+    {START("TRACE:\n"), {UNREAD("a systrace or ftrace text trace", TO_TIMELINE)}},
     {START("# compiler: R8"), {MAPPING}},
     {START("version https://git-lfs"),
      {HS_FORMAT_FOREIGN, "a Git LFS pointer; fetch the file itself", .may_hold_heap_data = true}},
@@ -80,11 +107,16 @@ static const struct signature signatures[] = {
 
 /* A stack's first frame could start like these, so they are tried last. They ignore leading white space. */
 static const struct signature text_signatures[] = {
-    {START("{"), {UNREAD_HEAP("a V8 heap snapshot")}, "\"node_fields\""},
-    {START("{"), {UNREAD("a JSON trace or other JSON")}, "\":"},
-    {START("["), {UNREAD("a JSON trace or other JSON")}, "\":"},
-    {START("<"), {UNREAD("an HTML page or systrace report")}, "html"},
-    {START(""), {UNREAD_HEAP("a Perfetto trace in text form")}, "packet {"},
+    {START("{"), {UNREAD_HEAP("a V8 heap snapshot", "open it in DevTools")}, "\"node_fields\""},
+    {START("{"), {UNREAD_HEAP("a Ruby heap dump", "use the heapy gem")}, "\"type\":\"ROOT\""},
+    {START("{"), {UNREAD("a JSON trace or other JSON", "if it is a timeline, " TO_TIMELINE)}, "\":"},
+    {START("["), {UNREAD("a JSON trace or other JSON", "if it is a timeline, " TO_TIMELINE)}, "\":"},
+    {START("<"),
+     {UNREAD("an HTML page or systrace report", "if it is a download, check that its address was right")},
+     "html"},
+    {START(""),
+     {UNREAD_HEAP("a Perfetto trace in text form", "encode it with `protoc --encode=perfetto.protos.Trace`")},
+     "packet {"},
 };
 
 static const struct hs_format *find_signature(const struct signature *list, size_t count,
@@ -104,7 +136,7 @@ static struct hs_format name_elf(struct hs_bytes start)
 {
     enum { TYPE_AT = 16, CORE = 4 };
     bool is_core = start.size > TYPE_AT + 1 && start.data[TYPE_AT] + start.data[TYPE_AT + 1] == CORE;
-    return is_core ? (struct hs_format){UNREAD("an ELF core dump")}
+    return is_core ? (struct hs_format){UNREAD("an ELF core dump", CORE_ADVICE)}
                    : (struct hs_format){HS_FORMAT_FOREIGN, "an ELF program or library, which is not a trace"};
 }
 
@@ -119,8 +151,12 @@ static bool is_mapping(struct hs_bytes text)
 
 static struct hs_format name_foreign(struct hs_bytes start)
 {
+    enum { MACH_O_TYPE_AT = 12, MACH_O_CORE = 4 };
     if (hs_starts_with(start, "\177ELF"))
         return name_elf(start);
+    if (hs_starts_with(start, "\xcf\xfa\xed\xfe") && start.size > MACH_O_TYPE_AT &&
+        start.data[MACH_O_TYPE_AT] == MACH_O_CORE)
+        return (struct hs_format){UNREAD("a Mach-O core dump", CORE_ADVICE)};
     bool is_binary = hs_is_binary(start);
     char room[HS_SNIFF_SIZE];
     start = hs_decode_start(start, room, sizeof room);
@@ -131,7 +167,7 @@ static struct hs_format name_foreign(struct hs_bytes start)
     const struct hs_format *known = find_signature(text_signatures, HS_COUNT(text_signatures), start);
     return known ? *known
                  : (struct hs_format){HS_FORMAT_FOREIGN,
-                                      "not a Perfetto trace, HPROF dump, pprof profile or collapsed stacks",
+                                      "not a trace, heap dump or profile in a format that heapsql knows",
                                       .may_hold_heap_data = is_binary};
 }
 

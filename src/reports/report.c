@@ -75,6 +75,25 @@ static const struct hs_section_kind missing_symbols = {"missing_symbols",
 static const struct hs_section_kind profile_notes = {"profile_notes", HS_SECTION_NOTES, "notes", "Notes",
                                                      "summary"};
 
+static const struct hs_section_kind old_objects = {"old_objects",
+                                                   HS_SECTION_LIST,
+                                                   "old_objects",
+                                                   "Leak suspects, from samples of old objects",
+                                                   "sample_count percent summary stack",
+                                                   5};
+static const struct hs_section_kind jfr_notes = {"jfr_notes", HS_SECTION_NOTES, "recording_notes",
+                                                 "About the recording", "summary"};
+
+static void report_flight_recording(struct hs_draft *draft)
+{
+    struct heapsql_section format = hs_draft_look_up(draft, "has_jfr");
+    if (!hs_integer_at(&format, 0, "found"))
+        return;
+    hs_draft_run(draft, "start_jfr");
+    hs_draft_show(draft, &old_objects);
+    hs_draft_show(draft, &jfr_notes);
+}
+
 static void report_graph(struct hs_draft *draft, const struct hs_choice *choice)
 {
     hs_draft_show(draft, &destroyed);
@@ -125,6 +144,7 @@ void hs_draft_report(struct hs_draft *draft)
     hs_draft_run(draft, "start_report");
     hs_draft_show(draft, &contents);
     hs_draft_show(draft, &heap_errors);
+    report_flight_recording(draft);
     struct hs_choice choice = hs_choose_dumps(draft, HS_CHOOSE_PEAK_AND_END);
     if (!hs_is_chosen(&choice) && hs_is_choice_narrowed(draft))
         hs_fail_without(draft, "heap");

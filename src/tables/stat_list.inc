@@ -16,6 +16,8 @@ HS_STAT(WRONG_CHECKSUM, "wrong_checksum",
         "data_loss", GLOBAL, "Compressed streams or archive members whose bytes do not fit their checksum.")
 HS_STAT(ARCHIVE_MEMBER_SKIPPED, "archive_member_skipped",
         "data_loss", GLOBAL, "Members of an archive that may hold heap data and could not be read.")
+HS_STAT(JFR_DATA_LOSS, "jfr_data_loss",
+        "data_loss", 0, "Times that the JVM dropped events of a flight recording, because its buffers were full.")
 
 /* Sequences and interning. */
 HS_STAT(MEMORY_PACKET_SKIPPED, "memory_packet_skipped",

@@ -29,6 +29,7 @@ static const char *const graph_queries[] = {
 
 static const char *const stack_queries[] = {
     PROFILE_MODULE("summary_tree") "android_heap_profile_summary_tree",
+    "INCLUDE PERFETTO MODULE heapsql.jfr; SELECT * FROM jfr_leak_suspect; SELECT * FROM jfr_allocation",
     PROFILE_MODULE("intervals") "_android_heap_profile_intervals",
     "INCLUDE PERFETTO MODULE stacks.cpu_profiling; SELECT * FROM cpu_profiling_summary_tree",
     "SELECT * FROM heap_profile_function; SELECT * FROM heap_profile_library",

@@ -135,7 +135,16 @@ class Refusals(ShellTest):
             (b"\0\x12portable heap dump\0\0\0\6", "IBM portable heap dump"),
             (b'{"snapshot":{"meta":{"node_fields":[]}}}', "V8 heap snapshot"),
             (b'\xef\xbb\xbf{\r\n "snapshot": {"meta": {"node_fields": []}}}', "V8 heap snapshot"),
-            (gzip.compress(b"FLR\0\0\2\0\1"), "the compressed data is a Java Flight Recorder"),
+            (gzip.compress(b"FLR\0\0\0\0\x09"), "the compressed data is a flight recording in the format"),
+            (b"// Version: JRE 17\n0xE0000000 [16] OBJ java/lang/Object\n", "classic heap dump"),
+            (b"\x14\0\0\0!FastSerialization.1\4\4\1" + bytes(12) + b"GCHeapDump", "dotnet-gcdump report"),
+            (b"Nettrace\x14\0\0\0!FastSerialization.1", "(nettrace), which heapsql does not read; open it"),
+            (b"memray\0\x0b\0\0\0", "Memray capture"),
+            (b"dartheap\0\4main", "Dart heap snapshot"),
+            (b'{"type":"ROOT", "root":"vm", "references":["0x1"]}\n', "Ruby heap dump"),
+            (b"\xcf\xfa\xed\xfe" + bytes(8) + b"\4\0\0\0", "Mach-O core dump"),
+            (b"go1.7 heap dump\n\6", "take a profile from /debug/pprof/heap"),
+            (b"\x7fELF\2\1\1" + bytes(9) + b"\4\0", "--core FILE`, and else use `heapsql record`"),
             (b"\x7fELF\2\1\1" + bytes(9) + b"\4\0", "ELF core dump"),
             (b"\x7fELF\2\2\1" + bytes(9) + b"\0\4", "ELF core dump"),
             (b"\x7fELF\2\1\1" + bytes(9) + b"\3\0", "ELF program or library"),
@@ -144,7 +153,7 @@ class Refusals(ShellTest):
             (b"PERFILE2h\0", "perf.data"),
             (b"# A comment\r\napp.Crate -> a.a:\r\n    int size -> a\r\n", "ProGuard or R8 mapping"),
             (b"JAVA PROFILE 1.0.1, created Tue Mar  3\n", "HPROF file in text form"),
-            (b"Dear reader,\n", "not a Perfetto trace, HPROF dump, pprof profile or collapsed stacks"),
+            (b"Dear reader,\n", "not a trace, heap dump or profile in a format that heapsql knows"),
         ]:
             with self.subTest(name):
                 self.assert_refused(["-", "-Q", OBJECTS], name, stdin=data)

@@ -143,17 +143,16 @@ TEST(flipped_bytes_give_tables_that_can_be_read)
 TEST(foreign_input_is_named)
 {
     static const char *const inputs[][2] = {
-        {"SELECT 1;\n", "this is not a Perfetto trace, HPROF dump, pprof profile or collapsed stacks"},
+        {"SELECT 1;\n", "this is not a trace, heap dump or profile in a format that heapsql knows"},
         {"\nText that starts with a blank line.\n",
-         "this is not a Perfetto trace, HPROF dump, pprof profile or collapsed stacks"},
+         "this is not a trace, heap dump or profile in a format that heapsql knows"},
         {"\x1f\x8b\x08", "the compressed data is cut off at its start"},
         {"\x1f\x8b\x09\x01", "the compressed data is corrupt (unknown compression method)"},
     };
     for (size_t i = 0; i < HS_COUNT(inputs); i++)
         assert_refused(hs_text(inputs[i][0]), HEAPSQL_FORMAT, inputs[i][1]);
-    assert_refused(
-        compress_bytes(HS_CODEC_ZSTD, hs_text("SELECT 1;\n"), 100), HEAPSQL_FORMAT,
-        "the compressed data is not a Perfetto trace, HPROF dump, pprof profile or collapsed stacks");
+    assert_refused(compress_bytes(HS_CODEC_ZSTD, hs_text("SELECT 1;\n"), 100), HEAPSQL_FORMAT,
+                   "the compressed data is not a trace, heap dump or profile in a format that heapsql knows");
 }
 
 TEST(empty_input_is_refused)

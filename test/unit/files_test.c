@@ -97,7 +97,8 @@ TEST(a_warning_from_the_replay_names_its_file)
 
 TEST(a_foreign_file_is_skipped_unless_all_are)
 {
-    static const char cause[] = "data: this is a perf.data file, which heapsql does not read";
+    static const char cause[] = "data: this is a perf.data file, which heapsql does not read; make collapsed "
+                                "stacks with `perf script | stackcollapse-perf.pl`";
     heapsql *h = open_handle(0);
     add_file(h, "data", hs_text("PERFILE2"));
     assert_int_equal(heapsql_finish(h), HEAPSQL_FORMAT);

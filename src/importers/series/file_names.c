@@ -24,7 +24,8 @@ static size_t match_one(char wanted, struct hs_bytes text)
 {
     if (wanted == '#' || wanted == '<')
         return wanted == '#' || count_digits(text) >= 4 ? count_digits(text) : 0;
-    return text.size && (wanted == '?' ? *text.data >= 'a' && *text.data <= 'z' : *text.data == wanted);
+    return text.size &&
+           (wanted == '?' ? *text.data >= 'a' && *text.data <= 'z' : *text.data == (uint8_t)wanted);
 }
 
 static struct hs_bytes match(const char *pattern, struct hs_bytes text)

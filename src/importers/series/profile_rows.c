@@ -23,7 +23,7 @@ static hs_status describe_frame(const struct hs_stacks *stacks, struct hs_pool *
 }
 
 /* For each frame, the first that says the same. */
-static hs_status find_first_frames(const struct hs_stacks *stacks, struct hs_pool *pool, hs_u32_array *firsts)
+static hs_status find_first_frames(const struct hs_stacks *stacks, struct hs_pool *pool, uint32_t *firsts)
 {
     struct hs_dict known = {0};
     hs_u64_array key = {0};
@@ -31,26 +31,25 @@ static hs_status find_first_frames(const struct hs_stacks *stacks, struct hs_poo
         uint32_t *first;
         HS_TRY(describe_frame(stacks, pool, row, &key));
         HS_TRY(hs_dict_slot(pool, &known, hs_bytes_at(key.at, key.count * sizeof *key.at), &first));
-        *first = HS_MIN(*first, row);
-        HS_TRY(HS_PUSH(pool, firsts, *first));
+        firsts[row] = *first = HS_MIN(*first, row);
     }
     return HS_OK;
 }
 
-static hs_status find_first_callsites(const struct hs_stacks *stacks, struct hs_pool *pool,
-                                      hs_u32_array *firsts)
+static hs_status find_first_callsites(const struct hs_stacks *stacks, struct hs_pool *pool, uint32_t *firsts)
 {
-    hs_u32_array frames = {0};
+    uint32_t *frames = hs_alloc(pool, stacks->frames.count, sizeof *frames);
+    if (!frames)
+        return HS_NOMEM;
     struct hs_map known = {0};
-    HS_TRY(find_first_frames(stacks, pool, &frames));
+    HS_TRY(find_first_frames(stacks, pool, frames));
     for (uint32_t row = 0; row < stacks->callsites.count; row++) {
         const struct hs_callsite *callsite = &stacks->callsites.at[row];
-        uint32_t parent = callsite->parent == HS_NONE ? HS_NONE : firsts->at[callsite->parent];
-        uint64_t key = hs_pair(parent, frames.at[callsite->frame]);
-        uint32_t first = HS_MIN(hs_map_get(&known, key), row);
-        if (first == row)
+        uint32_t parent = callsite->parent == HS_NONE ? HS_NONE : firsts[callsite->parent];
+        uint64_t key = hs_pair(parent, frames[callsite->frame]);
+        firsts[row] = HS_MIN(hs_map_get(&known, key), row);
+        if (firsts[row] == row)
             HS_TRY(hs_map_put(pool, &known, key, row));
-        HS_TRY(HS_PUSH(pool, firsts, first));
     }
     return HS_OK;
 }
@@ -114,10 +113,10 @@ static hs_status unify_moment(struct hs_heap_profiles *profiles, struct hs_pool 
 hs_status hs_unify_stacks(struct hs_store *store, struct hs_pool *pool, hs_moments *moments)
 {
     struct hs_pool scratch = hs_pool_new(pool->env);
-    hs_u32_array firsts = {0};
-    hs_status status = find_first_callsites(&store->stacks, &scratch, &firsts);
+    uint32_t *firsts = hs_alloc(&scratch, store->stacks.callsites.count, sizeof *firsts);
+    hs_status status = firsts ? find_first_callsites(&store->stacks, &scratch, firsts) : HS_NOMEM;
     for (uint32_t i = 0; status == HS_OK && i < moments->count; i++)
-        status = unify_moment(&store->heap_profiles, pool, firsts.at, &moments->at[i]);
+        status = unify_moment(&store->heap_profiles, pool, firsts, &moments->at[i]);
     hs_pool_clear(&scratch);
     return status;
 }

@@ -254,19 +254,21 @@ static hs_status join(hs_moments *moments, struct hs_trackers *trackers, struct 
     }
     HS_TRY(hs_subtract_previous(store, pool, moments));
 
-    hs_u32_array heirs = {0};
+    uint32_t *heirs = hs_alloc(pool, store->system.processes.count, sizeof *heirs);
+    if (!heirs)
+        return HS_NOMEM;
     for (uint32_t upid = 0; upid < store->system.processes.count; upid++)
-        HS_TRY(HS_PUSH(pool, &heirs, upid));
+        heirs[upid] = upid;
     for (struct hs_moment *moment = moments->at; moment < moments->at + moments->count; moment++) {
         if (!moment->previous)
             continue;
-        heirs.at[moment->upid] = moment->previous->upid;
+        heirs[moment->upid] = moment->previous->upid;
         move_to_previous(store, moment);
     }
     if (!are_upids_held)
-        HS_TRY(hs_remove_processes(store, pool, heirs.at));
+        HS_TRY(hs_remove_processes(store, pool, heirs));
     for (uint32_t i = 0; i < moments->count; i++)
-        HS_TRY(describe(trackers, &moments->at[i], heirs.at[moments->at[i].upid]));
+        HS_TRY(describe(trackers, &moments->at[i], heirs[moments->at[i].upid]));
     return HS_OK;
 }
 

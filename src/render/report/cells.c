@@ -22,6 +22,7 @@ static const struct hs_column_look looks[] = {
     {"count", "Count", HS_CELL_COUNT, " in "},
     {"count_growth", "Count", HS_CELL_COUNT_CHANGE, ", "},
     {"instance_count", "Instances", HS_CELL_COUNT, " in ", " instances"},
+    {"sample_count", "Samples", HS_CELL_COUNT, "", " samples"},
     {"occurrences", "Count", HS_CELL_COUNT, ", ", " times"},
     {"dump_count", "Dumps", HS_CELL_COUNT},
     {"class_count", "Classes", HS_CELL_COUNT},

@@ -15,7 +15,7 @@ CREATE PERFETTO MACRO _heap_grouped_functions(grouping Expr) RETURNS TableOrSubq
     iif(has_line, source_file, NULL) AS source_file, iif(has_line, line_number, NULL) AS line_number,
     iif($grouping = 'line', label, heap_group!($grouping, label, library, NULL)) AS name
   FROM (
-    SELECT _auto_id AS place, *, $grouping = 'line' AND line_number > 0 AND source_file <> '' AS has_line FROM _heap_function
+    SELECT _auto_id AS place, *, $grouping = 'line' AND line_number > 0 AS has_line FROM _heap_function
   )
 );
 
@@ -29,8 +29,7 @@ WITH
     SELECT id, min(id) OVER (PARTITION BY name, library, source_file, line_number) AS group_id
     FROM _heap_grouped_functions!($grouping)
   )
-SELECT iif(line_number IS NULL, name, _report_plain!(name) || ' (' || _report_library(source_file) || ':' || line_number || ')')
-    AS name,
+SELECT iif(line_number IS NULL, name, _report_plain!(name) || ' (' || _report_line(source_file, line_number) || ')') AS name,
   library, source_file, line_number, self_size AS size, iif(has_counts, self_count, NULL) AS count, cumulative_size,
   iif(has_counts, cumulative_count, NULL) AS cumulative_count
 FROM _heap_group_sums!($dump_id, $measure, $skip, $keep_allocators, member, NULL) AS sums

@@ -24,7 +24,7 @@ WITH
   samples AS (
     SELECT p.id, sample_type_type AS name, sample_type_unit AS unit, _report_sum!(round(value)) AS size
     FROM aggregate_profile AS p LEFT JOIN aggregate_sample ON aggregate_profile_id = p.id
-    WHERE NOT EXISTS (SELECT 1 FROM heap_profile_allocation) OR sample_type_unit = 'nanoseconds'
+    WHERE scope <> 'jfr_file' AND (NOT EXISTS (SELECT 1 FROM heap_profile_allocation) OR sample_type_unit = 'nanoseconds')
     GROUP BY p.id HAVING count(value) OR scope = 'collapsed_stack_file' -- Whose counts may all be 0.
   ),
   dump(kind, upid, heap, ts, unit, size, count, total_size, total_count, profile_id, is_live, is_added) AS (

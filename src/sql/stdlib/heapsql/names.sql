@@ -7,6 +7,9 @@ SELECT replace(replace($pattern, '[', '[[]'), '?', '[?]');
 CREATE PERFETTO FUNCTION _report_library(path STRING) RETURNS STRING AS
 SELECT ifnull(nullif(regexp_replace_simple($path, '^.*/(?=.)|[][]', ''), ''), 'unknown');
 
+CREATE PERFETTO FUNCTION _report_line(source_file STRING, line_number LONG) RETURNS STRING AS
+SELECT iif($source_file <> '', _report_library($source_file) || ':', 'line ') || $line_number;
+
 -- The rest are macros, so that their patterns are compiled once for a query and not for each name.
 
 -- Rust's `<shop::Cache<T> as Fill>::fill` as `shop::Cache::fill`. No arrow is left to look like a bracket.

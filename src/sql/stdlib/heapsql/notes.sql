@@ -147,7 +147,10 @@ UNION ALL
 SELECT 'churn',
   'The profile has only what was allocated, so it shows churn and not leaks. To find a leak, take one of the memory'
   || ' in use, such as inuse_space.'
-FROM dump WHERE NOT is_live AND heap NOT IN ('com.android.art', 'heaptrack.temporary')
+FROM dump WHERE NOT is_live AND heap NOT IN ('com.android.art', 'heaptrack.temporary', 'jfr.allocations')
+UNION ALL
+SELECT 'churn', 'These are allocations with no frees, so they show churn and not leaks: most of these bytes are garbage by now.'
+FROM dump WHERE heap = 'jfr.allocations'
 UNION ALL
 SELECT 'churn',
   'Temporary allocations cost time, and are no leak. To rank them by number, use `heapsql top --heap heaptrack.temporary'
@@ -194,7 +197,7 @@ SELECT 'single_dump',
     WHEN 'heaptrack' THEN ' To compare two runs, use `heapsql diff`.'
     ELSE ' To see growth, take another profile later and use `heapsql diff`.'
   END
-FROM dump, sampling WHERE dump_count = 1 AND heap <> 'heaptrack.temporary'
+FROM dump, sampling WHERE dump_count = 1 AND heap NOT IN ('heaptrack.temporary', 'jfr.allocations')
 UNION ALL
 SELECT 'earlier_peak',
   printf('The heap was much larger at its peak, with %s. Memory that is freed at exit shows there: pass --dump peak.',
@@ -209,6 +212,9 @@ SELECT 'sampling',
       printf('Sizes are estimates: the sampling interval is %,d bytes%s, so amounts not far above that are noise.%s',
         interval, iif(interval > requested, printf(' (raised from %,d to keep up)', requested), ''),
         iif(recorder = 'heapprofd', ' Counts are of the sampled allocations only.', ''))
+    WHEN recorder = 'jfr' THEN
+      'Sizes are estimates: an event stands for all that its thread has allocated since the one before. So a thread''s first'
+      || ' may carry bytes from before the recording, on a stack that did not allocate them.'
     ELSE 'The trace does not give its sampling interval. If it was sampled, sizes are estimates.'
   END
 FROM sampling
@@ -289,6 +295,7 @@ SELECT 'no_heap_data',
     || ' or debuggable. On Linux, use `heapsql record`.')
 WHERE NOT EXISTS (SELECT 1 FROM heap_dump WHERE has_bytes)
   AND NOT EXISTS (SELECT 1 FROM trace_damage WHERE name = 'memory_packet_skipped')
+  AND NOT EXISTS (SELECT 1 FROM metadata WHERE name = 'trace_type' AND str_value = 'jfr') -- It has notes of its own.
 UNION ALL
 SELECT 'other_heaps',
   'Not shown: ' || group_concat(name, '; ') FILTER (WHERE place <= 3)

@@ -51,8 +51,7 @@ WITH RECURSIVE
 SELECT callsite_id AS id,
   CASE
     WHEN is_tag THEN 'tag: ' || label
-    WHEN line_number > 0 AND source_file <> '' THEN
-      _report_plain!(label) || ' (' || _report_library(source_file) || ':' || line_number || ')'
+    WHEN line_number > 0 THEN _report_plain!(label) || ' (' || _report_line(source_file, line_number) || ')'
     ELSE label
   END AS text,
   iif(is_tag, 'tag: ' || label, _report_plain!(label)) AS name, source_file, line_number

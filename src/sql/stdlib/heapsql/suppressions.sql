@@ -108,7 +108,8 @@ FROM _heap_unnamed_stacks!($dump_id, 'unreleased', $skip, $keep_allocators, NULL
 
 -- Says at which moment a heap was judged, and why that size is not the dump's own.
 CREATE PERFETTO FUNCTION _heap_checked_words(dump_id LONG, checked_size LONG) RETURNS STRING AS
-SELECT iif(is_added OR dump < dump_count, ' at ' || moment, '')
+SELECT iif(kind = 'profile' AND NOT is_live, ' of allocations, freed or not', '')
+  || iif(is_added OR dump < dump_count, ' at ' || moment, '')
   || CASE
     WHEN heap_graph_lacks_frames(id) THEN ' with the garbage that virtual threads may hold'
     WHEN $checked_size <> size THEN ' after suppressions'

@@ -1,0 +1,8 @@
+/* Flight recordings. */
+#include "loading.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    load_and_query(hs_bytes_at(data, size), (const char *const[]){"jfr", NULL});
+    return 0;
+}
