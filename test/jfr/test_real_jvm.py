@@ -16,8 +16,8 @@ LEAKS = "settings=profile,path-to-gc-roots=true"
 TLABS = "jdk.ObjectAllocationInNewTLAB#enabled=true,jdk.ObjectAllocationOutsideTLAB#enabled=true"
 
 
-class SystemJdk(ReportTest):
-    jdk = staticmethod(system_jdk)
+class NewerJdk(ReportTest):
+    jdk = staticmethod(newer_jdk)
 
     def setUp(self):
         super().setUp()
@@ -31,16 +31,16 @@ class SystemJdk(ReportTest):
 
     def start(self, options, *flags):
         """Gives a JVM that has done its work."""
-        jvm = subprocess.Popen([self.jdk() / "java", f"-XX:StartFlightRecording={options}", *flags, *JVM, "wait"],
-                               cwd=self.folder, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+        command = [self.jdk() / "java", f"-XX:StartFlightRecording={options}", *flags, *JVM, "wait"]
+        jvm = subprocess.Popen(command, cwd=self.folder, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
         self.addCleanup(jvm.communicate)
         self.addCleanup(jvm.kill)
         self.assertIn(b"done\n", jvm.stdout)
         return jvm
 
     def events(self, names):
-        printed = json.loads(self.tool("jfr", "print", "--json", "--stack-depth", "1", "--events", names, "app.jfr"))
-        return pick(printed["recording"]["events"], "values")
+        printed = self.tool("jfr", "print", "--json", "--stack-depth", "1", "--events", names, "app.jfr")
+        return pick(json.loads(printed)["recording"]["events"], "values")
 
     def assert_functions_agree(self, names):
         expected = collections.Counter()
@@ -63,6 +63,10 @@ class SystemJdk(ReportTest):
                           ("static Leaky.LISTENERS", "Leaky.main, line 28")])
         self.assertEqual(sum(pick(suspects, "sample_count")), len(self.events("OldObjectSample")))
         self.json("check", "app.jfr", "--max-size", "1G", exit_code=3)
+
+
+class SystemJdk(NewerJdk):
+    jdk = staticmethod(system_jdk)
 
     def test_tlab_events_alone(self):
         self.record(f"jdk.ObjectAllocationSample#enabled=false,{TLABS}")
@@ -91,7 +95,3 @@ class SystemJdk(ReportTest):
         jvm.wait()
         self.assertIn("Leaky.churn", pick(self.heap("top", repository)["rows"], "name"))
         self.json("check", repository, "--heap", "jfr.allocations", "--max-size", "1G", exit_code=3)
-
-
-class NewerJdk(SystemJdk):
-    jdk = staticmethod(newer_jdk)

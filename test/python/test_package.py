@@ -53,7 +53,7 @@ class Loading(ShellTest):
     def test_refusals_carry_their_cause(self):
         text = self.folder / self.write("text", b"SELECT 1;\n")
         for source, options, error, message in [
-                (text, {}, heapsql.FormatError, f"{text}: this is not a Perfetto trace"),
+                (text, {}, heapsql.FormatError, f"{text}: this is not a trace"),
                 (b"", {}, heapsql.FormatError, "empty"),
                 (self.folder / "missing", {}, FileNotFoundError, "missing"),
                 (io.StringIO("text"), {}, TypeError, "binary mode"),

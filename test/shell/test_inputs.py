@@ -77,7 +77,7 @@ class Archives(ShellTest):
             "notes": b'{"run": 1}',
         }))
         self.assertEqual((code, rows), (0, '"n"\n3\n'))
-        self.assertIn("archive: warning: skipped LÉAME\\x1b: this is not a Perfetto trace", warnings)
+        self.assertIn("archive: warning: skipped LÉAME\\x1b: this is not a trace", warnings)
         self.assertIn("skipped empty: the file is empty", warnings)
 
     def test_a_mapping_may_be_in_text_form(self):
@@ -135,7 +135,7 @@ class Refusals(ShellTest):
             (b"\0\x12portable heap dump\0\0\0\6", "IBM portable heap dump"),
             (b'{"snapshot":{"meta":{"node_fields":[]}}}', "V8 heap snapshot"),
             (b'\xef\xbb\xbf{\r\n "snapshot": {"meta": {"node_fields": []}}}', "V8 heap snapshot"),
-            (gzip.compress(b"FLR\0\0\0\0\x09"), "the compressed data is a flight recording in the format"),
+            (gzip.compress(b"FLR\0\0\0\0\x09"), "the compressed data is a Java Flight Recorder"),
             (b"// Version: JRE 17\n0xE0000000 [16] OBJ java/lang/Object\n", "classic heap dump"),
             (b"\x14\0\0\0!FastSerialization.1\4\4\1" + bytes(12) + b"GCHeapDump", "dotnet-gcdump report"),
             (b"Nettrace\x14\0\0\0!FastSerialization.1", "(nettrace), which heapsql does not read; open it"),

@@ -59,8 +59,10 @@ const struct command classic_command = {
     .operands = "TRACE...",
     .summary = "Load a heap trace and query it in SQL",
     .details = "With -Q or -q the results are printed, as CSV by default. With neither, a prompt\n"
-               "opens. TRACE is a Perfetto trace, an HPROF dump, a pprof profile or collapsed\n"
-               "stacks, and may be compressed or in a zip or tar archive; - is standard input.\n"
+               "opens. TRACE is a Perfetto trace, an HPROF dump, a JFR recording, a V8 heap\n"
+               "snapshot or profile, collapsed stacks, or a profile from pprof, gperftools,\n"
+               "jemalloc, heaptrack, massif or DHAT. It may be compressed, a zip or tar archive,\n"
+               "or a folder; - is standard input. Several files of one process are one heap.\n"
                "'heapsql help COMMAND' describes a command and its own flags.\n"
                "\n"
                "  heapsql report app.hprof\n"
