@@ -44,7 +44,7 @@ hs_status hs_note_mapped_binaries(struct hs_trackers *trackers, const hs_u32_arr
 static bool has_changed(const struct hs_store *store, const char *path, const struct hs_wanted_frame *frames,
                         uint32_t count)
 {
-    int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    int fd = path ? open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK) : -1;
     if (fd < 0)
         return false;
     uint16_t machine = hs_elf_machine(fd);

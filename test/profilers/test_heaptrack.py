@@ -67,6 +67,10 @@ class Heaptrack(ShopTest):
         self.assertIn("late_start", self.notes("p"))
         self.json("check", "p")
 
+    def test_what_is_resident_is_not_put_down_to_another_allocator(self):
+        self.write("p", HEAPTRACK.replace(b"R 1", b"R 1000"))
+        self.assertNotIn("custom_allocator", self.notes("p"))
+
     def test_counters_of_several_recordings_are_in_time_order(self):
         self.write("p", tar_of({"a": HEAPTRACK, "b": HEAPTRACK}))
         self.assertEqual(self.rows("p", "SELECT name, value FROM counter JOIN process_counter_track AS t"

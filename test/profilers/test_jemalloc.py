@@ -88,7 +88,8 @@ class Jemalloc(ShopTest):
 
     def test_sampling_is_undone_for_each_stack(self):
         # 65536 / (1 - e^-16) + 4096 / (1 - e^-0.5), in 1 + 5.08 blocks.
-        self.assertEqual(self.rows(self.write("p", JEMALLOC), "SELECT size, count, total_size FROM heap_dump"),
+        self.write("p", JEMALLOC)
+        self.assertEqual(self.rows("p", "SELECT size, count, total_size FROM heap_dump"),
                          [(75945, 6, 207017)])
 
     def test_damage(self):

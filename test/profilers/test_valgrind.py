@@ -108,6 +108,8 @@ class Dhat(ValgrindTest):
         self.assertEqual((heap["heap"], heap["is_live"], heap["size"]),
                          ("copied_bytes", False, numbers(r"Total: +([\d,]+) bytes", self.summary)[0]))
         self.json("check", name, "--max-size=1M", exit_code=3)
+        stacks = self.output("convert", "collapsed", name).splitlines()
+        self.assertEqual(sum(int(line.split()[-1]) for line in stacks), heap["size"])
 
     def test_the_profiles_of_rust(self):
         profile = {**json.loads(DHAT), "mode": "rust-heap", "tu": "µs", "bkacc": False,
@@ -130,7 +132,8 @@ class Dhat(ValgrindTest):
         self.assertEqual(self.rows("damaged", "SELECT size FROM heap_dump"), [(1100,), (200,)])
 
     def test_damage_and_other_versions(self):
-        for old, new in (b"[1,3]", b"[1,4]"), (b'"eb":200', b'"eb":-200'):
+        for old, new in (b"[1,3]", b"[1,4]"), (b'"eb":200', b'"eb":-200'), (b'"eb":200,', b""):
             self.assertEqual(self.damage(DHAT.replace(old, new)), ["damaged_input"])
         self.write("p", DHAT.replace(b'Version":2', b'Version":1'))
         self.assertIn("file version 1", self.refusal("report", "p"))
+        self.assertIn('"mode"', self.refusal("report", self.write("p", DHAT.replace(b'"heap"', b'"other"'))))

@@ -44,18 +44,18 @@ static const char *const keys[] = {
     "tb",  "tbk", "gb", "gbk",  "eb",  "ebk", "mb",   "mbk",   "tl",  "rb", "wb",   "dhatFileVersion",
     "pid", "tg",  "te", "mode", "cmd", "tu",  "bklt", "bkacc", "pps", "fs", "ftbl", NULL};
 
+/* Lifetimes have the file's unit of time. */
 static const struct measure {
-    const char *type, *unit; /* No unit stands for that of time. */
-} heap_measures[MEASURE_COUNT] =
-    {{"total_bytes", "bytes"}, {"total_blocks", "count"}, {"peak_bytes", "bytes"},
-     {"peak_blocks", "count"}, {"end_bytes", "bytes"},    {"end_blocks", "count"},
-     {"max_bytes", "bytes"},   {"max_blocks", "count"},   {"lifetimes"},
-     {"read_bytes", "bytes"},  {"written_bytes", "bytes"}},
-  copy_measures[] = {{"copied_bytes", "bytes"}, {"copies", "count"}},
-  event_measures[] = {{"units", "count"}, {"events", "count"}};
+    const char *type, *unit;
+} heap_measures[MEASURE_COUNT] = {
+    {"total_bytes", "bytes"}, {"total_blocks", "count"}, {"peak_bytes", "bytes"},
+    {"peak_blocks", "count"}, {"end_bytes", "bytes"},    {"end_blocks", "count"},
+    {"max_bytes", "bytes"},   {"max_blocks", "count"},   {"lifetimes"},
+    {"read_bytes", "bytes"},  {"written_bytes", "bytes"}};
 
 struct point {
     double measures[MEASURE_COUNT];
+    uint32_t given; /* A bit for each of them. */
     struct hs_range frames;
     uint32_t callsite;
 };
@@ -106,8 +106,10 @@ static hs_status read_point(struct dhat *dhat, enum hs_json_token token, struct 
     }
     if (json->path.count == 2)
         dhat->point = (struct point){.frames.begin = dhat->frame_places.count};
-    if (json->path.count == 3 && key >= 0 && key < MEASURE_COUNT)
+    if (json->path.count == 3 && key >= 0 && key < MEASURE_COUNT) {
+        dhat->point.given |= 1U << key;
         return hs_read_json_amount(dhat->store, token, text, &dhat->point.measures[key]);
+    }
     if (json->path.count != 4 || hs_json_key(json, 1) != FRAMES)
         return HS_OK;
     double place;
@@ -154,20 +156,44 @@ static hs_status track_stacks(struct dhat *dhat)
     return hs_warn(dhat->store, HS_STAT_DAMAGED_INPUT, HS_NULL, "some frames are not in the frame table");
 }
 
-static hs_status write_measures(struct dhat *dhat, const struct measure *measures, uint32_t count)
+static hs_status write_measure(struct dhat *dhat, uint32_t key, struct measure measure)
 {
     struct hs_aggregates *aggregates = &dhat->store->aggregates;
-    for (uint32_t key = 0; key < count; key++) {
-        HS_TRY(hs_add_aggregate_profile(dhat->store, "dhat", hs_text(measures[key].type),
-                                        measures[key].unit ? hs_text(measures[key].unit)
-                                        : dhat->time_unit  ? hs_string_bytes(dhat->store, dhat->time_unit)
-                                                           : hs_text("")));
-        for (uint32_t i = 0; i < dhat->points.count; i++) {
-            const struct point *point = &dhat->points.at[i];
-            struct hs_aggregate_sample row = {aggregates->profiles.count - 1, point->callsite,
-                                              point->measures[key]};
-            HS_TRY(HS_PUSH(&dhat->store->pool, &aggregates->samples, row));
-        }
+    struct hs_bytes unit =
+        measure.unit ? hs_text(measure.unit) : hs_string_bytes(dhat->store, dhat->time_unit);
+    HS_TRY(
+        hs_add_aggregate_profile(dhat->store, "dhat", hs_text(measure.type), unit.size ? unit : hs_text("")));
+    for (uint32_t i = 0; i < dhat->points.count; i++) {
+        const struct point *point = &dhat->points.at[i];
+        struct hs_aggregate_sample row = {aggregates->profiles.count - 1, point->callsite,
+                                          point->measures[key]};
+        HS_TRY(HS_PUSH(&dhat->store->pool, &aggregates->samples, row));
+    }
+    return HS_OK;
+}
+
+/* The amount comes last, since that is the measure that a profile is taken by. */
+static hs_status write_totals(struct dhat *dhat, const char *occasions, struct measure amount)
+{
+    HS_TRY(write_measure(dhat, TOTAL_BLOCKS, (struct measure){occasions, "count"}));
+    return write_measure(dhat, TOTAL_BYTES, amount);
+}
+
+/* A point has the measures before this one. */
+static uint32_t count_measures(const struct dhat *dhat)
+{
+    return !dhat->has_lifetimes ? PEAK_BYTES : dhat->has_accesses ? MEASURE_COUNT : READ_BYTES;
+}
+
+static hs_status check_points(struct dhat *dhat)
+{
+    uint32_t needed = (1U << count_measures(dhat)) - 1;
+    for (uint32_t i = 0; i < dhat->points.count; i++) {
+        if ((dhat->points.at[i].given & needed) == needed)
+            continue;
+        hs_count(dhat->store, HS_STAT_DAMAGED_INPUT);
+        HS_TRY(hs_warn(dhat->store, HS_STAT_DAMAGED_INPUT, HS_NULL, "stack %u lacks some of its figures",
+                       i + 1));
     }
     return HS_OK;
 }
@@ -208,10 +234,9 @@ static hs_status write_heap(struct dhat *dhat)
     if (dhat->has_lifetimes && fall > 0)
         HS_TRY(write_dump(dhat, &series, true, time_scale));
     HS_TRY(write_dump(dhat, &series, false, time_scale));
-    return write_measures(dhat, heap_measures,
-                          !dhat->has_lifetimes ? PEAK_BYTES
-                          : dhat->has_accesses ? MEASURE_COUNT
-                                               : READ_BYTES);
+    for (uint32_t key = 0; key < count_measures(dhat); key++)
+        HS_TRY(write_measure(dhat, key, heap_measures[key]));
+    return HS_OK;
 }
 
 static hs_status import(struct dhat *dhat)
@@ -224,17 +249,23 @@ static hs_status import(struct dhat *dhat)
         return hs_fail(env, HS_FORMAT,
                        "this DHAT profile has file version %.0f, and heapsql reads %d, from Valgrind 3.17 on",
                        dhat->numbers[VERSION], VERSION_READ);
-    if (!dhat->has_points || !dhat->mode)
-        return hs_fail(env, HS_FORMAT, "the DHAT profile lacks its \"mode\" or its \"pps\"");
+    struct hs_bytes mode = hs_string_bytes(dhat->store, dhat->mode);
+    bool is_heap = hs_ends_with(mode, "heap"); /* Rust's modes start with rust-. */
+    bool is_copy = hs_equal(mode, hs_text("copy"));
+    if (!is_heap && !is_copy && !hs_ends_with(mode, "ad-hoc"))
+        return hs_fail(env, HS_FORMAT, "the DHAT profile's \"mode\" is none of heap, copy and ad-hoc");
+    if (!dhat->has_points)
+        return hs_fail(env, HS_FORMAT, "the DHAT profile has no \"pps\"");
+    HS_TRY(check_points(dhat));
     HS_TRY(track_stacks(dhat));
     HS_TRY(hs_add_unknown_process(&dhat->trackers->processes, &dhat->writer.upid));
     HS_TRY(hs_describe_process(dhat->store, dhat->writer.upid,
                                (uint32_t)HS_MIN(dhat->numbers[PID], INT32_MAX),
                                hs_string_bytes(dhat->store, dhat->command)));
-    struct hs_bytes mode = hs_string_bytes(dhat->store, dhat->mode);
-    if (hs_ends_with(mode, "heap"))
+    if (is_heap)
         return write_heap(dhat);
-    return write_measures(dhat, hs_equal(mode, hs_text("copy")) ? copy_measures : event_measures, PEAK_BYTES);
+    return is_copy ? write_totals(dhat, "copies", (struct measure){"copied_bytes", "bytes"})
+                   : write_totals(dhat, "events", (struct measure){"units", "count"});
 }
 
 hs_status hs_import_dhat(struct hs_file *file)

@@ -176,6 +176,7 @@ SELECT 'custom_allocator',
     iif(from_startup, '', ', or to memory from before the profile began'), text)
 FROM resident, profiled, overhead, sampling, advice
 WHERE resident.size > 4 * profiled.size + overhead.size + (16 << 20) AND (SELECT is_live FROM dump)
+  AND recorder IS NOT 'heaptrack' -- Its own tables are resident too.
 UNION ALL
 SELECT 'possible_custom_allocator',
   printf('The top frames are %s''s allocator (%s). The engine may take most of its memory from mmap, so the %s'
