@@ -37,7 +37,7 @@ SHARED_FLAGS := -shared -Wl,-z,nodelete
 
 PROTOS := $(wildcard protos/*.proto)
 GENERATED := $(PROTOS:%.proto=$(BUILD)/generated/%.pb-c.c)
-PROGRAM_FOLDERS := $(addprefix src/,host record/driver server shell)
+PROGRAM_FOLDERS := $(addprefix src/,host record/driver server explorer shell)
 LIBRARY_FOLDERS := $(wildcard $(addprefix src/,base tables analysis trackers symbols importers sql api reports render export))
 LIBRARY_SOURCES := $(sort $(shell find $(LIBRARY_FOLDERS) -name '*.c'))
 PROGRAM_SOURCES := $(sort $(shell find $(PROGRAM_FOLDERS) -name '*.c'))

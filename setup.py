@@ -21,6 +21,7 @@ class BuildWithMake(build_ext):  # type: ignore[misc]
         target = Path(self.get_ext_fullpath(extension.name))
         target.parent.mkdir(parents=True, exist_ok=True)
         shutil.copy(module, target)
+        shutil.copy(Path(module).with_name("THIRD-PARTY-LICENSES"), target.parent)
 
 
 setup(

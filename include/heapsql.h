@@ -494,6 +494,8 @@ struct heapsql_printer_options {
     size_t width;        /* Of the terminal that the text is for. */
     int wide;            /* Non-zero: a table keeps its values whole, though it may not fit that. */
     size_t column_limit; /* The most cells that text in a table may take. */
+    /* Non-zero: in CSV, text that a spreadsheet would take for a formula, such as =1+1, gets a ' in front. */
+    int guard_formulas;
 };
 
 /* `form` is text, which is a table, Markdown, JSON, CSV or NDJSON; another is HEAPSQL_MISUSE. `options` may

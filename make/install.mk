@@ -40,6 +40,7 @@ install: all
 		install -D -m 644 /dev/stdin $(call to_libdir,pkgconfig/heapsql.pc)
 	install -D -m 644 -t $(call to,share/man/man1) $(BUILD)/heapsql.1
 	install -D -m 644 packaging/completion.bash $(call to,share/bash-completion/completions/heapsql)
+	install -D -m 644 -t $(call to,share/doc/heapsql) $(WEB_LICENSES)
 	for file in $(MANUAL); do install -D -m 644 $$file $(call to,share/doc/heapsql/$$file) || exit; done
 
 uninstall:

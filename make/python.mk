@@ -21,7 +21,7 @@ $(PYTHON_OBJECTS): $(BUILD)/%.o: %.c | have-python-headers
 
 # It holds the library, so that a wheel needs no installed heapsql.
 $(PYTHON_MODULE): $(PYTHON_OBJECTS) $(BUILD)/libheapsql.a python/native/exports.map
-	@mkdir -p $(@D)
+	install -D -m 644 -t $(@D) $(WEB_LICENSES)
 	$(CC) $(CFLAGS) $(LDFLAGS) -shared -Wl,--version-script,python/native/exports.map -o $@ \
 		$(filter-out %.map,$^) $(LIBRARY_LIBS)
 

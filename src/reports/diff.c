@@ -29,10 +29,12 @@ static void compare(struct hs_draft *draft, const struct hs_choice *choice)
     const char *grouping = hs_grouping_of(draft, choice);
     hs_announce_dump(draft, choice);
     hs_draft_show(draft, &totals);
-    if (draft->request->wants_page || !is_graph || strcmp(grouping, "class") != 0)
-        hs_draft_run(draft, is_graph || draft->request->wants_page ? "changes" : "stack_changes");
-    if (draft->request->wants_page)
+    if (!is_graph || strcmp(grouping, "class") != 0)
+        hs_draft_run(draft, is_graph ? "changes" : "stack_changes");
+    if (draft->request->wants_page) {
+        hs_draft_run(draft, "start_flame_changes");
         hs_draft_show(draft, &flame);
+    }
     if (strcmp(grouping, "stack") == 0) {
         hs_draft_show_as(draft, &only_sites, hs_draft_format(draft, "Growth by %s", hs_steps_of(choice)));
     } else {

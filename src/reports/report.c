@@ -127,11 +127,11 @@ static void report_dump(struct hs_draft *draft, const struct hs_choice *choice)
     hs_draft_show(draft, &trend);
     hs_draft_show(draft, &timeline);
     if (draft->request->wants_page) {
-        hs_draft_run(draft, "sites");
+        hs_draft_run(draft, "start_flame");
         hs_draft_show(draft, &flame);
-    } else if (!is_graph) {
-        hs_draft_run(draft, "stack_sites");
     }
+    if (!is_graph)
+        hs_draft_run(draft, "stack_sites");
     if (is_graph)
         report_graph(draft, choice);
     else

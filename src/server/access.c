@@ -4,6 +4,7 @@
 #include "server/token.h"
 
 #include <arpa/inet.h>
+#include <netdb.h>
 #include <strings.h>
 
 #define PERFETTO_ORIGINS "https://ui.perfetto.dev,http://localhost:10000,http://127.0.0.1:10000"
@@ -20,11 +21,14 @@ static bool is_listed(const char *word, const char *list)
 
 /* Drops the brackets of an IPv6 address, and the port, which a tunnel may have changed. Returns false if the
  * header has another form. */
-static bool read_host(const char *header, struct hs_buffer *host)
+static bool read_host(const char *header, char host[NI_MAXHOST])
 {
     bool is_bracketed = *header == '[';
     size_t size = strcspn(header + is_bracketed, is_bracketed ? "]" : ":");
-    hs_buffer_add(host, hs_bytes_at(header + is_bracketed, size));
+    if (size >= NI_MAXHOST)
+        return false;
+    memcpy(host, header + is_bracketed, size);
+    host[size] = '\0';
     const char *rest = header + is_bracketed + size;
     if (is_bracketed && *rest++ != ']')
         return false;
@@ -39,22 +43,31 @@ static bool is_address(const char *host)
 
 static bool allows_host(const struct access *access, const char *header)
 {
-    struct hs_buffer name = new_buffer();
-    bool is_well_formed = read_host(header, &name);
-    const char *host = hs_buffer_string(&name);
-    bool is_allowed = is_well_formed && (is_listed(host, LOOPBACK_HOSTS) || is_listed(host, access->hosts) ||
-                                         (access->address && is_listed(host, access->address)) ||
-                                         (access->accepts_addresses && is_address(host)));
-    free_buffer(&name);
-    return is_allowed;
+    char host[NI_MAXHOST];
+    return read_host(header, host) && (is_listed(host, LOOPBACK_HOSTS) || is_listed(host, access->hosts) ||
+                                       (access->address && is_listed(host, access->address)) ||
+                                       (access->accepts_addresses && is_address(host)));
+}
+
+/* A page's images and links come with no Origin. */
+static bool is_from_no_other_site(struct caller caller)
+{
+    return !caller.fetch_site || is_listed(caller.fetch_site, "none,same-origin");
 }
 
 static bool allows_origin(const struct access *access, struct caller caller)
 {
     if (caller.origin)
         return is_listed(caller.origin, PERFETTO_ORIGINS) || is_listed(caller.origin, access->origins);
-    /* A page's images and links come with no Origin. */
-    return !caller.fetch_site || is_listed(caller.fetch_site, "none,same-origin");
+    return is_from_no_other_site(caller);
+}
+
+bool access_is_from_own_page(struct caller caller)
+{
+    const struct access loopback = {.hosts = ""};
+    return caller.host && allows_host(&loopback, caller.host) && is_from_no_other_site(caller) &&
+           (!caller.origin || (hs_starts_with(hs_text(caller.origin), "http://") &&
+                               strcasecmp(caller.origin + strlen("http://"), caller.host) == 0));
 }
 
 bool access_lacks_token(const struct access *access, struct caller caller)

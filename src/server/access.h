@@ -22,6 +22,9 @@ struct caller {
 
 bool access_lacks_token(const struct access *access, struct caller caller);
 
+/* Whether it is for loopback, at any port, and no page but one from there has sent it. For any thread. */
+bool access_is_from_own_page(struct caller caller);
+
 /* Returns why the request is refused, or NULL. */
 const char *access_refusal(const struct access *access, struct caller caller);
 

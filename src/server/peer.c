@@ -44,17 +44,20 @@ static enum owner find_owner(const union address *peer, const union address *own
     FILE *table = fopen(as_v6 ? "/proc/net/tcp6" : "/proc/net/tcp", "re");
     if (!table)
         return NOT_LISTED;
-    struct hs_buffer ends = new_buffer();
+    struct hs_env env;
+    hs_env_init(&env, 0);
+    struct hs_pool pool = hs_pool_new(&env);
+    struct hs_buffer ends = hs_buffer_new(&pool);
     hs_buffer_add_text(&ends, ": ");
     append_address(&ends, peer, as_v6);
     append_address(&ends, own, as_v6);
     enum owner owner = NOT_LISTED;
     for (char row[LONGEST_ROW]; owner == NOT_LISTED && fgets(row, sizeof row, table);) {
         const char *found = strstr(row, hs_buffer_string(&ends));
-        if (found)
+        if (found && ends.status == HS_OK)
             owner = read_owner(hs_text(found + ends.bytes.count));
     }
-    free_buffer(&ends);
+    hs_pool_clear(&pool);
     (void)fclose(table);
     return owner;
 }

@@ -4,7 +4,7 @@
 
 #include <stdbool.h>
 
-/* Whether the other end is a socket of this user's. False if that cannot be told. */
+/* Whether the other end is a socket of this user's. False if that cannot be told. For any thread. */
 bool peer_is_own_user(int fd);
 
 #endif

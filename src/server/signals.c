@@ -32,7 +32,7 @@ static void check_client(int signal_number)
     errno = saved_errno;
 }
 
-void signals_start(const char *socket_path)
+void signals_stop_server(const char *socket_path)
 {
     path_to_remove = socket_path;
     static const int stopping[] = {SIGINT, SIGTERM, SIGHUP};
@@ -42,6 +42,11 @@ void signals_start(const char *socket_path)
             (void)signal(stopping[i], SIG_IGN);
     }
     (void)signal(SIGPIPE, SIG_IGN);
+}
+
+void signals_start(const char *socket_path)
+{
+    signals_stop_server(socket_path);
     /* The timer counts CPU time, so an idle server is never woken. */
     (void)sigaction(SIGVTALRM, &(struct sigaction){.sa_handler = check_client, .sa_flags = SA_RESTART}, NULL);
     struct timeval period = {.tv_usec = CHECK_MICROSECONDS};

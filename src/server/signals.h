@@ -5,6 +5,9 @@
 #include <heapsql.h>
 
 /* From now on SIGINT, SIGTERM and SIGHUP remove `socket_path`, unless it is NULL, and exit with 0. */
+void signals_stop_server(const char *socket_path);
+
+/* The same, and starts the timer behind the watch below. */
 void signals_start(const char *socket_path);
 
 /* The handle's query is cancelled once poll() finds `events` or a hang-up on the client's descriptor. NULL

@@ -7,8 +7,9 @@
 #include <stdio.h>
 #include <strings.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
-enum { SHORTEST_TOKEN = 16, LONGEST_TOKEN = 512 };
+enum { SHORTEST_TOKEN = 16, LONGEST_TOKEN = 512, RANDOM_BYTES = 16 };
 
 #define SCHEME "Bearer "
 
@@ -40,16 +41,29 @@ bool token_read(struct hs_buffer *token, const char *path)
     return !cause;
 }
 
-/* The time that it takes does not tell how much of a guess is right. */
-bool token_is_in(const struct hs_buffer *token, const char *authorization)
+bool token_make(struct hs_buffer *token)
 {
-    if (!authorization || strncasecmp(authorization, SCHEME, strlen(SCHEME)) != 0)
+    uint8_t bytes[RANDOM_BYTES];
+    if (getentropy(bytes, sizeof bytes) != 0) {
+        console_report("cannot make a token: %s", strerror(errno));
         return false;
-    const char *given = authorization + strlen(SCHEME);
-    if (strlen(given) != token->bytes.count)
+    }
+    hs_buffer_add_hex(token, hs_bytes_at(bytes, sizeof bytes));
+    return true;
+}
+
+bool token_equals(const struct hs_buffer *token, struct hs_bytes given)
+{
+    if (given.size != token->bytes.count)
         return false;
     volatile unsigned char difference = 0;
     for (size_t i = 0; i < token->bytes.count; i++)
-        difference |= (unsigned char)((uint8_t)given[i] ^ token->bytes.at[i]);
+        difference |= (unsigned char)(given.data[i] ^ token->bytes.at[i]);
     return difference == 0;
+}
+
+bool token_is_in(const struct hs_buffer *token, const char *authorization)
+{
+    return authorization && strncasecmp(authorization, SCHEME, strlen(SCHEME)) == 0 &&
+           token_equals(token, hs_text(authorization + strlen(SCHEME)));
 }

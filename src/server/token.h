@@ -10,6 +10,12 @@
 /* Leaves `token` empty if `path` is NULL. Returns false after reporting why the file will not do. */
 bool token_read(struct hs_buffer *token, const char *path);
 
+/* Makes a random one. Returns false after reporting why it could not. */
+bool token_make(struct hs_buffer *token);
+
+/* The time that it takes does not tell how much of a guess is right. */
+bool token_equals(const struct hs_buffer *token, struct hs_bytes given);
+
 /* `authorization` is the header of that name, or NULL. */
 bool token_is_in(const struct hs_buffer *token, const char *authorization);
 

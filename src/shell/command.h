@@ -33,9 +33,9 @@ struct command {
 extern const struct command classic_command, metrics_command;
 
 /* Each list ends with NULL. */
-extern const struct command *const report_commands[],
-    *const sql_commands[], *const record_commands[], *const export_commands[], *const server_commands[],
-                                                                                   *const cache_commands[];
+extern const struct command *const report_commands[], *const ui_commands[], *const sql_commands[];
+extern const struct command *const record_commands[], *const export_commands[];
+extern const struct command *const server_commands[], *const cache_commands[];
 
 /* One of the things that a command can do, named by its first operand. */
 struct mode {

@@ -26,7 +26,7 @@ static const struct command help_command = {
 static const struct command *const help_commands[] = {&help_command, NULL};
 
 static const struct command *const *const command_lists[] = {
-    report_commands, sql_commands,   record_commands, export_commands,
+    report_commands, ui_commands, sql_commands,   record_commands, export_commands,
     server_commands, cache_commands, help_commands};
 
 static const struct flag help_flag = {"help", "h", NULL, "Print help"};

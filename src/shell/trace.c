@@ -198,22 +198,28 @@ static bool check_attachments(const struct arguments *arguments)
     return true;
 }
 
-static bool attach(struct trace *trace, const char *value, struct names *names,
-                   struct heapsql_options options)
+bool trace_attach(struct trace *trace, const char *name, const char *path, struct names *names,
+                  struct heapsql_options options)
 {
-    struct hs_buffer name = new_buffer();
-    hs_buffer_add(&name, hs_bytes_at(value, strcspn(value, "=")));
     struct trace other;
-    const char *path = value + name.bytes.count + 1;
     bool succeeded = load_one(&other, only(&path), names, options);
-    if (succeeded && heapsql_attach(trace->handle, hs_buffer_string(&name), other.handle) != HEAPSQL_OK) {
-        console_report("--attach %s: %s", value, heapsql_message(trace->handle));
+    if (succeeded && heapsql_attach(trace->handle, name, other.handle) != HEAPSQL_OK) {
+        console_report("--attach %s=%s: %s", name, path, heapsql_message(trace->handle));
         succeeded = false;
     }
     if (!succeeded)
         heapsql_close(other.handle);
     trace->is_damaged |= other.is_damaged;
     trace->load_nanoseconds += other.load_nanoseconds;
+    return succeeded;
+}
+
+static bool attach(struct trace *trace, const char *value, struct names *names,
+                   struct heapsql_options options)
+{
+    struct hs_buffer name = new_buffer();
+    hs_buffer_add(&name, hs_bytes_at(value, strcspn(value, "=")));
+    bool succeeded = trace_attach(trace, hs_buffer_string(&name), value + name.bytes.count + 1, names, options);
     free_buffer(&name);
     return succeeded;
 }

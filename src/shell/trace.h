@@ -46,6 +46,8 @@ bool trace_read_options(struct heapsql_options *options, const struct arguments 
 bool trace_read_names(struct names *names, const struct arguments *arguments);
 bool trace_load_with(struct trace *trace, const char *path, const struct arguments *arguments,
                      struct heapsql_options options, struct names *names);
+bool trace_attach(struct trace *trace, const char *name, const char *path, struct names *names,
+                  struct heapsql_options options);
 
 /* Like trace_load, but without --attach. */
 bool trace_load_alone(struct trace *trace, const char *path, const struct arguments *arguments);

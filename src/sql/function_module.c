@@ -4,7 +4,7 @@
 #include "sql/functions/invocation.h"
 #include "sql/vtab.h"
 
-enum { MAX_ARGUMENTS = 8 };
+enum { MAX_ARGUMENTS = 11 };
 
 struct cursor {
     struct hs_counted_cursor counted;

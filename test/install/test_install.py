@@ -8,6 +8,7 @@ import sys
 import tempfile
 import unittest
 from pathlib import Path
+from urllib.request import ProxyHandler, build_opener
 
 from support import PROJECT, heap_dump
 
@@ -67,6 +68,10 @@ def setUpModule():
     # With the cache, three builds compile each file once. Its key has the locale, which pip would change.
     environment = {"PATH": os.environ["PATH"], "HOME": str(scratch), "CC": "ccache cc", "CFLAGS": "-O0 -g1",
                    "CCACHE_DIR": os.environ.get("CCACHE_DIR", str(scratch / "cache")), "LC_CTYPE": "C.UTF-8"}
+    # npm keeps the cache and the settings that the main build has filled and used.
+    for name in "cache", "userconfig":
+        environment[f"npm_config_{name}"] = subprocess.check_output(["npm", "config", "get", name], text=True).strip()
+    environment |= {name: value for name, value in os.environ.items() if re.match("(?i)npm_|node_|.*_proxy$", name)}
     (scratch / "trace").write_bytes(heap_dump())
     install_everything(scratch / "sources")
     shutil.rmtree(scratch / "sources")
@@ -89,6 +94,22 @@ class EachInstallation(unittest.TestCase):
             self.assertEqual(run(f"{prefix}/bin/heapsql", "recorded", "-Q",
                                  "SELECT count(*) > 0 AS has_rows FROM heap_profile_allocation"),
                              '"has_rows"\n1\n', prefix)
+
+    def test_the_explorer(self):
+        for prefix in PREFIXES:
+            with subprocess.Popen([f"{prefix}/bin/heapsql", "ui", "trace"], cwd=scratch, env=environment, text=True,
+                                  stdout=subprocess.PIPE) as server:
+                try:
+                    with build_opener(ProxyHandler({})).open(server.stdout.readline().strip() + "editor.js") as reply:
+                        self.assertIn(b"cm-editor", reply.read())
+                finally:
+                    server.terminate()
+
+    def test_the_licences_of_what_is_bundled(self):
+        for folder in (*(f"{prefix}/share/doc" for prefix in PREFIXES), "wheel", "git"):
+            text = (scratch / folder / "heapsql/THIRD-PARTY-LICENSES").read_text("utf-8")
+            for name in "preact", "d3-hierarchy", "@codemirror/view":
+                self.assertRegex(text, rf"\n{name}\n\n(.*\n){{0,3}}Copyright")
 
     def test_the_example(self):
         for prefix in PREFIXES:

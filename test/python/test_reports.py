@@ -139,7 +139,7 @@ class Reports(ScratchTest):
         del trace
         gc.collect()
         self.assertIsNone(reference())
-        self.assertEqual([("grow" in str(report), "class='flame'" in report.render("html"))
+        self.assertEqual([("grow" in str(report), '"layout":"flame"' in report.render("html"))
                           for report in reports], [(True, False), (True, True)])
 
     def test_a_notebook_gets_one_sandboxed_frame(self):
@@ -148,7 +148,7 @@ class Reports(ScratchTest):
         self.assertEqual([tag for tag, _ in tags], ["div", "iframe"])
         frame = tags[1][1]
         self.assertEqual((frame["sandbox"], frame["srcdoc"]), ("allow-scripts", report.render("html")))
-        self.assertIn("class='flame'", frame["srcdoc"])
+        self.assertIn('"layout":"flame"', frame["srcdoc"])
         self.assertNotIn("img", [tag for tag, _ in Tags(frame["srcdoc"]).found])
 
     def test_pandas_is_imported_only_for_a_frame(self):

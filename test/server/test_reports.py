@@ -59,7 +59,7 @@ class OverSocket(ServerTest):
 
     def test_the_client_writes_the_page_and_the_junit_report_for_its_owner(self):
         self.assertEqual(self.output("report", *self.remote, "--html", "page.html"), "")
-        self.assertIn("class='flame'", (self.folder / "page.html").read_text())
+        self.assertIn('"layout":"flame"', (self.folder / "page.html").read_text())
         done = self.heapsql("check", *self.remote, "--max-size", "1MB", "--junit", "junit.xml")
         self.assertEqual(done.returncode, 2)
         self.assertIn("failures='1'", (self.folder / "junit.xml").read_text())

@@ -3,8 +3,7 @@
 #include <stdlib.h>
 
 #include "analysis/analysis_tables.h"
-#include "analysis/graph/retained.h"
-#include "analysis/holders/dump_argument.h"
+#include "analysis/holders/children.h"
 
 struct row {
     struct hs_totals retained;
@@ -27,20 +26,6 @@ struct walk {
     row_array groups, waiting;
 };
 
-static uint32_t slot_at(const struct walk *walk, uint32_t place)
-{
-    const uint32_t class = walk->graph->object_classes.at[walk->retained->tree.nodes[place]];
-    return class == HS_NONE ? walk->graph->classes.count : walk->retained->names->namesakes[class];
-}
-
-static hs_status add_children(struct walk *walk, uint32_t parent)
-{
-    const uint32_t end = hs_end_of_place(walk->retained, parent);
-    for (uint32_t place = parent + 1; place < end; place = hs_end_of_place(walk->retained, place))
-        HS_TRY(HS_PUSH(walk->pool, &walk->children, place));
-    return HS_OK;
-}
-
 static hs_status group_children(struct walk *walk, uint32_t level)
 {
     const struct hs_retained *retained = walk->retained;
@@ -49,7 +34,7 @@ static hs_status group_children(struct walk *walk, uint32_t level)
         HS_TRY(hs_check_cancelled_at(walk->pool->env, i));
         const uint32_t place = walk->children.at[i];
         const uint32_t object = retained->tree.nodes[place];
-        const uint32_t slot = slot_at(walk, place);
+        const uint32_t slot = hs_slot_at(walk->retained, place);
         if (!walk->rows_by_slot[slot]) {
             HS_TRY(HS_PUSH(
                 walk->pool, &walk->groups,
@@ -99,7 +84,7 @@ static hs_status add_level(struct walk *walk, uint32_t level)
         walk->rows_by_slot[groups[i].slot] = i + 1;
     for (uint32_t i = 0; level + 1 < walk->depth && i < walk->children.count; i++) {
         const uint32_t place = walk->children.at[i];
-        const uint32_t row = walk->rows_by_slot[slot_at(walk, place)] - 1;
+        const uint32_t row = walk->rows_by_slot[hs_slot_at(walk->retained, place)] - 1;
         if (row < shown)
             HS_TRY(HS_PUSH(walk->pool, &groups[row].places, place));
     }
@@ -113,44 +98,23 @@ static hs_status add_level(struct walk *walk, uint32_t level)
     return HS_OK;
 }
 
-static hs_status add_first_children(struct walk *walk, const struct hs_graph_dump *dump,
-                                    const struct hs_argument *object)
-{
-    const struct hs_retained *retained = walk->retained;
-    if (object->type != HS_ARGUMENT_NULL) {
-        const uint64_t id = object->integer.present ? (uint64_t)object->integer.value : UINT64_MAX;
-        const bool is_held = id < hs_object_count(walk->graph) && retained->places.at[id] != HS_NONE &&
-                             hs_is_in_dump(walk->graph, (uint32_t)id, dump);
-        return is_held ? add_children(walk, retained->places.at[id]) : HS_OK;
-    }
-    for (uint32_t place = 0; place < retained->tree.count; place = hs_end_of_place(retained, place))
-        if (hs_is_in_dump(walk->graph, retained->tree.nodes[place], dump))
-            HS_TRY(HS_PUSH(walk->pool, &walk->children, place));
-    return HS_OK;
-}
-
-static uint64_t limit_of(const struct hs_argument *argument)
-{
-    return argument->integer.present ? (uint64_t)argument->integer.value : UINT64_MAX;
-}
-
 static hs_status walk_tree(struct hs_derivation call, const struct hs_argument *arguments, void *rows)
 {
     enum { OBJECT = 2, DEPTH, WIDTH };
     const struct hs_graph *graph = &call.store->graph;
     const struct hs_graph_dump *dump = hs_dump_argument(graph, arguments);
-    struct walk walk = {call.scratch, graph, NULL, limit_of(&arguments[DEPTH]), limit_of(&arguments[WIDTH])};
+    struct walk walk = {call.scratch, graph, NULL, hs_limit_of(&arguments[DEPTH]), hs_limit_of(&arguments[WIDTH])};
     if (!dump || !walk.depth)
         return HS_OK;
     HS_TRY(hs_derive(call.store, &hs_strong_retained_kind, &walk.retained));
     HS_ALLOC_OR_RETURN(call.scratch, walk.rows_by_slot, (size_t)graph->classes.count + 1);
-    HS_TRY(add_first_children(&walk, dump, &arguments[OBJECT]));
+    HS_TRY(hs_add_places_below(call.scratch, walk.retained, graph, dump, &arguments[OBJECT], &walk.children));
     HS_TRY(add_level(&walk, 0));
     while (walk.waiting.count) {
         const struct row row = walk.waiting.at[--walk.waiting.count];
         HS_TRY(HS_PUSH(call.kept, (row_array *)rows, row));
         for (uint32_t i = 0; i < row.places.count; i++)
-            HS_TRY(add_children(&walk, row.places.at[i]));
+            HS_TRY(hs_add_child_places(call.scratch, walk.retained, row.places.at[i], &walk.children));
         hs_free(call.scratch, row.places.at);
         HS_TRY(add_level(&walk, row.level + 1));
     }

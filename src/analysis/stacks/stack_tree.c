@@ -6,15 +6,11 @@
 #include "analysis/stacks/frame_functions.h"
 #include "analysis/stacks/stack_filters.h"
 
-struct name_hashes {
-    uint64_t *by_function;
-};
-
 /* A function without a name goes by the file name of its library. */
 static hs_status hash_names(struct hs_derivation derivation, void *result)
 {
     const struct hs_store *store = derivation.store;
-    struct name_hashes *hashes = result;
+    struct hs_name_hashes *hashes = result;
     const struct hs_frame_functions *all;
     HS_TRY(hs_derive(derivation.store, &hs_frame_functions_kind, &all));
     HS_ALLOC_OR_RETURN(derivation.kept, hashes->by_function, all->functions.count);
@@ -31,7 +27,7 @@ static hs_status hash_names(struct hs_derivation derivation, void *result)
     return HS_OK;
 }
 
-static const struct hs_derived_kind name_hashes_kind = {sizeof(struct name_hashes), hash_names,
+const struct hs_derived_kind hs_name_hashes_kind = {sizeof(struct hs_name_hashes), hash_names,
                                                         "function_name_hashes"};
 
 /* What is known of a node only while the tree is built. */
@@ -60,7 +56,7 @@ struct site {
 struct builder {
     struct hs_derivation call;
     const struct hs_frame_functions *functions;
-    const struct name_hashes *name_hashes;
+    const struct hs_name_hashes *name_hashes;
     const struct hs_bits *skipped;
     const struct hs_stack_rules *rules;
     hs_stack_nodes *nodes; /* Parents first. */
@@ -317,7 +313,7 @@ hs_status hs_build_stack_tree(struct hs_derivation call, const struct hs_stack_r
     struct builder builder = {.call = call, .nodes = request->nodes ? request->nodes : &unwanted};
     builder.call.kept = request->nodes ? call.kept : call.scratch;
     HS_TRY(hs_derive(call.store, &hs_frame_functions_kind, &builder.functions));
-    HS_TRY(hs_derive(call.store, &name_hashes_kind, &builder.name_hashes));
+    HS_TRY(hs_derive(call.store, &hs_name_hashes_kind, &builder.name_hashes));
     HS_TRY(hs_read_skipped_functions(call.store, request->skipped, &builder.skipped));
     HS_TRY(hs_read_stack_rules(call.store, request->rules, &builder.rules));
     HS_TRY(request->profile.present ? add_aggregate(&builder, request->profile.value)

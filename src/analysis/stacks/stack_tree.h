@@ -5,6 +5,13 @@
 
 #include "analysis/derived.h"
 
+/* Hashes of the names by which stacks are merged. */
+struct hs_name_hashes {
+    uint64_t *by_function;
+};
+
+extern const struct hs_derived_kind hs_name_hashes_kind;
+
 struct hs_stack_node {
     int64_t hash, size, cumulative_size, first_size;
     struct hs_cell count;

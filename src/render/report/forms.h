@@ -20,8 +20,8 @@ hs_report_form hs_add_labelled_text, hs_add_labelled_markdown, hs_add_labelled_j
 size_t hs_add_main_rows(struct hs_buffer *out, const heapsql_report *report, heapsql_form form, size_t width,
                         struct hs_range wanted, const char *label);
 
-/* Adds the rows as an array of objects. */
-void hs_add_json_rows(struct hs_buffer *out, const struct heapsql_section *rows, const char *indent);
+/* Adds the steps of a path or stack as an array of objects. */
+void hs_add_json_steps(struct hs_buffer *out, const struct heapsql_value *value);
 
 static inline bool hs_is_heap(const struct hs_section *section)
 {

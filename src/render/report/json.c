@@ -16,7 +16,7 @@ static void add_key(struct hs_buffer *out, const char *indent, const char *key, 
     hs_buffer_format(out, "%s\"%s%s\":", indent, key, suffix);
 }
 
-static void add_steps(struct hs_buffer *out, const struct heapsql_value *value)
+void hs_add_json_steps(struct hs_buffer *out, const struct heapsql_value *value)
 {
     hs_buffer_add_char(out, '[');
     for (size_t i = 0; i < value->step_count; i++) {
@@ -44,12 +44,12 @@ static void add_members(struct hs_buffer *out, const struct heapsql_section *row
         hs_add_json_value(out, value);
         if (value->step_count || hs_column_has_steps(name)) {
             add_key(out, indent, name, "_steps");
-            add_steps(out, value);
+            hs_add_json_steps(out, value);
         }
     }
 }
 
-void hs_add_json_rows(struct hs_buffer *out, const struct heapsql_section *rows, const char *indent)
+static void add_rows(struct hs_buffer *out, const struct heapsql_section *rows, const char *indent)
 {
     hs_buffer_add_char(out, '[');
     for (size_t row = 0; row < rows->row_count; row++) {
@@ -78,7 +78,7 @@ static void add_section(struct hs_buffer *out, const struct hs_section *section)
         add_members(out, &section->rows, 0, indent);
     } else if (section->rows.key) {
         add_key(out, indent, section->rows.key, "");
-        hs_add_json_rows(out, &section->rows, section->rows.heap ? "\n      " : "\n    ");
+        add_rows(out, &section->rows, section->rows.heap ? "\n      " : "\n    ");
         add_rest(out, section, indent);
     }
 }

@@ -8,19 +8,7 @@ struct feed {
     heapsql_printer *printer;
     struct hs_pool *pool;
     const char *label;
-    bool guards_formulas;
 };
-
-/* A spreadsheet would take a name such as =1+1 for a formula. */
-static hs_status guard_formula(struct hs_pool *pool, struct heapsql_value *value)
-{
-    if (value->type != HEAPSQL_TEXT || !strspn(value->text, "=+-@\t\r"))
-        return HS_OK;
-    struct hs_buffer guarded = hs_buffer_new(pool);
-    hs_buffer_format(&guarded, "'%s", value->text);
-    *value = hs_text_value(hs_buffer_string(&guarded));
-    return guarded.status;
-}
 
 static hs_status feed_section(const struct feed *feed, const struct heapsql_section *rows)
 {
@@ -42,8 +30,6 @@ static hs_status feed_section(const struct feed *feed, const struct heapsql_sect
     heapsql_printer_begin_result(feed->printer, names, count);
     for (size_t row = 0; row < rows->row_count; row++) {
         memcpy(values + labels, rows->values + row * rows->column_count, rows->column_count * sizeof *values);
-        for (size_t column = 0; feed->guards_formulas && column < count; column++)
-            HS_TRY(guard_formula(feed->pool, &values[column]));
         heapsql_printer_add_row(feed->printer, values);
     }
     return (hs_status)heapsql_printer_end_result(feed->printer);
@@ -52,8 +38,8 @@ static hs_status feed_section(const struct feed *feed, const struct heapsql_sect
 size_t hs_add_main_rows(struct hs_buffer *out, const heapsql_report *report, heapsql_form form, size_t width,
                         struct hs_range wanted, const char *label)
 {
-    struct feed feed = {.pool = out->pool, .label = label, .guards_formulas = form == HEAPSQL_FORM_CSV};
-    struct heapsql_printer_options options = {sizeof options, .width = width};
+    struct feed feed = {.pool = out->pool, .label = label};
+    struct heapsql_printer_options options = {sizeof options, .width = width, .guard_formulas = 1};
     hs_status status = (hs_status)heapsql_printer_new(form, &options, &feed.printer);
     size_t added = 0;
     for (uint32_t i = 0, number = 0; status == HS_OK && i < report->sections.count && number < wanted.end;

@@ -10,6 +10,8 @@ static void add_quoted(heapsql_printer *printer, const char *text)
 {
     struct hs_buffer *out = &printer->out;
     hs_buffer_add_char(out, '"');
+    if (printer->options.guard_formulas && text && strspn(text, "=+-@\t\r"))
+        hs_buffer_add_char(out, '\'');
     while (text) {
         const char *end = strchrnul(text, '"');
         if (printer->options.width)

@@ -1,4 +1,3 @@
 -- The flame graph.
-SELECT CAST(id AS TEXT) AS id, CAST(parent_id AS TEXT) AS parent_id, heap_site_label(name, field_name) AS name,
-  cumulative_size AS size, NULL AS before_size
-FROM site WHERE site.id IN heap_large_sites!(site, cumulative_size, :size);
+SELECT hash, parent_hash, substr(name, 1, 400) AS name, size, self_size, pruned_size, pruned_count
+FROM heap_flame(:dump, :measure, :skip, :keep_allocators, FALSE, NULL, NULL, 4000);

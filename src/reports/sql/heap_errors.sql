@@ -1,19 +1,8 @@
--- Misuses of the heap, with equal ones counted together.
-SELECT kind, count(*) AS occurrences, pid, printf('0x%x', address) AS address, size AS block_size, offset,
-  CASE kind
-    WHEN 'overrun' THEN 'A write past the end of'
-    WHEN 'underrun' THEN 'A write before the start of'
-    WHEN 'write_after_free' THEN 'A write after the free of'
-    WHEN 'double_free' THEN 'A second free of'
-    WHEN 'invalid_free' THEN 'A free of'
-    ELSE 'An error in'
-  END
-  || iif(kind = 'invalid_free', printf(' 0x%x, which is not a block', address),
-    ' a block' || iif(size NOT NULL, ' of ' || _report_counted(size, 'byte'), ''))
-  || ifnull(', at offset ' || offset, '') || ifnull(', in ' || _report_process(name, pid), '') || '.' AS summary,
+INCLUDE PERFETTO MODULE heapsql.errors;
+
+-- Misuses of the heap.
+SELECT kind, occurrences, pid, address, block_size, offset, summary,
   heap_stack(allocation_callsite_id, :skip, :keep_allocators) AS allocation_stack,
   heap_stack(free_callsite_id, :skip, :keep_allocators) AS free_stack,
   heap_stack(found_callsite_id, :skip, :keep_allocators) AS found_stack, count(*) OVER () AS _all_rows
-FROM heap_error JOIN process USING (upid)
-GROUP BY upid, kind, allocation_callsite_id, free_callsite_id, found_callsite_id
-ORDER BY min(heap_error.id) LIMIT :limit;
+FROM heap_error_summary ORDER BY first_id LIMIT :limit;

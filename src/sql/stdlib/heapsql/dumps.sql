@@ -104,6 +104,13 @@ SELECT heap_id, id FROM (
 )
 WHERE place = 1;
 
+-- The dump of each heap that `report` starts with, and the order of the heaps there.
+CREATE PERFETTO VIEW heap_usual_dump AS
+SELECT id, row_number() OVER (ORDER BY kind = 'profile' AND NOT is_live, size DESC, total_size DESC, heap_id) AS rank
+FROM heap_dump AS d
+WHERE has_bytes AND ifnull(id = (SELECT id FROM _heap_leading_dump WHERE heap_id = d.heap_id),
+  iif(kind = 'profile' AND is_live AND peak_size > 2.0 * max(last_size, 0), is_peak, dump = dump_count));
+
 -- What a dump holds, in a sentence or two.
 CREATE PERFETTO FUNCTION heap_dump_summary(dump_id LONG) RETURNS STRING AS
 SELECT

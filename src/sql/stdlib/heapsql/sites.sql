@@ -112,19 +112,3 @@ CREATE PERFETTO MACRO _heap_matched_functions(patterns TableOrSubquery) RETURNS 
     )
   SELECT line || ':' || replace(ids, ',', ',' || line || ':') AS rules FROM matched
 );
-
--- The nodes of a tree that are worth drawing, with their ancestors: those that have over 1/4000 of `whole` by `weight`.
-CREATE PERFETTO MACRO heap_large_sites(sites TableOrSubquery, weight Expr, whole Expr) RETURNS TableOrSubquery AS (
-  WITH RECURSIVE large(id, parent_id) AS (
-    SELECT * FROM (
-      SELECT id, parent_id FROM $sites WHERE abs($weight * 4000.0) > abs($whole * 1.0)
-      ORDER BY abs($weight * 1.0) DESC, id LIMIT 5000)
-    UNION
-    SELECT parent.id, parent.parent_id FROM large CROSS JOIN $sites AS parent ON parent.id = large.parent_id
-  )
-  SELECT id FROM large
-);
-
--- What a flame graph calls a site.
-CREATE PERFETTO FUNCTION heap_site_label(name STRING, field_name STRING) RETURNS STRING AS
-SELECT substr(ifnull(regexp_extract($field_name, '[^.]*$') || ': ', '') || ifnull(_report_java($name), '?'), 1, 240);

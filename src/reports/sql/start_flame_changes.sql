@@ -1,0 +1,1 @@
+INCLUDE PERFETTO MODULE heapsql.flame_changes;

@@ -1,0 +1,71 @@
+// Names and sentences from a trace.
+import { createContext, type ComponentChildren } from "preact";
+import { useContext } from "preact/hooks";
+import { splitName, visible } from "./format";
+
+/** Where an object leads. The offline page has nowhere. */
+export const ObjectAddress = createContext<((id: number) => string) | null>(null);
+
+export function ObjectLink({ id, children }: { id: number | null | undefined; children?: ComponentChildren }) {
+  const addressOf = useContext(ObjectAddress);
+  const content = children ?? id;
+  return addressOf && id != null ? <a href={addressOf(id)}>{content}</a> : <>{content}</>;
+}
+
+/** On one line. What does not fit is taken from the package and the parameters, and the end stays. */
+export function Name({ text }: { text: string }) {
+  const shown = visible(text);
+  const [head, core, tail] = splitName(shown);
+  return (
+    <span class="name" title={shown}>
+      {head && <span class="head">{head}</span>}
+      <span class="core">
+        <bdi dir="ltr">{core}</bdi>
+      </span>
+      {tail && <span class="tail">{tail}</span>}
+    </span>
+  );
+}
+
+/** The reports put commands between backticks, and call an object "object 12". */
+export function Sentence({ text }: { text: string }) {
+  return (
+    <>
+      {visible(text)
+        .split(/(`[^`]+`|\b[Oo]bject \d+\b)/)
+        .map((part, index) => {
+          if (index % 2 === 0) return part;
+          if (part.startsWith("`")) return <code key={index}>{part.slice(1, -1)}</code>;
+          return (
+            <ObjectLink key={index} id={Number(part.slice("object ".length))}>
+              {part}
+            </ObjectLink>
+          );
+        })}
+    </>
+  );
+}
+
+export interface Note {
+  kind?: string;
+  summary: string;
+}
+
+/** Whether it says that the numbers may be wrong, and so has to be read first. */
+export const isWarning = (note: Note) => note.kind === "data_loss" || note.kind === "no_roots";
+
+export function Notes({ notes }: { notes: Note[] }) {
+  return (
+    <>
+      {notes.map((note) => (
+        <p
+          key={note.summary}
+          class={isWarning(note) ? "note warning" : "note"}
+          role={isWarning(note) ? "alert" : "note"}
+        >
+          <Sentence text={note.summary} />
+        </p>
+      ))}
+    </>
+  );
+}

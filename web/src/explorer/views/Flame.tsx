@@ -1,0 +1,102 @@
+// The flame graph of any heap. Each zoom is a query, which brings the nodes that were too small before.
+import { FlameGraph } from "../../components/FlameGraph";
+import type { FlameNode } from "../../components/flameLayout";
+import { Choice, Panel } from "../Panel";
+import { useQuery } from "../queries";
+import { change, chosen, useRoute, type Route } from "../route";
+import { peakOf, totalLabel, useScope, type Scope } from "../scope";
+import { script, sql, type Sql } from "../sql";
+
+const MOST_NODES = 1500;
+const MEASURES = ["live", "peak", "total", "retained"] as const;
+
+interface Cut {
+  measure: string;
+  isBottomUp?: boolean;
+  focus?: string;
+  search?: string;
+}
+
+/** The module that has the rows of a flame graph, and their table. */
+export function flameSource({ dump, before }: Pick<Scope, "dump" | "before">, cut: Cut): [string, Sql] {
+  const rest = sql`${cut.measure}, NULL, FALSE, ${cut.isBottomUp ?? false}, ${cut.focus}, ${cut.search}, ${MOST_NODES}`;
+  return before
+    ? ["flame_changes", sql`heap_flame_changes(${before.id}, ${dump.id}, ${rest})`]
+    : ["flame", sql`heap_flame(${dump.id}, ${rest})`];
+}
+
+export function flameScript(scope: Scope, parameters: Route["parameters"]): string {
+  const measure = chosen(parameters.measure, MEASURES);
+  const dump = (measure === "peak" && peakOf(scope.dumps, scope.dump)) || scope.dump;
+  const before =
+    (measure === "peak" && scope.hasEarlierTrace && scope.before && peakOf(scope.earlierDumps, scope.before)) ||
+    scope.before;
+  const [module, source] = flameSource(
+    { dump, before },
+    {
+      measure: measure === "live" || measure === "peak" ? "unreleased" : measure,
+      isBottomUp: parameters.direction === "up",
+      focus: parameters.zoom,
+      search: parameters.find,
+    },
+  );
+  return script([module], sql`SELECT * FROM ${source}`);
+}
+
+export function Flame() {
+  const scope = useScope();
+  const { dump, dumps } = scope;
+  const { parameters } = useRoute();
+  const { zoom, find = "" } = parameters;
+  const query = useQuery<FlameNode>(flameScript(scope, parameters));
+  const isGraph = dump.kind === "graph";
+  const measures = {
+    live: dump.is_live > 0 && (isGraph ? "Root paths" : "Live"),
+    peak: dump.is_live > 0 && dumps.some((each) => each.heap_id === dump.heap_id && each !== dump) && "Peak",
+    retained: isGraph && "Dominators",
+    total: totalLabel(dump),
+  };
+  const controls = (
+    <>
+      <Choice
+        label="Direction"
+        name="direction"
+        value={chosen(parameters.direction, ["down", "up"])}
+        drops={["zoom"]}
+        options={{ down: "Top-down", up: "Bottom-up" }}
+      />
+      <Choice
+        label="Measure"
+        name="measure"
+        value={chosen(parameters.measure, MEASURES)}
+        options={measures}
+        drops={["zoom"]}
+      />
+    </>
+  );
+  return (
+    <Panel title="Flame graph" query={query} controls={controls} empty="The trace has no such dump.">
+      {(nodes) => (
+        <>
+          {nodes.length === 1 && !nodes[0]?.pruned_count && <p class="faint">Nothing is left at this dump.</p>}
+          {zoom && !query.isBusy && !nodes.some((node) => node.hash === zoom) && (
+            <p class="note">
+              This dump lacks the frame that was zoomed into.{" "}
+              <button type="button" class="quiet" onClick={() => change({ zoom: undefined })}>
+                Show all
+              </button>
+            </p>
+          )}
+          <FlameGraph
+            nodes={nodes}
+            unit={dump.unit}
+            focus={zoom}
+            onFocus={(hash) => change({ zoom: hash })}
+            search={find}
+            onSearch={(text) => change({ find: text }, "replace")}
+          />
+        </>
+      )}
+    </Panel>
+  );
+}

@@ -1,0 +1,308 @@
+// One object: what it holds on the left, and what holds it on the right.
+import { column, Figure, type Column } from "../../components/columns";
+import { Findings, type Finding } from "../../components/Findings";
+import { visible } from "../../components/format";
+import { Table } from "../../components/Table";
+import { Name } from "../../components/text";
+import { Holders } from "../Holders";
+import { heldColumns, objectColumn, ObjectName, retainedColumn, type ListedObject } from "../objects";
+import { PAGE_ROWS, PagedTable, type Paged } from "../PagedTable";
+import { Panel, Stats } from "../Panel";
+import { useQuery } from "../queries";
+import { addressOf, useRoute } from "../route";
+import { compared, scriptFor, useScope } from "../scope";
+import { pathColumns, script, sql, withSteps, type Sql } from "../sql";
+import type { Group } from "./Groups";
+
+const LONGEST_VALUE = 20000;
+
+interface Facts extends ListedObject {
+  address: string | null;
+  value: string | null;
+  length: number | null;
+  depth: number | null;
+  is_soft: number | null;
+  root_type: string | null;
+  dominator_id: number | null;
+  dominator: string | null;
+}
+
+interface Reference extends ListedObject {
+  name: string;
+  freed_size: number | null;
+  is_holding: number | null;
+  is_weak?: number;
+}
+
+interface Entry extends ListedObject, Paged {
+  position: number;
+  key_id: number | null;
+  key_text: string | null;
+}
+
+const effectColumns = sql`is_holding, freed_size + freed_native_size AS freed_size`;
+
+function Effect({ row }: { row: Reference }) {
+  if (row.is_holding === null) return null;
+  if (row.freed_size) return <Figure value={row.freed_size} style="amount" unit="bytes" />;
+  const [word, why] = row.is_holding
+    ? ["shared", "something else holds the object too"]
+    : row.is_weak
+      ? ["weak", "the reference is weak"]
+      : ["nothing", "this reference is not what keeps the object alive"];
+  return (
+    <span class="faint" title={`Nothing would be freed: ${why}`}>
+      {word}
+    </span>
+  );
+}
+
+const EFFECT: Column<Reference> = {
+  key: "freed_size",
+  label: "If cleared",
+  help: "What would be freed if this one reference were cleared",
+  cell: (row) => <Effect row={row} />,
+};
+
+function Fields({ id, isOnlyContent }: { id: number; isOnlyContent: boolean }) {
+  const query = useQuery<Reference>(
+    script(
+      ["names"],
+      sql`
+        SELECT field.name, ${effectColumns},
+          ${heldColumns(sql`iif(type = 'object', _report_value(value_id, heap_graph_display(value_id, 120), FALSE), value)`)}
+        FROM heap_graph_fields(${id}) AS field
+        LEFT JOIN heap_graph_retained_object AS held ON held.id = value_id
+        LEFT JOIN heap_graph_without_reference(
+          (SELECT id FROM heap_graph_reference WHERE owner_id = ${id} AND +owned_id = value_id AND value_id NOT NULL))
+        ORDER BY field.name GLOB '[<$]*' OR field.name GLOB 'shadow$_*', field.name`,
+    ),
+  );
+  const columns = [
+    column<Reference>("name", "Field", "name"),
+    objectColumn<Reference>("Value"),
+    retainedColumn<Reference>(),
+    EFFECT,
+  ];
+  return (
+    <Panel title="Fields" query={query} empty={isOnlyContent ? "The dump has no fields for it." : undefined}>
+      {(rows) => (
+        <Table label="Fields" columns={columns} count={rows.length} rowAt={(at) => rows[at]} isTall={isOnlyContent} />
+      )}
+    </Panel>
+  );
+}
+
+function Entries({ id, length }: { id: number; length: number }) {
+  const page = (first: number) =>
+    script(
+      ["names"],
+      sql`
+        SELECT position, key_id, ${length} AS row_count,
+          iif(key_id IS NULL, key, _report_value(key_id, heap_graph_display(key_id, 80), FALSE)) AS key_text,
+          ${heldColumns(sql`_report_value(value_id, ifnull(heap_graph_display(value_id, 120), value), FALSE)`)}
+        FROM heap_graph_entry_page(${id}, ${first}, ${PAGE_ROWS}) LEFT JOIN heap_graph_retained_object AS held ON held.id = value_id`,
+    );
+  const hasKeys = useQuery<Entry>(page(0)).rows?.some((row) => row.key_text !== null);
+  const key: Column<Entry> = {
+    key: "key",
+    label: "Key",
+    isText: true,
+    cell: (row) => <ObjectName id={row.key_id} text={row.key_text ?? "null"} />,
+  };
+  const columns = [
+    hasKeys ? key : column<Entry>("position", "Index", "id"),
+    objectColumn<Entry>("Value"),
+    retainedColumn<Entry>(),
+  ];
+  return <PagedTable title="Entries" columns={columns} page={page} empty="It is empty." />;
+}
+
+function Referrers({ id }: { id: number }) {
+  const name = sql`
+    _report_java(ifnull(held.class_name, '?')
+      || ifnull(iif(field_name GLOB '[[]*', ' at ', '.') || regexp_extract(field_name, '[^.]+$'), ''))
+      || iif(held.depth IS NULL, ' (garbage)', '')`;
+  const page = (first: number) =>
+    script(
+      ["names"],
+      sql`
+        SELECT is_weak, ${effectColumns}, reference_count AS row_count,
+          ${heldColumns(name)}
+        FROM (SELECT * FROM heap_graph_referrers(${id}) LIMIT ${PAGE_ROWS} OFFSET ${first})
+        CROSS JOIN heap_graph_retained_object AS held ON held.id = owner_id
+        CROSS JOIN heap_graph_without_reference(reference_id)`,
+    );
+  type Row = Reference & Paged;
+  return (
+    <PagedTable<Row>
+      title="Referrers"
+      columns={[objectColumn("Referrer"), retainedColumn(), EFFECT]}
+      page={page}
+      empty="No object refers to it."
+    />
+  );
+}
+
+/** No object is known to be the same in two dumps, but its path is. */
+function PathGrowth({ fingerprint }: { fingerprint: Sql }) {
+  const scope = useScope();
+  const query = useQuery<Group>(
+    scriptFor(
+      scope,
+      ["sites"],
+      compared(
+        scope,
+        { keys: ["hash"], sums: ["count", "cumulative_size"] },
+        (side) => sql`
+          SELECT hash, count, cumulative_size FROM ${side.named("heap_sites")}(${side.id}, 'unreleased', NULL, FALSE)
+          WHERE printf('%016x', hash) = ${fingerprint}`,
+      ),
+    ),
+  );
+  return (
+    <Panel title="Growth on its root path" query={query} empty="It has no path.">
+      {([row]) => (
+        <Stats
+          stats={[
+            ["Objects held this way", <Figure key="count" value={row?.count_growth} style="count_change" unit="" />],
+            [
+              "With all below them",
+              <Figure key="size" value={row?.cumulative_size_growth} style="amount_change" unit="bytes" />,
+            ],
+          ]}
+        />
+      )}
+    </Panel>
+  );
+}
+
+function RootPath({ id }: { id: number }) {
+  const query = useQuery<Finding>(
+    script(
+      ["paths"],
+      sql`
+        SELECT fingerprint,
+          ${pathColumns(sql`${id}`)}
+        FROM heap_graph_object_path(${id})`,
+    ),
+  );
+  return (
+    <Panel title="Shortest root path" query={query} empty="It is garbage: no root reaches it.">
+      {(rows) => <Findings findings={rows.map(withSteps)} unit="bytes" isGraph />}
+    </Panel>
+  );
+}
+
+function Summary({ facts }: { facts: Facts }) {
+  const { class_name: name, value } = facts;
+  const dominator =
+    facts.dominator_id !== null ? (
+      <ObjectName id={facts.dominator_id} text={facts.dominator} />
+    ) : facts.root_type ? (
+      "none: it is a root"
+    ) : (
+      "none: several roots hold it"
+    );
+  return (
+    <>
+      {name &&
+        value !== null &&
+        !value.startsWith(name.replace(/\[].*/, "")) &&
+        !name.startsWith("java.lang.Class<") && <pre class="value">{value.split("\n").map(visible).join("\n")}</pre>}
+      <Stats
+        stats={[
+          facts.depth !== null && [
+            "Retained",
+            <Figure key="retained" value={facts.retained_size} style="amount" unit="bytes" />,
+          ],
+          facts.depth !== null && [
+            "Objects",
+            <Figure key="count" value={facts.retained_count} style="count" unit="" />,
+          ],
+          ["Size", <Figure key="size" value={facts.self_size} style="amount" unit="bytes" />],
+          facts.length !== null && ["Length", <Figure key="length" value={facts.length} style="count" unit="" />],
+        ]}
+      />
+      <dl class="facts">
+        <dt>Class</dt>
+        <dd>
+          {name ? (
+            <a href={addressOf("class", { name })}>
+              <Name text={name} />
+            </a>
+          ) : (
+            "missing from the dump"
+          )}
+        </dd>
+        <dt>Dominator</dt>
+        <dd>{facts.depth === null ? "none: it is garbage" : dominator}</dd>
+        {facts.root_type && (
+          <>
+            <dt>Root</dt>
+            <dd>{visible(facts.root_type)}</dd>
+          </>
+        )}
+        {facts.is_soft === 1 && (
+          <>
+            <dt>Held</dt>
+            <dd>only by soft references</dd>
+          </>
+        )}
+        {facts.address && (
+          <>
+            <dt>Address</dt>
+            <dd>
+              <code>{facts.address}</code>
+            </dd>
+          </>
+        )}
+      </dl>
+    </>
+  );
+}
+
+export function ObjectView() {
+  const { before } = useScope();
+  const id = Number(useRoute().parameters.id);
+  const query = useQuery<Facts>(
+    script(
+      ["names"],
+      sql`
+        SELECT depth, is_soft, dominator_id, heap_graph_length(id) AS length, heap_graph_display(id, ${LONGEST_VALUE}) AS value,
+          _report_value(dominator_id, heap_graph_display(dominator_id, 60), TRUE) AS dominator,
+          (SELECT printf('0x%x', address) FROM heap_graph_object_address WHERE id = ${id} AND address NOT NULL) AS address,
+          (SELECT root_type FROM heap_graph_object WHERE id = ${id}) AS root_type,
+          ${heldColumns(sql`_report_java(ifnull(class_name, '?'))`)}
+        FROM heap_graph_retained_object AS held WHERE id = ${id}`,
+    ),
+  );
+  const facts = query.rows?.[0];
+  const hasChildren = (facts?.retained_count ?? 0) > 1;
+  return (
+    <>
+      <Panel
+        title={facts ? `${visible(facts.text ?? "")}, object ${id}` : "Object"}
+        query={query}
+        empty="The trace has no such object."
+        controls={hasChildren && <a href={addressOf("dominators", { root: id, by: "object" })}>What it retains</a>}
+      >
+        {() => facts && <Summary facts={facts} />}
+      </Panel>
+      {facts && (
+        <div class="columns">
+          <div>
+            {facts.length !== null && <Entries id={id} length={facts.length} />}
+            <Fields id={id} isOnlyContent={facts.length === null} />
+            <Referrers id={id} />
+          </div>
+          <div>
+            <RootPath id={id} />
+            {before && <PathGrowth fingerprint={sql`(SELECT fingerprint FROM heap_graph_object_path(${id}))`} />}
+            <Holders subject={facts.text ?? ""} group={sql`${id}, NULL`} />
+          </div>
+        </div>
+      )}
+    </>
+  );
+}
