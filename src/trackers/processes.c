@@ -80,6 +80,15 @@ hs_status hs_describe_process(struct hs_store *store, uint32_t upid, uint32_t pi
     return hs_name_process(store, upid, hs_before(command, " "), HS_NAME_REPORTED);
 }
 
+void hs_set_unknown_pid(struct hs_store *store, uint32_t upid, uint32_t pid)
+{
+    struct hs_system *system = &store->system;
+    uint32_t utid = system->threads.count - 1;
+    while (utid && system->threads.at[utid].upid != upid)
+        utid--;
+    system->processes.at[upid].pid = system->threads.at[utid].tid = pid;
+}
+
 uint32_t hs_newest_thread(const struct hs_process_tracker *tracker, uint32_t machine, uint32_t tid)
 {
     return hs_map_get(&tracker->newest_threads, hs_pair(machine, tid));

@@ -26,6 +26,9 @@ hs_status hs_add_unknown_process(struct hs_process_tracker *tracker, uint32_t *u
  */
 hs_status hs_describe_process(struct hs_store *store, uint32_t upid, uint32_t pid, struct hs_bytes command);
 
+/* Gives such a process, and its thread, the pid that has come to light. */
+void hs_set_unknown_pid(struct hs_store *store, uint32_t upid, uint32_t pid);
+
 /* The first mention of a pid creates the process and its main thread. */
 hs_status hs_mention_process(struct hs_process_tracker *tracker, uint32_t machine, uint32_t pid,
                              uint32_t *upid);

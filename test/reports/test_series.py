@@ -186,6 +186,9 @@ class Processes(SeriesTest):
             series = [[name.format(pid, n=n) for n in (9, 10)] for pid in (123, 124)]
             self.assertEqual(self.series({path: text(1) for path in itertools.chain(*series)}),
                              [" ".join(paths) for paths in series])
+            heap, = self.json("report", *itertools.chain(*series), "--process", "124")["heaps"]
+            self.assertEqual((heap["pid"], heap["dump_count"], pick(heap["notes"], "kind")),
+                             (124, 2, ["sampling", "missing_symbols"]))
 
     def test_a_date_in_the_name_is_no_pid(self):
         self.assertEqual(len(self.series({f"app.2026.01.{day}.heap": text(1) for day in (30, 31)})), 1)

@@ -58,9 +58,8 @@ static hs_status begin_run(struct hs_jfr *jfr, struct hs_jfr_run run)
 {
     HS_TRY(hs_jfr_write_allocations(jfr));
     HS_TRY(hs_add_unknown_process(&jfr->trackers->processes, &run.upid));
-    struct hs_system *system = &jfr->store->system;
-    system->processes.at[run.upid].name = run.name;
-    system->processes.at[run.upid].pid = HS_LAST(&system->threads).tid = (uint32_t)run.pid;
+    jfr->store->system.processes.at[run.upid].name = run.name;
+    hs_set_unknown_pid(jfr->store, run.upid, (uint32_t)run.pid);
     jfr->run = run;
     return HS_OK;
 }

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "base/lines.h"
 #include "importers/series/file_names.h"
 #include "importers/series/profile_rows.h"
 #include "trackers/process_removal.h"
@@ -232,6 +233,12 @@ static hs_status describe(struct hs_trackers *trackers, const struct hs_moment *
     struct hs_process *process = &store->system.processes.at[upid];
     if (!process->name)
         process->name = moment->program;
+    struct hs_bytes named = hs_process_in_name(hs_string_bytes(store, moment->name));
+    int64_t pid;
+    /* Among heap graphs, pid 0 is how an HPROF dump is told. */
+    if (!process->pid && moment->graph_dumps.begin == moment->graph_dumps.end &&
+        hs_take_decimal(&named, &pid) && pid <= INT32_MAX)
+        hs_set_unknown_pid(store, upid, (uint32_t)pid);
     struct hs_fact fact = {hs_text("series_file"), HS_NONE, moment->trace_id};
     HS_TRY(hs_set_text(&trackers->metadata, fact, hs_text(name_of(store, moment))));
     fact.name = hs_text("series_upid");

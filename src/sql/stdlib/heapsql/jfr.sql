@@ -46,9 +46,7 @@ SELECT (SELECT group_concat(holder, ' -> ' ORDER BY depth) FROM step) AS path,
   (SELECT group_concat(holder || mark, ' -> ' ORDER BY place) FROM kept) AS short_path,
   (SELECT holder FROM kept WHERE is_own ORDER BY mark = '', place LIMIT 1) AS held_by;
 
--- Objects that the JVM sampled as they were allocated, and that had not been collected when it wrote the samples at `ts`.
--- It does so each time that a recording is dumped, and `is_latest` marks the last time. `age` is in nanoseconds.
-CREATE PERFETTO TABLE jfr_old_object AS
+CREATE PERFETTO TABLE _jfr_old_object AS
 WITH labelled AS (
   SELECT sample.id, profile.id AS set_id, callsite_id, _jfr_label!('jvm') AS jvm, _jfr_label!('pid') AS pid,
     _jfr_label!('process') AS process_name, _jfr_label!('ts') AS ts, _jfr_label!('age') AS age,
@@ -62,9 +60,15 @@ WITH labelled AS (
   WHERE scope = 'jfr_file' AND sample_type_type = 'old_objects' GROUP BY sample.id
 )
 SELECT id, pid, process_name, ts, set_id = first_value(set_id) OVER (PARTITION BY jvm ORDER BY ts DESC, id) AS is_latest,
-  age, class_name, size, length, thread_name, callsite_id, root, held_by,
+  age, class_name, size, length, thread_name, callsite_id, root
+FROM labelled ORDER BY id;
+
+-- Objects that the JVM sampled as they were allocated, and that had not been collected when it wrote the samples at `ts`.
+-- It does so each time that a recording is dumped, and `is_latest` marks the last time. `age` is in nanoseconds.
+CREATE PERFETTO VIEW jfr_old_object AS
+SELECT id, pid, process_name, ts, is_latest, age, class_name, size, length, thread_name, callsite_id, root, held_by,
   path || ' -> ' || ifnull(class_name, '?') AS path, short_path || ' -> ' || ifnull(class_name, '?') AS short_path
-FROM labelled CROSS JOIN _jfr_path(labelled.id) ORDER BY id;
+FROM _jfr_old_object AS object CROSS JOIN _jfr_path(object.id);
 
 CREATE PERFETTO FUNCTION _jfr_has_stack(callsite_id LONG) RETURNS BOOL AS
 SELECT name <> '[no stack]' FROM stack_profile_callsite AS callsite
@@ -114,7 +118,7 @@ CREATE PERFETTO VIEW _jfr_note AS
 WITH has AS (
   SELECT EXISTS (SELECT 1 FROM aggregate_profile WHERE scope = 'jfr_file' AND sample_type_unit = 'bytes') AS allocations,
     count(*) AS samples, count(root) AS roots, total(_jfr_has_stack(callsite_id)) AS stacks
-  FROM jfr_old_object WHERE is_latest
+  FROM _jfr_old_object WHERE is_latest
 ),
 note(kind, summary) AS (
   SELECT 'old_objects',

@@ -89,7 +89,7 @@ WITH
       CASE
         WHEN _heap_profiler(heap_name) NOT NULL THEN _heap_profiler(heap_name)
         WHEN EXISTS (SELECT 1 FROM metadata WHERE name = 'trace_attribute.recorder') THEN 'heapsql'
-        WHEN (SELECT pid > 0 FROM dump) THEN 'heapprofd'
+        WHEN (SELECT pid > 0 AND upid NOT IN (SELECT upid FROM heap_series_file) FROM dump) THEN 'heapprofd'
       END AS recorder,
       -- Android 10 leaves the interval out of its dumps.
       ifnull(interval_bytes, (
@@ -221,7 +221,7 @@ SELECT 'sampling',
 FROM sampling
 UNION ALL
 SELECT 'late_start', 'Profiling began after the process did, so memory from before then is not seen.'
-FROM sampling, dump WHERE NOT from_startup AND is_live AND iif(_heap_profiler(heap) IS NULL, pid > 0, recorder = 'heaptrack')
+FROM sampling, dump WHERE NOT from_startup AND is_live AND (recorder IN ('heapprofd', 'heaptrack') OR recorder = 'heapsql' AND pid > 0)
 UNION ALL
 SELECT 'unwinding',
   'Some stacks end in ' || label || ', where the profiler could unwind no further. Their inner frames are right.'
