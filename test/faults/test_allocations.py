@@ -1,6 +1,7 @@
 """Each allocation fails in its turn. fail_allocations.c says what must hold."""
 import lzma
 
+from support import recordings
 from support.archives import flipped, tar_of, zip_of
 from support.profilers import SAMPLES
 from support.samples import ANDROID_DUMP, APP, COLLAPSED, COMPRESSORS, HEAP_TEXT, JVM_DUMP, PPROF, FaultTest
@@ -44,6 +45,12 @@ class Allocations(FaultTest):
         for data in (zip_of(members), tar_of(members, "bz2"), flipped(tar_of(members, "gz"), -8), large):
             with self.subTest(data[:4]):
                 self.fail_each(data, stride=1000)
+
+    def test_loading_a_series_of_each_kind(self):
+        members = {f"{name}.{second}": data for second in (1, 2) for name, data in
+                   {"pprof": PPROF, "text": HEAP_TEXT, "dump": JVM_DUMP,
+                    "jfr": bytes(recordings.sample(second))}.items()}
+        self.fail_each(tar_of(members), stride=1000)
 
     def test_connecting_to_sqlite(self):
         self.fail_each(COLLAPSED, stride=1)
