@@ -13,6 +13,11 @@ static inline bool hs_bits_has(const struct hs_bits *bits, uint32_t position)
     return position / 64 < bits->words.count && bits->words.at[position / 64] >> position % 64 & 1;
 }
 
+static inline uint64_t hs_bits_word(const struct hs_bits *bits, uint32_t word)
+{
+    return word < bits->words.count ? bits->words.at[word] : 0;
+}
+
 /* Makes room for the positions below `end`. */
 static inline hs_status hs_bits_cover(struct hs_pool *pool, struct hs_bits *bits, uint64_t end)
 {
@@ -36,6 +41,16 @@ static inline hs_status hs_bits_add(struct hs_pool *pool, struct hs_bits *bits, 
     if (position / 64 >= bits->words.count)
         HS_TRY(HS_EXTEND(pool, &bits->words, position / 64 + 1));
     hs_bits_set(bits, position);
+    return HS_OK;
+}
+
+/* Adds the members of `more`. */
+static inline hs_status hs_bits_add_all(struct hs_pool *pool, struct hs_bits *bits,
+                                        const struct hs_bits *more)
+{
+    HS_TRY(HS_EXTEND(pool, &bits->words, more->words.count));
+    for (uint32_t word = 0; word < more->words.count; word++)
+        bits->words.at[word] |= more->words.at[word];
     return HS_OK;
 }
 

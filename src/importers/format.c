@@ -10,6 +10,7 @@
 #include "importers/heaptrack/heaptrack.h"
 #include "importers/jfr/jfr.h"
 #include "importers/pprof/pprof.h"
+#include "importers/v8/snapshot.h"
 #include "importers/v8_profile/v8_profile.h"
 #include "importers/valgrind/valgrind.h"
 
@@ -22,6 +23,8 @@ static const struct hs_importer importers[] = {
     {"heap_text", hs_looks_like_heap_text, hs_begin_content, hs_keep_content, hs_import_heap_text,
      .joins_series = true},
     {"v8_heap_profile", hs_looks_like_v8_profile, hs_begin_content, hs_keep_content, hs_import_v8_profile,
+     .joins_series = true},
+    {"v8_heap_snapshot", hs_looks_like_v8_snapshot, hs_begin_content, hs_keep_content, hs_import_v8_snapshot,
      .joins_series = true},
     {HS_JEMALLOC_TYPE, hs_looks_like_jemalloc, hs_begin_content, hs_keep_content, hs_import_jemalloc,
      .joins_series = true},
@@ -80,7 +83,6 @@ static const struct signature signatures[] = {
      {UNREAD_HEAP("a .NET event trace (nettrace)", "open it in PerfView or Visual Studio")}},
     {START("memray\0"), {UNREAD_HEAP("a Memray capture", "use `memray flamegraph FILE`")}},
     {START("dartheap"), {UNREAD_HEAP("a Dart heap snapshot", "open it in Dart's DevTools")}},
-    {START("{\"snapshot\":"), {UNREAD_HEAP("a V8 heap snapshot", "open it in DevTools")}},
     {START("MDMP\x93\xa7"),
      {UNREAD("a minidump", "open it in a debugger, or with `dotnet-dump analyze FILE`")}},
     {START("PERFILE2"),
@@ -104,7 +106,10 @@ static const struct signature signatures[] = {
 
 /* A stack's first frame could start like these, so they are tried last. They ignore leading white space. */
 static const struct signature text_signatures[] = {
-    {START("{"), {UNREAD_HEAP("a V8 heap snapshot", "open it in DevTools")}, "\"node_fields\""},
+    {START("{"),
+     {UNREAD_HEAP("a V8 heap snapshot that was rewritten",
+                  "keep it as UTF-8, with \"snapshot\" as its first key")},
+     "\"node_fields\""},
     {START("{"), {UNREAD_HEAP("a Ruby heap dump", "use the heapy gem")}, "\"type\":\"ROOT\""},
     {START("{"), {UNREAD("a JSON trace or other JSON", "if it is a timeline, " TO_TIMELINE)}, "\":"},
     {START("["), {UNREAD("a JSON trace or other JSON", "if it is a timeline, " TO_TIMELINE)}, "\":"},

@@ -137,3 +137,8 @@ hs_status hs_json_end(struct hs_json *json)
     HS_TRY(json->status);
     return parse_held(json);
 }
+
+uint64_t hs_json_token_end(const struct hs_json *json)
+{
+    return json->offset + yajl_get_bytes_consumed(json->parser);
+}

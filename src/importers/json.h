@@ -44,6 +44,9 @@ struct hs_json {
 hs_status hs_json_feed(struct hs_json *json, struct hs_bytes bytes);
 hs_status hs_json_end(struct hs_json *json);
 
+/* For the handler: the offset just past its token. */
+uint64_t hs_json_token_end(const struct hs_json *json);
+
 /* The key of the current token, or with `outward` that of the nth object or array around it. */
 static inline int hs_json_key(const struct hs_json *json, uint32_t outward)
 {

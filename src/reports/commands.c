@@ -67,7 +67,7 @@ static void attach_earlier(struct hs_draft *draft, const heapsql *before)
 
 static unsigned needs_of(const heapsql_request *request)
 {
-    if (request->heap && strcmp(request->heap, "java") != 0)
+    if (request->heap && strcmp(request->heap, "java") != 0 && strcmp(request->heap, "javascript") != 0)
         return 0;
     switch (request->command) {
     case HS_COMMAND_REPORT:

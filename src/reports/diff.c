@@ -20,6 +20,12 @@ static const struct hs_section_kind stacks = {
     "diff_sites", HS_SECTION_LIST, "grown", "The stacks that grew most", HS_GROWN_SITE_COLUMNS, 3};
 static const struct hs_section_kind new_paths = {"diff_new_paths", HS_SECTION_LIST,         "new_paths",
                                                  "New root paths", "size fingerprint path", 3};
+static const struct hs_section_kind new_objects = {"diff_new_objects",
+                                                   HS_SECTION_TABLE,
+                                                   "new_objects",
+                                                   "Objects that are new since then, and alive",
+                                                   "size count survivor_count object_id name",
+                                                   10};
 static const struct hs_section_kind only_sites = {
     "diff_sites", HS_SECTION_LIST, "rows", NULL, HS_GROWN_SITE_COLUMNS, 10, true};
 
@@ -45,6 +51,8 @@ static void compare(struct hs_draft *draft, const struct hs_choice *choice)
         if (!is_graph)
             hs_draft_show(draft, &stacks);
     }
+    if (is_graph && hs_chosen(choice, "is_snapshot"))
+        hs_draft_show(draft, &new_objects);
     if (is_graph)
         hs_draft_show(draft, &new_paths);
 }

@@ -13,16 +13,18 @@ struct hs_choice hs_choose_dumps(struct hs_draft *draft, enum hs_choosing choosi
     return (struct hs_choice){hs_draft_look_up(draft, "choose")};
 }
 
-void hs_use_hprof_dump(struct hs_draft *draft, const char *what)
+void hs_use_hprof_dump(struct hs_draft *draft, const char *what, bool or_snapshot)
 {
+    const char *formats = or_snapshot ? "HPROF dump or V8 snapshot" : "HPROF dump";
     struct heapsql_section format = hs_draft_look_up(draft, "has_hprof");
-    if (!hs_integer_at(&format, 0, "found"))
-        hs_draft_fail(draft, HEAPSQL_NOT_FOUND, "only an HPROF dump has %s, and the trace has none", what);
+    if (!hs_integer_at(&format, 0, "found") && !(or_snapshot && hs_integer_at(&format, 0, "has_snapshot")))
+        hs_draft_fail(draft, HEAPSQL_NOT_FOUND, "only an %s has %s, and the trace has none", formats, what);
     struct hs_choice choice = hs_choose_dumps(draft, HS_CHOOSE_ONE_MOMENT);
-    while (hs_is_chosen(&choice) && !(hs_choice_is(&choice, "graph") && hs_chosen(&choice, "is_hprof")))
+    while (hs_is_chosen(&choice) && !hs_chosen(&choice, "is_hprof") &&
+           !(or_snapshot && hs_chosen(&choice, "is_snapshot")))
         choice.current++;
     if (!hs_is_chosen(&choice) && draft->status == HEAPSQL_OK)
-        hs_fail_without(draft, "HPROF dump");
+        hs_fail_without(draft, formats);
     hs_use_dump(draft, &choice);
     hs_announce_dump(draft, &choice);
 }

@@ -20,9 +20,9 @@ enum hs_choosing {
 /* The dumps that the request allows. */
 struct hs_choice hs_choose_dumps(struct hs_draft *draft, enum hs_choosing choosing);
 
-/* Makes the best HPROF dump that the request allows the one in use. If there is none, it fails, and says that
- * only such a dump has `what`. */
-void hs_use_hprof_dump(struct hs_draft *draft, const char *what);
+/* Makes the best HPROF dump, or else V8 snapshot, that the request allows the one in use. If there is none,
+ * it fails, and says that only such a dump has `what`. */
+void hs_use_hprof_dump(struct hs_draft *draft, const char *what, bool or_snapshot);
 
 /* The dump to compare the one in use with, if there is one. */
 struct hs_choice hs_choose_before(struct hs_draft *draft);

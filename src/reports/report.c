@@ -41,6 +41,18 @@ static const struct hs_section_kind destroyed = {"destroyed",
                                                  "Destroyed, but still held",
                                                  "size instance_count fingerprint summary path",
                                                  5};
+static const struct hs_section_kind detached = {"detached",
+                                                HS_SECTION_LIST,
+                                                "detached",
+                                                "Detached DOM nodes that are still held",
+                                                "size instance_count fingerprint summary path",
+                                                5};
+static const struct hs_section_kind listeners = {"listeners",
+                                                 HS_SECTION_LIST,
+                                                 "listeners",
+                                                 "Piles of listeners",
+                                                 "size instance_count fingerprint summary path",
+                                                 5};
 static const struct hs_section_kind old_loaders = {"old_loaders",
                                                    HS_SECTION_LIST,
                                                    "old_loaders",
@@ -96,16 +108,22 @@ static void report_flight_recording(struct hs_draft *draft)
 
 static void report_graph(struct hs_draft *draft, const struct hs_choice *choice)
 {
-    hs_draft_show(draft, &destroyed);
-    hs_draft_run(draft, "start_loaders");
-    hs_draft_show(draft, &old_loaders);
+    if (hs_chosen(choice, "is_snapshot")) {
+        hs_draft_show(draft, &detached);
+        hs_draft_show(draft, &listeners);
+    } else {
+        hs_draft_show(draft, &destroyed);
+        hs_draft_run(draft, "start_loaders");
+        hs_draft_show(draft, &old_loaders);
+    }
     if (hs_chosen(choice, "dumps_before")) {
         hs_draft_run(draft, "start_comparing");
         hs_draft_show(draft, &graph_growth);
     }
     hs_draft_show(draft, &graph_suspects);
     hs_draft_show(draft, &classes);
-    hs_draft_show(draft, &waste);
+    if (!hs_chosen(choice, "is_snapshot"))
+        hs_draft_show(draft, &waste);
     hs_draft_show(draft, &graph_notes);
 }
 

@@ -24,7 +24,7 @@ static void check_pattern(struct hs_draft *draft)
 void hs_draft_search(struct hs_draft *draft)
 {
     check_pattern(draft);
-    hs_use_hprof_dump(draft, "the text of strings");
+    hs_use_hprof_dump(draft, "the text of strings", true);
     struct heapsql_section format = hs_draft_look_up(draft, "has_hprof");
     if (hs_integer_at(&format, 0, "lacks_text"))
         hs_draft_fail(draft, HEAPSQL_NOT_FOUND,

@@ -23,12 +23,14 @@ static void fail_unknown(struct hs_draft *draft)
 {
     const char *target = draft->request->target;
     int64_t number;
-    if (!hs_draft_look_up(draft, "show_any").row_count)
-        hs_draft_fail(draft, HEAPSQL_NOT_FOUND,
-                      "the trace has no Java heap dump, so it has no objects to show");
+    const struct heapsql_section any = hs_draft_look_up(draft, "show_any");
+    if (!any.row_count)
+        hs_draft_fail(draft, HEAPSQL_NOT_FOUND, "the trace has no heap dump, so it has no objects to show");
     hs_draft_fail(draft, HEAPSQL_NOT_FOUND, "the trace has no %s %s%s",
-                  hs_parse_integer(target, &number) ? "object" : "class or static field", target,
-                  hs_is_choice_narrowed(draft) ? " in a dump that matches --process and --dump" : "");
+                  hs_parse_integer(target + (*target == '@'), &number) ? "object"
+                  : hs_integer_at(&any, 0, "has_snapshot")             ? "class or property"
+                                                                       : "class or static field",
+                  target, hs_is_choice_narrowed(draft) ? " in a dump that matches --process and --dump" : "");
 }
 
 struct hs_choice hs_choose_object(struct hs_draft *draft)

@@ -14,7 +14,7 @@ static const struct hs_section_kind notes = {"thread_notes", HS_SECTION_NOTES, "
 
 void hs_draft_threads(struct hs_draft *draft)
 {
-    hs_use_hprof_dump(draft, "threads");
+    hs_use_hprof_dump(draft, "threads", false);
     hs_draft_set_text(draft, "thread", draft->request->thread);
     struct heapsql_section rows = hs_draft_run(draft, "find_threads");
     if (!hs_integer_at(&rows, 0, "found") && draft->request->thread)

@@ -64,7 +64,7 @@ static void check_options(struct hs_draft *draft, const struct hs_section_kind *
     if (request->is_total && is_graph && (section == &sites || section == &packages || section == &objects))
         hs_draft_fail(
             draft, HEAPSQL_MISUSE,
-            "garbage has no root path, so in a Java heap --total only goes with --by class or classloader");
+            "garbage has no root path, so in a heap dump --total only goes with --by class or classloader");
     if ((section == &packages && is(request->sort, "count")) ||
         ((section == &packages || section == &sites || section == &groups) &&
          is(request->sort, "cumulative")))

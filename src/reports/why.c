@@ -98,7 +98,7 @@ static bool search_dump(struct hs_draft *draft, const struct hs_choice *choice, 
         return true;
     }
     if (draft->request->withouts.count)
-        hs_draft_fail(draft, HEAPSQL_MISUSE, "--without is for a Java heap dump, but '%s' is in a profile",
+        hs_draft_fail(draft, HEAPSQL_MISUSE, "--without is for a heap dump, but '%s' is in a profile",
                       draft->request->target);
     hs_draft_set_integer(draft, "is_fingerprint", search == &stack_search);
     hs_draft_show(draft, &search->answer);
@@ -164,8 +164,9 @@ void hs_draft_why(struct hs_draft *draft)
                          draft->request->limit ? draft->request->limit : class_search.details.default_limit);
     hs_draft_set_texts(draft, "without", &draft->request->withouts);
     hs_draft_run(draft, "start_why");
+    const char *target = draft->request->target;
     int64_t number;
-    if (!is_fingerprint(draft->request->target) && hs_parse_integer(draft->request->target, &number))
+    if (!is_fingerprint(target) && hs_parse_integer(target + (*target == '@'), &number))
         explain_object(draft, number);
     else
         explain_name(draft);

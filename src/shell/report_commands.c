@@ -6,7 +6,7 @@
 
 static const struct flag process_flag = {"process", "", "NAME|PID", "Choose the process; * is any text"};
 static const struct flag heap_flag = {"heap", "", "NAME",
-                                      "Choose the heap: java, or a profile's, as libc.malloc"};
+                                      "Choose the heap: java, javascript, or a profile's, as libc.malloc"};
 static const struct flag dump_flag = {"dump", "", "N|peak", "Choose the dump: 1 is the first, -1 the last"};
 static const struct flag skip_flag = {"skip", "", "PATTERN", "Count this function or library as an allocator",
                                       FLAG_REPEATABLE};
@@ -124,7 +124,7 @@ const struct command top_command = {
     .name = "top",
     .operands = "TRACE...",
     .summary = "List what holds the most memory",
-    .details = "By class for a Java heap dump and by function for a profile, unless --by says\n"
+    .details = "By class for a heap dump and by function for a profile, unless --by says\n"
                "otherwise. An allocator's bytes go to its caller; for C++, try --skip 'std::*'.\n"
                "--by also takes line, classloader and object. Cumulative bytes include callees'.\n",
     .flags = {FLAG_LIST(&by_flag, &sort_flag, &calls_flag, &total_flag), COMMON_FLAGS,

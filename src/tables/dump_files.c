@@ -87,7 +87,7 @@ static hs_status fill_page(struct hs_dump_files *files, struct hs_cached_page *p
     int error = hs_read_at(file->fd, start, page->bytes, size);
     if (!is_unchanged(file))
         return hs_fail(env, HS_IO,
-                       "the HPROF file has changed since it was loaded; load it again to read values");
+                       "the dump's file has changed since it was loaded; load it again to read values");
     return hs_read_status(env, error);
 }
 

@@ -8,6 +8,18 @@ uint32_t hs_find_graph_dump(const struct hs_graph *graph, struct hs_cell upid, s
     return HS_NONE;
 }
 
+/* Of a reference in a snapshot that has no row in `fields`. `index` is its place after the layout. */
+static struct hs_field unlisted_field(const struct hs_graph *graph, uint32_t reference, uint32_t index)
+{
+    const struct hs_snapshots *all = &graph->snapshots;
+    if (hs_bits_has(&all->keyed, reference))
+        return (struct hs_field){.type_name = all->property_type};
+    return (struct hs_field){hs_bits_has(&graph->named.bits, reference)
+                                 ? graph->own_fields.at[hs_marks_below(&graph->named, reference)]
+                                 : hs_element_name(index),
+                             hs_bits_has(&graph->unfollowed, reference) ? all->weak_type : all->element_type};
+}
+
 struct hs_field hs_field_of(const struct hs_graph *graph, uint32_t owner, uint32_t reference)
 {
     const uint32_t row = hs_field_row_of(graph, owner, reference);
@@ -15,6 +27,9 @@ struct hs_field hs_field_of(const struct hs_graph *graph, uint32_t owner, uint32
         return graph->fields.at[row];
     const uint32_t first = graph->first_references.at[owner];
     const struct hs_class *class = hs_class_of(graph, owner);
+    if (class->traits & HS_CLASS_JAVASCRIPT)
+        return unlisted_field(graph, reference,
+                              reference - first - (class->layout.end - class->layout.begin));
     if (!(class->traits & HS_CLASS_OBJECT_ARRAY) || reference < first ||
         hs_bits_has(&graph->named.bits, reference))
         return (struct hs_field){0};

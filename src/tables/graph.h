@@ -11,13 +11,15 @@
  *
  * A reference that is not marked `named` takes its field from its place in the layout of its owner's
  * class, so most references store no name at all. HPROF dumps leave null references out. There, the first
- * reference after such a gap is marked, and `gap_totals` says how many its set has left out so far. */
+ * reference after such a gap is marked, and `gap_totals` says how many its set has left out so far.
+ * In V8's snapshots, `own_fields` also has element names, and keys (snapshots.h). */
 #ifndef HS_TABLES_GRAPH_H
 #define HS_TABLES_GRAPH_H
 
 #include "base/ints.h"
 #include "base/sparse.h"
 #include "tables/element_names.h"
+#include "tables/snapshots.h"
 #include "tables/values.h"
 
 struct hs_graph_dump {
@@ -40,6 +42,20 @@ enum hs_class_traits {
     HS_CLASS_OBJECT_ARRAY = 64,
     HS_CLASS_PRIMITIVE_ARRAY = 128,
     HS_CLASS_JVM_FINALIZER = 256, /* Its referent is followed after all, once it waits to be finalized. */
+    /* Only in V8's snapshots, whose classes all have the first. */
+    HS_CLASS_JAVASCRIPT = 1 << 9,
+    HS_CLASS_GENERIC = 1 << 10, /* Object and Array, whose instances have nothing in common. */
+    HS_CLASS_ENGINE = 1 << 11,  /* It is part of how V8 or the browser works, and no value of the program. */
+    HS_CLASS_SCOPE = 1 << 12,   /* It has the variables of closures. */
+    HS_CLASS_MAP_TABLE = 1 << 13, /* Its even elements are keys, and each is followed by its value. */
+    HS_CLASS_SET_TABLE = 1 << 14, /* Its odd elements are the members. */
+    HS_CLASS_JS_ARRAY = 1 << 15,
+    HS_CLASS_JS_STRING = 1 << 16,
+    HS_CLASS_JS_JOINED = 1 << 17, /* A string that is made of two. */
+    HS_CLASS_JS_NATIVE = 1 << 18, /* The indexes of its elements mean nothing. */
+    HS_CLASS_JS_HOLE = 1 << 19,   /* It stands where an entry was. */
+    HS_CLASS_JS_GLOBAL = 1 << 20,
+    HS_CLASS_MODULE = 1 << 21, /* The scope with a file's top-level variables. */
 };
 
 struct hs_class {
@@ -136,6 +152,7 @@ struct hs_graph {
     HS_ARRAY(struct hs_object_data) object_data;
     HS_ARRAY(struct hs_primitive) primitives;
     struct hs_values values;
+    struct hs_snapshots snapshots;
 
     HS_ARRAY(struct hs_java_thread) threads;
     HS_ARRAY(struct hs_thread_frame) thread_frames;
@@ -195,6 +212,13 @@ static inline const struct hs_class *hs_class_of(const struct hs_graph *graph, u
     return class == HS_NONE ? NULL : &graph->classes.at[class];
 }
 
+/* Whether its class has any of the traits. `object` may be HS_NONE. */
+static inline bool hs_has_trait(const struct hs_graph *graph, uint32_t object, uint32_t traits)
+{
+    const struct hs_class *class = object == HS_NONE ? NULL : hs_class_of(graph, object);
+    return class && class->traits & traits;
+}
+
 /* The name to show a person. `class` may be NULL. */
 static inline hs_string hs_class_display_name(const struct hs_class *class)
 {
@@ -217,8 +241,10 @@ static inline uint32_t hs_place_in_set(const struct hs_graph *graph, uint32_t fi
 /* The row in `fields` of a reference that `owner` owns. HS_NONE if it has none, as an element has not. */
 static inline uint32_t hs_field_row_of(const struct hs_graph *graph, uint32_t owner, uint32_t reference)
 {
-    if (hs_bits_has(&graph->named.bits, reference))
-        return graph->own_fields.at[hs_marks_below(&graph->named, reference)];
+    if (hs_bits_has(&graph->named.bits, reference)) {
+        const uint32_t own = graph->own_fields.at[hs_marks_below(&graph->named, reference)];
+        return hs_is_element_name(own) ? HS_NONE : own;
+    }
     const uint32_t first = graph->first_references.at[owner];
     const struct hs_range layout = hs_class_of(graph, owner)->layout;
     /* A reference before the first is in a set that was replaced. */

@@ -1,4 +1,4 @@
-/* The tables of Java heap dumps. */
+/* The tables of heap dumps. */
 #include "tables/schema.h"
 
 static const struct hs_graph *graph_of(const void *store)
@@ -17,7 +17,7 @@ static const struct hs_column graph_columns[] = {
 
 const struct hs_table hs_graph_table = {
     "heap_graph",
-    "Java heap dumps. A dump is known by its process and time.",
+    "Java heap dumps and V8 snapshots. A dump is known by its process and time.",
     HS_STORE_ROWS(graph.dumps),
     HS_COLUMNS(graph_columns),
 };
@@ -120,7 +120,7 @@ static const struct hs_column object_columns[] = {
     {"id", HS_ROW_NUMBER, .doc = "Identifies the object. It is not its address."},
     {"upid", HS_DERIVED(HS_TYPE_INTEGER, object_upid), .doc = "The process."},
     {"graph_sample_ts", HS_DERIVED(HS_TYPE_INTEGER, object_ts), .doc = "When its dump was taken."},
-    {"self_size", HS_DERIVED(HS_TYPE_INTEGER, object_self_size), .doc = "Its own bytes in the Java heap."},
+    {"self_size", HS_DERIVED(HS_TYPE_INTEGER, object_self_size), .doc = "Its own bytes in the heap."},
     {"native_size", HS_DERIVED(HS_TYPE_INTEGER, object_native_size),
      .doc = "Native bytes that are freed when it dies: by a NativeAllocationRegistry, or as a JVM's direct "
             "buffer."},
@@ -144,7 +144,7 @@ static const struct hs_column object_columns[] = {
 
 const struct hs_table hs_object_table = {
     "heap_graph_object",
-    "The objects of all Java heap dumps.",
+    "The objects of all heap dumps.",
     HS_STORE_ROWS(graph.object_classes),
     HS_COLUMNS(object_columns),
 };
@@ -219,7 +219,8 @@ static const struct hs_column reference_columns[] = {
      .doc = "The declaring class, a dot and the field. For an array element, NULL; in HPROF, `[0]`, `[1]` "
             "and so on."},
     {"field_type_name", HS_DERIVED(HS_TYPE_TEXT, reference_field_type),
-     .doc = "The field's declared type; in HPROF, the target's class."},
+     .doc = "The field's declared type; in HPROF, the target's class. In a V8 snapshot, the kind of edge, "
+            "such as `property`, `context` or `weak`."},
     {"deobfuscated_field_name", HS_DERIVED(HS_TYPE_TEXT, reference_deobfuscated_name),
      .doc = "The field's name in the source, if a mapping gave one."},
 };

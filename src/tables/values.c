@@ -130,3 +130,12 @@ struct hs_bytes hs_read_text(const struct hs_values *values, struct hs_java_text
                                                   hs_elements_size(text.elements), text.charset)
                               : HS_ABSENT;
 }
+
+struct hs_bytes hs_text_of_string(const struct hs_graph *graph, uint32_t object)
+{
+    if (hs_has_trait(graph, object, HS_CLASS_JS_STRING))
+        return hs_text_of_node(graph, object);
+    return hs_has_trait(graph, object, HS_CLASS_STRING)
+               ? hs_read_text(&graph->values, hs_string_text(graph, object))
+               : HS_ABSENT;
+}

@@ -100,4 +100,7 @@ struct hs_java_text hs_string_text(const struct hs_graph *graph, uint32_t object
 /* UTF-8 that lasts until the next call. Absent if there are no elements. */
 struct hs_bytes hs_read_text(const struct hs_values *values, struct hs_java_text text);
 
+/* The same for a string of Java or of JavaScript. Absent for any other object. */
+struct hs_bytes hs_text_of_string(const struct hs_graph *graph, uint32_t object);
+
 #endif

@@ -60,6 +60,17 @@ hs_status hs_add_graph_dump(struct hs_graph_tracker *tracker, struct hs_graph_du
     return HS_PUSH(&store->pool, &store->graph.dumps, dump);
 }
 
+hs_status hs_add_whole_dump(struct hs_graph_tracker *tracker, struct hs_graph_dump dump,
+                            uint32_t first_object)
+{
+    struct hs_store *store = tracker->store;
+    uint32_t row;
+    tracker->writing = NULL;
+    HS_TRY(
+        HS_PUSH(&store->pool, &store->graph.runs, (struct hs_object_run){first_object, dump.upid, dump.ts}));
+    return hs_add_graph_dump(tracker, dump, &row);
+}
+
 /* Columns that start large have huge pages throughout, and objects are written all over them. */
 static hs_status reserve_rows(struct hs_store *store, uint64_t input_size)
 {

@@ -108,6 +108,10 @@ hs_status hs_heap_label(struct hs_graph_tracker *tracker, const char *name, uint
 /* Always adds a heap_graph row. A dump with the same process and time then shares it. */
 hs_status hs_add_graph_dump(struct hs_graph_tracker *tracker, struct hs_graph_dump dump, uint32_t *row);
 
+/* For an importer that has written a dump's objects itself: those from `first_object` on. */
+hs_status hs_add_whole_dump(struct hs_graph_tracker *tracker, struct hs_graph_dump dump,
+                            uint32_t first_object);
+
 /* `input_size` is about how many bytes of input the dump takes. It affects only speed and memory. */
 hs_status hs_dump_open(struct hs_graph_tracker *tracker, uint64_t input_size, struct hs_dump **out);
 

@@ -5,6 +5,8 @@
  * Places are signed here, so that the imaginary node, -1, is before all others and reads as HS_NONE. */
 #include "analysis/algorithms/dominators.h"
 
+#include <stdlib.h>
+
 enum { TOP = -1, UNSEEN = -1, STEPS_BETWEEN_REPORTS = 1 << 16, SIDE_EDGES_AT_ONCE = 256, NEAR = 4, FAR = 12 };
 
 struct vertex {
@@ -23,6 +25,23 @@ struct vertex {
 struct later_edge {
     int32_t source;
     uint32_t next;
+};
+
+/* Many edges can lead to one node from places that lie close, as in V8, where each object has one to its
+ * shape and one to its prototype. Those are kept in groups, at a quarter of the memory. Lists number them
+ * downwards. */
+enum { GROUP_SIZE = 27, EDGES_BEFORE_GROUPS = 8, RECENT_TARGETS = 256 };
+
+struct edge_group {
+    int32_t base;
+    uint32_t next;
+    uint16_t count;
+    int16_t sources[GROUP_SIZE]; /* From `base`. */
+};
+
+struct recent_target {
+    int32_t target, source;
+    uint32_t streak; /* Of edges whose source lay close to the one before. */
 };
 
 struct open_node {
@@ -44,9 +63,37 @@ struct work {
     int32_t *places, *parents;
     struct vertex *vertices;
     HS_ARRAY(struct later_edge) later_edges;
+    HS_ARRAY(struct edge_group) groups;
+    struct recent_target recent[RECENT_TARGETS];
     HS_ARRAY(struct open_node) stack;
     struct side_edge side_edges[SIDE_EDGES_AT_ONCE];
 };
+
+/* NULL if the link of a list leads to a single edge, or ends it. */
+static inline struct edge_group *group_at(const struct work *work, uint32_t link)
+{
+    return HS_NONE - 1 - link < work->groups.count ? &work->groups.at[HS_NONE - 1 - link] : NULL;
+}
+
+static hs_status add_to_group(struct work *work, int32_t source, struct vertex *vertex)
+{
+    struct edge_group *group = group_at(work, vertex->later_edges);
+    if (group && group->count < GROUP_SIZE && abs(source - group->base) <= INT16_MAX) {
+        group->sources[group->count++] = (int16_t)(source - group->base);
+        return HS_OK;
+    }
+    HS_TRY(HS_PUSH(work->pool, &work->groups, (struct edge_group){source, vertex->later_edges, 1}));
+    vertex->later_edges = HS_NONE - work->groups.count;
+    return HS_OK;
+}
+
+static inline bool is_crowded(struct work *work, int32_t source, int32_t target)
+{
+    struct recent_target *recent = &work->recent[(uint32_t)target % RECENT_TARGETS];
+    const bool is_close = recent->target == target && abs(source - recent->source) <= INT16_MAX / GROUP_SIZE;
+    *recent = (struct recent_target){target, source, is_close ? recent->streak + 1 : 0};
+    return recent->streak >= EDGES_BEFORE_GROUPS;
+}
 
 /* An edge from an earlier place bounds the semidominator at once. Only the others need to be kept. */
 static inline hs_status note_edge(struct work *work, int32_t source, int32_t target)
@@ -55,6 +102,8 @@ static inline hs_status note_edge(struct work *work, int32_t source, int32_t tar
     if (source < target) {
         vertex->semidominator = HS_MIN(vertex->semidominator, source);
     } else if (source > target && vertex->semidominator != TOP) {
+        if (is_crowded(work, source, target))
+            return add_to_group(work, source, vertex);
         HS_TRY(HS_PUSH(work->pool, &work->later_edges, (struct later_edge){source, vertex->later_edges}));
         vertex->later_edges = work->later_edges.count - 1;
     }
@@ -176,7 +225,16 @@ static hs_status find_semidominators(struct work *work)
         HS_TRY(hs_check_cancelled_at(work->pool->env, (uint64_t)place));
         struct vertex *vertex = &work->vertices[place];
         int32_t lowest = vertex->semidominator;
-        for (uint32_t next = vertex->later_edges; next < work->later_edges.count && lowest != TOP;) {
+        for (uint32_t next = vertex->later_edges; next != HS_NONE && lowest != TOP;) {
+            if (next >= work->later_edges.count) {
+                const struct edge_group *group = group_at(work, next);
+                for (uint32_t i = 0; i < group->count; i++) {
+                    const int32_t through = evaluate(work->vertices, group->base + group->sources[i], place);
+                    lowest = HS_MIN(lowest, through);
+                }
+                next = group->next;
+                continue;
+            }
             struct later_edge edge = work->later_edges.at[next];
             if (edge.next < work->later_edges.count)
                 __builtin_prefetch(&work->vertices[work->later_edges.at[edge.next].source]);
@@ -241,6 +299,7 @@ hs_status hs_find_dominators(struct hs_pool *pool, const struct hs_digraph *grap
     hs_free(pool, work.stack.at);
     HS_TRY(find_semidominators(&work));
     hs_free(pool, work.later_edges.at);
+    hs_free(pool, work.groups.at);
     HS_TRY(find_nearest_common_ancestors(&work));
     hs_free(pool, vertices);
     *out = (struct hs_dominator_tree){(uint32_t)work.count, NULL, (uint32_t *)work.parents,

@@ -58,7 +58,7 @@ struct search {
     bool is_soft; /* Which bytes count. */
     uint32_t top;
     struct heaviest recent[RECENT_PLACES]; /* The same large collection is at the end of many chains. */
-    struct hs_bits program_kinds;
+    struct hs_bits program_kinds, tables;  /* The second is by class. */
     double least_weight, dump_weight;
     hs_u32_array holders; /* Still to be examined. */
 
@@ -96,6 +96,12 @@ static uint32_t object_at(const struct search *search, uint32_t place)
     return place == search->top ? HS_NONE : search->retained->tree.nodes[place];
 }
 
+/* Like the top, JavaScript's global object dominates whatever has no owner. */
+static bool holds_all(const struct search *search, uint32_t place)
+{
+    return place == search->top || hs_has_trait(search->graph, object_at(search, place), HS_CLASS_JS_GLOBAL);
+}
+
 /* The first class that has the name of the object's. */
 static inline uint32_t kind_at(const struct search *search, uint32_t place)
 {
@@ -119,6 +125,11 @@ static inline uint32_t next_child(const struct search *search, uint32_t parent, 
     const struct hs_graph *graph = search->graph;
     const uint32_t end = parent == search->top ? search->top : hs_end_of_place(search->retained, parent);
     for (; place < end; place = hs_end_of_place(search->retained, place)) {
+        /* The entries of JavaScript's Map are its own children, as the bytes of its table are its own. */
+        while (search->tables.words.count && parent != search->top &&
+               hs_bits_has(&search->tables, hs_class_at(search->retained, place)))
+            if (++place == end)
+                return HS_NONE;
         const bool is_in_dump =
             parent != search->top || hs_is_run_of(HS_RUN_OF(&graph->runs, object_at(search, place)),
                                                   &graph->dumps.at[search->call.dump]);
@@ -166,9 +177,12 @@ static hs_status prepare(struct search *search)
     struct hs_pool *scratch = search->call.scratch;
     search->top = search->retained->tree.count;
     HS_ALLOC_OR_RETURN(scratch, search->groups, search->graph->classes.count);
-    for (uint32_t row = 0; row < search->graph->classes.count; row++)
+    for (uint32_t row = 0; row < search->graph->classes.count; row++) {
+        if (search->graph->classes.at[row].traits & (HS_CLASS_MAP_TABLE | HS_CLASS_SET_TABLE))
+            HS_TRY(hs_bits_add(scratch, &search->tables, row));
         if (!hs_is_runtime_name(hs_string_bytes(search->call.store, search->retained->names->names[row])))
             HS_TRY(hs_bits_add(scratch, &search->program_kinds, row));
+    }
     return HS_OK;
 }
 
@@ -241,11 +255,30 @@ static bool starts_chain(struct search *search, uint32_t place)
     return repeats >= CHAIN_REPEATS;
 }
 
+/* As `state.inner.queue` is, where all three are JavaScript's plain objects. */
+static bool is_nested_by_name(const struct search *search, uint32_t owner, uint32_t object)
+{
+    const struct hs_root_paths *paths = search->shapes->paths;
+    for (unsigned step = 0; step < DEEPEST_CONTENT && hs_has_trait(search->graph, object, HS_CLASS_GENERIC);
+         step++) {
+        const uint32_t holder = hs_holder_in(paths, object);
+        if (holder == HS_NONE ||
+            !hs_declared_field_name(search->graph, holder, hs_last_reference(paths, object)))
+            return false;
+        if (holder == owner)
+            return true;
+        object = holder;
+    }
+    return false;
+}
+
 /* Two fields of one object are two things, even if their classes are the same. */
 static bool is_in_named_field(const struct search *search, uint32_t holder, struct member member)
 {
     uint32_t object = object_at(search, member.place);
     uint32_t owner = object_at(search, holder);
+    if (is_nested_by_name(search, owner, object))
+        return true;
     if (owner == HS_NONE || hs_holder_in(search->shapes->paths, object) != owner ||
         member.own.count != retained_at(search, member.place).count)
         return false;
@@ -269,7 +302,7 @@ static double standing_out_above(const struct search *search, uint32_t holder, u
         if (group->count == 1)
             return own;
         if (--rest_count && own >= STANDS_OUT * rest / rest_count &&
-            (holder == search->top || STANDS_OUT * rest <= weight(group->retained)))
+            (holds_all(search, holder) || STANDS_OUT * rest <= weight(group->retained)))
             lightest = own;
     }
     return lightest;
@@ -430,12 +463,12 @@ static hs_status examine(struct search *search, uint32_t holder)
         struct hs_totals retained = search->groups[kind].retained;
         if (!search->groups[kind].count)
             continue;
-        if (holder == search->top && weight(retained) >= search->least_weight)
-            HS_TRY(add_row(search, holder, retained, kind));
+        if (holds_all(search, holder) && weight(retained) >= search->least_weight)
+            HS_TRY(add_row(search, search->top, retained, kind));
         if (largest == HS_NONE || weight(retained) > weight(search->groups[largest].retained))
             largest = kind;
     }
-    if (holder == search->top)
+    if (holds_all(search, holder))
         return HS_OK;
     struct hs_totals left = own_totals(search, holder);
     for (uint32_t i = 0; i < search->heavy.count; i++)

@@ -1,6 +1,7 @@
 /* A plain dominator tree changes shape with whatever the threads were doing, which would look like growth. So
- * three kinds of object hang elsewhere. A class that is loaded once is at the top. What its static field
- * refers to is below it. And a local variable's object is below the one object that also refers to it. */
+ * three kinds of object hang elsewhere. A class or a JavaScript module that is loaded once is at the top.
+ * What its static field refers to is below it. And a local variable's object is below the one object that
+ * also refers to it. */
 #include "analysis/graph/holder_tree.h"
 
 #include "analysis/graph/retained.h"
@@ -30,7 +31,7 @@ struct builder {
     hs_u64_array names_above; /* By node: the name_bit of it and of each ancestor. */
     uint32_t *nodes_by_place;
     HS_ARRAY(struct step) waiting;
-    struct hs_bits classes_of_classes;
+    struct hs_bits classes_of_classes, modules; /* By class. */
 
     /* By object. */
     struct hs_bits in_dump, lone_classes, above_classes, moved;
@@ -162,7 +163,8 @@ static struct step step_to(const struct builder *builder, uint32_t place)
     const struct hs_dominator_tree *tree = &builder->retained->tree;
     uint32_t object = tree->nodes[place];
     struct step at_top = {place, HS_NONE};
-    if (hs_bits_has(&builder->lone_classes, object))
+    if (hs_bits_has(&builder->lone_classes, object) ||
+        hs_bits_has(&builder->modules, hs_class_at(builder->retained, place)))
         return at_top;
     bool is_moved = hs_bits_has(&builder->moved, object);
     if (!is_moved && tree->dominators[place] == HS_NONE)
@@ -178,9 +180,11 @@ static struct step step_to(const struct builder *builder, uint32_t place)
     if (owns(graph, dominator, reference))
         return (struct step){place, tree->dominators[place],
                              hs_declared_field_name(graph, dominator, reference)};
-    /* What several classes share is not their loader's. */
-    return hs_bits_has(&builder->above_classes, dominator) ? at_top
-                                                           : (struct step){place, tree->dominators[place]};
+    /* What several classes share is not their loader's, nor is it the global object's. */
+    return hs_bits_has(&builder->above_classes, dominator) ||
+                   (graph->snapshots.rows.count && hs_has_trait(graph, dominator, HS_CLASS_JS_GLOBAL))
+               ? at_top
+               : (struct step){place, tree->dominators[place]};
 }
 
 /* The node that stands for `added` if that would only repeat the way to it. */
@@ -203,12 +207,16 @@ static uint64_t name_bit(const struct hs_step *step)
     return (uint64_t)1 << (hs_pair(step->field_name, step->class_name) * 0x9e3779b97f4a7c15U >> 58);
 }
 
-/* Moves *node down to its child with these names. A list or tree of one class is one node. */
-static hs_status descend(struct builder *builder, hs_string field_name, hs_string class_name, uint32_t *node)
+/* Moves *node down to its child with these names. A list or tree of one class is one node, and if the class
+ * is generic, a list by one field. */
+static hs_status descend(struct builder *builder, hs_string field_name, uint32_t class, uint32_t *node)
 {
+    const hs_string class_name = class == HS_NONE ? 0 : builder->retained->names->names[class];
     struct hs_holder_tree *built = builder->built;
     const struct hs_step *parent = *node == HS_NONE ? NULL : &built->steps.at[*node];
-    if (parent && parent->class_name == class_name)
+    if (parent && parent->class_name == class_name &&
+        (parent->field_name == field_name || class == HS_NONE ||
+         !(builder->graph->classes.at[class].traits & HS_CLASS_GENERIC)))
         return HS_OK;
     const struct hs_step added = {*node, field_name, class_name, parent ? parent->depth + 1 : 0};
     *node = hs_find_step(&built->steps, &builder->lookup, added);
@@ -253,8 +261,7 @@ static hs_status add_object(struct builder *builder, uint32_t place)
             step.field_name =
                 hs_stable_field_name(builder->graph, names, objects[step.holder], step.field_name);
         const uint32_t class = hs_class_at(builder->retained, step.place);
-        hs_string class_name = class == HS_NONE ? 0 : names->names[class];
-        HS_TRY(descend(builder, node == HS_NONE ? 0 : step.field_name, class_name, &node));
+        HS_TRY(descend(builder, node == HS_NONE ? 0 : step.field_name, class, &node));
         count_object(builder, &builder->built->sums.at[node], step.place);
         nodes[step.place] = node + 1;
     }
@@ -275,6 +282,9 @@ static hs_status start(struct builder *builder)
         if (hs_starts_with(hs_string_bytes(builder->call.store, graph->classes.at[row].name),
                            "java.lang.Class<"))
             HS_TRY(hs_bits_add(builder->call.scratch, &builder->classes_of_classes, row));
+    for (uint32_t row = 0; row < graph->classes.count; row++)
+        if (graph->classes.at[row].traits & HS_CLASS_MODULE)
+            HS_TRY(hs_bits_add(builder->call.scratch, &builder->modules, row));
     for (uint32_t run = 0; run < graph->runs.count; run++) {
         if (!hs_is_run_of(&graph->runs.at[run], &graph->dumps.at[builder->call.dump]))
             continue;

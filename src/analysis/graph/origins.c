@@ -20,15 +20,35 @@ static bool is_implementation(struct hs_bytes name)
                            "com.sun.source.", "com.sun.tools.");
 }
 
+/* What V8 has no constructor for is in brackets. The variables of a scope are the program's, but for those of
+ * Node's own modules. */
+static bool is_engine(struct hs_bytes name)
+{
+    return STARTS_WITH_ANY(name, "(module node:", "Node / ", "blink::", "cppgc::") ||
+           (hs_starts_with(name, "(") && !hs_contains(name, ")."));
+}
+
+/* Only the classes: their properties are the program's. */
+static bool is_javascript_container(struct hs_bytes name)
+{
+    static const char *const names[] = {"Object",  "Object (dictionary)", "Array", "Map", "Set",
+                                        "WeakMap", "InternalNode"};
+    for (size_t i = 0; i < HS_COUNT(names); i++)
+        if (hs_equal(name, hs_text(names[i])))
+            return true;
+    return false;
+}
+
 bool hs_is_runtime_name(struct hs_bytes name)
 {
-    return is_implementation(name) || STARTS_WITH_ANY(name, "java.", "javax.", "boolean[", "byte[", "char[",
-                                                      "short[", "int[", "long[", "float[", "double[");
+    return is_implementation(name) || is_engine(name) ||
+           STARTS_WITH_ANY(name, "java.", "javax.", "boolean[", "byte[", "char[", "short[", "int[", "long[",
+                           "float[", "double[");
 }
 
 bool hs_is_plumbing_name(struct hs_bytes name)
 {
-    return hs_is_runtime_name(name) ||
+    return hs_is_runtime_name(name) || is_javascript_container(name) ||
            STARTS_WITH_ANY(name, "com.sun.", "kotlin.", "kotlinx.", "scala.", "android.util.",
                            "androidx.collection.", "com.google.common.");
 }

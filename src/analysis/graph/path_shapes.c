@@ -229,6 +229,8 @@ static HS_ALWAYS_INLINE hs_status step_to(struct hs_store *store, struct hs_path
     const struct hs_graph *graph = &store->graph;
     struct hs_step step = {*shape, .class_name = class_name_of(graph, all, object),
                            .is_soft = is_soft(all, object)};
+    if (graph->snapshots.module_root && hs_has_trait(graph, object, HS_CLASS_MODULE))
+        return extend(all, (struct hs_step){HS_NONE, graph->snapshots.module_root, step.class_name}, shape);
     if (holder == HS_NONE) {
         step.field_name = graph->labels[graph->object_labels.at[object].root_type];
         return extend(all, step, shape);
@@ -238,7 +240,9 @@ static HS_ALWAYS_INLINE hs_status step_to(struct hs_store *store, struct hs_path
         (hs_bits_has(&all->overtaken, holder) || hs_bits_has(&all->paths->softness->ignored, reference)))
         HS_TRY(hs_bits_add(all->scratch, &all->overtaken, object));
     const struct hs_step *above = &all->tree.steps.at[*shape];
-    if (step.class_name == above->class_name && step.is_soft == above->is_soft)
+    if (step.class_name == above->class_name && step.is_soft == above->is_soft &&
+        (!hs_has_trait(graph, object, HS_CLASS_GENERIC) ||
+         hs_declared_field_name(graph, holder, reference) == above->field_name))
         return HS_OK;
 
     struct hs_recent_step taken = {*shape, graph->object_classes.at[holder],

@@ -1,8 +1,8 @@
 /* The shape of a root path: its kind of root and its classes and fields, without what depends on how much
  * a collection holds. Array indexes are no part of it, a step between two nodes of one list or tree is
  * dropped, and a short run of steps that repeats at once counts one time. An object that holds a doubly
- * linked list in several ways, such as by both ends, holds it by one field. Shapes form a tree, like the
- * paths. */
+ * linked list in several ways, such as by both ends, holds it by one field. In JavaScript a shape starts anew
+ * at a module's variables. Shapes form a tree, like the paths. */
 #ifndef HS_ANALYSIS_GRAPH_PATH_SHAPES_H
 #define HS_ANALYSIS_GRAPH_PATH_SHAPES_H
 

@@ -15,7 +15,7 @@ struct task {
 /* The longest chains come first, and a part after those that it waits for. */
 static struct task task_for(const struct hs_store *store, unsigned needs, unsigned number)
 {
-    const bool has_waste = needs & HS_NEEDS_SUSPECTS && store->graph.values.files;
+    const bool has_waste = needs & HS_NEEDS_SUSPECTS && store->graph.values.runs.count;
     const bool has_all_shapes = needs & HS_NEEDS_SHAPES || has_waste;
     const uint32_t dumps = store->graph.dumps.count;
     const struct task tasks[TASKS] = {
@@ -40,6 +40,12 @@ hs_status hs_prepare_graphs(struct hs_store *store, const struct hs_store *befor
     if (hs_object_count(&store->graph) < HS_CHUNK_ROWS || store->pool.env->memory_limit)
         return HS_OK;
     for (unsigned number = 0; number < TASKS; number++) {
+        /* A snapshot has many references to an object, and so needs most memory for its dominators. Beside
+         * the other parts, that would be more than its file takes. */
+        if (number == 1 && store->graph.snapshots.rows.count) {
+            HS_TRY(hs_derive_together(store->pool.env, parts, count));
+            count = 0;
+        }
         for (size_t i = 0; i < MOST_TRACES && stores[i]; i++) {
             const struct task task = task_for(stores[i], needs, number);
             const uint32_t results = task.is_by_dump ? stores[i]->graph.dumps.count : 1;

@@ -37,9 +37,30 @@ static bool is_archive_root(const struct hs_store *store, const struct hs_step *
            hs_strings_find(&store->strings, hs_text("jdk.internal.misc.CDS"));
 }
 
+/* Node's own JavaScript looks like the program's. So it takes a path of V8's parts alone, or one by way of
+ * code. */
+static bool is_engine_path(const struct hs_root_paths *paths, uint32_t object)
+{
+    const struct hs_graph *graph = paths->graph;
+    bool has_values = false;
+    for (uint32_t holder; (holder = hs_holder_in(paths, object)) != HS_NONE; object = holder) {
+        if (hs_has_trait(graph, object, HS_CLASS_MODULE))
+            return false;
+        if (hs_bits_has(&graph->snapshots.detours, hs_last_reference(paths, object)) &&
+            !graph->object_labels.at[holder].root_type)
+            return true;
+        has_values |= !hs_has_trait(graph, object, HS_CLASS_ENGINE | HS_CLASS_JS_STRING);
+    }
+    return !has_values && hs_has_trait(graph, object, HS_CLASS_ENGINE);
+}
+
 hs_status hs_has_runtime_path(struct hs_store *store, struct hs_path_shapes *all, uint32_t object,
                               double size, bool *is_runtime)
 {
+    if (hs_has_trait(&store->graph, object, HS_CLASS_JAVASCRIPT)) {
+        *is_runtime = size <= MOST_RUNTIME_BYTES && is_engine_path(all->paths, object);
+        return HS_OK;
+    }
     uint32_t shape;
     HS_TRY(hs_shape_of(store, all, object, &shape));
     const struct hs_step *shapes = all->tree.steps.at;

@@ -11,6 +11,8 @@ struct search {
     uint32_t *arrivals; /* NULL if only the queue is wanted. */
     hs_u32_array queue;
     struct hs_bits seen; /* Says which have arrived, and stays in the cache. */
+    struct hs_pool *pool;
+    hs_u32_array detours; /* References that have been put off. */
 };
 
 enum { WORTH_REUSING = 1 << 16 };
@@ -61,12 +63,34 @@ static HS_ALWAYS_INLINE void prefetch(const struct search *search, const uint32_
     __builtin_prefetch(&search->seen.words.at[waiting[NEAR] / 64]);
 }
 
+static inline uint32_t arrive(struct search *search, uint32_t reference, uint32_t target)
+{
+    hs_bits_set(&search->seen, target);
+    if (search->arrivals)
+        search->arrivals[target] = reference + HS_FIRST_ARRIVAL;
+    return target;
+}
+
+/* Gives the queue's new length. */
+static uint32_t take_detours(struct search *search, uint32_t tail)
+{
+    for (uint32_t i = 0; i < search->detours.count; i++) {
+        const uint32_t target = search->store->graph.targets.at[search->detours.at[i]];
+        if (!hs_bits_has(&search->seen, target))
+            search->queue.at[tail++] = arrive(search, search->detours.at[i], target);
+    }
+    search->detours.count = 0;
+    return tail;
+}
+
 static hs_status spread(struct hs_env *env, struct search *search)
 {
     const struct hs_graph *graph = &search->store->graph;
+    const struct hs_bits detours = graph->snapshots.detours;
     uint32_t *queue = search->queue.at;
     uint32_t tail = search->queue.count;
-    for (uint32_t head = 0, visits = 0; head < tail; head++, visits++) {
+    for (uint32_t head = 0, visits = 0; head < tail || head < (tail = take_detours(search, tail));
+         head++, visits++) {
         if (visits % WORTH_REUSING == 0)
             HS_TRY(hs_progress(env, HS_STAGE_PATHS, visits, hs_object_count(graph)));
         if (search->arrivals && head >= WORTH_REUSING &&
@@ -83,10 +107,10 @@ static hs_status spread(struct hs_env *env, struct search *search)
             if (hs_bits_has(&search->seen, target) || target == HS_NONE ||
                 hs_bits_has(&search->unfollowed, reference))
                 continue;
-            hs_bits_set(&search->seen, target);
-            if (search->arrivals)
-                search->arrivals[target] = reference + HS_FIRST_ARRIVAL;
-            queue[tail++] = target;
+            if (hs_bits_has(&detours, reference))
+                HS_TRY(HS_PUSH(search->pool, &search->detours, reference));
+            else
+                queue[tail++] = arrive(search, reference, target);
         }
         if (tail - first_found > 1)
             hs_sort_rows(queue + first_found, tail - first_found);
@@ -98,6 +122,7 @@ static hs_status spread(struct hs_env *env, struct search *search)
 static hs_status search_from_roots(struct hs_pool *scratch, struct search *search)
 {
     const uint32_t objects = hs_object_count(&search->store->graph);
+    search->pool = scratch;
     HS_TRY(HS_RESERVE(scratch, &search->queue, objects + 1));
     HS_TRY(hs_bits_cover(scratch, &search->seen, objects));
     HS_TRY(hs_list_roots_by_name(search->store, scratch, &search->queue));

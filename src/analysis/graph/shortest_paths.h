@@ -9,7 +9,8 @@ hs_status hs_list_roots_by_name(const struct hs_store *store, struct hs_pool *sc
 
 /* One shortest root path for each reachable object, from a breadth-first search over all dumps. Of several it
  * takes the first, with roots ordered by class name and then id, and an object's targets by id. That choice
- * does not depend on the order in which a dump lists its roots. */
+ * does not depend on the order in which a dump lists its roots. A path takes as few detours (snapshots.h) as
+ * it can. */
 struct hs_root_paths {
     const struct hs_graph *graph;
     const uint32_t

@@ -60,6 +60,8 @@ static hs_status compute(struct hs_derivation derivation, void *result)
     const struct hs_graph *graph = &derivation.store->graph;
     hs_u32_array references = {0};
     HS_TRY(copy_unfollowed(derivation.kept, graph, &softness->ignored));
+    HS_TRY(hs_bits_add_all(derivation.kept, &softness->ignored, &graph->snapshots.bypassed));
+    softness->ignores_more = graph->snapshots.bypassed.words.count;
     HS_TRY(list_soft_references(derivation, &references));
     if (!references.count)
         return HS_OK;

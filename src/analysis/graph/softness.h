@@ -7,11 +7,21 @@
 
 struct hs_softness {
     struct hs_bits objects; /* Reachable, but by no strong path. */
-    /* The graph's unfollowed references, and those that lead from a soft path to a strongly held object. */
+    /* The graph's unfollowed and bypassed references, and those that lead from a soft path to a strongly held
+     * object. */
     struct hs_bits ignored;
     bool ignores_more; /* Otherwise the paths and dominators are Perfetto's. */
 };
 
 extern const struct hs_derived_kind hs_softness_kind;
+
+/* Of 64 references, those that hold nothing, when the question is what would keep an object alive. Then a
+ * bypassed one counts, and a backing store's goes with its owner's. */
+static inline uint64_t hs_idle_references(const struct hs_graph *graph, const struct hs_softness *softness,
+                                          uint32_t word)
+{
+    return (hs_bits_word(&softness->ignored, word) & ~hs_bits_word(&graph->snapshots.bypassed, word)) |
+           hs_bits_word(&graph->snapshots.repeats, word);
+}
 
 #endif

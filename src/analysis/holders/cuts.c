@@ -28,6 +28,41 @@ static hs_status cut_chunk(void *context, uint32_t chunk, struct hs_worker *work
     return HS_OK;
 }
 
+static bool is_alive(const struct cutting *cutting, const struct hs_cut *cut, uint32_t object)
+{
+    return hs_bits_has(&cut->alive, object) && !hs_bits_has(&cutting->gone, object);
+}
+
+/* A WeakMap's key holds its value only once the map has been found alive. */
+static hs_status mark_alive(struct hs_pool *pool, const struct cutting *cutting, hs_u32_array starts,
+                            struct hs_cut *cut)
+{
+    const struct hs_graph *graph = cutting->graph;
+    HS_ARRAY(struct hs_ephemeron) waiting = {0};
+    for (uint32_t i = 0; i < graph->snapshots.ephemerons.count; i++) {
+        const struct hs_ephemeron pair = graph->snapshots.ephemerons.at[i];
+        if (!hs_bits_has(&cut->ignored, pair.reference))
+            HS_TRY(HS_PUSH(pool, &waiting, pair));
+        hs_bits_set(&cut->ignored, pair.reference);
+    }
+    while (starts.count) {
+        HS_TRY(hs_mark_reached(pool, graph, cut->ignored, starts, &cut->alive));
+        const uint32_t count = waiting.count;
+        starts.count = waiting.count = 0;
+        for (uint32_t i = 0; i < count; i++) {
+            const struct hs_ephemeron pair = waiting.at[i];
+            if (!is_alive(cutting, cut, pair.table)) {
+                waiting.at[waiting.count++] = pair;
+                continue;
+            }
+            hs_bits_clear(&cut->ignored, pair.reference);
+            if (is_alive(cutting, cut, hs_owner_of(graph, pair.reference)))
+                HS_TRY(HS_PUSH(pool, &starts, graph->targets.at[pair.reference]));
+        }
+    }
+    return HS_OK;
+}
+
 hs_status hs_make_cut(struct hs_derivation call, const char *function, const struct hs_argument *arguments,
                       struct hs_cut *cut)
 {
@@ -39,9 +74,9 @@ hs_status hs_make_cut(struct hs_derivation call, const char *function, const str
     HS_TRY(hs_read_id_set(pool, function, &arguments[0], graph->fields.count, &cutting.fields));
     HS_TRY(hs_read_id_set(pool, function, &arguments[1], graph->classes.count, &cutting.classes));
     HS_TRY(hs_derive(call.store, &hs_softness_kind, &softness));
-    HS_TRY(
-        HS_APPEND(pool, &cutting.ignored.words, softness->ignored.words.at, softness->ignored.words.count));
     HS_TRY(hs_bits_cover(pool, &cutting.ignored, graph->targets.count));
+    for (uint32_t word = 0; word < cutting.ignored.words.count; word++)
+        cutting.ignored.words.at[word] = hs_idle_references(graph, softness, word);
     HS_TRY(hs_bits_cover(pool, &cutting.gone, hs_object_count(graph)));
     HS_TRY(hs_parallel_for(pool, hs_chunk_count(hs_object_count(graph)), cut_chunk, &cutting));
 
@@ -49,7 +84,7 @@ hs_status hs_make_cut(struct hs_derivation call, const char *function, const str
     *cut = (struct hs_cut){cutting.ignored};
     HS_TRY(HS_APPEND(pool, &cut->alive.words, cutting.gone.words.at, cutting.gone.words.count));
     HS_TRY(hs_list_roots(graph, pool, &roots));
-    HS_TRY(hs_mark_reached(pool, graph, cut->ignored, roots, &cut->alive));
+    HS_TRY(mark_alive(pool, &cutting, roots, cut));
     for (uint32_t word = 0; word < cutting.gone.words.count; word++)
         cut->alive.words.at[word] &= ~cutting.gone.words.at[word];
     return HS_OK;

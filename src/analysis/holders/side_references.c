@@ -50,7 +50,8 @@ static hs_status sweep_owners(void *context, uint32_t chunk, struct hs_worker *w
             continue;
         for (struct hs_range set = hs_references_of(graph, owner); set.begin < set.end; set.begin++) {
             const uint32_t target = graph->targets.at[set.begin];
-            if (target == HS_NONE || hs_bits_has(&retained->softness->ignored, set.begin))
+            if (target == HS_NONE ||
+                hs_idle_references(graph, retained->softness, set.begin / 64) >> set.begin % 64 & 1)
                 continue;
             const uint32_t arrival = sweep->heap.paths->arrivals[target];
             if (arrival == set.begin + HS_FIRST_ARRIVAL ||
@@ -138,7 +139,8 @@ static hs_status compute(struct hs_derivation derivation, void *result)
     HS_TRY(get_trees(derivation.store, &sweep.heap));
     sweep.heap.sides = sides;
     for (uint32_t row = 0; row < graph->classes.count; row++)
-        if (hs_starts_with(hs_string_bytes(derivation.store, graph->classes.at[row].name),
+        if (graph->classes.at[row].traits & HS_CLASS_MODULE ||
+            hs_starts_with(hs_string_bytes(derivation.store, graph->classes.at[row].name),
                            "java.lang.Class<"))
             HS_TRY(hs_bits_add(derivation.kept, &sides->statics_classes, row));
     HS_TRY(hs_bits_cover(derivation.scratch, &sweep.references, graph->targets.count));

@@ -15,7 +15,7 @@ struct hs_side_references {
     hs_u32_array references;
     /* By place: it is shared, or an object on its path is, below the last static field or thread. */
     struct hs_bits has_other_path;
-    struct hs_bits statics_classes; /* Those whose instance is a class object. */
+    struct hs_bits statics_classes; /* Those whose instance is a class object, or a JavaScript module. */
 };
 
 /* All that the questions about holders read. Places are those of `retained`. */

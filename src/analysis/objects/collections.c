@@ -1,6 +1,6 @@
 /* heap_graph_collection: the size and the spare room of every collection. */
 #include "analysis/analysis_tables.h"
-#include "analysis/objects/collection_walk.h"
+#include "analysis/objects/javascript.h"
 #include "analysis/objects/sweeps.h"
 
 struct row {
@@ -39,7 +39,9 @@ static hs_status measure_some(const void *shared_reader, const struct hs_store *
     reader.pool = &walks;
     for (uint32_t object = objects.begin; object < objects.end; object++) {
         const enum hs_collection_kind kind =
-            hs_collection_kind_of(reader.classes, store->graph.object_classes.at[object]);
+            hs_has_trait(&store->graph, object, HS_CLASS_JAVASCRIPT)
+                ? hs_javascript_kind_of(store, object)
+                : hs_collection_kind_of(reader.classes, store->graph.object_classes.at[object]);
         if (!kind)
             continue;
         struct row row = {object, HS_NONE, HS_NONE, HS_NONE};

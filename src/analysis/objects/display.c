@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-#include "analysis/objects/collection_walk.h"
+#include "analysis/objects/javascript.h"
 #include "analysis/objects/looks.h"
 #include "analysis/objects/number_text.h"
 
@@ -60,6 +60,17 @@ static void add_plain_object(const struct hs_subject *subject)
         add_collection(subject);
 }
 
+static void add_javascript_object(const struct hs_subject *subject)
+{
+    struct hs_javascript_walk walk;
+    if (hs_add_javascript_text(&subject->store->graph, subject->object, subject->most, subject->out))
+        return;
+    hs_buffer_add(subject->out, hs_class_name_of(subject->store, subject->object));
+    if (hs_start_javascript_walk(subject->store, subject->object, &walk) && walk.count &&
+        !hs_has_trait(&subject->store->graph, subject->object, HS_CLASS_JS_GLOBAL))
+        hs_buffer_format(subject->out, " of %" PRIu32, walk.count);
+}
+
 static const struct hs_look *look_of(const struct hs_graph *graph, const struct hs_family *families,
                                      uint32_t object)
 {
@@ -83,6 +94,10 @@ void hs_add_inner_value(const struct hs_subject *outer, struct hs_java_value val
     }
     if (subject.object == HS_NONE) {
         hs_buffer_add_text(subject.out, "null");
+        return;
+    }
+    if (hs_has_trait(graph, subject.object, HS_CLASS_JAVASCRIPT)) {
+        add_javascript_object(&subject);
         return;
     }
     const struct hs_look *look = look_of(graph, subject.families, subject.object);

@@ -1,6 +1,6 @@
 #include "analysis/objects/field_paths.h"
 
-#include "analysis/objects/collection_walk.h"
+#include "analysis/objects/javascript.h"
 
 static hs_status read_entry(struct hs_collection_reader *reader, uint32_t object, uint32_t position,
                             struct hs_entry *entry)
@@ -24,6 +24,20 @@ static hs_status take_entry(struct hs_store *store, uint32_t object, uint32_t po
     return status;
 }
 
+/* A snapshot does not tell a property that is missing from one that has a small number. */
+static hs_status take_javascript_step(struct hs_store *store, struct hs_bytes step,
+                                      struct hs_java_value *value)
+{
+    const uint32_t object = hs_object_in(*value);
+    const hs_string element = hs_parse_element_name(step);
+    if (element && hs_table_reference(store, object) != HS_NONE)
+        return take_entry(store, object, hs_element_index(element), value);
+    if (!element && hs_read_member(store, object, HS_NONE, step, value) && hs_is_something(*value))
+        return HS_OK;
+    *value = hs_reference_to(hs_find_javascript_member(store, object, step));
+    return hs_take_read_failure(store->graph.values.files);
+}
+
 static hs_status take_step(struct hs_store *store, struct hs_bytes step, struct hs_java_value *value)
 {
     struct hs_env *env = store->pool.env;
@@ -32,6 +46,8 @@ static hs_status take_step(struct hs_store *store, struct hs_bytes step, struct 
     const int size = (int)HS_MIN(step.size, sizeof env->message);
     if (object == HS_NONE)
         return hs_fail(env, HS_SQL, "a primitive value has no '%.*s'", size, step.data);
+    if (hs_has_trait(&store->graph, object, HS_CLASS_JAVASCRIPT))
+        return take_javascript_step(store, step, value);
     struct hs_java_array array;
     if (element && hs_open_array(store, object, &array)) {
         uint32_t index = hs_element_index(element);

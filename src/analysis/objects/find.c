@@ -72,6 +72,50 @@ static hs_status add_followed(struct hs_derivation call, uint32_t start, struct 
     return HS_PUSH(call.kept, rows, row);
 }
 
+static bool is_path(struct hs_bytes text)
+{
+    return !text.size || hs_starts_with(text, ".") || hs_starts_with(text, "[");
+}
+
+static hs_status find_by_node_id(struct hs_derivation call, struct hs_bytes text, row_array *rows)
+{
+    const struct hs_snapshots *all = &call.store->graph.snapshots;
+    struct hs_bytes path = hs_skip(text, 1);
+    int64_t id;
+    if (!hs_take_decimal(&path, &id) || !is_path(path))
+        return HS_OK;
+    for (uint32_t node = 0, row = 0; node < all->node_ids.count; node++) {
+        row += row + 1 < all->rows.count && node == all->rows.at[row + 1].first_node;
+        if (all->node_ids.at[node] == id)
+            HS_TRY(add_followed(call, all->rows.at[row].first_object + (node - all->rows.at[row].first_node),
+                                hs_head(text, text.size - path.size), path, rows));
+    }
+    return HS_OK;
+}
+
+/* A snapshot has no static fields. There a name is the class of the objects to start from, such as `global`.
+ */
+static hs_status find_instances(struct hs_derivation call, struct hs_bytes text, row_array *rows)
+{
+    const struct hs_graph *graph = &call.store->graph;
+    const struct hs_bytes name = hs_before(hs_before(text, "."), "[");
+    const hs_string wanted = hs_find_string(call.store, name);
+    struct hs_bits classes = {0};
+    hs_u32_array objects = {0};
+    for (uint32_t row = 0; wanted && row < graph->classes.count; row++)
+        if (graph->classes.at[row].name == wanted && graph->classes.at[row].traits & HS_CLASS_JAVASCRIPT)
+            HS_TRY(hs_bits_add(call.scratch, &classes, row));
+    if (classes.words.count)
+        HS_TRY(hs_list_instances(call.store, &classes, call.scratch, &objects));
+    for (uint32_t i = 0; i < objects.count; i++) {
+        const uint32_t before = rows->count;
+        HS_TRY(add_followed(call, objects.at[i], name, hs_skip(text, name.size), rows));
+        if (HS_LAST(rows).object == HS_NONE)
+            rows->count = before;
+    }
+    return HS_OK;
+}
+
 /* A class's whole name rules out the classes whose name only ends with it. */
 static hs_status find_by_name(struct hs_derivation call, struct hs_bytes text, row_array *rows)
 {
@@ -91,7 +135,7 @@ static hs_status find_by_name(struct hs_derivation call, struct hs_bytes text, r
                 HS_TRY(add_followed(call, object, name, path, rows));
         }
     }
-    return HS_OK;
+    return find_instances(call, text, rows);
 }
 
 static bool is_object(const struct hs_store *store, int64_t id)
@@ -108,6 +152,8 @@ static hs_status find_objects(struct hs_derivation call, const struct hs_argumen
         return is_object(call.store, id.value) ? add_object(call, (uint32_t)id.value, rows) : HS_OK;
     if (!text.data)
         return HS_OK;
+    if (hs_starts_with(text, "@"))
+        return find_by_node_id(call, text, rows);
     struct hs_bytes path = text;
     int64_t start;
     if (hs_take_decimal(&path, &start) && (hs_starts_with(path, ".") || hs_starts_with(path, "[")))
@@ -143,7 +189,8 @@ static const struct hs_column columns[] = {
     {"in_target", HS_ALWAYS_NULL(HS_TYPE_TEXT),
      .doc =
          "An id, an address such as `0x7f3a0010`, a class, or a static field such as `a.Cache.BY_ID`. More "
-         "fields may follow that, or an id. The package may be left out."},
+         "fields may follow that, or an id. The package may be left out. In a V8 snapshot, also a node's id "
+         "such as `@78675`, and a class stands for its instances."},
 };
 
 const struct hs_table_function hs_find_function = {

@@ -267,7 +267,7 @@ static hs_status find_waste(struct hs_derivation derivation, void *result)
     HS_TRY(hs_derive(store, &hs_strong_paths_kind, &judge.paths));
     HS_TRY(hs_derive(store, &hs_collection_classes_kind, &judge.classes));
     HS_TRY(make_plans(derivation, &judge));
-    HS_TRY(hs_derive(store, store->graph.values.files ? &hs_all_shapes_kind : &hs_path_shapes_kind,
+    HS_TRY(hs_derive(store, store->graph.values.runs.count ? &hs_all_shapes_kind : &hs_path_shapes_kind,
                      &tally.shapes));
     for (size_t kind = 0; kind < KIND_COUNT; kind++)
         HS_TRY(hs_intern_text(store, kinds[kind], &tally.kinds[kind]));

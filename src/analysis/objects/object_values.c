@@ -50,9 +50,7 @@ static struct hs_cell data_field_set(const void *source, uint32_t row)
 static struct hs_bytes data_text(const void *values, uint32_t row)
 {
     uint32_t object = hs_object_of_data(values, row);
-    return object == HS_NONE
-               ? HS_ABSENT
-               : hs_read_text(&graph_of(values)->values, hs_string_text(graph_of(values), object));
+    return object == HS_NONE ? HS_ABSENT : hs_text_of_string(graph_of(values), object);
 }
 
 static struct hs_cell data_text_key(const void *values, uint32_t row)
@@ -92,7 +90,7 @@ static const struct hs_column object_data_columns[] = {
     {"id", HS_ROW_NUMBER, .doc = "An object's object_data_id."},
     {"field_set_id", HS_DERIVED(HS_TYPE_INTEGER, data_field_set), .doc = "Its rows in heap_graph_primitive."},
     {"value_string", HS_DERIVED(HS_TYPE_TEXT, data_text_key), .fetch = data_text,
-     .doc = "The text of a java.lang.String."},
+     .doc = "The text of a java.lang.String, or of a JavaScript string that is in one piece."},
     {"array_element_type", HS_DERIVED(HS_TYPE_TEXT, data_element_type),
      .doc = "The Java type of a primitive array's elements."},
     {"array_element_count", HS_DERIVED(HS_TYPE_INTEGER, data_element_count), .doc = "Its length."},

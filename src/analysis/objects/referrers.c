@@ -26,7 +26,8 @@ static hs_status pick_references(const void *context, const struct hs_store *sto
     const uint32_t *targets = store->graph.targets.at;
     const uint32_t object = *(const uint32_t *)context;
     for (uint32_t reference = references.begin; reference < references.end; reference++)
-        if (!HS_LIKELY(targets[reference] != object) && is_current(&store->graph, reference))
+        if (!HS_LIKELY(targets[reference] != object) && is_current(&store->graph, reference) &&
+            !hs_bits_has(&store->graph.snapshots.repeats, reference))
             HS_TRY(HS_PUSH(pool, (hs_u32_array *)found, reference));
     return HS_OK;
 }

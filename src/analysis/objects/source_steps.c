@@ -1,19 +1,12 @@
 /* heap_graph_source_steps: a root path in the terms of the source code. The way through a collection or an
  * array becomes a mark on the field that holds it. */
+#include "analysis/objects/source_steps.h"
 #include "analysis/analysis_tables.h"
 #include "analysis/graph/origins.h"
 #include "analysis/graph/path_steps.h"
 #include "analysis/graph/shortest_paths.h"
 #include "analysis/objects/collection_classes.h"
 #include "analysis/objects/members.h"
-
-struct row {
-    uint32_t object, entry, container;
-    hs_string class_name, field_name, marks, part;
-    bool is_static;
-};
-
-typedef HS_ARRAY(struct row) row_array;
 
 struct path {
     struct hs_derivation call;
@@ -172,32 +165,32 @@ static bool is_static_field(struct hs_bytes class_name, struct hs_bytes field)
            !hs_starts_with(field, "java.lang.Object.");
 }
 
-static struct row row_at(const struct path *path, uint32_t step)
+static struct hs_source_step row_at(const struct path *path, uint32_t step)
 {
     const struct hs_object_step *at = &path->steps.at[step];
     const bool is_container = is_array(path, step) || is_collection(path, step);
-    return (struct row){at->object,
-                        HS_NONE,
-                        is_container ? at->object : HS_NONE,
-                        at->class_name,
-                        at->field_name,
-                        .is_static =
-                            is_static_field(text_of(path, at->class_name), text_of(path, at->field_name))};
+    return (struct hs_source_step){
+        at->object,
+        HS_NONE,
+        is_container ? at->object : HS_NONE,
+        at->class_name,
+        at->field_name,
+        .is_static = is_static_field(text_of(path, at->class_name), text_of(path, at->field_name))};
 }
 
 /* The row for a path that ends inside the collection at `step`. */
-static hs_status end_inside(const struct path *path, uint32_t step, struct row *row)
+static hs_status end_inside(const struct path *path, uint32_t step, struct hs_source_step *row)
 {
     const uint32_t last = path->steps.count - 1;
-    *row = (struct row){path->steps.at[last].object, HS_NONE, path->steps.at[step].object,
-                        path->steps.at[step].class_name, .part = path->steps.at[last].class_name};
+    *row = (struct hs_source_step){path->steps.at[last].object, HS_NONE, path->steps.at[step].object,
+                                   path->steps.at[step].class_name, .part = path->steps.at[last].class_name};
     if (!is_array(path, last) && !is_part(path, last))
         return HS_OK;
     return hs_intern_text(path->call.store, is_array(path, last) ? "array" : "entries", &row->part);
 }
 
 /* Adds the marks of the containers from *step on to `row`, and moves *step past them. */
-static hs_status add_marks(const struct path *path, struct row *row, uint32_t *step)
+static hs_status add_marks(const struct path *path, struct hs_source_step *row, uint32_t *step)
 {
     struct hs_buffer marks = hs_buffer_new(path->call.scratch);
     while (*step + 1 < path->steps.count) {
@@ -215,7 +208,7 @@ static hs_status add_marks(const struct path *path, struct row *row, uint32_t *s
 }
 
 /* Makes the row that starts at *step, and moves *step past it. */
-static hs_status make_row(const struct path *path, uint32_t *step, struct row *row)
+static hs_status make_row(const struct path *path, uint32_t *step, struct hs_source_step *row)
 {
     *row = row_at(path, *step);
     const uint32_t first = *step;
@@ -238,38 +231,42 @@ static hs_status find_steps(struct hs_derivation call, const struct hs_argument 
     HS_TRY(hs_derive(call.store, &hs_strong_paths_kind, &path.roots));
     HS_TRY(hs_derive(call.store, &hs_collection_classes_kind, &path.classes));
     HS_TRY(list_steps(&path, arguments[0].integer));
+    if (path.steps.count &&
+        hs_has_trait(&call.store->graph, HS_LAST(&path.steps).object, HS_CLASS_JAVASCRIPT))
+        return hs_fold_javascript_path(call, path.roots, path.steps, rows);
     for (uint32_t step = 0; step < path.steps.count;) {
-        struct row row;
+        struct hs_source_step row;
         HS_TRY(make_row(&path, &step, &row));
-        HS_TRY(HS_PUSH(call.kept, (row_array *)rows, row));
+        HS_TRY(HS_PUSH(call.kept, (hs_source_steps *)rows, row));
     }
     return HS_OK;
 }
 
 static const struct hs_column columns[] = {
     {"step", HS_ROW_NUMBER, .doc = "0 at the root; the last step is the object asked for."},
-    {"object_id", HS_ROW_OR_NULL(struct row, object), .doc = "The heap_graph_object at this step."},
-    {"class_name", HS_TEXT(struct row, class_name),
+    {"object_id", HS_ROW_OR_NULL(struct hs_source_step, object),
+     .doc = "The heap_graph_object at this step."},
+    {"class_name", HS_TEXT(struct hs_source_step, class_name),
      .doc = "Its class, or its collection's if it is a `part`."},
-    {"field_name", HS_TEXT(struct row, field_name),
+    {"field_name", HS_TEXT(struct hs_source_step, field_name),
      .doc =
          "The field by which it holds the next step. NULL at the end, and for a root that is a container."},
-    {"is_static", HS_INTEGER(struct row, is_static), .doc = "That field is static."},
-    {"marks", HS_TEXT(struct row, marks),
+    {"is_static", HS_INTEGER(struct hs_source_step, is_static), .doc = "That field is static."},
+    {"marks", HS_TEXT(struct hs_source_step, marks),
      .doc = "One for each container between the field and the next step: `[]` for an element, `{}` for a "
             "map's value and `{key}` for its key."},
-    {"entry_id", HS_ROW_OR_NULL(struct row, entry),
+    {"entry_id", HS_ROW_OR_NULL(struct hs_source_step, entry),
      .doc = "The node of the first of those containers that has the entry, if it has nodes."},
-    {"container_id", HS_ROW_OR_NULL(struct row, container),
+    {"container_id", HS_ROW_OR_NULL(struct hs_source_step, container),
      .doc = "The object of that class, if it is a collection or an array."},
-    {"part", HS_TEXT(struct row, part),
+    {"part", HS_TEXT(struct hs_source_step, part),
      .doc = "If the path ends inside a collection: `array`, `entries`, or the class that it wraps."},
     {"in_object_id", HS_ALWAYS_NULL(HS_TYPE_INTEGER), .doc = "The heap_graph_object to explain."},
 };
 
 const struct hs_table_function hs_source_steps_function = {
     {"heap_graph_source_steps", "heap_graph_path_steps without the insides of collections and arrays.",
-     HS_RESULT_ROWS(struct row), HS_COLUMNS(columns)},
+     HS_RESULT_ROWS(struct hs_source_step), HS_COLUMNS(columns)},
     .argument_count = 1,
     .run = find_steps,
 };

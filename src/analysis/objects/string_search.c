@@ -1,4 +1,4 @@
-/* heap_graph_matching_strings: reads every string of the HPROF files, on all cores. */
+/* heap_graph_matching_strings: reads every string of the dumps' files, on all cores. */
 #include "analysis/algorithms/regexp.h"
 #include "analysis/analysis_tables.h"
 #include "base/parallel.h"
@@ -52,10 +52,9 @@ static hs_status search_objects(const struct hs_graph *graph, struct hs_range ob
                                 struct hs_regexp *regexp, struct hs_pool *pool, struct chunk *chunk)
 {
     for (uint32_t object = objects.begin; object < objects.end; object++) {
-        const struct hs_class *class = hs_class_of(graph, object);
-        if (!class || !(class->traits & HS_CLASS_STRING))
+        if (!hs_has_trait(graph, object, HS_CLASS_STRING | HS_CLASS_JS_STRING))
             continue;
-        const struct hs_bytes text = hs_read_text(&graph->values, hs_string_text(graph, object));
+        const struct hs_bytes text = hs_text_of_string(graph, object);
         bool found = false;
         HS_TRY(hs_take_read_failure(graph->values.files));
         if (text.data)
@@ -127,7 +126,8 @@ static const struct hs_column columns[] = {
 
 const struct hs_table_function hs_matching_strings_function = {
     {"heap_graph_matching_strings",
-     "The strings of HPROF dumps, garbage too, in which a pattern occurs. Their whole text is the "
+     "The strings of HPROF dumps and V8 snapshots, garbage too, in which a pattern occurs. Their whole text "
+     "is the "
      "value_string of "
      "heap_graph_object_data.",
      HS_RESULT_ROWS(struct match), HS_COLUMNS(columns)},

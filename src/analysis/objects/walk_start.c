@@ -283,6 +283,13 @@ static hs_status start(struct hs_collection_reader *reader, uint32_t object, uin
     if (!walk)
         return HS_NOMEM;
     *walk = (struct hs_walk){reader, layout ? layout : &bare_array, object, depth, .node = HS_NONE};
+    if (hs_has_trait(&reader->store->graph, object, HS_CLASS_JAVASCRIPT)) {
+        walk->layout = &bare_array;
+        if (!hs_start_javascript_walk(reader->store, object, &walk->javascript))
+            return hs_note_flaw(reader, HS_FLAW_UNKNOWN_CLASS);
+        walk->size = hs_integer(walk->javascript.count);
+        return HS_OK;
+    }
     if (!layout) {
         if (depth || !hs_open_array(reader->store, object, &walk->array))
             return hs_note_flaw(reader, depth ? HS_FLAW_UNKNOWN_INSIDE : HS_FLAW_UNKNOWN_CLASS);

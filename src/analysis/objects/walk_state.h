@@ -2,7 +2,7 @@
 #ifndef HS_ANALYSIS_OBJECTS_WALK_STATE_H
 #define HS_ANALYSIS_OBJECTS_WALK_STATE_H
 
-#include "analysis/objects/collection_walk.h"
+#include "analysis/objects/javascript.h"
 
 enum { HS_LISTED_NODES = 32 };
 
@@ -23,6 +23,8 @@ struct hs_walk {
     /* The nodes that it has met: the first few as a list, and then as a set. */
     uint32_t met_count, first_met[HS_LISTED_NODES];
     struct hs_bits met;
+
+    struct hs_javascript_walk javascript; /* It does all the work if it has a kind. */
 };
 
 static inline hs_status hs_note_flaw(struct hs_collection_reader *reader, enum hs_flaw flaw)

@@ -262,6 +262,10 @@ hs_status hs_next_entry(struct hs_walk *walk, struct hs_entry *entry)
         [HS_IN_SEGMENTS] = step_in_segments, [HS_IN_ANOTHER] = step_in_another};
     const struct hs_collection_layout *layout = walk->layout;
     bool has_ended = false;
+    if (walk->javascript.kind) {
+        *entry = hs_next_javascript_entry(walk->reader->store, &walk->javascript);
+        return hs_check_cancelled_at(walk->reader->pool->env, ++walk->given);
+    }
     do {
         *entry = (struct hs_entry){0};
         HS_TRY(steps[layout->storage](walk, entry, &has_ended));
@@ -282,7 +286,7 @@ hs_status hs_skip_entries(struct hs_walk *walk, uint32_t count)
     const struct hs_collection_layout *layout = walk->layout;
     if (!count)
         return HS_OK;
-    if (hs_is_dense(layout) || layout->storage == HS_IN_FIELDS) {
+    if (!walk->javascript.kind && (hs_is_dense(layout) || layout->storage == HS_IN_FIELDS)) {
         walk->given = walk->place += HS_MIN(count, walk->places - walk->place);
         return HS_OK;
     }

@@ -271,7 +271,7 @@ static hs_status find_waste(struct hs_derivation derivation, void *result)
     struct hs_waste_sweep sweep;
     struct hs_path_shapes *shapes;
     waste->graph = &derivation.store->graph;
-    if (!waste->graph->values.files)
+    if (!waste->graph->values.runs.count)
         return HS_OK;
     HS_TRY(hs_sweep_for_waste(derivation, &sweep));
     HS_TRY(hs_derive(derivation.store, &hs_all_shapes_kind, &shapes));

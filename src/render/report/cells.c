@@ -23,6 +23,7 @@ static const struct hs_column_look looks[] = {
     {"count_growth", "Count", HS_CELL_COUNT_CHANGE, ", "},
     {"instance_count", "Instances", HS_CELL_COUNT, " in ", " instances"},
     {"sample_count", "Samples", HS_CELL_COUNT, "", " samples"},
+    {"survivor_count", "Survived", HS_CELL_COUNT},
     {"occurrences", "Count", HS_CELL_COUNT, ", ", " times"},
     {"dump_count", "Dumps", HS_CELL_COUNT},
     {"class_count", "Classes", HS_CELL_COUNT},

@@ -14,7 +14,8 @@ WITH allowed AS (
     AND CASE WHEN :by = 'tag' THEN kind = 'profile' WHEN :by IN ('classloader', 'object') THEN kind = 'graph'
       WHEN :by IN ('function', 'line', 'library') THEN kind <> 'graph' ELSE 1 END
 )
-SELECT id, heap_id, kind, ts, size, total_size, is_live, dumps_before, ifnull(pid, 0) = 0 AS is_hprof, -- That format names no process.
+SELECT id, heap_id, kind, kind = 'graph' AND heap = 'javascript' AS is_snapshot, ts, size, total_size, is_live, dumps_before,
+  ifnull(pid, 0) = 0 AND kind = 'graph' AND heap = 'java' AS is_hprof, -- That format names no process.
   leader NOT NULL OR is_peak AND (peak_leads OR :wanted_dump IS 'peak') AS as_peak,
   peak_leads AND NOT is_peak AND size < 256 << 10 AS is_remnant -- No more than a runtime leaves behind.
 FROM allowed

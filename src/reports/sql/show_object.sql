@@ -2,12 +2,13 @@ WITH shown AS MATERIALIZED (
   SELECT *, heap_graph_display(id, iif(:limit < 0, -1, 1000)) AS value, heap_graph_length(id) AS length,
     heap_graph_entries_error(id, :offset, :limit) AS error,
     (SELECT printf('0x%x', address) FROM heap_graph_object_address WHERE id = :object AND address NOT NULL) AS address,
+    (SELECT node_id FROM heap_graph_v8_node WHERE id = :object) AS node_id,
     (SELECT root_type FROM heap_graph_object WHERE id = :object) AS root_type
   FROM heap_graph_retained_object WHERE id = :object
 )
-SELECT id AS object_id, address, class_name, value, length, self_size,
+SELECT id AS object_id, address, node_id, class_name, value, length, self_size,
   retained_size + retained_native_size AS retained_size, retained_count, dominator_id, root_type,
-  ifnull(:preface, '') || printf('Object %d', id) || ifnull(' at ' || address, '') || ' is '
+  ifnull(:preface, '') || printf('Object %d', id) || coalesce(' at ' || address, ' (@' || node_id || ')', '') || ' is '
   || iif(class_name IS NULL, 'missing from the dump', _report_value(id, value, 1)) || '.' AS answer,
   'It takes ' || _report_bytes(self_size) || CASE
     WHEN depth IS NULL THEN ', and is garbage: no root reaches it.'

@@ -41,6 +41,20 @@ static void image_values(struct hs_image *image, struct hs_values *values)
     HS_IMAGE_ARRAY(image, values->fields);
 }
 
+static void image_snapshots(struct hs_image *image, struct hs_snapshots *snapshots)
+{
+    HS_IMAGE_ARRAY(image, snapshots->rows);
+    HS_IMAGE_ARRAY(image, snapshots->node_ids);
+    hs_image_ints(image, &snapshots->text_ends);
+    hs_image_marks(image, &snapshots->with_text);
+    HS_IMAGE_ARRAY(image, snapshots->texts);
+    hs_image_bits(image, &snapshots->keyed);
+    hs_image_bits(image, &snapshots->bypassed);
+    hs_image_bits(image, &snapshots->detours);
+    hs_image_bits(image, &snapshots->repeats);
+    HS_IMAGE_ARRAY(image, snapshots->ephemerons);
+}
+
 static void image_graph(struct hs_image *image, struct hs_graph *graph)
 {
     HS_IMAGE_ARRAY(image, graph->dumps);
@@ -65,6 +79,7 @@ static void image_graph(struct hs_image *image, struct hs_graph *graph)
     HS_IMAGE_ARRAY(image, graph->object_data);
     HS_IMAGE_ARRAY(image, graph->primitives);
     image_values(image, &graph->values);
+    image_snapshots(image, &graph->snapshots);
     HS_IMAGE_ARRAY(image, graph->threads);
     HS_IMAGE_ARRAY(image, graph->thread_frames);
     HS_IMAGE_ARRAY(image, graph->frame_objects);

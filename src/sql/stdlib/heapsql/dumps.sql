@@ -28,7 +28,9 @@ WITH
     GROUP BY p.id HAVING count(value) OR scope = 'collapsed_stack_file' -- Whose counts may all be 0.
   ),
   dump(kind, upid, heap, ts, unit, size, count, total_size, total_count, profile_id, is_live, is_added) AS (
-    SELECT 'graph', upid, 'java', ts, 'bytes', size, count, total_size, total_count, NULL, 1, 0 FROM graph
+    SELECT 'graph', upid,
+      iif((upid, ts) IN (SELECT upid, graph_sample_ts FROM heap_graph_v8_snapshot), 'javascript', 'java'), ts,
+      'bytes', size, count, total_size, total_count, NULL, 1, 0 FROM graph
     UNION ALL
     SELECT 'profile', upid, heap_name, ts, 'bytes', unreleased_size, unreleased_count, total_size, total_count, NULL,
       has_frees, is_added
@@ -47,7 +49,7 @@ WITH
     SELECT heap_id, upid, heap, max(kind <> 'profile' OR size <> 0 OR total_size <> 0) AS has_bytes,
       sum(NOT is_added) AS dump_count, max(size) AS peak_size,
       CASE
-        WHEN kind = 'graph' THEN 'Java heap'
+        WHEN kind = 'graph' THEN iif(heap = 'java', 'Java heap', 'JavaScript heap')
         WHEN kind = 'samples' THEN 'Profile ' || heap
         WHEN heap = 'unknown' THEN 'Heap profile'
         ELSE 'Heap ' || heap

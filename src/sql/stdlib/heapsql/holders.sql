@@ -31,7 +31,7 @@ CREATE PERFETTO FUNCTION heap_graph_named_holders(object_ids STRING, type_ids ST
 RETURNS TABLE(level LONG, name STRING, field_name STRING, is_static BOOL, root_type STRING, class_name STRING, count LONG,
   object_id LONG, sibling_count LONG, is_partial BOOL) AS
 SELECT level,
-  iif(root_type IS NULL, iif(is_static, 'static ', '') || field_name,
+  iif(root_type IS NULL, iif(is_static AND field_name NOT GLOB '(module *', 'static ', '') || field_name,
     'root: ' || _heap_root(example_object_id) || ' (' || _report_java(ifnull(class_name, '?')) || ')')
   || CASE
     WHEN is_open THEN ' …'

@@ -16,6 +16,7 @@ WITH RECURSIVE
     SELECT id, class_name AS base_name,
       CASE
         WHEN $name IN (class_name, raw_name) THEN 3
+        WHEN class_name IN ($name || '()', 'Detached ' || $name) THEN 1.75
         WHEN class_name GLOB pattern OR class_name GLOB '*[.$]' || pattern THEN 2
         WHEN raw_name GLOB '*$$Lambda?*' AND (raw_name GLOB pattern OR raw_name GLOB '*[.$]' || pattern) THEN 1.5
         WHEN class_name GLOB 'java.lang.Class<' || pattern || '>' THEN 1

@@ -51,6 +51,7 @@ SELECT regexp_replace_simple(
 -- Classes that hold other people's data, and so are seldom the answer.
 CREATE PERFETTO MACRO _report_is_plumbing(name Expr) RETURNS Expr AS (
   $name REGEXP '^(java|javax|jdk|sun|com\.sun|libcore|dalvik|kotlin|kotlinx|scala|android\.util|androidx\.collection|com\.google\.common)\.|^\w+\['
+  OR $name REGEXP '^(\((?!.*\)\.)|\(module node:|Node / |blink::|cppgc::|(Object( \(dictionary\))?|Array|Map|Set|WeakMap|InternalNode)$)'
 );
 
 -- What heap_graph_display gave for an object, with a string in quotes. With `names_class`, it always has the class.
@@ -58,8 +59,10 @@ CREATE PERFETTO FUNCTION _report_value(object_id LONG, value STRING, names_class
 SELECT CASE
   WHEN $object_id IS NULL THEN ifnull($value, 'null')
   WHEN $value = name OR name GLOB '*]' OR name GLOB 'java.lang.Class<*' THEN $value
-  WHEN name IN ('java.lang.String', 'java.lang.StringBuilder', 'java.lang.StringBuffer') THEN
+  WHEN name IN ('java.lang.String', 'java.lang.StringBuilder', 'java.lang.StringBuffer', '(string)', '(concatenated string)') THEN
     iif($names_class, name || ' ', '') || '"' || $value || '"'
+  WHEN name = 'RegExp' THEN '/' || $value || '/'
+  WHEN name = '(symbol)' THEN 'Symbol(' || $value || ')'
   WHEN $names_class AND instr($value, name) <> 1 THEN name || ' ' || $value
   ELSE $value
 END

@@ -17,6 +17,9 @@ SELECT CASE root
     WHEN 'jni local' THEN 'a JNI local reference' || ifnull(_heap_local($object_id), '')
     WHEN 'jni global' THEN 'a JNI global reference, from native code'
     WHEN 'thread object' THEN 'a running thread'
+    WHEN 'global object' THEN 'the global object'
+    WHEN 'module' THEN 'a top-level variable'
+    WHEN 'engine' THEN 'the JavaScript engine'
     ELSE root
   END
 FROM (SELECT lower(replace(replace(root_type, 'ROOT_', ''), '_', ' ')) AS root FROM heap_graph_object_path($object_id));

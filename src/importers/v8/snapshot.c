@@ -1,0 +1,86 @@
+#include "importers/v8/snapshot.h"
+
+#include <inttypes.h>
+
+#include "base/lines.h"
+#include "importers/v8/state.h"
+
+static bool take_token(struct hs_bytes *text, const char *token)
+{
+    while (text->size && hs_is_space(text->data[0]))
+        *text = hs_skip(*text, 1);
+    return hs_take_literal(text, token);
+}
+
+bool hs_looks_like_v8_snapshot(struct hs_bytes start)
+{
+    return take_token(&start, "{") && take_token(&start, "\"snapshot\"") && take_token(&start, ":");
+}
+
+/* Ids last as long as the process, and are given in ascending order. */
+static void find_origin(const struct hs_v8_import *import, struct hs_origin *origin)
+{
+    const struct hs_graph *graph = import->graph;
+    uint32_t first_global = HS_NONE;
+    for (struct hs_range set = hs_references_of(graph, import->objects.begin); set.begin < set.end;
+         set.begin++)
+        if (hs_v8_edge(import, set.begin) == HS_V8_SHORTCUT && graph->targets.at[set.begin] != HS_NONE &&
+            hs_equal(hs_string_bytes(import->store, hs_class_of(graph, graph->targets.at[set.begin])->name),
+                     hs_text("global")))
+            first_global = HS_MIN(first_global, hs_node_id(graph, graph->targets.at[set.begin]));
+    hs_mark_origin(origin, HS_KEY(first_global));
+    origin->progress = HS_LAST(&graph->snapshots.rows).last_id;
+}
+
+static hs_status add_dump(const struct hs_v8_import *import)
+{
+    struct hs_store *store = import->store;
+    struct hs_snapshots *all = &import->graph->snapshots;
+    struct hs_snapshot snapshot = {.first_object = import->objects.begin,
+                                   .first_node = all->node_ids.count - import->nodes.count,
+                                   .file = import->file};
+    for (uint32_t node = snapshot.first_node; node < all->node_ids.count; node++)
+        snapshot.last_id = HS_MAX(snapshot.last_id, all->node_ids.at[node] % 2 * all->node_ids.at[node]);
+    struct hs_graph_dump dump = {.is_incomplete = import->is_incomplete};
+    HS_TRY(hs_add_unnamed_idle_task(&import->trackers->processes));
+    HS_TRY(hs_add_unknown_process(&import->trackers->processes, &dump.upid));
+    HS_TRY(HS_PUSH(&store->pool, &all->rows, snapshot));
+    HS_TRY(hs_add_whole_dump(&import->trackers->graphs, dump, import->objects.begin));
+    if (!import->malformed_count)
+        return HS_OK;
+    HS_TRY(hs_stat_add_at(store, HS_STAT_HEAP_GRAPH_MALFORMED_PACKET, dump.upid,
+                          (int64_t)import->malformed_count));
+    return hs_warn(store, HS_STAT_HEAP_GRAPH_MALFORMED_PACKET, HS_NULL,
+                   "%" PRIu64 " nodes, edges or names do not fit the rest of the snapshot",
+                   import->malformed_count);
+}
+
+static hs_status import_snapshot(struct hs_v8_import *import, struct hs_file *file)
+{
+    static hs_status (*const steps[])(struct hs_v8_import *) = {
+        hs_v8_read_words,   hs_v8_put_elements_last, hs_v8_find_retention,
+        hs_v8_open_stores,  hs_v8_fold_sizes,        hs_v8_find_detached,
+        hs_v8_find_modules, hs_v8_name_classes,      hs_v8_name_fields};
+    HS_TRY(hs_content_move_to_file(&file->content));
+    HS_TRY(hs_v8_read_graph(import, file));
+    HS_TRY(hs_add_dump_file(&import->store->pool, &import->graph->values.files, file->content.fd,
+                            &import->file));
+    for (size_t step = 0; step < HS_COUNT(steps); step++) {
+        HS_TRY(steps[step](import));
+        HS_TRY(hs_take_read_failure(import->graph->values.files));
+        HS_TRY(hs_check_cancelled(import->pool.env));
+    }
+    HS_TRY(add_dump(import));
+    find_origin(import, &file->origin);
+    return HS_OK;
+}
+
+hs_status hs_import_v8_snapshot(struct hs_file *file)
+{
+    struct hs_trackers *trackers = file->importers->trackers;
+    struct hs_v8_import import = {trackers, trackers->store, &trackers->store->graph,
+                                  hs_pool_new(file->pool.env)};
+    hs_status status = import_snapshot(&import, file);
+    hs_pool_clear(&import.pool);
+    return status;
+}

@@ -1,0 +1,12 @@
+/* V8's .heapsnapshot files, from Node, Chrome, Electron and Deno. */
+#ifndef HS_IMPORTERS_V8_SNAPSHOT_H
+#define HS_IMPORTERS_V8_SNAPSHOT_H
+
+#include "base/bytes.h"
+
+struct hs_file;
+
+bool hs_looks_like_v8_snapshot(struct hs_bytes start);
+hs_status hs_import_v8_snapshot(struct hs_file *file);
+
+#endif

@@ -1,0 +1,86 @@
+/* The tables that only V8's snapshots fill. */
+#include "tables/schema.h"
+
+static const struct hs_snapshots *snapshots_of(const void *store)
+{
+    return &((const struct hs_store *)store)->graph.snapshots;
+}
+
+static const struct hs_object_run *run_of(const void *store, const struct hs_snapshot *snapshot)
+{
+    return HS_RUN_OF(&((const struct hs_store *)store)->graph.runs, snapshot->first_object);
+}
+
+static struct hs_cell snapshot_upid(const void *store, uint32_t row)
+{
+    return hs_integer(run_of(store, &snapshots_of(store)->rows.at[row])->upid);
+}
+
+static struct hs_cell snapshot_ts(const void *store, uint32_t row)
+{
+    return hs_integer(run_of(store, &snapshots_of(store)->rows.at[row])->ts);
+}
+
+static const struct hs_column snapshot_columns[] = {
+    {"upid", HS_DERIVED(HS_TYPE_INTEGER, snapshot_upid), .doc = "The process."},
+    {"graph_sample_ts", HS_DERIVED(HS_TYPE_INTEGER, snapshot_ts), .doc = "When it was taken."},
+    {"last_node_id", HS_INTEGER(struct hs_snapshot, last_id),
+     .doc = "Its highest odd `node_id`. In a later snapshot of the process, a higher one is a newer object."},
+};
+
+const struct hs_table hs_snapshot_table = {
+    "heap_graph_v8_snapshot",
+    "The dumps that are V8 heap snapshots.",
+    HS_STORE_ROWS(graph.snapshots.rows),
+    HS_COLUMNS(snapshot_columns),
+};
+
+static const struct hs_snapshot *snapshot_of(const void *store, uint32_t node)
+{
+    const struct hs_snapshots *all = snapshots_of(store);
+    struct hs_range left = {0, all->rows.count};
+    while (left.end - left.begin > 1) {
+        const uint32_t middle = left.begin + (left.end - left.begin) / 2;
+        *(all->rows.at[middle].first_node <= node ? &left.begin : &left.end) = middle;
+    }
+    return &all->rows.at[left.begin];
+}
+
+static struct hs_cell node_object(const void *store, uint32_t node)
+{
+    const struct hs_snapshot *snapshot = snapshot_of(store, node);
+    return hs_integer(snapshot->first_object + (node - snapshot->first_node));
+}
+
+static struct hs_cell node_upid(const void *store, uint32_t node)
+{
+    return hs_integer(run_of(store, snapshot_of(store, node))->upid);
+}
+
+static struct hs_cell node_ts(const void *store, uint32_t node)
+{
+    return hs_integer(run_of(store, snapshot_of(store, node))->ts);
+}
+
+static struct hs_cell node_id(const void *store, uint32_t node)
+{
+    return hs_integer(snapshots_of(store)->node_ids.at[node]);
+}
+
+static const struct hs_column node_columns[] = {
+    {"id", HS_DERIVED(HS_TYPE_INTEGER, node_object), .sorted = true, .refers_to = &hs_object_table,
+     .doc = "The heap_graph_object."},
+    {"upid", HS_DERIVED(HS_TYPE_INTEGER, node_upid), .doc = "The process."},
+    {"graph_sample_ts", HS_DERIVED(HS_TYPE_INTEGER, node_ts), .doc = "When its snapshot was taken."},
+    {"node_id", HS_DERIVED(HS_TYPE_INTEGER, node_id), .refers_to = &hs_object_table,
+     .doc =
+         "What DevTools shows after `@`. An odd one is the same in all snapshots of a process. An even one "
+         "is of native memory, and need not be."},
+};
+
+const struct hs_table hs_snapshot_node_table = {
+    "heap_graph_v8_node",
+    "V8's id for each object of a snapshot.",
+    HS_STORE_ROWS(graph.snapshots.node_ids),
+    HS_COLUMNS(node_columns),
+};

@@ -1,0 +1,57 @@
+/* What V8's snapshots have beyond the graph: ids that last across the snapshots of a process, texts, which
+ * stay in their files, and finer kinds of reference. Failures to read are left with the files (dump_files.h).
+ */
+#ifndef HS_TABLES_SNAPSHOTS_H
+#define HS_TABLES_SNAPSHOTS_H
+
+#include "base/bits.h"
+#include "base/ints.h"
+#include "base/string_set.h"
+
+struct hs_snapshot {
+    uint32_t first_object, first_node; /* The second is in `node_ids`. */
+    uint32_t file;
+    uint32_t last_id; /* The highest odd one. */
+};
+
+/* The reference from a WeakMap's key to its value, which also needs the map's table to be alive. */
+struct hs_ephemeron {
+    uint32_t reference, table;
+};
+
+struct hs_snapshots {
+    HS_ARRAY(struct hs_snapshot) rows;
+    hs_u32_array node_ids;
+
+    struct hs_ints text_ends;  /* In the file. A text starts at the first quote after the one before. */
+    struct hs_marks with_text; /* By object. The n-th mark has the text texts[n]. */
+    hs_u32_array texts;
+
+    /* By reference. */
+    struct hs_bits keyed;   /* A property whose name may be data. Its own field is the key's object. */
+    struct hs_bits detours; /* A path takes it only if there is no other way. */
+    struct hs_bits repeats; /* A backing store's, which its owner has too, or one that lists a root. */
+    /* No path or dominator has it: it leads into what the global object reaches, or is a repeat that cannot
+     * matter. */
+    struct hs_bits bypassed;
+    HS_ARRAY(struct hs_ephemeron) ephemerons;
+
+    hs_string element_type, property_type, weak_type; /* For references that have no field. */
+    hs_string module_root; /* What a path that starts at a module has for its kind of root. */
+};
+
+struct hs_graph;
+
+/* `text` is a row of `text_ends`. It gives UTF-8 that lasts until the next call. */
+struct hs_bytes hs_read_snapshot_text(const struct hs_graph *graph, uint32_t file, uint32_t text);
+
+/* The same for a string, or for what else reads as text, such as `true`. Absent for any other object. */
+struct hs_bytes hs_text_of_node(const struct hs_graph *graph, uint32_t object);
+
+/* V8's id for an object of a snapshot. */
+uint32_t hs_node_id(const struct hs_graph *graph, uint32_t object);
+
+/* The string that names a keyed reference, or HS_NONE. */
+uint32_t hs_key_of(const struct hs_graph *graph, uint32_t reference);
+
+#endif
