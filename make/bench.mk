@@ -4,10 +4,11 @@
 # make bench-scaling       checks that time and memory grow in step with the heap
 # make bench-record        times what `heapsql record` and heaptrack add to real programs
 # make bench-heaptrack     times the reading of heaptrack's recordings, beside heaptrack_print
+# make bench-snapshot [DEVTOOLS=command]   times the report of a Node snapshot, beside DevTools' own code
 #
 # ONLY=NAME,... chooses among the cases. INDEX_FLAGS passes more to bench/index, such as --scale 1.
 
-.PHONY: bench bench-heaptrack bench-index bench-scaling bench-record bench-programs bench-setup
+.PHONY: bench bench-heaptrack bench-index bench-scaling bench-snapshot bench-record bench-programs bench-setup
 
 GENERATOR_OBJECTS := $(call objects,$(wildcard bench/generator/*.c))
 BENCH_ARGUMENTS = $(BUILD) $(if $(ONLY),--only '$(ONLY)')
@@ -39,5 +40,8 @@ bench-record: bench-setup
 
 bench-heaptrack: bench-setup
 	@$(PYTHON) bench/heaptrack $(BENCH_ARGUMENTS)
+
+bench-snapshot: bench-setup
+	@$(PYTHON) bench/snapshot $(BENCH_ARGUMENTS) $(if $(DEVTOOLS),--devtools '$(DEVTOOLS)')
 
 -include $(GENERATOR_OBJECTS:.o=.d)

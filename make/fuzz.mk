@@ -20,7 +20,7 @@ $(call fuzzers,trace pprof rpc): $(call objects,test/fuzz/wire_mutator.c)
 else
 $(FUZZERS): $(call objects,test/fuzz/replay.c)
 endif
-$(call fuzzers,v8_profile jemalloc heaptrack massif dhat): $(call objects,test/fuzz/loading.c)
+$(call fuzzers,v8_profile v8_snapshot jemalloc heaptrack massif dhat): $(call objects,test/fuzz/loading.c)
 $(call fuzzers,trace hprof jfr pprof text): $(call objects,test/fuzz/loading.c)
 # Later files add to the list.
 .SECONDEXPANSION:

@@ -28,7 +28,7 @@ static void fail_unknown(struct hs_draft *draft)
         hs_draft_fail(draft, HEAPSQL_NOT_FOUND, "the trace has no heap dump, so it has no objects to show");
     hs_draft_fail(draft, HEAPSQL_NOT_FOUND, "the trace has no %s %s%s",
                   hs_parse_integer(target + (*target == '@'), &number) ? "object"
-                  : hs_integer_at(&any, 0, "has_snapshot")             ? "class or property"
+                  : hs_integer_at(&any, 0, "has_snapshot")             ? "class, variable or property"
                                                                        : "class or static field",
                   target, hs_is_choice_narrowed(draft) ? " in a dump that matches --process and --dump" : "");
 }

@@ -30,7 +30,8 @@ struct hs_snapshots {
     /* By reference. */
     struct hs_bits keyed;   /* A property whose name may be data. Its own field is the key's object. */
     struct hs_bits detours; /* A path takes it only if there is no other way. */
-    struct hs_bits repeats; /* A backing store's, which its owner has too, or one that lists a root. */
+    /* It adds no holder: a backing store's that the owner has too, a passing handle, or one that lists a root. */
+    struct hs_bits repeats;
     /* No path or dominator has it: it leads into what the global object reaches, or is a repeat that cannot
      * matter. */
     struct hs_bits bypassed;

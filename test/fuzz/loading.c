@@ -23,6 +23,8 @@ static const char *const graph_queries[] = {
     "SELECT f.*, heap_graph_display(o.id) FROM heap_graph_object o, heap_graph_fields(o.id) f",
     "SELECT * FROM heap_graph_collection; SELECT * FROM heap_graph_holder_waste",
     "SELECT heap_graph_entries_error(id, 1, 50) FROM heap_graph_object",
+    "SELECT s.* FROM heap_graph_object o, heap_graph_source_steps(o.id) s",
+    "SELECT w.* FROM heap_graph_object o, heap_graph_without(o.id, NULL, '0,1,2', NULL) w LIMIT 50",
     "SELECT p.* FROM (SELECT name FROM heap_graph_class LIMIT 8) c, heap_graph_class_paths(c.name) p",
     "SELECT f.* FROM heap_graph g, experimental_flamegraph('graph', g.ts, NULL, g.upid, NULL, NULL) f",
 };

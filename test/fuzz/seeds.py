@@ -10,7 +10,7 @@ import tempfile
 import zlib
 from pathlib import Path
 
-from support import HEAPSQL, dumps, field, heap_dump, heap_profile, recordings, sample_app
+from support import HEAPSQL, dumps, field, heap_dump, heap_profile, recordings, sample_app, snapshots
 from support.archives import zip_of
 from support.cases import CASES, read_case
 from support.profilers import SAMPLES
@@ -85,6 +85,7 @@ def write_seeds(folder):
     shutil.copytree(HERE / "corpus", folder, dirs_exist_ok=True)
     for target, name, data in [*diff_test_seeds(), *sample_seeds(), *hprof_seeds(), *rpc_seeds(),
                                *((target, "sample", data) for target, data in SAMPLES.items()),
+                               ("v8_snapshot", "sample", bytes(snapshots.sample())),
                                ("jfr", "sample", bytes(recordings.sample())), ("pprof", "labelled", PPROF)]:
         (folder / target).mkdir(exist_ok=True)
         (folder / target / name).write_bytes(data)

@@ -46,5 +46,8 @@ class Guides(ScratchTest):
     def test_a_java_leak(self):
         self.follow("java-leak.md")
 
+    def test_a_node_leak(self):
+        self.follow("node-leak.md")
+
     def test_a_memory_gate(self):
         self.follow("leaks.md", "A memory gate in CI")

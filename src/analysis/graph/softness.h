@@ -16,7 +16,7 @@ struct hs_softness {
 extern const struct hs_derived_kind hs_softness_kind;
 
 /* Of 64 references, those that hold nothing, when the question is what would keep an object alive. Then a
- * bypassed one counts, and a backing store's goes with its owner's. */
+ * bypassed one counts, and a repeat does not. */
 static inline uint64_t hs_idle_references(const struct hs_graph *graph, const struct hs_softness *softness,
                                           uint32_t word)
 {

@@ -60,6 +60,7 @@ static hs_status add_followed(struct hs_derivation call, uint32_t start, struct 
     hs_buffer_add(&name, start_name);
     hs_buffer_add(&name, path);
     HS_TRY(hs_intern_buffer(call.store, &name, &row.name));
+    hs_free(call.scratch, name.bytes.at);
     hs_status status =
         path.size ? hs_follow_path(call.store, start, hs_skip(path, hs_starts_with(path, ".")), &row.value)
                   : HS_OK;
@@ -93,27 +94,45 @@ static hs_status find_by_node_id(struct hs_derivation call, struct hs_bytes text
     return HS_OK;
 }
 
-/* A snapshot has no static fields. There a name is the class of the objects to start from, such as `global`.
- */
-static hs_status find_instances(struct hs_derivation call, struct hs_bytes text, row_array *rows)
+/* Follows the text, or what it has after the class's name, from each instance of the classes, and keeps what
+ * leads to an object. */
+static hs_status follow_instances(struct hs_derivation call, const struct hs_bits *classes,
+                                  struct hs_bytes text, bool names_class, row_array *rows)
 {
-    const struct hs_graph *graph = &call.store->graph;
-    const struct hs_bytes name = hs_before(hs_before(text, "."), "[");
-    const hs_string wanted = hs_find_string(call.store, name);
-    struct hs_bits classes = {0};
     hs_u32_array objects = {0};
-    for (uint32_t row = 0; wanted && row < graph->classes.count; row++)
-        if (graph->classes.at[row].name == wanted && graph->classes.at[row].traits & HS_CLASS_JAVASCRIPT)
-            HS_TRY(hs_bits_add(call.scratch, &classes, row));
-    if (classes.words.count)
-        HS_TRY(hs_list_instances(call.store, &classes, call.scratch, &objects));
+    struct hs_buffer dotted = hs_buffer_new(call.scratch);
+    hs_buffer_add_char(&dotted, '.');
+    hs_buffer_add(&dotted, text);
+    HS_TRY(dotted.status);
+    if (classes->words.count)
+        HS_TRY(hs_list_instances(call.store, classes, call.scratch, &objects));
     for (uint32_t i = 0; i < objects.count; i++) {
-        const uint32_t before = rows->count;
-        HS_TRY(add_followed(call, objects.at[i], name, hs_skip(text, name.size), rows));
-        if (HS_LAST(rows).object == HS_NONE)
-            rows->count = before;
+        const struct hs_bytes name = hs_class_name_of(call.store, objects.at[i]);
+        HS_TRY(add_followed(call, objects.at[i], name,
+                            names_class ? hs_skip(text, name.size) : hs_buffer_bytes(&dotted), rows));
+        rows->count -= HS_LAST(rows).object == HS_NONE;
     }
     return HS_OK;
+}
+
+/* A snapshot has no static fields. There a name starts with a class, such as `global`, or else with a
+ * top-level variable of the program. */
+static hs_status find_in_snapshots(struct hs_derivation call, struct hs_bytes text, row_array *rows)
+{
+    const struct hs_graph *graph = &call.store->graph;
+    struct hs_bits named = {0};
+    struct hs_bits modules = {0};
+    for (uint32_t row = 0; row < graph->classes.count; row++) {
+        const struct hs_class *class = &graph->classes.at[row];
+        const struct hs_bytes name = hs_string_bytes(call.store, class->name);
+        if (class->traits & HS_CLASS_JAVASCRIPT && hs_equal(hs_head(text, name.size), name) &&
+            is_path(hs_skip(text, name.size)))
+            HS_TRY(hs_bits_add(call.scratch, &named, row));
+        if (class->traits & HS_CLASS_MODULE && !hs_starts_with(name, "(module node:"))
+            HS_TRY(hs_bits_add(call.scratch, &modules, row));
+    }
+    HS_TRY(follow_instances(call, &named, text, true, rows));
+    return rows->count ? HS_OK : follow_instances(call, &modules, text, false, rows);
 }
 
 /* A class's whole name rules out the classes whose name only ends with it. */
@@ -135,7 +154,7 @@ static hs_status find_by_name(struct hs_derivation call, struct hs_bytes text, r
                 HS_TRY(add_followed(call, object, name, path, rows));
         }
     }
-    return find_instances(call, text, rows);
+    return find_in_snapshots(call, text, rows);
 }
 
 static bool is_object(const struct hs_store *store, int64_t id)
@@ -190,7 +209,7 @@ static const struct hs_column columns[] = {
      .doc =
          "An id, an address such as `0x7f3a0010`, a class, or a static field such as `a.Cache.BY_ID`. More "
          "fields may follow that, or an id. The package may be left out. In a V8 snapshot, also a node's id "
-         "such as `@78675`, and a class stands for its instances."},
+         "such as `@78675`, a class, which stands for its instances, or a top-level variable."},
 };
 
 const struct hs_table_function hs_find_function = {

@@ -253,7 +253,8 @@ static hs_status scan_list(struct reader *reader, struct hs_content *content, ui
 
 static hs_status read_json(struct reader *reader, struct hs_content *content)
 {
-    for (uint64_t offset = 0; !reader->json.is_malformed;) {
+    reader->json.offset = hs_v8_mark_size(hs_content_at(content, 0, HS_SNIFF_SIZE));
+    for (uint64_t offset = reader->json.offset; !reader->json.is_malformed;) {
         struct hs_bytes piece = hs_head(hs_content_at(content, offset, 1), PIECE_SIZE);
         if (!piece.size)
             break;

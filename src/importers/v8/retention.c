@@ -113,6 +113,36 @@ static hs_status find_inward_edges(struct search *search)
     return HS_OK;
 }
 
+/* While V8 optimises a function, it has handles to the objects that the function uses. So a handle is no holder
+ * of what something else holds too. The strong roots that have names are there for good. */
+static hs_status reach_from_roots(struct search *search)
+{
+    struct hs_v8_import *import = search->import;
+    struct hs_graph *graph = search->graph;
+    hs_u32_array handles = {0};
+    for (uint32_t object = import->objects.begin; object < import->objects.end; object++) {
+        if (!graph->object_labels.at[object].root_type || hs_v8_node_word(import, object) != HS_WORD_HANDLES)
+            continue;
+        for (struct hs_range set = hs_references_of(graph, object); set.begin < set.end; set.begin++) {
+            if (!hs_v8_is_element(import, set.begin) || hs_followed_target(graph, set.begin) == HS_NONE)
+                continue;
+            HS_TRY(HS_PUSH(&import->pool, &handles, set.begin));
+            hs_bits_set(&graph->unfollowed, set.begin);
+        }
+    }
+    HS_TRY(HS_PUSH(&import->pool, &search->starts, import->objects.begin));
+    HS_TRY(reach_from_starts(search));
+    for (uint32_t i = 0; i < handles.count; i++) {
+ const uint32_t handle = handles.at[i];
+        const uint32_t target = graph->targets.at[handle];
+        hs_bits_clear(&graph->unfollowed, handle);
+        HS_TRY(hs_bits_add(search->kept, &graph->snapshots.detours, handle));
+        HS_TRY(hs_bits_has(&search->reached, target) ? hs_bits_add(search->kept, &graph->snapshots.repeats, handle)
+                                                     : HS_PUSH(&import->pool, &search->starts, target));
+    }
+    return reach_from_starts(search);
+}
+
 static uint32_t next_unreached(const struct search *search, uint32_t object)
 {
     while (object < search->import->objects.end && hs_bits_has(&search->reached, object))
@@ -127,8 +157,6 @@ static hs_status adopt_orphans(struct search *search)
     struct hs_v8_import *import = search->import;
     const struct hs_range all = import->objects;
     struct hs_bits held = {0};
-    HS_TRY(HS_PUSH(&import->pool, &search->starts, all.begin));
-    HS_TRY(reach_from_starts(search));
     for (uint32_t object = all.begin; (object = next_unreached(search, object)) < all.end; object++) {
         for (struct hs_range set = hs_references_of(search->graph, object); set.begin < set.end;
              set.begin++) {
@@ -176,6 +204,7 @@ hs_status hs_v8_find_retention(struct hs_v8_import *import)
     HS_TRY(find_weak_edges(&search));
     HS_TRY(add_roots(&search));
     HS_TRY(find_inward_edges(&search));
+    HS_TRY(reach_from_roots(&search));
     HS_TRY(adopt_orphans(&search));
     hs_free(&import->pool, search.starts.at);
     return find_detours(&search);

@@ -14,6 +14,7 @@ static bool take_token(struct hs_bytes *text, const char *token)
 
 bool hs_looks_like_v8_snapshot(struct hs_bytes start)
 {
+    start = hs_skip(start, hs_v8_mark_size(start));
     return take_token(&start, "{") && take_token(&start, "\"snapshot\"") && take_token(&start, ":");
 }
 

@@ -4,6 +4,7 @@
 #ifndef HS_IMPORTERS_V8_STATE_H
 #define HS_IMPORTERS_V8_STATE_H
 
+#include "base/encoding.h"
 #include "importers/file.h"
 
 enum hs_v8_type {
@@ -70,6 +71,7 @@ enum hs_v8_word {
     HS_WORD_EXTERNAL_TEXT,
     HS_WORD_GC_ROOTS,
     HS_WORD_PASSING_ROOTS,
+    HS_WORD_HANDLES,
     HS_WORD_DOM_ROOTS,
 };
 
@@ -171,6 +173,12 @@ static inline struct hs_bytes hs_v8_text(const struct hs_v8_import *import, uint
     return name < import->texts.end - import->texts.begin
                ? hs_read_snapshot_text(import->graph, import->file, import->texts.begin + name)
                : HS_ABSENT;
+}
+
+/* Of the byte order mark that an editor may have added. */
+static inline size_t hs_v8_mark_size(struct hs_bytes start)
+{
+    return hs_encoding_of(start).name ? 0 : hs_encoding_of(start).mark_size;
 }
 
 /* The steps, in their order. Each has a file of its own. */

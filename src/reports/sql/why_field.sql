@@ -1,6 +1,7 @@
 -- The objects in the fields that the name stands for.
 DROP TABLE IF EXISTS wanted_field;
-CREATE TABLE wanted_field AS SELECT * FROM heap_graph_named_fields(:target) WHERE :target GLOB '*.*';
+CREATE TABLE wanted_field AS SELECT * FROM heap_graph_named_fields(:target)
+WHERE :target GLOB '*.*' OR name GLOB '(*'; -- A variable of JavaScript may go without its scope.
 
 DROP TABLE IF EXISTS wanted;
 CREATE TABLE wanted AS

@@ -31,7 +31,7 @@ WITH
     SELECT place.*, max(size), _report_sum!(size) AS all_size, sum(retained_count) AS all_count,
       count(*) AS copies, fingerprint, holding_field AS held_by, object.id AS object_id,
       is_runtime OR path.root_type GLOB '*INTERNED_STRING'
-      OR size < 1 << 20 AND path.path REGEXP '^\(module node:internal/(bootstrap/|errors\))' OR EXISTS (
+      OR size < 1 << 20 AND path.path REGEXP '^\(module node:internal/(bootstrap/|errors\))|BuiltinModule\(\)\.map' OR EXISTS (
         SELECT 1 FROM heap_graph_object WHERE id = ifnull(member_id, holder_id) AND heap_type REGEXP '(?i)zygote|image'
       ) AS is_builtin
     FROM place
