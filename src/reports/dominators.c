@@ -17,7 +17,7 @@ static struct hs_choice choose_top(struct hs_draft *draft)
     hs_draft_set_text(draft, "by", "object");
     struct hs_choice choice = hs_choose_dumps(draft, HS_CHOOSE_ONE_MOMENT);
     if (!hs_is_chosen(&choice))
-        hs_fail_without(draft, "heap dump");
+        hs_fail_without(draft, "Java heap dump or V8 snapshot");
     return choice;
 }
 

@@ -25,7 +25,8 @@ static void fail_unknown(struct hs_draft *draft)
     int64_t number;
     const struct heapsql_section any = hs_draft_look_up(draft, "show_any");
     if (!any.row_count)
-        hs_draft_fail(draft, HEAPSQL_NOT_FOUND, "the trace has no heap dump, so it has no objects to show");
+        hs_draft_fail(draft, HEAPSQL_NOT_FOUND,
+                      "the trace has no Java heap dump or V8 snapshot, so it has no objects to show");
     hs_draft_fail(draft, HEAPSQL_NOT_FOUND, "the trace has no %s %s%s",
                   hs_parse_integer(target + (*target == '@'), &number) ? "object"
                   : hs_integer_at(&any, 0, "has_snapshot")             ? "class, variable or property"

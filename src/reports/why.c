@@ -98,7 +98,8 @@ static bool search_dump(struct hs_draft *draft, const struct hs_choice *choice, 
         return true;
     }
     if (draft->request->withouts.count)
-        hs_draft_fail(draft, HEAPSQL_MISUSE, "--without is for a heap dump, but '%s' is in a profile",
+        hs_draft_fail(draft, HEAPSQL_MISUSE,
+                      "--without is for a Java heap dump or a V8 snapshot, but '%s' is in a profile",
                       draft->request->target);
     hs_draft_set_integer(draft, "is_fingerprint", search == &stack_search);
     hs_draft_show(draft, &search->answer);

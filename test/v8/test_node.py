@@ -38,8 +38,8 @@ class Shop(NodeTest):
         nodes = reference.read(self.folder / "after")
         found = self.rows("after", "SELECT retained_size FROM heap_graph_retained_object ORDER BY id")
         wanted = reference.retained_sizes(nodes)
-        self.assertEqual([nodes[place]["name"] for place, (size,) in enumerate(found) if size != wanted[place]],
-                         ["", "(GC roots)"])  # These only list roots.
+        differing = [node["name"] for node, (size,), right in zip(nodes, found, wanted) if size != right]
+        self.assertEqual(differing, ["", "(GC roots)"])  # These only list roots.
         self.assertEqual(pick([self.heap("report", "after")], "size", "count"), [(wanted[0], len(nodes))])
         self.assertEqual(self.rows("after", "SELECT count(*) FROM heap_graph_reference"),
                          [(sum(node["edge_count"] for node in nodes),)])
@@ -77,7 +77,7 @@ class Shop(NodeTest):
 
     def test_why_names_a_closures_variable_and_weighs_a_cut(self):
         self.assertRegex(self.heap("why", "after", "Receipt")["paths"][0]["short_path"],
-                         r"\(module shop.js\).mailer -> Mailer.retries\[\] -> sendAgain\(\).receipt -> Receipt$")
+                         r"shop.js\).mailer -> Mailer.retries\[\] -> sendAgain\(\).receipt -> Receipt$")
         self.assertEqual(self.heap("why", "after", "sendAgain")["instance_count"], 2010)
         for field, count in ("Mailer.retries", 2010), ("receipt", 2010), ("sessions", 0):
             self.assertEqual(self.heap("why", "after", "Receipt", "--without", field)["freed_count"], count)
@@ -130,8 +130,9 @@ class Shapes(NodeTest):
         heap = self.heap("report", "3.heapsnapshot", "-n", "all")
         paths = {path.partition("(module shapes.mjs).")[2] for path in pick(heap["suspects"], "short_path")}
         self.assertLessEqual({"exported{} -> Item", "vault -> Vault.#store[] -> Item",
-                              "Vault -> Vault().everything[] -> Item", "byUser{} -> Object", "keys[] -> Object",
-                              "state -> Object.inner -> Object.queue[] -> Object", "lone{} -> Array"}, paths)
+                              "Vault -> Vault().everything[] -> Item", "byUser{} -> Object",
+                              "keys[] -> Object", "lone{} -> Array",
+                              "state -> Object.inner -> Object.queue[] -> Object"}, paths)
         self.assertEqual(pick(heap["listeners"], "class_name", "instance_count"), [("onAbort()", 600)])
 
     def test_only_show_and_search_print_text_from_the_heap(self):

@@ -120,8 +120,10 @@ class Retention(SnapshotTest):
         item, lone = heap.node("Item"), heap.node("Item")
         heap.edge(heap.top, "item", item)
         handles = heap.edge(heap.root, 2, heap.node("(Handle scope)", 0, "synthetic"), "element")
-        heap.edge(handles, 1, item, "element")
-        heap.edge(handles, 2, lone, "element")
+        heap.edge(handles, "1", item, "internal")
+        heap.edge(handles, "2", lone, "internal")
+        others = heap.edge(heap.root, 3, heap.node("(Strong roots)", 0, "synthetic"), "element")
+        heap.edge(others, "4 / IdentityMapBase", item, "internal")
         self.assertEqual(self.freed(heap, "Item", "global.item"), 1)
 
     def test_many_edges_to_one_node_find_its_dominator(self):

@@ -113,8 +113,8 @@ static hs_status find_inward_edges(struct search *search)
     return HS_OK;
 }
 
-/* While V8 optimises a function, it has handles to the objects that the function uses. So a handle is no holder
- * of what something else holds too. The strong roots that have names are there for good. */
+/* While V8 optimises a function, it has handles to the objects that the function uses. So a handle is no
+ * holder of what something else holds too. The strong roots that have names are there for good. */
 static hs_status reach_from_roots(struct search *search)
 {
     struct hs_v8_import *import = search->import;
@@ -124,7 +124,9 @@ static hs_status reach_from_roots(struct search *search)
         if (!graph->object_labels.at[object].root_type || hs_v8_node_word(import, object) != HS_WORD_HANDLES)
             continue;
         for (struct hs_range set = hs_references_of(graph, object); set.begin < set.end; set.begin++) {
-            if (!hs_v8_is_element(import, set.begin) || hs_followed_target(graph, set.begin) == HS_NONE)
+            const bool is_numbered =
+                hs_v8_is_element(import, set.begin) || hs_v8_link_word(import, set.begin) == HS_WORD_NUMBERED;
+            if (!is_numbered || hs_followed_target(graph, set.begin) == HS_NONE)
                 continue;
             HS_TRY(HS_PUSH(&import->pool, &handles, set.begin));
             hs_bits_set(&graph->unfollowed, set.begin);
@@ -133,12 +135,13 @@ static hs_status reach_from_roots(struct search *search)
     HS_TRY(HS_PUSH(&import->pool, &search->starts, import->objects.begin));
     HS_TRY(reach_from_starts(search));
     for (uint32_t i = 0; i < handles.count; i++) {
- const uint32_t handle = handles.at[i];
+        const uint32_t handle = handles.at[i];
         const uint32_t target = graph->targets.at[handle];
         hs_bits_clear(&graph->unfollowed, handle);
         HS_TRY(hs_bits_add(search->kept, &graph->snapshots.detours, handle));
-        HS_TRY(hs_bits_has(&search->reached, target) ? hs_bits_add(search->kept, &graph->snapshots.repeats, handle)
-                                                     : HS_PUSH(&import->pool, &search->starts, target));
+        HS_TRY(hs_bits_has(&search->reached, target)
+                   ? hs_bits_add(search->kept, &graph->snapshots.repeats, handle)
+                   : HS_PUSH(&import->pool, &search->starts, target));
     }
     return reach_from_starts(search);
 }

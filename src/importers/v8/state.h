@@ -48,6 +48,7 @@ enum hs_v8_word {
     HS_WORD_OTHER,
     HS_WORD_INDEX, /* These two have a number: the index, and the id of the WeakMap's table. */
     HS_WORD_PAIR,
+    HS_WORD_NUMBERED, /* As in `4 / IdentityMapBase`. */
     HS_WORD_TABLE,
     HS_WORD_ELEMENTS,
     HS_WORD_PROPERTIES,

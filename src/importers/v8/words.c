@@ -62,7 +62,7 @@ static enum hs_v8_word word_of(struct hs_bytes text, uint32_t *number)
             return HS_WORD_INDEX;
         struct hs_bytes table = hs_after_last(rest, '@');
         return hs_starts_with(rest, " / part of key (") && take_number(&table, number) ? HS_WORD_PAIR
-                                                                                       : HS_WORD_OTHER;
+                                                                                       : HS_WORD_NUMBERED;
     }
     if (hs_starts_with(text, "system / Context / "))
         return HS_WORD_CONTEXT;

@@ -2,8 +2,7 @@ INCLUDE PERFETTO MODULE heapsql.javascript;
 INCLUDE PERFETTO MODULE before.heapsql.javascript;
 
 -- Whether an id means the same object in two V8 snapshots, as it does if one process took the first and then the second.
--- A process's first snapshot numbers its objects without a gap. A few objects change their class, and one that takes the
--- place of a dead one may get its id.
+-- A few objects change their class, and one that takes the place of a dead one may get its id.
 CREATE PERFETTO FUNCTION heap_graph_ids_last(before_id LONG, dump_id LONG) RETURNS BOOL AS
 WITH
   last AS MATERIALIZED (
