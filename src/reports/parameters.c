@@ -70,7 +70,7 @@ static void spell_value(struct hs_buffer *out, struct heapsql_value value)
 
 void hs_spell_parameters(struct hs_buffer *out, const char *sql, const hs_report_parameters *parameters)
 {
-    struct hs_lexer lexer = hs_lexer_start(hs_text(sql));
+    struct hs_lexer lexer = hs_lexer_start(hs_bytes_at(sql, strlen(sql)));
     const uint8_t *copied = (const uint8_t *)sql;
     while (lexer.kind != HS_TOKEN_END) {
         const uint8_t *start = lexer.token.data;

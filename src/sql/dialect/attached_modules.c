@@ -17,7 +17,7 @@ static bool is_own(struct hs_bytes key)
 }
 
 /* What follows `trace` and `joint` in a name. Absent if it does not start with them. */
-static struct hs_bytes without_prefix(struct hs_bytes name, struct hs_bytes trace, char joint)
+static struct hs_bytes without_prefix(struct hs_bytes name, struct hs_bytes trace, uint8_t joint)
 {
     bool has_prefix = name.size > trace.size && name.data[trace.size] == joint &&
                       hs_equal(hs_head(name, trace.size), trace);

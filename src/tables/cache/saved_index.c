@@ -240,11 +240,11 @@ void hs_save_store(struct hs_store *store, uint32_t packing)
         saved->saver.folder = open_folder(saved->folder);
     }
     uint32_t copies = 0;
-    for (uint32_t i = 0; i < saved->being_saved.dump_count; i++)
+    for (uint32_t i = 0; dumps && i < dumps->files.count; i++)
         copies += !is_input(saved, &dumps->files.at[i]);
     saved->preamble.hash_seed = store->pool.env->hash_seed;
     hs_begin_saving(&saved->saver, &saved->preamble, copies + 1);
-    for (uint32_t i = 0; i < saved->being_saved.dump_count; i++) {
+    for (uint32_t i = 0; dumps && i < dumps->files.count; i++) {
         char name[SECTION_NAME_SIZE];
         const struct hs_dump_file *dump = &dumps->files.at[i];
         if (!is_input(saved, dump))
