@@ -76,7 +76,7 @@ static hs_status rename_in(struct renaming *renaming, bool adds, const char **sq
 {
     struct hs_buffer out = hs_buffer_new(renaming->pool);
     const uint8_t *copied = (const uint8_t *)*sql;
-    struct hs_lexer lexer = hs_lexer_start(hs_text(*sql));
+    struct hs_lexer lexer = hs_lexer_start(hs_bytes_at(*sql, strlen(*sql)));
     for (; lexer.kind != HS_TOKEN_END; hs_lexer_advance(&lexer)) {
         bool is_key = hs_lexer_take(&lexer, "INCLUDE PERFETTO MODULE");
         struct hs_bytes name = adds ? lexer.token : without_prefix(lexer.token, renaming->trace, '_');
@@ -85,7 +85,7 @@ static hs_status rename_in(struct renaming *renaming, bool adds, const char **sq
         hs_buffer_add(&out, hs_between(copied, lexer.token.data));
         if (adds)
             hs_buffer_format(&out, "%.*s%c", HS_SHOWN(renaming->trace), is_key ? '.' : '_');
-        copied = name.data;
+        copied = lexer.token.data + lexer.token.size - name.size;
     }
     hs_buffer_add(&out, hs_between(copied, lexer.end));
     HS_TRY(out.status);
