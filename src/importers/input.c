@@ -52,9 +52,9 @@ hs_status hs_input_leave_out(struct hs_input *input, const char *name, struct hs
 
 static bool is_named_like_a_trace(struct hs_bytes name)
 {
-    static const char *const endings[] = {".hprof", ".pftrace",   ".perfetto-trace", ".perfetto",
-                                          ".pb",    ".pprof",     ".heap",           ".folded",
-                                          ".jfr",   ".collapsed", ".heapsnapshot"};
+    static const char *const endings[] = {".heapprofile", ".hprof", ".pftrace",   ".perfetto-trace",
+                                          ".perfetto",    ".pb",    ".pprof",     ".heap",
+                                          ".folded",      ".jfr",   ".collapsed", ".heapsnapshot"};
     for (size_t i = 0; i < HS_COUNT(endings); i++)
         if (hs_ends_with(name, endings[i]))
             return true;

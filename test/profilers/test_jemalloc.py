@@ -92,6 +92,11 @@ class Jemalloc(ShopTest):
         self.assertEqual(self.rows("p", "SELECT size, count, total_size FROM heap_dump"),
                          [(75945, 6, 207017)])
 
+    def test_a_profile_without_stacks_is_an_empty_heap(self):
+        empty = b"heap_v2/4096\n  t*: 0: 0 [0: 0]\n\n" + JEMALLOC[JEMALLOC.index(b"MAPPED"):]
+        self.assertEqual(self.damage(empty), [])
+        self.assertEqual(self.rows("damaged", "SELECT size FROM heap_dump"), [(0,)])
+
     def test_damage(self):
         for old, new in ((b"t*: 2: 4096", b"t*: 2: x"), (b"  t*: 2: 4096 [2: 4096]\n", b""),
                          (b"@ 0x7f0000001010 0x401040", b"@ 0x7f0000001010 junk")):

@@ -180,9 +180,10 @@ static hs_status write_samples(struct profile *profile)
     }
     HS_TRY(hs_begin_samples(writer, HS_ABSENT));
     writer->heaps.at[0].name = "jemalloc";
-    for (const struct stack *stack = profile->stacks.at; stack != profile->stacks.at + profile->stacks.count;
-         stack++)
+    for (uint32_t i = 0; i < profile->stacks.count; i++) {
+        const struct stack *stack = &profile->stacks.at[i];
         HS_TRY(hs_write_sample(writer, &(struct hs_profile_sample){stack->callsite, stack->values, count}));
+    }
     struct hs_cell interval = hs_integer_if(profile->interval > 0, profile->interval);
     return hs_end_samples(writer,
                           (struct hs_profile_dump){.interval = interval, .requested_interval = interval});
