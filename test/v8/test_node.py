@@ -44,6 +44,16 @@ class Shop(NodeTest):
         self.assertEqual(self.rows("after", "SELECT count(*) FROM heap_graph_reference"),
                          [(sum(node["edge_count"] for node in nodes),)])
 
+    def test_the_snapshots_of_each_run_are_a_series_of_their_own(self):
+        files = ("INCLUDE PERFETTO MODULE heapsql.dumps; SELECT group_concat(file_name, ' ') FROM "
+                 "(SELECT * FROM heap_series_file ORDER BY upid, position) GROUP BY upid ORDER BY 1")
+        self.assertEqual(self.rows(".", files),
+                         [("before after",), ("before-again again",), ("before-mended mended",)])
+        heap, = self.json("report", "after", "before")["heaps"]
+        self.assertEqual(pick(heap["grown"][:3], "held_by"), HOLDERS)
+        self.json("check", "after", "before", "--max-growth", "1MB", exit_code=2)
+        self.json("check", "after", "before-again", "--max-growth", "1GB", exit_code=3)
+
     def test_report_names_each_holder(self):
         heap = self.heap("report", "after")
         self.assertEqual(pick(heap["suspects"][:3], "held_by", "class_name", "instance_count"),

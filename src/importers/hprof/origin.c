@@ -34,6 +34,7 @@ static void mark_name_id(const struct hs_hprof_dump *dump, const struct hs_hprof
 
 void hs_find_origin(const struct hs_hprof_dump *dump, struct hs_origin *origin)
 {
+    origin->has_no_pid = true;
     for (uint32_t place = 0; place < dump->types.count; place++) {
         const struct hs_hprof_type *type = &dump->types.at[place];
         if (!type->record)

@@ -150,6 +150,25 @@ static enum order choose_order(const struct hs_moment *moments, uint32_t count)
     return order;
 }
 
+/* In one process nearly every class keeps its eldest instance, or has only new ones. Between two runs of one
+ * program a third or more differ, since ids follow addresses. */
+static bool ids_go_on(const struct hs_origin *earlier, const struct hs_origin *later)
+{
+    enum { CHANGES_BY_CHANCE = 8, CLASSES_PER_CHANGE = 10 };
+    uint32_t shared = 0;
+    uint32_t changed = 0;
+    for (uint32_t i = 0, next = 0; i < earlier->eldest.count; i++) {
+        const struct hs_eldest *before = &earlier->eldest.at[i];
+        while (next < later->eldest.count && later->eldest.at[next].class_name < before->class_name)
+            next++;
+        if (next == later->eldest.count || later->eldest.at[next].class_name != before->class_name)
+            continue;
+        shared++;
+        changed += later->eldest.at[next].id != before->id && later->eldest.at[next].id <= earlier->progress;
+    }
+    return changed <= HS_MAX(CHANGES_BY_CHANCE, shared / CLASSES_PER_CHANGE);
+}
+
 static bool can_follow(const struct hs_store *store, const struct hs_moment *earlier,
                        const struct hs_moment *later, enum order order)
 {
@@ -160,7 +179,7 @@ static bool can_follow(const struct hs_store *store, const struct hs_moment *ear
     bool are_times_sane = earlier->first_ts >= 0 && later->first_ts >= 0 &&
                           HS_MAX(earlier->last_ts, later->last_ts) < INT64_MAX / 2;
     return are_times_sane && (order != BY_TIME || start >= earlier->last_ts) &&
-           hs_totals_go_on(earlier, later);
+           hs_totals_go_on(earlier, later) && ids_go_on(&earlier->origin, &later->origin);
 }
 
 static struct hs_bytes folder_of(const struct hs_store *store, const struct hs_moment *moment)
@@ -235,9 +254,7 @@ static hs_status describe(struct hs_trackers *trackers, const struct hs_moment *
         process->name = moment->program;
     struct hs_bytes named = hs_process_in_name(hs_string_bytes(store, moment->name));
     int64_t pid;
-    /* Among heap graphs, pid 0 is how an HPROF dump is told. */
-    if (!process->pid && moment->graph_dumps.begin == moment->graph_dumps.end &&
-        hs_take_decimal(&named, &pid) && pid <= INT32_MAX)
+    if (!process->pid && !moment->origin.has_no_pid && hs_take_decimal(&named, &pid) && pid <= INT32_MAX)
         hs_set_unknown_pid(store, upid, (uint32_t)pid);
     struct hs_fact fact = {hs_text("series_file"), HS_NONE, moment->trace_id};
     HS_TRY(hs_set_text(&trackers->metadata, fact, hs_text(name_of(store, moment))));

@@ -1,6 +1,7 @@
 #include "importers/v8/snapshot.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 
 #include "base/lines.h"
 #include "importers/v8/state.h"
@@ -18,19 +19,35 @@ bool hs_looks_like_v8_snapshot(struct hs_bytes start)
     return take_token(&start, "{") && take_token(&start, "\"snapshot\"") && take_token(&start, ":");
 }
 
-/* Ids last as long as the process, and are given in ascending order. */
-static void find_origin(const struct hs_v8_import *import, struct hs_origin *origin)
+static int compare_class_names(const void *left, const void *right)
+{
+    const struct hs_eldest *a = left;
+    const struct hs_eldest *b = right;
+    return (a->class_name > b->class_name) - (a->class_name < b->class_name);
+}
+
+/* The ids of JavaScript's objects last as long as the process, and are given in ascending order. */
+static hs_status find_origin(struct hs_v8_import *import, struct hs_origin *origin)
 {
     const struct hs_graph *graph = import->graph;
-    uint32_t first_global = HS_NONE;
-    for (struct hs_range set = hs_references_of(graph, import->objects.begin); set.begin < set.end;
-         set.begin++)
-        if (hs_v8_edge(import, set.begin) == HS_V8_SHORTCUT && graph->targets.at[set.begin] != HS_NONE &&
-            hs_equal(hs_string_bytes(import->store, hs_class_of(graph, graph->targets.at[set.begin])->name),
-                     hs_text("global")))
-            first_global = HS_MIN(first_global, hs_node_id(graph, graph->targets.at[set.begin]));
-    hs_mark_origin(origin, HS_KEY(first_global));
+    struct hs_map places = {0};
     origin->progress = HS_LAST(&graph->snapshots.rows).last_id;
+    for (uint32_t object = import->objects.begin; object < import->objects.end; object++) {
+        const enum hs_v8_type type = hs_v8_node(import, object)->type;
+        if (type != HS_V8_OBJECT && type != HS_V8_CLOSURE)
+            continue;
+        const struct hs_eldest instance = {hs_class_of(graph, object)->name, hs_node_id(graph, object)};
+        const uint32_t place = hs_map_get(&places, instance.class_name);
+        if (place != HS_NONE) {
+            origin->eldest.at[place].id = HS_MIN(origin->eldest.at[place].id, instance.id);
+            continue;
+        }
+        HS_TRY(hs_map_put(&import->pool, &places, instance.class_name, origin->eldest.count));
+        HS_TRY(HS_PUSH(&import->trackers->pool, &origin->eldest, instance));
+    }
+    if (origin->eldest.count)
+        qsort(origin->eldest.at, origin->eldest.count, sizeof *origin->eldest.at, compare_class_names);
+    return HS_OK;
 }
 
 static hs_status add_dump(const struct hs_v8_import *import)
@@ -72,8 +89,7 @@ static hs_status import_snapshot(struct hs_v8_import *import, struct hs_file *fi
         HS_TRY(hs_check_cancelled(import->pool.env));
     }
     HS_TRY(add_dump(import));
-    find_origin(import, &file->origin);
-    return HS_OK;
+    return find_origin(import, &file->origin);
 }
 
 hs_status hs_import_v8_snapshot(struct hs_file *file)

@@ -49,7 +49,7 @@ FROM dump WHERE heap_graph_lacks_frames(id)
 UNION ALL
 SELECT 'single_dump',
   'There is a single snapshot, which is normal: it shows what is large, but not what grows. To see growth, take'
-  || ' another later and use `heapsql diff`' || iif(pid > 0, ', or record with continuous_dump_config.', '.')
+  || ' another later and use `heapsql diff`' || iif(pid > 0 AND heap = 'java', ', or record with continuous_dump_config.', '.')
 FROM dump WHERE dump_count = 1
 UNION ALL
 SELECT 'obfuscated', 'Many class names look obfuscated. To restore them, pass --mapping with R8''s mapping.txt.'
