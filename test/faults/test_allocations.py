@@ -1,7 +1,7 @@
 """Each allocation fails in its turn. fail_allocations.c says what must hold."""
 import lzma
 
-from support import recordings
+from support import recordings, snapshots
 from support.archives import flipped, tar_of, zip_of
 from support.profilers import SAMPLES
 from support.samples import ANDROID_DUMP, APP, COLLAPSED, COMPRESSORS, HEAP_TEXT, JVM_DUMP, PPROF, FaultTest
@@ -33,7 +33,8 @@ class Allocations(FaultTest):
 
     def test_loading(self):
         for data in (APP, JVM_DUMP, ANDROID_DUMP, PPROF, HEAP_TEXT, COLLAPSED.decode().encode("utf-16"),
-                     COMPRESSORS["gzip"](JVM_DUMP), COMPRESSORS["zstd"](APP), *SAMPLES.values()):
+                     COMPRESSORS["gzip"](JVM_DUMP), COMPRESSORS["zstd"](APP), *SAMPLES.values(),
+                     bytes(snapshots.sample())):
             with self.subTest(data[:20]):
                 self.fail_each(data, stride=1000)
 

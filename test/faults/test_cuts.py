@@ -6,7 +6,7 @@ import bz2
 import lzma
 import re
 
-from support import heap_dump, recordings
+from support import heap_dump, recordings, snapshots
 from support.archives import tar_of, zip_of
 from support.profilers import MASSIF_HEADER, MASSIF_SNAPSHOTS, SAMPLES
 from support.samples import ANDROID_DUMP, COLLAPSED, COMPRESSORS, HEAP_TEXT, JVM_DUMP, PPROF, FaultTest
@@ -20,6 +20,10 @@ class Cuts(FaultTest):
     def test_hprof(self):
         for dump in (JVM_DUMP, ANDROID_DUMP):
             self.assertEqual(self.unreported(dump), [dump])
+
+    def test_a_v8_snapshot(self):
+        snapshot = bytes(snapshots.sample())
+        self.assertEqual(self.unreported(snapshot), [snapshot])
 
     def test_a_flight_recording_unless_the_cut_is_between_chunks(self):
         chunk = bytes(recordings.sample())

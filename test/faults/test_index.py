@@ -2,6 +2,7 @@
 import gzip
 import shutil
 
+from support import snapshots
 from support.archives import tar_of, zip_of
 from support.samples import ANDROID_DUMP, APP, COLLAPSED, COMPRESSORS, HEAP_TEXT, JVM_DUMP, PPROF, FaultTest
 
@@ -12,6 +13,7 @@ shop.Picture -> android.graphics.Bitmap:
 FORMATS = {
     "trace": APP, "cut trace": APP[:-40], "jvm": JVM_DUMP, "android": ANDROID_DUMP, "pprof": PPROF,
     "collapsed": COLLAPSED, "heap text": HEAP_TEXT, "zstd": COMPRESSORS["zstd"](APP),
+    "snapshot": bytes(snapshots.sample()), "gzip snapshot": gzip.compress(bytes(snapshots.sample())),
     "tar": tar_of({"a.hprof": JVM_DUMP, "b.hprof.gz": gzip.compress(ANDROID_DUMP), "c": APP}),
     "zip": zip_of({"a.hprof": JVM_DUMP, "mapping.txt": MAPPING}),
 }

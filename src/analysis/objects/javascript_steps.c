@@ -77,8 +77,7 @@ static hs_status add_row(const struct path *path, uint32_t step, hs_string field
 /* The collection is at `step`. One that no property has just led to gets a row of its own. */
 static hs_status add_mark(const struct path *path, uint32_t step, const char *mark)
 {
-    const struct hs_source_step *last = path->rows->count ? &HS_LAST(path->rows) : NULL;
-    if (!last || !(last->marks || is_member(path, last->field_name)))
+    if (!path->rows->count || !(HS_LAST(path->rows).marks || is_member(path, HS_LAST(path->rows).field_name)))
         HS_TRY(add_row(path, step, 0));
     struct hs_buffer marks = hs_buffer_new(path->call.scratch);
     hs_buffer_add(&marks, text_of(path, HS_LAST(path->rows).marks));
@@ -89,10 +88,9 @@ static hs_status add_mark(const struct path *path, uint32_t step, const char *ma
 static hs_status add_variable(const struct path *path, uint32_t step)
 {
     const hs_string field = path->steps.at[step].field_name;
-    struct hs_source_step *last = path->rows->count ? &HS_LAST(path->rows) : NULL;
-    if (!last || !hs_equal(text_of(path, last->field_name), hs_text("<context>")))
+    if (!path->rows->count || !hs_equal(text_of(path, HS_LAST(path->rows).field_name), hs_text("<context>")))
         return add_row(path, step, field);
-    last->field_name = field;
+    HS_LAST(path->rows).field_name = field;
     return HS_OK;
 }
 

@@ -91,7 +91,7 @@ static bool is_identifier(struct hs_bytes text)
 static void add_undotted(struct hs_buffer *name, struct hs_bytes text)
 {
     for (size_t i = 0; i < HS_MIN(text.size, LONGEST_NAME); i++)
-        hs_buffer_add_char(name, text.data[i] == '.' ? ':' : (char)text.data[i]);
+        hs_buffer_add_char(name, (char)(text.data[i] == '.' ? ':' : text.data[i]));
 }
 
 /* False if it is not a name as code has them. */

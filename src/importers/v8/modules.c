@@ -39,18 +39,20 @@ static bool is_cell(const struct hs_v8_import *import, uint32_t object)
 }
 
 /* The first array of a module's record that starts with a cell, or else with a name. */
-static struct hs_range find_array(const struct hs_v8_import *import, uint32_t record, bool of_cells)
+static struct hs_range find_array(const struct hs_v8_import *import, uint32_t record, bool of_cells,
+                                  struct hs_bits *visited)
 {
     const struct hs_graph *graph = import->graph;
     for (struct hs_range set = hs_references_of(graph, record); set.begin < set.end; set.begin++) {
         const uint32_t array = graph->targets.at[set.begin];
-        if (array == HS_NONE || hs_v8_node(import, array)->type != HS_V8_ARRAY)
+        if (array == HS_NONE || hs_v8_node(import, array)->type != HS_V8_ARRAY || hs_bits_has(visited, array))
             continue;
         struct hs_range slots = hs_references_of(graph, array);
-        while (slots.begin < slots.end && !hs_v8_is_element(import, slots.begin))
-            slots.begin++;
-        if (slots.begin < slots.end && is_cell(import, graph->targets.at[slots.begin]) == of_cells)
+        slots.begin += slots.begin < slots.end && !hs_v8_is_element(import, slots.begin); /* Its shape. */
+        if (slots.begin < slots.end && is_cell(import, graph->targets.at[slots.begin]) == of_cells) {
+            hs_bits_set(visited, array);
             return slots;
+        }
     }
     return (struct hs_range){0, 0};
 }
@@ -75,17 +77,19 @@ static hs_status add_exports(struct hs_v8_import *import, uint32_t scope, uint32
     if (record == HS_NONE || hs_bits_has(visited, record))
         return HS_OK;
     hs_bits_set(visited, record);
-    for (struct hs_range own = find_array(import, record, true); own.begin < own.end; own.begin++)
+    for (struct hs_range own = find_array(import, record, true, visited); own.begin < own.end; own.begin++)
         if (is_cell(import, targets[own.begin]) &&
             hs_map_get(&import->scripts, targets[own.begin]) == HS_NONE)
             HS_TRY(hs_map_put(&import->pool, &import->scripts, targets[own.begin], script));
-    for (struct hs_range pairs = find_array(import, record, false); pairs.begin + 1 < pairs.end;
+    for (struct hs_range pairs = find_array(import, record, false, visited); pairs.begin + 1 < pairs.end;
          pairs.begin++) {
         const uint32_t name = targets[pairs.begin];
         const uint32_t cell = targets[pairs.begin + 1];
         if (name != HS_NONE && hs_v8_node(import, name)->type == HS_V8_STRING && is_cell(import, cell) &&
-            hs_map_get(&import->scripts, cell) == script)
+            hs_map_get(&import->scripts, cell) == script && !hs_bits_has(visited, cell)) {
+            hs_bits_set(visited, cell);
             name_value(import, cell, hs_v8_node_name(import, name));
+        }
     }
     return HS_OK;
 }

@@ -119,11 +119,11 @@ static hs_status find_shared(struct stores *stores)
     HS_TRY(hs_bits_cover(&import->pool, &stores->shared, import->objects.end));
     for (uint32_t object = import->objects.begin; object < import->objects.end; object++)
         if (import->graph->object_labels.at[object].root_type)
-            hs_bits_set(&held, object);
+            HS_TRY(hs_bits_add(&import->pool, &held, object));
     for (uint32_t reference = import->references.begin; reference < import->references.end; reference++) {
         const uint32_t target = hs_followed_target(import->graph, reference);
         if (target != HS_NONE)
-            hs_bits_set(hs_bits_has(&held, target) ? &stores->shared : &held, target);
+            HS_TRY(hs_bits_add(&import->pool, hs_bits_has(&held, target) ? &stores->shared : &held, target));
     }
     return HS_OK;
 }

@@ -72,12 +72,12 @@ static enum hs_v8_word word_of(struct hs_bytes text, uint32_t *number)
     return HS_WORD_OTHER;
 }
 
-static void use_name(struct hs_v8_import *import, struct hs_bits *used, uint32_t name)
+static inline hs_status use_name(struct hs_v8_import *import, struct hs_bits *used, uint32_t name)
 {
     if (name < import->words.count)
-        hs_bits_set(used, name);
-    else
-        import->malformed_count += !import->is_incomplete;
+        return hs_bits_add(&import->pool, used, name);
+    import->malformed_count += !import->is_incomplete;
+    return HS_OK;
 }
 
 hs_status hs_v8_read_words(struct hs_v8_import *import)
@@ -89,10 +89,10 @@ hs_status hs_v8_read_words(struct hs_v8_import *import)
     HS_TRY(hs_bits_cover(&import->pool, &used, count));
     for (uint32_t node = 0; node < import->nodes.count; node++)
         if (import->nodes.at[node].type != HS_V8_STRING || import->node_names.at[node] >= count)
-            use_name(import, &used, import->node_names.at[node]);
+            HS_TRY(use_name(import, &used, import->node_names.at[node]));
     for (uint32_t edge = 0; edge < import->references.end - import->references.begin; edge++)
         if (import->edges.at[edge] > HS_V8_ELEMENT)
-            use_name(import, &used, import->edge_names.at[edge]);
+            HS_TRY(use_name(import, &used, import->edge_names.at[edge]));
     for (uint32_t name = 0; (name = hs_bits_next(&used, name, count)) < count; name++)
         import->words.at[name] = (uint8_t)word_of(hs_v8_text(import, name), &import->numbers.at[name]);
     hs_free(&import->pool, used.words.at);
