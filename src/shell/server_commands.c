@@ -73,8 +73,9 @@ static bool load_first_trace(void *context, const char *path, struct heapsql_opt
 {
     struct loader *loader = context;
     struct trace trace = {0};
-    bool is_loaded = trace_read_names(&loader->names, loader->arguments) &&
-                     trace_load_with(&trace, path, loader->arguments, options, &loader->names);
+    bool is_loaded =
+        trace_read_names(&loader->names, loader->arguments) &&
+        trace_load_with(&trace, (struct trace_paths){&path, 1}, loader->arguments, options, &loader->names);
     *handle = trace.handle;
     return is_loaded;
 }

@@ -219,7 +219,8 @@ static bool attach(struct trace *trace, const char *value, struct names *names,
 {
     struct hs_buffer name = new_buffer();
     hs_buffer_add(&name, hs_bytes_at(value, strcspn(value, "=")));
-    bool succeeded = trace_attach(trace, hs_buffer_string(&name), value + name.bytes.count + 1, names, options);
+    bool succeeded =
+        trace_attach(trace, hs_buffer_string(&name), value + name.bytes.count + 1, names, options);
     free_buffer(&name);
     return succeeded;
 }
@@ -230,8 +231,8 @@ bool trace_read_names(struct names *names, const struct arguments *arguments)
            names_read_mapping_variable(names, false) && names_read_mappings(names, arguments, &mapping_flag);
 }
 
-static bool load_and_attach(struct trace *trace, struct trace_paths paths, const struct arguments *arguments,
-                            struct heapsql_options options, struct names *names)
+bool trace_load_with(struct trace *trace, struct trace_paths paths, const struct arguments *arguments,
+                     struct heapsql_options options, struct names *names)
 {
     bool succeeded = load_one(trace, paths, names, options);
     for (size_t i = 0; succeeded && i < arguments->given_count; i++) {
@@ -239,12 +240,6 @@ static bool load_and_attach(struct trace *trace, struct trace_paths paths, const
             succeeded = attach(trace, arguments->given[i].value, names, options);
     }
     return succeeded;
-}
-
-bool trace_load_with(struct trace *trace, const char *path, const struct arguments *arguments,
-                     struct heapsql_options options, struct names *names)
-{
-    return load_and_attach(trace, only(&path), arguments, options, names);
 }
 
 static bool load_named(struct trace *trace, struct trace_paths paths, const struct arguments *arguments,
@@ -256,7 +251,7 @@ static bool load_named(struct trace *trace, struct trace_paths paths, const stru
     names_open(&names);
     /* The load comes last, so that no mistake has to wait for it. */
     bool succeeded = trace_read_options(&options, arguments) && trace_read_names(&names, arguments) &&
-                     (attaches ? load_and_attach(trace, paths, arguments, options, &names)
+                     (attaches ? trace_load_with(trace, paths, arguments, options, &names)
                                : load_one(trace, paths, &names, options));
     names_close(&names);
     return succeeded;

@@ -44,7 +44,7 @@ bool trace_load_all(struct trace *trace, struct trace_paths paths, const struct 
 struct names;
 bool trace_read_options(struct heapsql_options *options, const struct arguments *arguments);
 bool trace_read_names(struct names *names, const struct arguments *arguments);
-bool trace_load_with(struct trace *trace, const char *path, const struct arguments *arguments,
+bool trace_load_with(struct trace *trace, struct trace_paths paths, const struct arguments *arguments,
                      struct heapsql_options options, struct names *names);
 bool trace_attach(struct trace *trace, const char *name, const char *path, struct names *names,
                   struct heapsql_options options);

@@ -18,13 +18,19 @@ struct loader {
     struct packages packages;
 };
 
+/* Three or more operands are one trace. */
+static bool names_before(const struct arguments *arguments)
+{
+    return arguments->operand_count == 2;
+}
+
 static bool load(void *context, struct heapsql_options options, heapsql **handle)
 {
     struct loader *loader = context;
     const struct arguments *arguments = loader->arguments;
     struct trace trace = {0};
-    bool is_loaded = trace_load_with(&trace, arguments->operands[0], arguments, options, &loader->names);
-    if (is_loaded && arguments->operands[1])
+    bool is_loaded = trace_load_with(&trace, trace_operands(arguments, 0, names_before(arguments)), arguments, options, &loader->names);
+    if (is_loaded && names_before(arguments))
         is_loaded = trace_attach(&trace, "before", arguments->operands[1], &loader->names, options);
     *handle = trace.handle;
     return is_loaded && packages_add(&loader->packages, trace.handle);
@@ -38,7 +44,7 @@ static const char *earlier_path(const struct arguments *arguments)
         if (given->flag == &attach_flag && strncasecmp(given->value, "before=", strlen("before=")) == 0)
             return given->value + strlen("before=");
     }
-    return arguments->operands[1];
+    return names_before(arguments) ? arguments->operands[1] : NULL;
 }
 
 static enum exit_code run_ui(const struct arguments *arguments)
@@ -69,12 +75,14 @@ static const struct command ui_command = {
     .summary = "Explore a trace in the browser",
     .details = "\n"
                "Prints an address on this machine, opens it, and serves until Ctrl-C. With BEFORE, every\n"
-               "view also shows what grew since that trace. From another machine:\n"
+               "view also shows what grew since that trace. Three or more files are one trace, as a\n"
+"folder is. From another machine:\n"
                "\n"
                "  ssh -tL 9002:localhost:9002 box heapsql ui --port 9002 big.hprof\n",
     .flags = {ui_flags, load_flags, package_flags},
     .needs_trace = true,
     .most_operands = 2,
+    .takes_series = true,
     .run = run_ui,
 };
 

@@ -52,12 +52,17 @@ class BatchTest(ShellTest):
     def test_bad_traces_are_reported_in_order_and_the_rest_go_on(self):
         self.traces(2)
         done = self.heapsql("batch", "-j2", "--format=json", "-Q", NAME,
-                            "missing", "t0", self.write("empty", b""), "t1", ".")
+                            "missing", "t0", self.write("empty", b""), "t1")
         self.assertEqual(done.returncode, 1)
         self.assertEqual(json.loads(done.stdout),
                          [{"trace": "t0", "name": "app0"}, {"trace": "t1", "name": "app1"}])
         self.assertEqual([line.split(": ")[1] for line in done.stderr.decode().splitlines()],
-                         ["missing", "empty", ".", "3 of 5 traces failed"])
+                         ["missing", "empty", "2 of 4 traces failed"])
+
+    def test_a_folder_stands_for_its_files_and_is_no_series(self):
+        self.traces(2)
+        rows = json.loads(self.output("batch", "--format=json", "-Q", NAME, "."))
+        self.assertEqual([row["trace"] for row in rows], ["./t0", "./t1", "./trace"])
 
     def test_a_trace_whose_query_fails_late_gives_no_rows(self):
         sql = counting(f"iif(i = 50000 AND ({NAME}) = 'app0', abs(-9223372036854775807 - 1), i)", 50000)

@@ -5,6 +5,7 @@
 #include "host/console.h"
 #include "server/cells.h"
 #include "shell/batch/reports.h"
+#include "shell/batch/traces.h"
 #include "shell/output_flags.h"
 #include "shell/perfetto/flags.h"
 #include "shell/report_commands.h"
@@ -195,10 +196,16 @@ static bool read_script(struct script *script, const struct arguments *arguments
 static enum exit_code run_script(struct batch_job job, int jobs)
 {
     struct display display = {0};
-    bool is_ready = display_read(&display, job.arguments, &csv_format) &&
-                    read_script(&job.script, job.arguments) &&
-                    packages_read_flags(&job.packages, job.arguments);
+    struct arguments arguments = *job.arguments;
+    path_list paths = {0};
+    bool is_ready =
+        display_read(&display, job.arguments, &csv_format) && read_script(&job.script, job.arguments) &&
+        packages_read_flags(&job.packages, job.arguments) && batch_list_traces(&paths, &arguments, 0);
+    arguments.operands = paths.at;
+    arguments.operand_count = (int)paths.count;
+    job.arguments = &arguments;
     enum exit_code code = is_ready ? print_results(&job, &display, jobs) : EXIT_FAILED;
+    batch_free_traces(&paths);
     packages_free(&job.packages);
     free_buffer(&job.script.sql);
     return code;
@@ -226,12 +233,11 @@ const struct command batch_command = {
     .summary = "Run one script or report over many traces",
     .details = "The rows of the script's last statement make one result, in the order of the traces,\n"
                "with the path in a first column named trace. A trace that fails is reported and\n"
-               "the rest go on; the exit code is then 1.\n"
+               "the rest go on; the exit code is then 1. A folder stands for its files.\n"
                "\n"
                "REPORT is report, top, why, show, dominators, threads, search, diff or check,\n"
-               "with its operand and flags, in place of a script. A folder then stands for its files,\n"
-               "and diff also takes --baseline. The exit code is the worst of the traces': 1, then 3,\n"
-               "then 2.\n"
+               "with its operand and flags, in place of a script; diff also takes --baseline. The\n"
+               "exit code is the worst of the traces': 1, then 3, then 2.\n"
                "\n"
                "  heapsql batch check --max-size 200MB dumps/\n",
     .flags = {script_flags, FLAG_LIST(&jobs_flag), display_flags, FLAG_LIST(&strict_flag), load_flags,

@@ -4,15 +4,11 @@
 
 #include "base/text.h"
 #include "host/console.h"
-#include "host/inputs.h"
 #include "shell/batch/batch.h"
+#include "shell/batch/traces.h"
 #include "shell/report_commands.h"
 
-#include <dirent.h>
-#include <errno.h>
 #include <stdlib.h>
-
-typedef HS_ARRAY(char *) path_list;
 
 struct joint {
     heapsql_form form;
@@ -27,42 +23,6 @@ const struct command *batch_find_report(const char *name)
     while (*command && strcmp((*command)->name, name) != 0)
         command++;
     return *command;
-}
-
-static void add_path(path_list *paths, const char *path)
-{
-    must(HS_PUSH(program_pool(), paths, allocated(strdup(path))));
-}
-
-/* A folder stands for the files in it that are not hidden, by name. */
-static bool add_operand(path_list *paths, const char *operand)
-{
-    struct dirent **entries;
-    struct stat status;
-    if (stat(operand, &status) != 0 || !S_ISDIR(status.st_mode)) {
-        add_path(paths, operand);
-        return true;
-    }
-    uint32_t earlier = paths->count;
-    int count = scandir(operand, &entries, NULL, alphasort);
-    if (count < 0) {
-        console_report("%s: %s", operand, strerror(errno));
-        return false;
-    }
-    for (int i = 0; i < count; i++) {
-        struct hs_buffer path =
-            formatted("%s%s%s", operand, hs_ends_with(hs_text(operand), "/") ? "" : "/", entries[i]->d_name);
-        /* One that cannot be looked at stays, to fail when it is loaded. */
-        if (entries[i]->d_name[0] != '.' &&
-            (stat(hs_buffer_string(&path), &status) != 0 || S_ISREG(status.st_mode)))
-            add_path(paths, hs_buffer_string(&path));
-        free_buffer(&path);
-        free(entries[i]);
-    }
-    free(entries);
-    if (paths->count == earlier)
-        console_report("%s: the folder has no files", operand);
-    return paths->count > earlier;
 }
 
 static void join_csv(struct joint *joint, struct hs_bytes part)
@@ -187,23 +147,6 @@ static bool takes_flags(const struct command *command, const struct arguments *a
     return true;
 }
 
-static bool list_traces(path_list *paths, const struct arguments *arguments, int first)
-{
-    const char *baseline = flag_value(arguments, &baseline_flag);
-    if (first >= arguments->operand_count)
-        console_report("no trace is named; see 'heapsql help batch'");
-    for (int i = first; i < arguments->operand_count; i++) {
-        if (!add_operand(paths, arguments->operands[i]))
-            return false;
-    }
-    /* The workers open them, but the file is written here. */
-    for (uint32_t i = 0; i < paths->count; i++)
-        inputs_note(paths->at[i]);
-    if (baseline)
-        inputs_note_trace(baseline);
-    return paths->count > 0;
-}
-
 static enum exit_code run_on_traces(struct batch_job *job, int worker_count)
 {
     struct workers workers;
@@ -225,7 +168,7 @@ enum exit_code batch_run_report(const struct command *command, struct batch_job 
     path_list paths = {0};
     enum exit_code code = EXIT_FAILED;
     if (takes_flags(command, &arguments) && display_read(&display, &arguments, &table_format) &&
-        list_traces(&paths, &arguments, target ? 2 : 1)) {
+        batch_list_traces(&paths, &arguments, target ? 2 : 1)) {
         struct report_job report;
         arguments.operands = paths.at;
         arguments.operand_count = (int)paths.count;
@@ -236,8 +179,6 @@ enum exit_code batch_run_report(const struct command *command, struct batch_job 
         else
             report_job_close(&report, false);
     }
-    for (uint32_t i = 0; i < paths.count; i++)
-        free(paths.at[i]);
-    hs_free(program_pool(), paths.at);
+    batch_free_traces(&paths);
     return code;
 }

@@ -75,7 +75,7 @@ static void process_trace(struct hs_buffer *out, const struct workers *workers, 
     struct heapsql_options options = job->options;
     options.threads = workers->threads_each;
     struct trace trace;
-    if (trace_load_with(&trace, path, job->arguments, options, job->names) &&
+    if (trace_load_with(&trace, (struct trace_paths){&path, 1}, job->arguments, options, job->names) &&
         packages_add(&job->packages, trace.handle) &&
         (!job->report || report_job_load_baseline(job->report, &trace))) {
         bool is_damaged = trace.is_damaged || (job->report && job->report->before.is_damaged);
