@@ -5,7 +5,8 @@
 #include <stdio.h>
 
 #define GRAPH_MODULE(name) "INCLUDE PERFETTO MODULE android.memory.heap_graph." name "; SELECT * FROM "
-#define PROFILE_MODULE(name) "INCLUDE PERFETTO MODULE android.memory.heap_profile." name "; SELECT * FROM "
+#define PROFILE_MODULE(name, table)                                                                          \
+    ("INCLUDE PERFETTO MODULE android.memory.heap_profile." name "; SELECT * FROM " table)
 
 /* Besides these, every table in heapsql_table gets its turn. */
 static const char *const graph_queries[] = {
@@ -30,9 +31,9 @@ static const char *const graph_queries[] = {
 };
 
 static const char *const stack_queries[] = {
-    PROFILE_MODULE("summary_tree") "android_heap_profile_summary_tree",
+    PROFILE_MODULE("summary_tree", "android_heap_profile_summary_tree"),
     "INCLUDE PERFETTO MODULE heapsql.jfr; SELECT * FROM jfr_leak_suspect; SELECT * FROM jfr_allocation",
-    PROFILE_MODULE("intervals") "_android_heap_profile_intervals",
+    PROFILE_MODULE("intervals", "_android_heap_profile_intervals"),
     "INCLUDE PERFETTO MODULE stacks.cpu_profiling; SELECT * FROM cpu_profiling_summary_tree",
     "SELECT * FROM heap_profile_function; SELECT * FROM heap_profile_library",
     "SELECT * FROM heap_profile_flame_tree",
