@@ -30,7 +30,7 @@ function amountsOf(size: number, before: number | undefined, whole: FlameNode, u
 }
 
 /** Names of one package or namespace share a hue. */
-export function hueOf(name: string): number {
+function hueOf(name: string): number {
   const [head, core] = splitName(name.replace(/^[\w$]+: /, ""));
   let hash = 0;
   for (const character of head || core) hash = (hash * 31 + character.charCodeAt(0)) % 65521;
@@ -144,7 +144,9 @@ export function FlameGraph({ nodes, unit, focus, onFocus, search, onSearch, chil
             <ObjectLink id={cursor.restCount ? null : cursor.node.object_id}>
               <Name text={nameOf(cursor)} />
             </ObjectLink>
-            <span>{amountsOf(cursor.size, cursor.beforeSize, whole, unit)}</span>
+            <data value={cursor.size - (cursor.beforeSize ?? 0)}>
+              {amountsOf(cursor.size, cursor.beforeSize, whole, unit)}
+            </data>
           </>
         )}
       </div>
@@ -158,6 +160,7 @@ export function FlameGraph({ nodes, unit, focus, onFocus, search, onSearch, chil
           style={{ height: `${levels.current * LEVEL_HEIGHT}px` }}
           onKeyDown={onKeyDown}
           onClick={(event) => boxAt(event) && zoomTo(boxAt(event))}
+          onMouseLeave={() => setCursorKey(undefined)}
           onMouseMove={(event) => boxAt(event) && setCursorKey(boxAt(event)?.key)}
         >
           {drawn}

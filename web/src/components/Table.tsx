@@ -157,6 +157,11 @@ export function Table<Row>(props: TableProps<Row>) {
   const drawRow = (index: number) => {
     const row = rowAt(index);
     const isCurrent = index === cursor;
+    const onClick = (event: Event) => {
+      if ((event.target as Element).closest("a")) return;
+      moveCursor(index);
+      if (row && tree?.isOpen?.(row) === false) tree.toggle?.(row);
+    };
     return (
       <div
         key={index}
@@ -168,7 +173,7 @@ export function Table<Row>(props: TableProps<Row>) {
         aria-level={row && tree && tree.levelOf(row) + 1}
         aria-expanded={row && tree?.isOpen?.(row)}
         style={{ top: `${index * rowHeight + scroller.shift}px` }}
-        onClick={(event) => (event.target as Element).closest("a") ?? moveCursor(index)}
+        onClick={onClick}
       >
         {row &&
           columns.map((column, place) => (

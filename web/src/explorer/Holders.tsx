@@ -1,5 +1,6 @@
 // Every holder of some objects as a diagram, in which fields can be cleared to see what that would free.
-import { counted, formatAmount, formatCount } from "../components/format";
+import { Figure } from "../components/columns";
+import { counted, formatCount } from "../components/format";
 import { Name, ObjectLink } from "../components/text";
 import { Failure, Panel } from "./Panel";
 import { useQuery } from "./queries";
@@ -61,7 +62,8 @@ function Verdict({ group, fieldIds }: { group: Sql; fieldIds: Sql }) {
       : `${formatCount(freed)} of ${formatCount(freed + kept)} would be freed`;
   return (
     <p class="verdict" role="status">
-      <strong>{fate}</strong>, and the heap would shrink by {formatAmount(effect.freed_size, "bytes")}.
+      <strong>{fate}</strong>, and the heap would shrink by{" "}
+      <Figure value={effect.freed_size} style="amount" unit="bytes" />.
     </p>
   );
 }
