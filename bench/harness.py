@@ -68,6 +68,23 @@ def make_input(build: Path, name: str) -> Path:
     return path
 
 
+def is_newer(path: Path, source: Path) -> bool:
+    return path.exists() and path.stat().st_mtime > source.stat().st_mtime
+
+
+def make_server_dumps(build: Path, scale: int) -> list[Path]:
+    source, folder = HERE / "ServerHeap.java", build / "bench/inputs"
+    dumps = [folder / f"server-{scale}-{letter}.hprof" for letter in "ab"]
+    if not all(is_newer(dump, source) for dump in dumps):
+        folder.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=folder) as scratch:
+            subprocess.run(["java", f"-Xmx{1024 + 512 * scale}m", source, f"{scratch}/server-{scale}",
+                            str(scale)], check=True, stdout=subprocess.DEVNULL)
+            for dump in dumps:
+                (Path(scratch) / dump.name).rename(dump)
+    return dumps
+
+
 def new_parser(description: str | None, cases: Collection[str]) -> argparse.ArgumentParser:
     """Has the arguments `build`, `only` and `runs`."""
     def build_folder(text: str) -> Path:

@@ -1,6 +1,7 @@
 # make bench [PEER=path]   times the workloads against Perfetto's shell, or against its recorded figures
 #                          and then, unless ONLY is given, does what bench-index does
 # make bench-index [MAT=command]   times the first and later opens of a JVM's dump, beside Eclipse MAT
+# make bench-explorer      times the first screen and the clicks of `heapsql ui` on that dump, in Chromium
 # make bench-scaling       checks that time and memory grow in step with the heap
 # make bench-record        times what `heapsql record` and heaptrack add to real programs
 # make bench-heaptrack     times the reading of heaptrack's recordings, beside heaptrack_print
@@ -8,6 +9,7 @@
 #
 # ONLY=NAME,... chooses among the cases. INDEX_FLAGS passes more to bench/index, such as --scale 1.
 
+.PHONY: bench-explorer
 .PHONY: bench bench-heaptrack bench-index bench-scaling bench-snapshot bench-record bench-programs bench-setup
 
 GENERATOR_OBJECTS := $(call objects,$(wildcard bench/generator/*.c))
@@ -31,6 +33,9 @@ bench: bench-setup
 
 bench-index: bench-setup
 	@$(BENCH_INDEX)
+
+bench-explorer: bench-setup
+	@$(PYTHON) bench/explorer $(BENCH_ARGUMENTS)
 
 bench-scaling: bench-setup
 	@$(PYTHON) bench/scaling $(BENCH_ARGUMENTS)

@@ -268,7 +268,7 @@ class TwoDumps(JavaTest):
     def test_the_dominators_and_the_flame_graph(self):
         self.open("dominators")
         self.assertEqual(sum(self.rows(TREE, "growth")), self.growth())
-        self.assertEqual(self.rows(TREE, "name")[0], "class Market")
+        self.assertEqual(self.rows(TREE, "name", "count")[0], ("Market$Order", 3000))
         self.open("flame")
         self.assertEqual(self.all(".detail data")[0].get_attribute("value"), str(self.growth()))
         self.assertIn(self.box("value: Market$Order"), self.all(".hot"))
@@ -281,12 +281,12 @@ class TwoDumps(JavaTest):
                WHERE thread_name = 'main'""".replace("SELECT", "INCLUDE PERFETTO MODULE before.heapsql.threads; SELECT"),
             "threads")))
         self.open("waste")
-        self.assertIn(('java.lang.String in Market$Order.state, such as "waiting for payment"', 2000 * 64),
-                      self.rows(card("Waste"), "name", "size_growth"))
+        self.assertIn(("java.lang.String in Market$Order.state", '"waiting for payment"', 2000 * 64),
+                      self.rows(card("Waste"), "name", "example", "size_growth"))
         self.open("search?q=for payment")
         self.assertEqual(self.rows(card("Strings"), "count_growth")[0], 2000)
         self.open(f"object?id={self.id_of('Market.BY_NUMBER[5]')}")
-        self.assertEqual(self.stats()["Objects held this way"], 2000)
+        self.assertEqual(self.text(f"{card('The growth of its class')} small"), "+2,000")
 
     def test_every_view_fits_a_phone(self):
         self.assert_every_view_fits_a_phone()

@@ -139,4 +139,4 @@ class Server(ShellTest):
             self.assert_refused(["ui", "trace", "--port", str(taken.getsockname()[1])], "cannot listen")
         for operands in ["missing"], ["trace", "missing"]:
             done = self.heapsql("ui", "--no-browser", *operands)
-            self.assertEqual((done.returncode, done.stderr), (1, b"heapsql: missing: No such file or directory\n"))
+            self.assertEqual((done.returncode, done.stderr), (1, b"heapsql: missing: cannot open: No such file or directory\n"))

@@ -1,8 +1,8 @@
 // Suspects and the like: a line of figures, a sentence, and a path or stacks.
 import { useState } from "preact/hooks";
 import { Figure } from "./columns";
-import { counted, formatPercent, signed, visible } from "./format";
-import { ObjectLink, Sentence } from "./text";
+import { counted, formatPercent, signed } from "./format";
+import { Folded, ObjectLink, Sentence } from "./text";
 
 const FIRST_FRAMES = 8;
 const STACKS = { stack: "", allocation_stack: "Allocated in", free_stack: "Freed in", found_stack: "Found in" };
@@ -37,7 +37,9 @@ function Steps({ steps, brief, isPath }: { steps: Step[]; brief: Step[]; isPath:
       <ol class={isPath ? "steps path" : "steps stack"}>
         {(isWhole ? steps : brief).map((step, index) => (
           <li key={index}>
-            <ObjectLink id={isPath ? step.id : null}>{visible(step.text)}</ObjectLink>
+            <ObjectLink id={isPath ? step.id : null}>
+              <Folded text={step.text} />
+            </ObjectLink>
           </li>
         ))}
       </ol>

@@ -80,7 +80,11 @@ export function Table<Row>(props: TableProps<Row>) {
     size.width > 0 &&
     size.width < textCount * LEAST_TEXT_WIDTH + (props.columns.length - textCount) * NUMBER_WIDTH;
   const columns = props.columns.filter((column) => !isNarrow || !column.isMinor);
-  const lineCount = textCount + Number(columns.length > textCount);
+  const shownTexts = columns.filter((column) => column.isText).length;
+  const numberCount = columns.length - shownTexts;
+  // A few numbers fit beside the first of several texts.
+  const isPaired = isNarrow && shownTexts > 1 && numberCount <= 2;
+  const lineCount = shownTexts + Number(numberCount > 0 && !isPaired);
   const rowHeight = isNarrow ? ROW_HEIGHT + LINE_HEIGHT * (lineCount - 1) : ROW_HEIGHT;
   const visibleHeight = size.height - rowHeight;
   const scroller = useScroller(frame, count * rowHeight, visibleHeight, props.identity);
@@ -195,7 +199,7 @@ export function Table<Row>(props: TableProps<Row>) {
       tabIndex={0}
       aria-activedescendant={count ? `${id}-${cursor}` : undefined}
       style={{ "--row": `${rowHeight}px` }}
-      class={`table${isNarrow ? " narrow" : ""}${props.isTall ? " tall" : ""}${widths ? " wide" : ""}`}
+      class={`table${isNarrow ? " narrow" : ""}${isPaired ? " paired" : ""}${props.isTall ? " tall" : ""}${widths ? " wide" : ""}`}
       onScroll={scroller.onScroll}
       onWheel={scroller.onWheel}
       onKeyDown={onKeyDown}

@@ -37,11 +37,13 @@ export function splitName(name: string): [string, string, string] {
   return parameters < 0 ? [head, rest, ""] : [head, rest.slice(0, parameters), rest.slice(parameters)];
 }
 
-/** Drops the parameters, then the package, and then the start of what is left. */
+/** Drops the parameters, then the package and any outer class, and then the start of what is left. */
 export function shorten(name: string, length: number): string {
   if (name.length <= length) return name;
-  const [head, core] = splitName(name);
-  const field = /^[\w$]+: /.exec(head)?.[0] ?? "";
-  const fitting = [head + core, field + core, core].find((form) => form.length <= length);
-  return fitting ?? (length < 7 ? "" : `…${core.slice(1 - length)}`);
+  const field = /^[\w$]+: /.exec(name)?.[0] ?? "";
+  const [head, whole] = splitName(name.slice(field.length));
+  const core = whole.replace(/^(class|static) /, "");
+  const inner = core.replace(/^.*?(?:\w\$|::)(?=[\w.[\]]+$)/, "");
+  const forms = [field + head + whole, field + core, field + inner, core, inner];
+  return forms.find((form) => form.length <= length) ?? (length < 7 ? "" : `…${inner.slice(1 - length)}`);
 }

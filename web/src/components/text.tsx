@@ -27,6 +27,15 @@ export function Name({ text }: { text: string }) {
   );
 }
 
+/** On as many lines as it takes, which break between the parts of names. */
+export const Folded = ({ text }: { text: string }) => (
+  <>
+    {visible(text)
+      .split(/(?<=\w[.$]|::)/)
+      .flatMap((part, index) => [index > 0 && <wbr key={index} />, part])}
+  </>
+);
+
 /** The reports put commands between backticks, and call an object "object 12". */
 export function Sentence({ text }: { text: string }) {
   return (

@@ -162,7 +162,12 @@ function useArrival(page: string) {
 
 export function App({ status }: { status: Status }) {
   const { view: name, parameters } = useRoute();
-  const { scope, error } = useChosenScope(status);
+  const chosen = useChosenScope(status);
+  const { error } = chosen;
+  // While the next dump's partner is sought, the pickers stay, with their focus.
+  const known = useRef(chosen.scope);
+  if (chosen.scope !== undefined) known.current = chosen.scope;
+  const scope = known.current;
   const view = VIEWS.get(name);
   const lackOf = (each: View) => (scope ? each.lack?.(scope) : each.Content !== SqlView && "The trace has no heap.");
   const lack = view ? lackOf(view) : "There is no such view.";
@@ -184,14 +189,8 @@ export function App({ status }: { status: Status }) {
           </a>
           <span class="trace">
             <Name text={fileName(status.trace)} />
-            {scope?.before && status.before && (
-              <>
-                <span class="faint">since</span>
-                <Name text={fileName(status.before)} />
-              </>
-            )}
           </span>
-          {scope && <Pickers scope={scope} />}
+          {scope && <Pickers scope={scope} earlierName={fileName(status.before)} />}
           {scope && <SearchBox isGraph={scope.dump.kind === "graph"} />}
         </div>
         <nav aria-label="Views">
@@ -204,7 +203,7 @@ export function App({ status }: { status: Status }) {
             ))}
         </nav>
       </header>
-      <main ref={main} tabIndex={-1} aria-busy={scope === undefined && !error}>
+      <main ref={main} tabIndex={-1} aria-busy={chosen.scope === undefined && !error}>
         {error && <Failure message={error} />}
         {scope !== undefined && (
           <>

@@ -1,6 +1,7 @@
 // The frame around a query: its title, its link to the console, and what to say when there are no rows.
 import type { ComponentChildren } from "preact";
 import { Findings, type Finding } from "../components/Findings";
+import { Folded } from "../components/text";
 import { useQuery, type Query } from "./queries";
 import { addressOf, change } from "./route";
 import { useScope } from "./scope";
@@ -30,7 +31,9 @@ export function Panel<Row>({ title, query, controls, preface, empty, children }:
   return (
     <section class="card" aria-label={title} aria-busy={isBusy}>
       <header>
-        <h2>{title}</h2>
+        <h2>
+          <Folded text={title} />
+        </h2>
         <div class="controls">{controls}</div>
         <a class="to-sql" href={addressOf("sql", { q: query.script })} aria-label={`Open the query of ${title}`}>
           SQL

@@ -28,12 +28,16 @@ function Picker({
 const distinct = (options: [number, string][]) => [...new Map(options)];
 const momentOf = (dump: Dump) => `${dump.moment} · ${formatAmount(dump.size, dump.unit)}`;
 
-export function Pickers({ scope }: { scope: Scope }) {
+export function Pickers({ scope, earlierName }: { scope: Scope; earlierName: string }) {
   const { dump, before, dumps, earlierDumps, hasEarlierTrace } = scope;
   const { view } = useRoute();
   const isLike = (other: Dump) => other.kind === dump.kind && other.heap === dump.heap && other.unit === dump.unit;
   const rivals = earlierDumps.filter((other) => isLike(other) && (hasEarlierTrace || other.id !== dump.id));
   const hasOneHeap = rivals.every((other) => other.heap_id === (hasEarlierTrace ? rivals[0] : dump)?.heap_id);
+  const rivalName = (rival: Dump) =>
+    [earlierName, !hasOneHeap && rival.process, (rivals.length > 1 || !earlierName) && momentOf(rival)]
+      .filter(Boolean)
+      .join(", ");
   const pickAmong = (among: Dump[]) => {
     const next = firstChoice(among);
     const staysInView = ["flame", "sql", "search"].includes(view) || (next?.kind === dump.kind && view !== "object");
@@ -66,10 +70,7 @@ export function Pickers({ scope }: { scope: Scope }) {
         onPick={(id) => change({ before: id })}
         options={[
           ["none", "no comparison"],
-          ...rivals.map((each): [number, string] => [
-            each.id,
-            `since ${hasOneHeap ? "" : `${each.process ?? each.heap}, `}${momentOf(each)}`,
-          ]),
+          ...rivals.map((each): [number, string] => [each.id, `since ${rivalName(each)}`]),
         ]}
       />
     </div>

@@ -11,13 +11,32 @@ export interface Route {
 /** These say which dumps are shown, and so go along to every view. */
 const SCOPE_KEYS = ["dump", "before"];
 
-function readAddress(): Route {
-  const [view = "", query = ""] = location.hash.replace(/^#\/?/, "").split(/\?(.*)/s);
+function readAddress(address: string): Route {
+  const [view = "", query = ""] = address.replace(/^#\/?/, "").split(/\?(.*)/s);
   return { view: view || "overview", parameters: Object.fromEntries(new URLSearchParams(query)) };
 }
 
-const current = new Store(readAddress());
-addEventListener("popstate", () => current.set(readAddress()));
+const RETRY_MILLISECONDS = 500;
+
+const current = new Store(readAddress(location.hash));
+let retry: number | undefined;
+
+addEventListener("popstate", () => {
+  clearTimeout(retry);
+  current.set(readAddress(location.hash));
+});
+
+/** Browsers ignore or refuse changes that come as fast as a key repeats. */
+function record(address: string, how: "push" | "replace") {
+  clearTimeout(retry);
+  const wanted = new URL(address, location.href).href;
+  try {
+    if (wanted !== location.href) history[`${how}State`](null, "", wanted);
+  } catch {
+    // It is tried again.
+  }
+  if (wanted !== location.href) retry = setTimeout(() => record(address, how), RETRY_MILLISECONDS);
+}
 
 export const useRoute = () => useStore(current);
 
@@ -30,10 +49,8 @@ export function addressOf(view: string, parameters: Parameters = {}): string {
 }
 
 export function go(address: string, how: "push" | "replace" = "push") {
-  if (address === location.hash) return;
-  if (how === "push") history.pushState(null, "", address);
-  else history.replaceState(null, "", address);
-  current.set(readAddress());
+  record(address, how);
+  current.set(readAddress(address));
 }
 
 /** Changes some parameters of the view. What is typed or merely opened replaces the step in the history. */

@@ -3,7 +3,7 @@ import { holdersScript } from "./Holders";
 import type { Scope } from "./scope";
 import { sql } from "./sql";
 import { instancesScript } from "./views/ClassView";
-import { topOfTreeScript } from "./views/Dominators";
+import { fieldsBelow, objectsBelow } from "./views/dominatorLevels";
 import { flameScript } from "./views/Flame";
 import { loadersScript } from "./views/Groups";
 import { threadsScript } from "./views/Threads";
@@ -14,7 +14,8 @@ export function warmUpScripts(scope: Scope): string[] {
   return [
     instancesScript(scope, "", 0),
     holdersScript(sql`NULL, NULL`),
-    topOfTreeScript(scope),
+    objectsBelow(scope, null).script,
+    fieldsBelow(scope).script,
     flameScript(scope, {}),
     wasteScript(scope),
     scope.abilities.has_threads ? threadsScript(scope) : [],

@@ -1,4 +1,5 @@
 // One class: its instances, the paths that lead to them, and their holders.
+import type { ComponentChildren } from "preact";
 import { column, Figure } from "../../components/columns";
 import { visible } from "../../components/format";
 import { Holders } from "../Holders";
@@ -12,6 +13,7 @@ import { pathColumns, script, sql } from "../sql";
 import type { Group } from "./Groups";
 
 const MOST_PATHS = 20;
+const NONE = "This dump has no reachable instance of it.";
 
 type Instance = ListedObject & Paged;
 
@@ -33,24 +35,13 @@ export const instancesScript = ({ dump }: Scope, name: string, first: number) =>
       WHERE dump.id = ${dump.id}`,
   );
 
-export function ClassView() {
+export function ClassTotals({ title, name, children }: { title: string; name: string; children?: ComponentChildren }) {
   const scope = useScope();
-  const { name = "", show: given } = useRoute().parameters;
-  const show = chosen(given, ["instances", "paths", "holders"]);
-  const totals = useQuery<Group>(
-    scriptFor(
-      scope,
-      ["sites"],
-      compared(
-        scope,
-        { keys: ["name"], sums: ["size", "count", "retained_size"] },
-        (side) => sql`SELECT * FROM ${side.named("heap_classes")}(${side.id}, 'unreleased') WHERE name = ${name}`,
-      ),
-    ),
+  const totals = compared(
+    scope,
+    { keys: ["name"], sums: ["size", "count", "retained_size"] },
+    (side) => sql`SELECT * FROM ${side.named("heap_classes")}(${side.id}, 'unreleased') WHERE name = ${name}`,
   );
-  const typeIds = sql`
-    (SELECT group_concat(type_id) FROM heap_dump AS dump CROSS JOIN heap_graph_retained_class AS class
-      ON class.upid = dump.upid AND graph_sample_ts = ts WHERE dump.id = ${scope.dump.id} AND class_name = ${name})`;
   const figure = (value: number | null | undefined, growth: number | undefined, style: "amount" | "count") => (
     <>
       <Figure value={value} style={style} unit="bytes" />
@@ -59,38 +50,44 @@ export function ClassView() {
       </small>
     </>
   );
-  const none = "This dump has no reachable instance of it.";
+  return (
+    <Panel title={title} query={useQuery<Group>(scriptFor(scope, ["sites"], totals))} empty={NONE} controls={children}>
+      {([row]) => (
+        <Stats
+          stats={[
+            ["Instances", figure(row?.count, row?.count_growth, "count")],
+            ["Size", figure(row?.size, row?.size_growth, "amount")],
+            ["Retained", figure(row?.retained_size, row?.retained_size_growth, "amount")],
+          ]}
+        />
+      )}
+    </Panel>
+  );
+}
+
+export function ClassView() {
+  const scope = useScope();
+  const { name = "", show: given } = useRoute().parameters;
+  const show = chosen(given, ["instances", "paths", "holders"]);
+  const typeIds = sql`
+    (SELECT group_concat(type_id) FROM heap_dump AS dump CROSS JOIN heap_graph_retained_class AS class
+      ON class.upid = dump.upid AND graph_sample_ts = ts WHERE dump.id = ${scope.dump.id} AND class_name = ${name})`;
   return (
     <>
-      <Panel
-        title={visible(name)}
-        query={totals}
-        empty={none}
-        controls={
-          <Choice
-            label="Show"
-            name="show"
-            value={show}
-            options={{ instances: "Instances", paths: "Root paths", holders: "Holders" }}
-          />
-        }
-      >
-        {([row]) => (
-          <Stats
-            stats={[
-              ["Instances", figure(row?.count, row?.count_growth, "count")],
-              ["Size", figure(row?.size, row?.size_growth, "amount")],
-              ["Retained", figure(row?.retained_size, row?.retained_size_growth, "amount")],
-            ]}
-          />
-        )}
-      </Panel>
+      <ClassTotals title={visible(name)} name={name}>
+        <Choice
+          label="Show"
+          name="show"
+          value={show}
+          options={{ instances: "Instances", paths: "Root paths", holders: "Holders" }}
+        />
+      </ClassTotals>
       {show === "instances" && (
         <PagedTable
           title="Instances"
           columns={COLUMNS}
           isTall
-          empty={none}
+          empty={NONE}
           sort={{ key: "retained_size", isAscending: false }}
           page={(first) => instancesScript(scope, name, first)}
         />
@@ -98,7 +95,7 @@ export function ClassView() {
       {show === "paths" && (
         <FindingsPanel
           title="Shortest root paths"
-          empty={none}
+          empty={NONE}
           script={script(
             ["sites"],
             sql`

@@ -19,8 +19,6 @@ interface Row extends Branch {
   parent: Row | undefined;
 }
 
-export const topOfTreeScript = (scope: Scope) => (scope.before ? fieldsBelow(scope) : objectsBelow(scope, null)).script;
-
 /** The rows that are open and have come, and the scripts that they need. */
 function flatten(top: Level, open: Set<string>, whole: number) {
   const rows: Row[] = [];
@@ -29,7 +27,7 @@ function flatten(top: Level, open: Set<string>, whole: number) {
     const answer = peek<never>(level.script).rows;
     scripts.push(level.script);
     for (const branch of answer ? level.read(answer) : []) {
-      const children = open.has(branch.key) ? branch.children : undefined;
+      const children = open.has(branch.key) ? branch.children?.() : undefined;
       if (branch.isContinuation && children && add(children, parent)) continue;
       const row = { ...branch, parent, level: parent ? parent.level + 1 : 0, percent: (100 * branch.size) / whole };
       rows.push(row);
@@ -51,7 +49,7 @@ function mapOf(top: Level) {
     return branches?.map((branch) => {
       const isOpen =
         depth < TILE_DEPTH && !branch.isRest && !branch.isCrowd && weightOf(branch) >= all * LEAST_OPEN_SHARE;
-      const inner = isOpen && branch.children ? tilesOf(branch.children, depth + 1, all) : undefined;
+      const inner = isOpen && branch.children ? tilesOf(branch.children(), depth + 1, all) : undefined;
       return { ...branch, key: branch.isRest ? undefined : branch.key, inner };
     });
   };
@@ -80,7 +78,7 @@ export function Dominators() {
   const selectedAt = rows.findIndex((row) => row.key === parameters.at);
   const selected = rows[selectedAt];
   const mapped = selected?.children && !selected.isContinuation ? selected : selected?.parent;
-  const mappedLevel = mapped?.children ?? top;
+  const mappedLevel = mapped?.children?.() ?? top;
   const map = mapOf(mappedLevel);
   useScripts([...scripts, ...map.scripts]);
 

@@ -10,9 +10,9 @@ import { PAGE_ROWS, PagedTable, type Paged } from "../PagedTable";
 import { Panel, Stats } from "../Panel";
 import { useQuery } from "../queries";
 import { addressOf, useRoute } from "../route";
-import { compared, scriptFor, useScope } from "../scope";
-import { pathColumns, script, sql, withSteps, type Sql } from "../sql";
-import type { Group } from "./Groups";
+import { useScope } from "../scope";
+import { pathColumns, script, sql, withSteps } from "../sql";
+import { ClassTotals } from "./ClassView";
 
 const LONGEST_VALUE = 20000;
 
@@ -25,6 +25,8 @@ interface Facts extends ListedObject {
   root_type: string | null;
   dominator_id: number | null;
   dominator: string | null;
+  dump_id: number;
+  problem: string | null;
 }
 
 interface Reference extends ListedObject {
@@ -144,39 +146,6 @@ function Referrers({ id }: { id: number }) {
   );
 }
 
-/** No object is known to be the same in two dumps, but its path is. */
-function PathGrowth({ fingerprint }: { fingerprint: Sql }) {
-  const scope = useScope();
-  const query = useQuery<Group>(
-    scriptFor(
-      scope,
-      ["sites"],
-      compared(
-        scope,
-        { keys: ["hash"], sums: ["count", "cumulative_size"] },
-        (side) => sql`
-          SELECT hash, count, cumulative_size FROM ${side.named("heap_sites")}(${side.id}, 'unreleased', NULL, FALSE)
-          WHERE printf('%016x', hash) = ${fingerprint}`,
-      ),
-    ),
-  );
-  return (
-    <Panel title="Growth on its root path" query={query} empty="It has no path.">
-      {([row]) => (
-        <Stats
-          stats={[
-            ["Objects held this way", <Figure key="count" value={row?.count_growth} style="count_change" unit="" />],
-            [
-              "With all below them",
-              <Figure key="size" value={row?.cumulative_size_growth} style="amount_change" unit="bytes" />,
-            ],
-          ]}
-        />
-      )}
-    </Panel>
-  );
-}
-
 function RootPath({ id }: { id: number }) {
   const query = useQuery<Finding>(
     script(
@@ -196,6 +165,8 @@ function RootPath({ id }: { id: number }) {
 
 function Summary({ facts }: { facts: Facts }) {
   const { class_name: name, value } = facts;
+  const repeatsClass = !name || name.startsWith("java.lang.Class<") || value?.startsWith(name.replace(/\[].*/, ""));
+  const text = !repeatsClass && value;
   const dominator =
     facts.dominator_id !== null ? (
       <ObjectName id={facts.dominator_id} text={facts.dominator} />
@@ -205,11 +176,7 @@ function Summary({ facts }: { facts: Facts }) {
       "none: several roots hold it"
     );
   return (
-    <>
-      {name &&
-        value !== null &&
-        !value.startsWith(name.replace(/\[].*/, "")) &&
-        !name.startsWith("java.lang.Class<") && <pre class="value">{value.split("\n").map(visible).join("\n")}</pre>}
+    <div class="summary">
       <Stats
         stats={[
           facts.depth !== null && [
@@ -228,7 +195,7 @@ function Summary({ facts }: { facts: Facts }) {
         <dt>Class</dt>
         <dd>
           {name ? (
-            <a href={addressOf("class", { name })}>
+            <a href={addressOf("class", { name, dump: facts.dump_id })}>
               <Name text={name} />
             </a>
           ) : (
@@ -258,7 +225,9 @@ function Summary({ facts }: { facts: Facts }) {
           </>
         )}
       </dl>
-    </>
+      {text && <pre class="value">{text.split("\n").map(visible).join("\n")}</pre>}
+      {facts.problem && <p class="note">Its entries cannot be listed: {visible(facts.problem)}.</p>}
+    </div>
   );
 }
 
@@ -267,12 +236,14 @@ export function ObjectView() {
   const id = Number(useRoute().parameters.id);
   const query = useQuery<Facts>(
     script(
-      ["names"],
+      ["dumps", "names"],
       sql`
         SELECT depth, is_soft, dominator_id, heap_graph_length(id) AS length, heap_graph_display(id, ${LONGEST_VALUE}) AS value,
           _report_value(dominator_id, heap_graph_display(dominator_id, 60), TRUE) AS dominator,
           (SELECT printf('0x%x', address) FROM heap_graph_object_address WHERE id = ${id} AND address NOT NULL) AS address,
           (SELECT root_type FROM heap_graph_object WHERE id = ${id}) AS root_type,
+          (SELECT id FROM heap_dump WHERE kind = 'graph' AND upid = held.upid AND ts = graph_sample_ts) AS dump_id,
+          iif(heap_graph_length(id) IS NULL, heap_graph_entries_error(id), NULL) AS problem,
           ${heldColumns(sql`_report_java(ifnull(class_name, '?'))`)}
         FROM heap_graph_retained_object AS held WHERE id = ${id}`,
     ),
@@ -285,7 +256,11 @@ export function ObjectView() {
         title={facts ? `${visible(facts.text ?? "")}, object ${id}` : "Object"}
         query={query}
         empty="The trace has no such object."
-        controls={hasChildren && <a href={addressOf("dominators", { root: id, by: "object" })}>What it retains</a>}
+        controls={
+          hasChildren && (
+            <a href={addressOf("dominators", { root: id, by: "object", dump: facts?.dump_id })}>What it retains</a>
+          )
+        }
       >
         {() => facts && <Summary facts={facts} />}
       </Panel>
@@ -298,8 +273,8 @@ export function ObjectView() {
           </div>
           <div>
             <RootPath id={id} />
-            {before && <PathGrowth fingerprint={sql`(SELECT fingerprint FROM heap_graph_object_path(${id}))`} />}
             <Holders subject={facts.text ?? ""} group={sql`${id}, NULL`} />
+            {before && facts.class_name && <ClassTotals title="The growth of its class" name={facts.class_name} />}
           </div>
         </div>
       )}

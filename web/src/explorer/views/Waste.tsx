@@ -18,6 +18,7 @@ interface Row {
   kind: string;
   name: string | null;
   subject: string;
+  example: string | null;
   object_id: number | null;
   size: number | null;
   size_growth?: number;
@@ -27,14 +28,20 @@ interface Row {
   place_count: number;
 }
 
-/** A place is known by its name without the figures and examples in it, which differ between dumps. */
+/** A place is known by its name without the figures in it, which differ between dumps. */
 const placesOf = (side: Side) => sql`
-  SELECT kind, level, name, object_id, size, count,
-    regexp_replace_simple(name, ', \\d+% null|, such as "[\\s\\S]*|(?<=^in )[\\d,]+ (?=other place)', '') AS subject
-  FROM ${side.named("heap_graph_waste")}(${side.id}, ${MOST_PLACES}, TRUE)`;
+  SELECT *, regexp_replace_simple(name, ', \\d+% null|(?<=^in )[\\d,]+ (?=other place)', '') AS subject
+  FROM (
+    SELECT kind, level, object_id, size, count, regexp_replace_simple(name, '(?s), such as ".*', '') AS name,
+      regexp_extract(name, '(?s), such as (".*)') AS example
+    FROM ${side.named("heap_graph_waste")}(${side.id}, ${MOST_PLACES}, TRUE))`;
 
 export function wasteScript(scope: Scope): string {
-  const pairing = { keys: ["kind", "level", "subject"], sums: ["size", "count"], others: ["name", "object_id"] };
+  const pairing = {
+    keys: ["kind", "level", "subject"],
+    sums: ["size", "count"],
+    others: ["name", "example", "object_id"],
+  };
   const statement = sql`
     SELECT *, 100.0 * size / ${scope.dump.size} AS percent,
       row_number() OVER (PARTITION BY kind, level ORDER BY ${words(usualSort(scope).key)} DESC) AS place,
@@ -55,6 +62,7 @@ function nameCell({ level, name, subject, object_id: id, size }: Row) {
 const moreOf = (row: Row): Row => ({
   ...row,
   name: counted(row.place_count - FIRST_PLACES, "more place"),
+  example: null,
   size: null,
   size_growth: undefined,
   count: null,
@@ -67,6 +75,7 @@ export function Waste() {
   const query = useQuery<Row>(wasteScript(scope));
   const columns: Column<Row>[] = [
     { key: "name", label: "Kind and place", isText: true, cell: nameCell },
+    { ...column<Row>("example", "Such as", "name"), isMinor: true },
     ...(scope.before ? [column<Row>("size_growth", "Growth", "amount_change")] : []),
     column("size", "To gain", "amount"),
     column("percent", "Share", "percent"),

@@ -20,7 +20,7 @@ export interface Branch {
   beforeSize?: number;
   growth?: number;
   percent?: number;
-  children?: Level;
+  children?: () => Level;
   /** Its children take its place. */
   isContinuation?: boolean;
   /** It has more children than come at once. */
@@ -60,7 +60,7 @@ function objectsOfClass(scope: Scope, parent: number | null, group: ClassRow, fi
         name: row.text ?? "?",
         objectId: row.object_id,
         size: row.retained_size ?? 0,
-        children: row.retained_count === 1 ? undefined : objectsBelow(scope, row.object_id),
+        children: row.retained_count === 1 ? undefined : () => objectsBelow(scope, row.object_id),
       }));
       const next = first + rows.length;
       const size = objects.reduce((left, object) => left - object.size, sizeLeft);
@@ -73,7 +73,7 @@ function objectsOfClass(scope: Scope, parent: number | null, group: ClassRow, fi
               name: "Show more",
               count: group.object_count - next,
               size,
-              children: objectsOfClass(scope, parent, group, next, size),
+              children: () => objectsOfClass(scope, parent, group, next, size),
               isContinuation: true,
               isRest: true,
             },
@@ -102,7 +102,7 @@ export function objectsBelow(scope: Scope, parent: number | null): Level {
               name: row.name,
               objectId: row.example_object_id,
               size: row.size,
-              children: row.retained_count === 1 ? undefined : objectsBelow(scope, row.example_object_id),
+              children: row.retained_count === 1 ? undefined : () => objectsBelow(scope, row.example_object_id),
             }
           : {
               key: `c${row.example_object_id}`,
@@ -110,7 +110,7 @@ export function objectsBelow(scope: Scope, parent: number | null): Level {
               count: row.object_count,
               isCrowd: row.object_count > OBJECTS_AT_ONCE,
               size: row.size,
-              children: objectsOfClass(scope, parent, row, 0, row.size),
+              children: () => objectsOfClass(scope, parent, row, 0, row.size),
             },
       ),
   };
@@ -125,7 +125,7 @@ export function fieldsBelow(scope: Scope, hash = TOP_HASH): Level {
       [module],
       sql`
         SELECT * FROM ${source}
-        WHERE ${hash} IN (hash, parent_hash) ORDER BY depth, ${scope.before ? sql`growth` : sql`size`} DESC`,
+        WHERE ${hash} IN (hash, parent_hash) ORDER BY depth, ${scope.before ? sql`growth DESC, ` : sql``}size DESC`,
     ),
     read([parent, ...rows]: (FlameNode & { self_count: number; growth?: number })[]) {
       const branches = rows.map((row): Branch => ({
@@ -139,7 +139,7 @@ export function fieldsBelow(scope: Scope, hash = TOP_HASH): Level {
         children:
           row.size === row.self_size && row.before_size === row.before_self_size
             ? undefined
-            : fieldsBelow(scope, row.hash),
+            : () => fieldsBelow(scope, row.hash),
       }));
       if (!parent?.pruned_count) return branches;
       const { pruned_size: size, before_pruned_size: beforeSize } = parent;
