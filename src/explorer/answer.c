@@ -111,7 +111,8 @@ static void begin_csv(struct answer *answer)
     answer->values = hs_alloc(answer->piece.pool, count, sizeof *answer->values);
     for (size_t column = 0; names && column < count; column++)
         names[column] = heapsql_column_name(answer->cursor, (int)column);
-    if (names && answer->values && heapsql_printer_new(HEAPSQL_FORM_CSV, &options, &answer->printer) == HEAPSQL_OK &&
+    if (names && answer->values &&
+        heapsql_printer_new(HEAPSQL_FORM_CSV, &options, &answer->printer) == HEAPSQL_OK &&
         heapsql_printer_begin_result(answer->printer, names, count) == HEAPSQL_OK)
         add_rows(answer);
     else

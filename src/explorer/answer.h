@@ -1,6 +1,7 @@
 /* The rows of a script's last statement, as text that is made piece by piece. In JSON they are
  *
- *     {"start": where the statement starts, in bytes, "columns": [...], "rows": [[...], ...], "has_more": false}
+ *     {"start": where the statement starts, in bytes, "columns": [...], "rows": [[...], ...], "has_more":
+ * false}
  *
  * and a value that JavaScript has no exact form for is {"literal": its text}. */
 #ifndef EXPLORER_ANSWER_H

@@ -1,4 +1,5 @@
-/* The main thread loads the trace while the page shows how far it is, and then watches for clients that leave. */
+/* The main thread loads the trace while the page shows how far it is, and then watches for clients that
+ * leave. */
 #include "explorer/explorer.h"
 
 #include "explorer/browser.h"
@@ -49,7 +50,8 @@ static bool choose_token(struct hs_buffer *token, const char *path)
         return false;
     const bool fits_address = strspn(hs_buffer_string(token), UNRESERVED) == token->bytes.count;
     if (!fits_address)
-        console_report("%s: the token goes into an address, so it may have only letters, digits and -._~+=", path);
+        console_report("%s: the token goes into an address, so it may have only letters, digits and -._~+=",
+                       path);
     return fits_address;
 }
 
@@ -59,11 +61,14 @@ static struct MHD_Daemon *start_daemon(struct explorer *explorer)
     struct site *site = &explorer->site;
     const char *cause = libmicrohttpd_load(&site->call);
     /* NOLINTNEXTLINE(clang-analyzer-core.CallAndMessage): dlerror is not NULL after a failure. */
-    struct MHD_Daemon *daemon = cause ? NULL : site->call.MHD_start_daemon(
-        MHD_USE_POLL_INTERNAL_THREAD | MHD_USE_THREAD_PER_CONNECTION | MHD_USE_ITC, 0, NULL, NULL,
-        explorer_request_advance, site, MHD_OPTION_LISTEN_SOCKET, explorer->listeners.fds[0],
-        MHD_OPTION_NOTIFY_COMPLETED, explorer_request_end, site, MHD_OPTION_CONNECTION_LIMIT,
-        (unsigned)MOST_CONNECTIONS, MHD_OPTION_CONNECTION_MEMORY_LIMIT, (size_t)128 << 10, MHD_OPTION_END);
+    struct MHD_Daemon *daemon =
+        cause ? NULL
+              : site->call.MHD_start_daemon(
+                    MHD_USE_POLL_INTERNAL_THREAD | MHD_USE_THREAD_PER_CONNECTION | MHD_USE_ITC, 0, NULL, NULL,
+                    explorer_request_advance, site, MHD_OPTION_LISTEN_SOCKET, explorer->listeners.fds[0],
+                    MHD_OPTION_NOTIFY_COMPLETED, explorer_request_end, site, MHD_OPTION_CONNECTION_LIMIT,
+                    (unsigned)MOST_CONNECTIONS, MHD_OPTION_CONNECTION_MEMORY_LIMIT, (size_t)128 << 10,
+                    MHD_OPTION_END);
     if (!daemon) {
         console_report("cannot serve HTTP: %s", cause ? cause : "libmicrohttpd does not start");
         close(explorer->listeners.fds[0]);
@@ -83,7 +88,8 @@ static bool announce(struct explorer *explorer)
 /* Every view needs these, and only this handle reports progress. A failure comes again in the views. */
 static void prepare(heapsql *trace, bool has_before)
 {
-    const char *const scripts[] = {"INCLUDE PERFETTO MODULE heapsql.dumps", "SELECT * FROM heap_graph_object_path(0)",
+    const char *const scripts[] = {"INCLUDE PERFETTO MODULE heapsql.dumps",
+                                   "SELECT * FROM heap_graph_object_path(0)",
                                    has_before ? "INCLUDE PERFETTO MODULE before.heapsql.dumps" : NULL};
     for (size_t i = 0; i < HS_COUNT(scripts) && scripts[i]; i++) {
         heapsql_cursor *cursor;
@@ -122,8 +128,8 @@ void explorer_serve(const struct explorer_options *options)
                  .before_name = options->before_name,
                  .sessions = NO_SESSIONS},
         .main_thread = pthread_self(),
-        .browser_time =
-            options->opens_browser ? clock_now() + BROWSER_DELAY_MS * NANOSECONDS_PER_MILLISECOND : INT64_MAX};
+        .browser_time = options->opens_browser ? clock_now() + BROWSER_DELAY_MS * NANOSECONDS_PER_MILLISECOND
+                                               : INT64_MAX};
     struct MHD_Daemon *daemon = NULL;
     if (choose_token(&explorer.site.token, options->token_path) && token_make(&explorer.site.ticket) &&
         listeners_open(&explorer.listeners, "127.0.0.1", options->port, true))

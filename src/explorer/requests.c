@@ -19,8 +19,10 @@ enum { BLOCK_SIZE = 64 << 10, LONGEST_SCRIPT = 4 << 20 };
 static const struct asset {
     const char *name, *type, *text;
 } assets[] = {
-    {"", "text/html; charset=utf-8", asset_index_html}, {"explorer.css", "text/css; charset=utf-8", asset_explorer_css},
-    {"explorer.js", SCRIPT_TYPE, asset_explorer_js},    {"editor.js", SCRIPT_TYPE, asset_editor_js},
+    {"", "text/html; charset=utf-8", asset_index_html},
+    {"explorer.css", "text/css; charset=utf-8", asset_explorer_css},
+    {"explorer.js", SCRIPT_TYPE, asset_explorer_js},
+    {"editor.js", SCRIPT_TYPE, asset_editor_js},
     {"icon.svg", "image/svg+xml", asset_icon_svg},
 };
 
@@ -55,7 +57,8 @@ static const char *value_of(const struct request *request, enum MHD_ValueKind ki
 
 static int socket_of(const struct request *request)
 {
-    return request->site->call.MHD_get_connection_info(request->connection, MHD_CONNECTION_INFO_CONNECTION_FD)
+    return request->site->call
+        .MHD_get_connection_info(request->connection, MHD_CONNECTION_INFO_CONNECTION_FD)
         ->connect_fd;
 }
 
@@ -68,8 +71,10 @@ static enum MHD_Result send_response(const struct request *request, unsigned sta
         return MHD_NO;
     bool is_whole = call->MHD_add_response_header(response, header, value) == MHD_YES;
     for (size_t i = 0; is_whole && i < HS_COUNT(common_headers); i++)
-        is_whole = call->MHD_add_response_header(response, common_headers[i][0], common_headers[i][1]) == MHD_YES;
-    enum MHD_Result result = is_whole ? call->MHD_queue_response(request->connection, status, response) : MHD_NO;
+        is_whole =
+            call->MHD_add_response_header(response, common_headers[i][0], common_headers[i][1]) == MHD_YES;
+    enum MHD_Result result =
+        is_whole ? call->MHD_queue_response(request->connection, status, response) : MHD_NO;
     call->MHD_destroy_response(response);
     return result;
 }
@@ -80,9 +85,11 @@ static struct MHD_Response *copy_of(const struct request *request, struct hs_byt
                                                                MHD_RESPMEM_MUST_COPY);
 }
 
-static enum MHD_Result send_text(const struct request *request, unsigned status, const char *type, const char *text)
+static enum MHD_Result send_text(const struct request *request, unsigned status, const char *type,
+                                 const char *text)
 {
-    return send_response(request, status, MHD_HTTP_HEADER_CONTENT_TYPE, type, copy_of(request, hs_text(text)));
+    return send_response(request, status, MHD_HTTP_HEADER_CONTENT_TYPE, type,
+                         copy_of(request, hs_text(text)));
 }
 
 static enum MHD_Result refuse(const struct request *request, unsigned status, const char *cause)
@@ -94,8 +101,8 @@ static enum MHD_Result lead_to_page(struct request *request)
 {
     const struct hs_buffer *token = &request->site->token;
     hs_buffer_format(&request->body, "/%.*s/", (int)token->bytes.count, (const char *)token->bytes.at);
-    return send_response(request, MHD_HTTP_SEE_OTHER, MHD_HTTP_HEADER_LOCATION, hs_buffer_string(&request->body),
-                         copy_of(request, hs_text("")));
+    return send_response(request, MHD_HTTP_SEE_OTHER, MHD_HTTP_HEADER_LOCATION,
+                         hs_buffer_string(&request->body), copy_of(request, hs_text("")));
 }
 
 static enum MHD_Result check_headers(struct request *request, const char *path, const char *method)
@@ -107,10 +114,12 @@ static enum MHD_Result check_headers(struct request *request, const char *path, 
                                   value_of(request, MHD_HEADER_KIND, "Origin"),
                                   value_of(request, MHD_HEADER_KIND, "Sec-Fetch-Site")};
     if (!access_is_from_own_page(caller))
-        return refuse(request, MHD_HTTP_FORBIDDEN,
-                      "heapsql answers only its own page, on localhost. Paste its address into the address bar.");
+        return refuse(
+            request, MHD_HTTP_FORBIDDEN,
+            "heapsql answers only its own page, on localhost. Paste its address into the address bar.");
     const bool has_token = token_equals(&request->site->token, given);
-    if (has_token ? !*rest : token_equals(&request->site->ticket, given) && peer_is_own_user(socket_of(request)))
+    if (has_token ? !*rest
+                  : token_equals(&request->site->ticket, given) && peer_is_own_user(socket_of(request)))
         return lead_to_page(request);
     if (!has_token)
         return refuse(request, MHD_HTTP_FORBIDDEN,
@@ -178,12 +187,12 @@ static enum MHD_Result send_answer(struct request *request)
     const char *type = answer->is_csv ? "text/csv; charset=utf-8" : JSON_TYPE;
     if (answer->status == HEAPSQL_ROW)
         return send_response(request, MHD_HTTP_OK, MHD_HTTP_HEADER_CONTENT_TYPE, type,
-                             request->site->call.MHD_create_response_from_callback(MHD_SIZE_UNKNOWN, BLOCK_SIZE,
-                                                                                   read_answer, request, NULL));
-    const enum MHD_Result result = answer_failure(answer)
-                                       ? refuse(request, MHD_HTTP_BAD_REQUEST, answer_failure(answer))
-                                       : send_response(request, MHD_HTTP_OK, MHD_HTTP_HEADER_CONTENT_TYPE, type,
-                                                       copy_of(request, hs_buffer_bytes(&answer->piece)));
+                             request->site->call.MHD_create_response_from_callback(
+                                 MHD_SIZE_UNKNOWN, BLOCK_SIZE, read_answer, request, NULL));
+    const enum MHD_Result result =
+        answer_failure(answer) ? refuse(request, MHD_HTTP_BAD_REQUEST, answer_failure(answer))
+                               : send_response(request, MHD_HTTP_OK, MHD_HTTP_HEADER_CONTENT_TYPE, type,
+                                               copy_of(request, hs_buffer_bytes(&answer->piece)));
     end_query(request);
     return result;
 }
@@ -201,11 +210,13 @@ static enum MHD_Result run_query(struct request *request)
     if (request->body.status == HS_OK && strlen(sql) != request->body.bytes.count)
         return refuse(request, MHD_HTTP_BAD_REQUEST, "SQL cannot hold a NUL character.");
     if (request->body.status == HS_OK)
-        request->session = sessions_take(&request->site->sessions, console ? console : "", socket_of(request));
+        request->session =
+            sessions_take(&request->site->sessions, console ? console : "", socket_of(request));
     if (!request->session)
         return refuse(request, MHD_HTTP_SERVICE_UNAVAILABLE, "out of memory");
-    request->answer = (struct answer){hs_buffer_new(&request->pool), rows ? strtoull(rows, NULL, 10) : UINT64_MAX,
-                                      format && strcmp(format, "csv") == 0};
+    request->answer =
+        (struct answer){hs_buffer_new(&request->pool), rows ? strtoull(rows, NULL, 10) : UINT64_MAX,
+                        format && strcmp(format, "csv") == 0};
     answer_start(&request->answer, request->session->handle, sql);
     return send_answer(request);
 }
@@ -224,8 +235,8 @@ static enum MHD_Result respond(struct request *request)
 
 /* Called when the headers have come, for each piece of the body, and after the last. */
 enum MHD_Result explorer_request_advance(void *site, struct MHD_Connection *connection, const char *path,
-                                         const char *method, const char *version, const char *data, size_t *size,
-                                         void **state)
+                                         const char *method, const char *version, const char *data,
+                                         size_t *size, void **state)
 {
     (void)version;
     struct request *request = *state;

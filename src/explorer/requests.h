@@ -26,8 +26,8 @@ struct site {
 
 /* The first argument of each is the struct site. */
 enum MHD_Result explorer_request_advance(void *site, struct MHD_Connection *connection, const char *path,
-                                         const char *method, const char *version, const char *data, size_t *size,
-                                         void **state);
+                                         const char *method, const char *version, const char *data,
+                                         size_t *size, void **state);
 void explorer_request_end(void *site, struct MHD_Connection *connection, void **state,
                           enum MHD_RequestTerminationCode cause);
 

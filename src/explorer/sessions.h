@@ -25,7 +25,10 @@ struct sessions {
     struct session at[MOST_SESSIONS];
 };
 
-#define NO_SESSIONS {PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER}
+#define NO_SESSIONS                                                                                          \
+    {                                                                                                        \
+        PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER                                                  \
+    }
 
 /* Waits for a console's last query to end. Returns NULL if memory is short. */
 struct session *sessions_take(struct sessions *sessions, const char *console, int client_fd);

@@ -26,8 +26,8 @@ static const struct command help_command = {
 static const struct command *const help_commands[] = {&help_command, NULL};
 
 static const struct command *const *const command_lists[] = {
-    report_commands, ui_commands, sql_commands,   record_commands, export_commands,
-    server_commands, cache_commands, help_commands};
+    report_commands, ui_commands,     sql_commands,   record_commands,
+    export_commands, server_commands, cache_commands, help_commands};
 
 static const struct flag help_flag = {"help", "h", NULL, "Print help"};
 static const struct flag classic_help_flag = {"help-classic", "", NULL, "Print help on standard error"};

@@ -8,7 +8,8 @@
 #include <strings.h>
 
 static const struct flag port_flag = {"port", "", "PORT", "Listen there, not on any free port"};
-static const struct flag token_flag = {"token-file", "", "FILE", "Use the token in FILE, so that bookmarks last"};
+static const struct flag token_flag = {"token-file", "", "FILE",
+                                       "Use the token in FILE, so that bookmarks last"};
 static const struct flag no_browser_flag = {"no-browser", "", NULL, "Only print the address"};
 static const struct flag *const ui_flags[] = {&port_flag, &token_flag, &no_browser_flag, NULL};
 
@@ -59,8 +60,9 @@ static enum exit_code run_ui(const struct arguments *arguments)
                                        .load = load};
     long port = 0;
     names_open(&loader.names);
-    if (flag_number(arguments, &port_flag, 0, UINT16_MAX, &port) && trace_read_options(&options.handles, arguments) &&
-        packages_read_flags(&loader.packages, arguments) && trace_read_names(&loader.names, arguments)) {
+    if (flag_number(arguments, &port_flag, 0, UINT16_MAX, &port) &&
+        trace_read_options(&options.handles, arguments) && packages_read_flags(&loader.packages, arguments) &&
+        trace_read_names(&loader.names, arguments)) {
         options.port = (uint16_t)port;
         explorer_serve(&options);
     }

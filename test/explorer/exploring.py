@@ -24,7 +24,8 @@ def made_by(*commands):
 @functools.cache
 def jvm_dumps():
     """The later and the earlier."""
-    folder = made_by(["javac", "-d", ".", PROJECT / "test/explorer/Market.java"], ["java", "-cp", ".", "Market"])
+    folder = made_by(["javac", "-d", ".", PROJECT / "test/explorer/Market.java"],
+                     ["java", "-cp", ".", "Market"])
     paths = folder / "after.hprof", folder / "before.hprof"
     for path in paths:
         path.write_bytes(path.read_bytes().replace(PLACEHOLDER, JVM_ATTACK.encode()))
@@ -73,15 +74,17 @@ class ExplorerTest(InBrowser, unittest.TestCase):
         """By the command line, which shares nothing with the page but the library."""
         includes = "".join(f"INCLUDE PERFETTO MODULE heapsql.{module};" for module in modules)
         attached = [f"--attach=before={path}" for path in self.paths[1:]]
-        return ndjson_rows(subprocess.run([HEAPSQL, self.paths[0], *attached, "--format=ndjson", "-Q", includes + query],
-                                          check=True, capture_output=True, text=True).stdout)
+        return ndjson_rows(
+            subprocess.run([HEAPSQL, self.paths[0], *attached, "--format=ndjson", "-Q", includes + query],
+                           check=True, capture_output=True, text=True).stdout)
 
     def value(self, query, *modules):
         return self.sql(query, *modules)[0][0]
 
     def stats(self, within="main"):
         return self.browser.execute_script(
-            """return Object.fromEntries([...document.querySelectorAll(arguments[0] + ' .stats > div')].map(stat =>
+            """const stats = [...document.querySelectorAll(arguments[0] + ' .stats > div')];
+               return Object.fromEntries(stats.map(stat =>
                  [stat.firstChild.textContent, Number(stat.querySelector('data').value)]))""", within)
 
     def type(self, selector, text):

@@ -17,7 +17,8 @@ class Console(ExplorerTest):
 
     def in_editor(self, selector):
         return self.browser.execute_script(
-            "return [...document.querySelector('.editor').shadowRoot.querySelectorAll(arguments[0])]", selector)
+            "return [...document.querySelector('.editor').shadowRoot.querySelectorAll(arguments[0])]",
+            selector)
 
     def write(self, text):
         self.in_editor(".cm-content")[0].send_keys(text)
@@ -25,12 +26,14 @@ class Console(ExplorerTest):
     def test_it_completes_and_runs_and_keeps_the_query_in_the_address(self):
         self.open("sql")
         self.write("SELECT count(*) AS n FROM heap_graph_retained_cl")
-        self.wait_for(lambda: self.in_editor("[aria-selected]")[0].text.startswith("heap_graph_retained_class"))
+        self.wait_for(
+            lambda: self.in_editor("[aria-selected]")[0].text.startswith("heap_graph_retained_class"))
         self.in_editor("[aria-selected]")[0].click()
         ActionChains(self.browser).key_down(Keys.CONTROL).send_keys(Keys.ENTER).key_up(Keys.CONTROL).perform()
         self.settle()
         self.reload()
-        self.assertEqual(self.rows(RESULT, "n"), [str(self.value("SELECT count(*) FROM heap_graph_retained_class"))])
+        self.assertEqual(self.rows(RESULT, "n"),
+                         [str(self.value("SELECT count(*) FROM heap_graph_retained_class"))])
 
     def test_the_reference_describes_tables_and_starts_a_query(self):
         self.open("sql")
@@ -45,7 +48,8 @@ class Console(ExplorerTest):
 
     def test_every_panel_opens_a_query_that_runs(self):
         scripts = set()
-        for address in "overview", "classes", "class?name=byte[]", "dominators", "flame", "threads", "waste", "object?id=1":
+        for address in ("overview", "classes", "class?name=byte[]", "dominators", "flame", "threads", "waste",
+                        "object?id=1"):
             self.open(address)
             scripts |= {link.get_attribute("href") for link in self.all(".to-sql")}
         for address in scripts:
@@ -78,7 +82,8 @@ class Console(ExplorerTest):
 
     def test_the_csv_has_all_rows_of_the_last_statement(self):
         folder = scratch_folder(self.addCleanup)
-        self.browser.execute_cdp_cmd("Browser.setDownloadBehavior", {"behavior": "allow", "downloadPath": str(folder)})
+        self.browser.execute_cdp_cmd("Browser.setDownloadBehavior",
+                                     {"behavior": "allow", "downloadPath": str(folder)})
         self.open("sql?q=" + quote(f"CREATE TABLE é AS {counting('i', 12000)}; SELECT i FROM é"))
         self.assertIn("The first 10,000 rows", self.text("output"))
         self.click("Download CSV")

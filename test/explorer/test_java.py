@@ -24,13 +24,14 @@ class JavaTest(ExplorerTest):
 
     def assert_every_view_fits_a_phone(self):
         set_screen(self.browser, width=400, theme="dark")
-        for address in ("overview", "classes", "class?name=Market$Order", "dominators", "flame", "threads", "waste",
-                        f"object?id={self.id_of('Market.BY_NUMBER')}", "search?q=Order", "sql"):
+        for address in ("overview", "classes", "class?name=Market$Order", "dominators", "flame", "threads",
+                        "waste", f"object?id={self.id_of('Market.BY_NUMBER')}", "search?q=Order", "sql"):
             self.open(address)
             self.assert_fits_screen()
             self.assertEqual(self.texts(".failure"), [])
             for table in self.all(".table"):
-                self.assertEqual(table.get_property("scrollWidth"), table.get_property("clientWidth"), address)
+                self.assertEqual(table.get_property("scrollWidth"), table.get_property("clientWidth"),
+                                 address)
 
 
 class OneDump(JavaTest):
@@ -40,9 +41,11 @@ class OneDump(JavaTest):
 
     def test_the_overview_has_the_size_and_suspects_that_lead_to_objects(self):
         self.open()
-        self.assertEqual(self.texts("nav a"), ["Overview", "Classes", "Dominators", "Flame graph", "Threads", "Waste", "SQL"])
+        self.assertEqual(self.texts("nav a"),
+                         ["Overview", "Classes", "Dominators", "Flame graph", "Threads", "Waste", "SQL"])
         self.assertEqual(self.stats()["Reachable"], self.value(HEAP_SIZE))
-        self.assertEqual([(int(figure.get_attribute("value")),) for figure in self.all(f"{card('Leak suspects')} strong data")],
+        self.assertEqual([(int(figure.get_attribute("value")),)
+                          for figure in self.all(f"{card('Leak suspects')} strong data")],
                          self.sql("SELECT size FROM heap_graph_suspects(1) LIMIT 10", "suspects"))
         self.click("Market$Vault.gold")
         self.assertEqual(self.stats()["Retained"], self.retained(self.id_of("Market.VAULT")))
@@ -51,7 +54,8 @@ class OneDump(JavaTest):
         table = card("By class")
         self.open("classes")
         self.assertEqual(self.text(".total"), f"{self.value(f'SELECT count(*) FROM {OWN_CLASSES}'):,} rows")
-        for header, order in (None, "size DESC"), ("Retained", "retained DESC"), ("Count", "count DESC"), ("Count", "count"):
+        for header, order in ((None, "size DESC"), ("Retained", "retained DESC"), ("Count", "count DESC"),
+                              ("Count", "count")):
             if header:
                 self.click(header)
             self.assertEqual(self.rows(table, "name", "size", "count", "retained_size")[:20],
@@ -69,17 +73,20 @@ class OneDump(JavaTest):
         self.click("Packages")
         self.assertEqual(sum(self.rows(card("By package"), "size")), self.value(HEAP_SIZE))
         self.click("java.util.jar")
-        self.assertCountEqual(self.rows(card("By class"), "name", "size"),
-                              self.sql(f"SELECT name, size FROM {OWN_CLASSES} WHERE name GLOB 'java.util.jar.*'"))
+        self.assertCountEqual(
+            self.rows(card("By class"), "name", "size"),
+            self.sql(f"SELECT name, size FROM {OWN_CLASSES} WHERE name GLOB 'java.util.jar.*'"))
         self.click("Loaders")
-        self.assertEqual(self.rows(card("By loader"), "size", "count"),
-                         self.sql("SELECT size, count FROM heap_graph_loaders(1, 'unreleased') ORDER BY size DESC", "loaders"))
+        self.assertEqual(
+            self.rows(card("By loader"), "size", "count"),
+            self.sql("SELECT size, count FROM heap_graph_loaders(1, 'unreleased') ORDER BY size DESC",
+                     "loaders"))
         self.click("jdk.internal.loader.ClassLoaders$AppClassLoader")
         self.assertIn("parent", self.rows(card("Fields"), "name"))
 
     def test_a_class_has_its_instances_paths_and_holders(self):
-        sizes = [size for size, in self.sql(
-            f"SELECT {RETAINED} FROM heap_graph_retained_object WHERE class_name = 'Market$Order' ORDER BY 1 DESC")]
+        sizes = [size for size, in self.sql(f"SELECT {RETAINED} FROM heap_graph_retained_object "
+                                            "WHERE class_name = 'Market$Order' ORDER BY 1 DESC")]
         self.open("classes")
         self.click("Market$Order")
         self.assertEqual((self.stats()["Instances"], self.stats()["Retained"]), (3000, sum(sizes)))
@@ -90,7 +97,8 @@ class OneDump(JavaTest):
         self.click("Root paths")
         self.assertIn("3,000 instances", self.text(".findings li"))
         self.click("Holders")
-        self.assertLess({"static Market.BY_NUMBER", "Market$Customer.orders"}, set(self.texts(".holder .name")))
+        self.assertLess({"static Market.BY_NUMBER", "Market$Customer.orders"},
+                        set(self.texts(".holder .name")))
 
     def test_an_object_has_fields_and_referrers_with_what_clearing_each_would_free(self):
         order = self.id_of("Market.BY_NUMBER[5]")
@@ -100,19 +108,22 @@ class OneDump(JavaTest):
         self.assertEqual([fields[name] for name in ("number", "receipt", "customer")],
                          [["5", ""], ["byte[205]", receipt], ["Market$Customer", "shared"]])
         self.assertEqual(self.rows(card("Referrers"), "text", "freed_size"),
-                         [("java.util.HashMap$Node.value", "shared"), ("java.lang.Object[] at [0]", "shared")])
+                         [("java.util.HashMap$Node.value", "shared"),
+                          ("java.lang.Object[] at [0]", "shared")])
         self.click('"waiting for payment"')
         self.assertEqual(self.text(".value"), "waiting for payment")
 
     def test_clearing_holders_until_the_object_would_be_freed(self):
         self.open(f"object?id={self.id_of('Market.BY_NUMBER[5]')}")
-        for field, verdict in ("Market.BY_NUMBER", "It would stay"), ("Market$Customer.orders", "It would be freed"):
+        for field, verdict in (("Market.BY_NUMBER", "It would stay"),
+                               ("Market$Customer.orders", "It would be freed")):
             self.all(f"[aria-label='What if {field} were cleared?']")[0].click()
             self.settle()
             self.assertIn(verdict, self.text(".verdict"))
         self.reload()
-        freed = self.value("""SELECT all_freed_size FROM heap_graph_without((SELECT 1), NULL, (SELECT group_concat(id)
-            FROM heap_graph_declared_field WHERE name IN ('Market.BY_NUMBER', 'Market$Customer.orders')), NULL)""")
+        fields = """SELECT group_concat(id) FROM heap_graph_declared_field
+                    WHERE name IN ('Market.BY_NUMBER', 'Market$Customer.orders')"""
+        freed = self.value(f"SELECT all_freed_size FROM heap_graph_without(1, NULL, ({fields}), NULL)")
         self.assertEqual(self.all(".verdict data")[0].get_attribute("value"), str(freed))
         self.assertIn("Nothing else holds it.", self.text(card("Holders")))
 
@@ -125,15 +136,16 @@ class OneDump(JavaTest):
 
     def test_the_dominator_tree_opens_by_keyboard_and_survives_a_reload(self):
         market = self.id_of("Market")
-        children = self.sql(f"""SELECT sum({RETAINED}) FROM heap_graph_retained_object WHERE dominator_id = {market}
+        children = self.sql(
+            f"""SELECT sum({RETAINED}) FROM heap_graph_retained_object WHERE dominator_id = {market}
                                 GROUP BY class_name ORDER BY 1 DESC LIMIT 3""")
         self.open("dominators")
         self.focus(".table")
         self.press(Keys.RIGHT, Keys.DOWN, Keys.DOWN, Keys.RIGHT)
         self.reload()
         rows = self.rows(TREE, "name", "count", "size")
-        self.assertEqual(rows[:3], [("class Market", "", self.retained(market)), ("Market$Vault", "", *children[0]),
-                                    ("Market$Order", 3000, *children[1])])
+        self.assertEqual(rows[:3], [("class Market", "", self.retained(market)),
+                                    ("Market$Vault", "", *children[0]), ("Market$Order", 3000, *children[1])])
         self.assertEqual(rows[3], ("Market$Order", "", self.value(
             f"SELECT max({RETAINED}) FROM heap_graph_retained_object WHERE class_name = 'Market$Order'")))
         self.assertEqual(self.text(".map-title .name"), "Market$Order")
@@ -200,10 +212,12 @@ class OneDump(JavaTest):
         self.press("/", "FOR PAY" + Keys.ENTER)
         self.assertEqual(self.rows(card("Strings"), "text", "held_by", "count")[0],
                          ('"waiting for payment"', "Market$Order.state", 3000))
-        address = self.value(f"SELECT printf('0x%x', address) FROM heap_graph_object_address WHERE id = {vault}")
+        address = self.value(
+            f"SELECT printf('0x%x', address) FROM heap_graph_object_address WHERE id = {vault}")
         for sought in vault, address, "Market.VAULT":
             self.open(f"search?q={sought}")
-            self.assertEqual(self.rows(card("Objects"), "text", "retained_size"), [("Market$Vault", self.retained(vault))])
+            self.assertEqual(self.rows(card("Objects"), "text", "retained_size"),
+                             [("Market$Vault", self.retained(vault))])
         self.open("search?q=$custom")
         self.assertEqual(self.rows(card("Classes"), "name", "count")[0], ("Market$Customer", 20))
         self.open("search?q=(&as=regexp")
@@ -212,11 +226,13 @@ class OneDump(JavaTest):
 
     def test_a_hostile_name_stays_text_in_every_view(self):
         name = quote(JVM_ATTACK_SHOWN)
-        for address in ("overview", f"classes?filter={name}", f"class?name={name}", f"object?id={self.id_of('Market.ODD')}",
-                        f"dominators?root={self.id_of('Market')}", f"flame?find={name}&direction=up", f"search?q={name}",
+        for address in ("overview", f"classes?filter={name}", f"class?name={name}",
+                        f"object?id={self.id_of('Market.ODD')}", f"dominators?root={self.id_of('Market')}",
+                        f"flame?find={name}&direction=up", f"search?q={name}",
                         "sql?q=" + quote("SELECT name FROM heap_graph_class WHERE name GLOB '<*'")):
             self.open(address)
-            self.assertIn(JVM_ATTACK_SHOWN, self.text("main") + "".join(title for title, _, _ in self.boxes()), address)
+            self.assertIn(JVM_ATTACK_SHOWN,
+                          self.text("main") + "".join(title for title, _, _ in self.boxes()), address)
             self.assertEqual((self.all("main img"), self.browser.title[-7:]), ([], "heapsql"))
 
     def test_back_finds_a_list_as_it_was_left(self):
@@ -231,9 +247,10 @@ class OneDump(JavaTest):
         self.assertEqual(self.rows(card("By class"), "name"), rows)
 
     def test_a_wrong_address_says_so(self):
-        for address, text in (("nothing", "no such view"), ("object?id=99999999", "no such object"), ("object?id=x", "no such object"),
-                              ("class?name=None", "no reachable instance"), ("functions", "no stacks"),
-                              ("flame?zoom=1234", "lacks the frame"), ("classes?sort=1;--&by=x&dump=9", "byte[]")):
+        for address, text in (("nothing", "no such view"), ("object?id=99999999", "no such object"),
+                              ("object?id=x", "no such object"), ("class?name=None", "no reachable instance"),
+                              ("functions", "no stacks"), ("flame?zoom=1234", "lacks the frame"),
+                              ("classes?sort=1;--&by=x&dump=9", "byte[]")):
             self.open(address)
             self.assertIn(text, self.text("main"))
 
@@ -256,9 +273,11 @@ class TwoDumps(JavaTest):
 
     def test_classes_packages_and_loaders(self):
         self.open("classes")
-        self.assertEqual(self.rows(card("By class"), "name", "size_growth", "count_growth", "retained_size_growth")[:5],
-                         self.sql(f"""SELECT name, a.size - b.size, a.count - b.count, a.retained - b.retained
-                             FROM {OWN_CLASSES} a JOIN {EARLIER_CLASSES} b USING (name) ORDER BY 2 DESC, name LIMIT 5"""))
+        self.assertEqual(
+            self.rows(card("By class"), "name", "size_growth", "count_growth", "retained_size_growth")[:5],
+            self.sql(f"""SELECT name, a.size - b.size, a.count - b.count, a.retained - b.retained
+                         FROM {OWN_CLASSES} a JOIN {EARLIER_CLASSES} b USING (name)
+                         ORDER BY 2 DESC, name LIMIT 5"""))
         for button, title in ("Packages", "By package"), ("Loaders", "By loader"):
             self.click(button)
             self.assertEqual(sum(self.rows(card(title), "size_growth")), self.growth())
@@ -276,10 +295,10 @@ class TwoDumps(JavaTest):
 
     def test_threads_waste_strings_and_an_object(self):
         self.open("threads")
-        self.assertEqual(self.rows(card("Threads"), "name", "size_growth")[0], ("main", self.value(
-            """SELECT a.size - b.size FROM heap_graph_threads(1) a JOIN before_heap_graph_threads(1) b USING (thread_name)
-               WHERE thread_name = 'main'""".replace("SELECT", "INCLUDE PERFETTO MODULE before.heapsql.threads; SELECT"),
-            "threads")))
+        growth = self.value("""INCLUDE PERFETTO MODULE before.heapsql.threads;
+            SELECT a.size - b.size FROM heap_graph_threads(1) a
+            JOIN before_heap_graph_threads(1) b USING (thread_name) WHERE thread_name = 'main'""", "threads")
+        self.assertEqual(self.rows(card("Threads"), "name", "size_growth")[0], ("main", growth))
         self.open("waste")
         self.assertIn(("java.lang.String in Market$Order.state", '"waiting for payment"', 2000 * 64),
                       self.rows(card("Waste"), "name", "example", "size_growth"))

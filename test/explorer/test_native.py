@@ -24,9 +24,11 @@ class OneRecording(NativeTest):
         self.assertEqual(self.texts("nav a"), ["Overview", "Functions", "Flame graph", "SQL"])
         self.assertEqual((self.stats()["Live"], self.stats()["Peak"]),
                          (self.live(), self.live("(SELECT id FROM heap_dump WHERE is_peak)")))
-        self.assertEqual(len(self.all(".chart circle")), self.value("SELECT count(*) FROM heap_dump", "dumps"))
+        self.assertEqual(len(self.all(".chart circle")),
+                         self.value("SELECT count(*) FROM heap_dump", "dumps"))
         self.assertRegex(self.text(".chart .peak"), r"peak [\d.]+ MiB")
-        self.assertRegex(self.text(f"{card('Leak suspects')} .steps"), r"new_buffer \(server.c:\d+\)open_session ")
+        self.assertRegex(self.text(f"{card('Leak suspects')} .steps"),
+                         r"new_buffer \(server.c:\d+\)open_session ")
 
     def test_the_chart_and_the_picker_choose_a_dump(self):
         self.open()
@@ -44,8 +46,9 @@ class OneRecording(NativeTest):
         self.open("functions")
         for button, grouping in ("Functions", "function"), ("Lines", "line"), ("Libraries", "library"):
             self.click(button, "button")
-            self.assertCountEqual(self.rows(card(f"By {grouping}"), "name", "size", "cumulative_size"),
-                                  self.sql(f"SELECT name, size, cumulative_size FROM {GROUPS.format(grouping)}", "calls"))
+            self.assertCountEqual(
+                self.rows(card(f"By {grouping}"), "name", "size", "cumulative_size"),
+                self.sql(f"SELECT name, size, cumulative_size FROM {GROUPS.format(grouping)}", "calls"))
         self.click("server")
         self.assertEqual(set(self.rows(card("By function"), "library")), {"server"})
 
@@ -63,14 +66,16 @@ class OneRecording(NativeTest):
 
     def test_the_flame_graph_is_live_peak_or_total_and_either_way_up(self):
         self.open("flame")
-        for button, size in (("Live", self.live()), ("Peak", self.live("(SELECT id FROM heap_dump WHERE is_peak)")),
+        for button, size in (("Live", self.live()),
+                             ("Peak", self.live("(SELECT id FROM heap_dump WHERE is_peak)")),
                              ("All allocated", self.value(f"{LIVE} WHERE size > 0"))):
             self.click(button)
             self.assertEqual(self.flame_size(), size)
         self.click("Bottom-up")
         self.box("open_session").click()
         self.settle()
-        self.assertEqual(list(self.widths())[:5], ["all", "new_buffer", "open_session", "handle_request", "main"])
+        self.assertEqual(
+            list(self.widths())[:5], ["all", "new_buffer", "open_session", "handle_request", "main"])
 
     def test_views_of_objects_explain_themselves(self):
         self.open("dominators")

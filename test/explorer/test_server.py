@@ -19,8 +19,9 @@ class Server(ShellTest):
     def send(self, path, body=None, **headers):
         connection = http.client.HTTPConnection(self.address.netloc, timeout=PATIENCE)
         self.addCleanup(connection.close)
-        connection.request("GET" if body is None else "POST", path if path[:1] == "/" else self.address.path + path,
-                           body and body.encode(), {name.replace("_", "-"): text for name, text in headers.items()})
+        connection.request("GET" if body is None else "POST",
+                           path if path[:1] == "/" else self.address.path + path, body and body.encode(),
+                           {name.replace("_", "-"): text for name, text in headers.items()})
         return connection
 
     def ask(self, *request, **headers):
@@ -50,16 +51,20 @@ class Server(ShellTest):
 
     def test_other_origins_are_refused_and_tunnels_are_not(self):
         self.start()
-        for headers in ({"Origin": "https://example.com"}, {"Origin": "null"}, {"Origin": "http://127.0.0.1:1"},
-                        {"Origin": "https://ui.perfetto.dev"}, {"Sec_Fetch_Site": "cross-site"},
-                        {"Sec_Fetch_Site": "same-site"}, {"Host": "example.com", "Origin": "http://example.com"}):
-            self.assertEqual((self.ask("query", "SELECT 1", **headers)[0], self.ask("", **headers)[0]), (403, 403), headers)
-        self.assertEqual(self.ask("query", "SELECT 1", Host="localhost:1234", Origin="http://localhost:1234")[0], 200)
+        for headers in ({"Origin": "https://example.com"}, {"Origin": "null"},
+                        {"Origin": "http://127.0.0.1:1"}, {"Origin": "https://ui.perfetto.dev"},
+                        {"Sec_Fetch_Site": "cross-site"}, {"Sec_Fetch_Site": "same-site"},
+                        {"Host": "example.com", "Origin": "http://example.com"}):
+            self.assertEqual((self.ask("query", "SELECT 1", **headers)[0], self.ask("", **headers)[0]),
+                             (403, 403), headers)
+        self.assertEqual(
+            self.ask("query", "SELECT 1", Host="localhost:1234", Origin="http://localhost:1234")[0], 200)
 
     def test_the_page_has_a_strict_policy(self):
         self.start()
         self.assertEqual(self.ask("")[0], 200)
-        policy = dict(rule.split(" ", 1) for rule in self.reply.headers["Content-Security-Policy"].split("; "))
+        policy = dict(
+            rule.split(" ", 1) for rule in self.reply.headers["Content-Security-Policy"].split("; "))
         self.assertEqual((policy["default-src"], policy["frame-ancestors"]), ("'none'", "'none'"))
         self.assertEqual(set(policy.values()), {"'none'", "'self'", "'script'"})
 
@@ -67,8 +72,9 @@ class Server(ShellTest):
         self.start()
         for path in "query", "query?console=a":
             for sql in ("ATTACH 'made' AS made", "VACUUM INTO 'made'", "SELECT load_extension('./trace')",
-                        "PRAGMA temp_store_directory = '.'", "PRAGMA hard_heap_limit = 1", "SELECT readfile('trace')",
-                        "SELECT writefile('made', 'x')", "SELECT export_json('made')", "SELECT heapsql_load('trace')",
+                        "PRAGMA temp_store_directory = '.'", "PRAGMA hard_heap_limit = 1",
+                        "SELECT readfile('trace')", "SELECT writefile('made', 'x')",
+                        "SELECT export_json('made')", "SELECT heapsql_load('trace')",
                         "INCLUDE PERFETTO MODULE trace"):
                 self.assertEqual(self.ask(path, sql)[0], 400, sql)
         self.assertEqual(self.ask("../trace")[0], 404)
@@ -86,7 +92,8 @@ class Server(ShellTest):
     def test_a_slow_query_holds_up_no_other_and_ends_with_its_connection(self):
         self.start()
         # Its first rows show that it is running.
-        slow = self.send("query?console=a", f"SELECT zeroblob(3e6) UNION ALL SELECT 1 UNION ALL SELECT ({ENDLESS})")
+        slow = self.send("query?console=a",
+                         f"SELECT zeroblob(3e6) UNION ALL SELECT 1 UNION ALL SELECT ({ENDLESS})")
         reply = slow.getresponse()
         self.assertEqual(self.rows("SELECT 1"), [[1]])
         reply.read(6_000_000)
@@ -96,15 +103,17 @@ class Server(ShellTest):
 
     def test_values_keep_their_types_and_digits(self):
         self.start()
-        self.assertEqual(self.rows("SELECT NULL, 0.1, 'a\"' || char(0), x'00ff', 1 << 53, -(1 << 53) + 1, -1e999"),
-                         [[None, 0.1, 'a"\0', {"literal": "x'00ff'"}, {"literal": str(1 << 53)}, 1 - (1 << 53),
-                           {"literal": "-Inf"}]])
+        self.assertEqual(
+            self.rows("SELECT NULL, 0.1, 'a\"' || char(0), x'00ff', 1 << 53, -(1 << 53) + 1, -1e999"),
+            [[None, 0.1, 'a"\0', {"literal": "x'00ff'"}, {"literal": str(1 << 53)}, 1 - (1 << 53),
+              {"literal": "-Inf"}]])
         self.assertEqual(json.loads(self.ask("query?rows=2", "SELECT 'é'; " + counting("i"))[1]),
                          {"start": 12, "columns": ["i"], "rows": [[1], [2]], "has_more": True})
 
     def test_csv_streams_and_is_safe_in_a_spreadsheet(self):
         self.start()
-        self.assertEqual(self.ask("query?format=csv", "SELECT '=1+1' AS a, -2 AS b"), (200, '"a","b"\n"\'=1+1",-2\n'))
+        self.assertEqual(self.ask("query?format=csv", "SELECT '=1+1' AS a, -2 AS b"),
+                         (200, '"a","b"\n"\'=1+1",-2\n'))
         wide = counting("printf('%.1000c', 'x')", 9000)
         self.assertEqual(self.ask("query?format=csv", wide)[1].count("\n"), 9001)
         with self.assertRaises(http.client.IncompleteRead):
@@ -112,8 +121,9 @@ class Server(ShellTest):
 
     def test_bad_requests_get_a_reason(self):
         self.start()
-        for request, status, cause in ((("query",), 400, "POST"), (("query", ""), 400, "SQL"), (("nothing",), 404, "no such"),
-                                       (("query", "SELECT 1\0"), 400, "NUL"), (("query", "SELEKT"), 400, "syntax error"),
+        for request, status, cause in ((("query",), 400, "POST"), (("query", ""), 400, "SQL"),
+                                       (("nothing",), 404, "no such"), (("query", "SELECT 1\0"), 400, "NUL"),
+                                       (("query", "SELEKT"), 400, "syntax error"),
                                        ((f"query?console={'a' * 33}", "SELECT 1"), 400, "too long")):
             answer = self.ask(*request)
             self.assertEqual((answer[0], cause in answer[1]), (status, True), answer)
@@ -139,4 +149,5 @@ class Server(ShellTest):
             self.assert_refused(["ui", "trace", "--port", str(taken.getsockname()[1])], "cannot listen")
         for operands in ["missing"], ["trace", "missing"]:
             done = self.heapsql("ui", "--no-browser", *operands)
-            self.assertEqual((done.returncode, done.stderr), (1, b"heapsql: missing: cannot open: No such file or directory\n"))
+            self.assertEqual((done.returncode, done.stderr),
+                             (1, b"heapsql: missing: cannot open: No such file or directory\n"))

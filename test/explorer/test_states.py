@@ -65,19 +65,23 @@ class States(ExplorerTest, ReportTest):
         self.explore(encode(process(7, "idle")))
         self.assertIn("The trace has no heap dump or heap profile", self.text(".note"))
         self.open("sql?q=SELECT name FROM process WHERE pid = 7")
-        self.assertEqual((self.rows(card("SQL"), "name"), self.texts("nav a")), (["idle"], ["Overview", "SQL"]))
+        self.assertEqual((self.rows(card("SQL"), "name"), self.texts("nav a")),
+                         (["idle"], ["Overview", "SQL"]))
 
     def test_the_pickers_choose_a_process_and_a_heap(self):
-        self.explore(encode(process(7, "app"), process(8, "helper"), graph({"a": ("A", 3, 1000)}), profile({"f": 50}),
-                            profile({"g": 20}, pid=8, sequence=3)), "classes")
-        self.assertEqual(self.texts("nav a"), ["Overview", "Classes", "Dominators", "Flame graph", "Waste", "SQL"])
+        self.explore(
+            encode(process(7, "app"), process(8, "helper"), graph({"a": ("A", 3, 1000)}), profile({"f": 50}),
+                   profile({"g": 20}, pid=8, sequence=3)), "classes")
+        self.assertEqual(self.texts("nav a"),
+                         ["Overview", "Classes", "Dominators", "Flame graph", "Waste", "SQL"])
         self.assertEqual(self.texts("[aria-label='Group by'] button"), ["Classes", "Packages"])
         for option, size in ("libc.malloc", 50), ("helper (pid 8)", 20):
             self.click(option, "option")
             self.assertEqual(self.stats()["Live"], size)
 
     def test_two_dumps_of_one_trace_can_be_compared(self):
-        self.explore(encode(graph({"a": ("A", 3, 100), "b": ("Gone", 1, 70)}), graph({"a": ("A", 5, 100)}, second=2)))
+        self.explore(encode(graph({"a": ("A", 3, 100), "b": ("Gone", 1, 70)}),
+                            graph({"a": ("A", 5, 100)}, second=2)))
         self.assertIn("2 more A", self.text(card("What grows")))
         self.all("[aria-label='Compare with'] option")[1].click()
         self.click("Classes")

@@ -70,8 +70,11 @@ def setUpModule():
                    "CCACHE_DIR": os.environ.get("CCACHE_DIR", str(scratch / "cache")), "LC_CTYPE": "C.UTF-8"}
     # npm keeps the cache and the settings that the main build has filled and used.
     for name in "cache", "userconfig":
-        environment[f"npm_config_{name}"] = subprocess.check_output(["npm", "config", "get", name], text=True).strip()
-    environment |= {name: value for name, value in os.environ.items() if re.match("(?i)npm_|node_|.*_proxy$", name)}
+        environment[f"npm_config_{name}"] = subprocess.check_output(["npm", "config", "get", name],
+                                                                    text=True).strip()
+    environment |= {
+        name: value
+        for name, value in os.environ.items() if re.match("(?i)npm_|node_|.*_proxy$", name)}
     (scratch / "trace").write_bytes(heap_dump())
     install_everything(scratch / "sources")
     shutil.rmtree(scratch / "sources")
@@ -97,10 +100,11 @@ class EachInstallation(unittest.TestCase):
 
     def test_the_explorer(self):
         for prefix in PREFIXES:
-            with subprocess.Popen([f"{prefix}/bin/heapsql", "ui", "trace"], cwd=scratch, env=environment, text=True,
-                                  stdout=subprocess.PIPE) as server:
+            with subprocess.Popen([f"{prefix}/bin/heapsql", "ui", "trace"], cwd=scratch, env=environment,
+                                  text=True, stdout=subprocess.PIPE) as server:
                 try:
-                    with build_opener(ProxyHandler({})).open(server.stdout.readline().strip() + "editor.js") as reply:
+                    address = server.stdout.readline().strip() + "editor.js"
+                    with build_opener(ProxyHandler({})).open(address) as reply:
                         self.assertIn(b"cm-editor", reply.read())
                 finally:
                     server.terminate()

@@ -26,7 +26,8 @@ class Page(InBrowser, ReportTest):
         return self.text(".flame output")
 
     def test_a_hostile_class_can_be_zoomed_and_searched_and_stays_text(self):
-        self.open("report", self.trace(process(7, ATTACK), graph({"a": (ATTACK, 1, 100), "b": ("Plain", 3, 100)})))
+        groups = {"a": (ATTACK, 1, 100), "b": ("Plain", 3, 100)}
+        self.open("report", self.trace(process(7, ATTACK), graph(groups)))
         self.assertEqual((self.widths()[ATTACK], self.widths()["Plain"]), (0.25, 0.75))
         self.box(ATTACK).click()
         self.assertEqual((self.widths()[ATTACK], "Plain" in self.widths()), (1, False))
@@ -48,14 +49,16 @@ class Page(InBrowser, ReportTest):
 
     def test_the_top_retainer_is_there_however_little_it_takes(self):
         groups = {f"f{n}": (f"C{n}", 1, 1000 + n) for n in range(150)}
-        self.open("report", self.trace(graph(groups).replace("id: 1 type_id: 1", "id: 1 type_id: 1 self_size: 8")))
+        self.open("report",
+                  self.trace(graph(groups).replace("id: 1 type_id: 1", "id: 1 type_id: 1 self_size: 8")))
         self.click("Retained")
         self.assertEqual(self.rows(card("Largest classes"), "name", "size", "retained_size")[0],
                          ("java.lang.Class<app.Main>", 8, 8 + sum(range(1000, 1150))))
 
     def test_a_comparison_is_red_where_it_grew_and_blue_where_it_shrank(self):
         self.open("diff", self.trace(profile({"m;up": 10, "m;gone": 50}, {"m;up": 50})))
-        for name, title, tone in ("up", "+40 B, from 10 B to 50 B", "hot"), ("gone", "-50 B, from 50 B to 0 B", "cold"):
+        for name, title, tone in (("up", "+40 B, from 10 B to 50 B", "hot"),
+                                  ("gone", "-50 B, from 50 B to 0 B", "cold")):
             self.assertEqual(self.box(name).get_attribute("title"), f"{name}: {title}")
             self.assertIn(self.box(name), self.all(f".{tone}"))
         self.assertEqual(self.highlight("up"), "Matched +40 B, from 10 B to 50 B")
@@ -68,7 +71,8 @@ class Page(InBrowser, ReportTest):
             text += f"1: {size} [1: {size}] @ {stack}\n".encode()
             text += "".join(f"#\t{pc}\t{names[pc]}+0x0\tf.go:1\n" for pc in stack.split()).encode()
         self.open("report", self.write("delta", text))
-        self.assertEqual(self.widths(), {"all": 1, "even": 0.5, "up": 0.25, "down": 0.25, "lost": 0.45, "kept": 0.05})
+        self.assertEqual(self.widths(),
+                         {"all": 1, "even": 0.5, "up": 0.25, "down": 0.25, "lost": 0.45, "kept": 0.05})
         for _, left, width in self.boxes():
             self.assertTrue(left >= 0 and left + width <= 1.001)
 
@@ -78,8 +82,9 @@ class Page(InBrowser, ReportTest):
 
         self.open("report", self.write("after", roots(10000)))
         self.assertLess((self.folder / "page.html").stat().st_size, 100_000)
-        self.assertEqual([title for title, _, _ in self.boxes()],
-                         ["all: 40,000 (100.0%)", "10,000 smaller ones: 10,000 (25.0%)", "big: 30,000 (75.0%)"])
+        self.assertEqual(
+            [title for title, _, _ in self.boxes()],
+            ["all: 40,000 (100.0%)", "10,000 smaller ones: 10,000 (25.0%)", "big: 30,000 (75.0%)"])
         self.open("diff", self.write("before", roots(4000)), "after")
         self.assertEqual(self.boxes()[0][0], "all: +6,000, from 34,000 to 40,000")
 
@@ -87,7 +92,8 @@ class Page(InBrowser, ReportTest):
         self.open("report", self.write("stacks", b"main;big 3000\nmain;speck 1\nother 3\n"))
         self.assertNotIn("speck", self.widths())
         self.assertEqual(self.highlight("speck"), "Matched 1 (0.0%)")
-        self.assertEqual([box.get_attribute("title") for box in self.all(".match")], ["1 smaller one: 1 (0.0%)"])
+        self.assertEqual([box.get_attribute("title") for box in self.all(".match")],
+                         ["1 smaller one: 1 (0.0%)"])
         self.assertEqual(self.highlight("less"), "No frame matches")
 
     def test_damage_comes_first(self):
@@ -99,8 +105,8 @@ class Page(InBrowser, ReportTest):
         deep = ";".join(f"f{n}" for n in range(15))
         self.open("report", self.trace(profile({deep: 500, "shallow": 500})))
         set_screen(self.browser, height=500)
-        for target in lambda: self.box("shallow"), lambda: self.find("Reset zoom", "button"), lambda: self.all(
-                f"{card('Largest functions')} button")[0]:
+        for target in (lambda: self.box("shallow"), lambda: self.find("Reset zoom", "button"),
+                       lambda: self.all(f"{card('Largest functions')} button")[0]):
             self.browser.execute_script("arguments[0].scrollIntoView({block: 'center'})", target())
             place = "return [scrollY, document.documentElement.scrollHeight]"
             before = self.browser.execute_script(place)
@@ -120,9 +126,11 @@ class Page(InBrowser, ReportTest):
         self.assertEqual(self.widths()["a"], 0.75)
 
     def test_waste_keeps_its_groups(self):
-        self.open("report", self.trace(graph({"a": ("java.lang.Long", 30, 24), "b": ("java.lang.Double", 9, 24)})))
+        boxes = {"a": ("java.lang.Long", 30, 24), "b": ("java.lang.Double", 9, 24)}
+        self.open("report", self.trace(graph(boxes)))
         waste = card("Waste")
-        self.assertEqual([row.get_attribute("aria-level") for row in self.all(f"{waste} .rows .row")], ["1", "2", "2"])
+        self.assertEqual([row.get_attribute("aria-level") for row in self.all(f"{waste} .rows .row")],
+                         ["1", "2", "2"])
         self.assertEqual(self.rows(waste, "name", "size")[0], ("Boxed numbers", 39 * 24))
         self.assertEqual(self.all(f"{waste} button"), [])
 

@@ -18,7 +18,8 @@ ATTACK = "</script><img src=x onerror=\"document.title='run'\">'><b>"
 ROWS = """return [...document.querySelectorAll(arguments[0] + ' .rows .row:not(.absent)')].map(row =>
   Object.fromEntries([...row.children].map(cell => {
     const figure = cell.querySelector('data');
-    return [cell.dataset.key, figure ? Number(figure.value) : (cell.querySelector('.name') ?? cell).textContent];
+    const text = (cell.querySelector('.name') ?? cell).textContent;
+    return [cell.dataset.key, figure ? Number(figure.value) : text];
   })))"""
 BOXES = """return [...document.querySelectorAll('.boxes .box')].map(box => {
   const own = box.getBoundingClientRect(), all = box.parentNode.getBoundingClientRect();
@@ -67,7 +68,7 @@ def card(title):
 
 
 class InBrowser:
-    """For a test case. Any message in the browser's log fails it, such as of a request that a policy blocked."""
+    """Any message in the browser's log fails it, as for a request that a policy blocked."""
     expected_in_log = None
 
     def setUp(self):
@@ -78,7 +79,8 @@ class InBrowser:
     def tearDown(self):
         self.browser.get("about:blank")
         messages = [entry["message"] for entry in self.browser.get_log("browser")]
-        self.assertEqual([text for text in messages if not self.expected_in_log or self.expected_in_log not in text], [])
+        self.assertEqual(
+            [text for text in messages if not self.expected_in_log or self.expected_in_log not in text], [])
 
     def settle(self):
         self.browser.execute_async_script(SETTLE)

@@ -157,7 +157,8 @@ static hs_status move_on(struct cutter *cutter, struct group *group)
 }
 
 /* Groups `next` into `found`, with `places` from their hashes. Visits without bytes are dropped. */
-static hs_status group_visits(struct cutter *cutter, const struct hs_flame_node *parent, struct hs_map *places)
+static hs_status group_visits(struct cutter *cutter, const struct hs_flame_node *parent,
+                              struct hs_map *places)
 {
     cutter->found.count = 0;
     for (uint32_t i = 0; i < cutter->next.count; i++) {
@@ -284,10 +285,9 @@ hs_status hs_cut_flame(struct hs_derivation call, const struct hs_flame_source *
     enum { IS_BOTTOM_UP, FOCUS, MOST, HASHES };
     const struct hs_cell most = arguments[MOST].integer;
     const struct hs_cell is_bottom_up = arguments[IS_BOTTOM_UP].integer;
-    struct cutter cutter = {call.scratch, *source, is_bottom_up.present && is_bottom_up.value,
-                            .most_nodes = most.present && most.value > 0
-                                              ? (uint32_t)HS_MIN(most.value, MOST_NODES)
-                                              : MOST_NODES};
+    struct cutter cutter = {
+        call.scratch, *source, is_bottom_up.present && is_bottom_up.value,
+        .most_nodes = most.present && most.value > 0 ? (uint32_t)HS_MIN(most.value, MOST_NODES) : MOST_NODES};
     struct group whole = {{.parent = HS_NONE, .example = HS_NONE}};
     HS_TRY(weigh_sites(&cutter, &whole.node.all));
     HS_TRY(choose_nodes(&cutter, &arguments[FOCUS], arguments[HASHES].text));

@@ -1,5 +1,6 @@
 /* The part of a tree of sites that is worth drawing at one zoom, from the top down or from the bottom up. Its
- * nodes are known by a hash of their names, so two traces can be compared, and what is left out is counted. */
+ * nodes are known by a hash of their names, so two traces can be compared, and what is left out is counted.
+ */
 #ifndef HS_ANALYSIS_FLAME_FLAME_H
 #define HS_ANALYSIS_FLAME_FLAME_H
 
@@ -51,7 +52,8 @@ struct hs_flame_node {
 /* clang-format on */
 
 /* Fills `rows` with struct hs_flame_node, parents first. The first stands for the whole. Given hashes, in hex
- * and joined by commas, it gives just those; otherwise the focus, its ancestors and its largest descendants. */
+ * and joined by commas, it gives just those; otherwise the focus, its ancestors and its largest descendants.
+ */
 hs_status hs_cut_flame(struct hs_derivation call, const struct hs_flame_source *source,
                        const struct hs_argument *arguments, void *rows);
 

@@ -53,8 +53,9 @@ static hs_status add_object(struct builder *builder, uint32_t object)
     } else if (row == HS_NONE) {
         row = builder->garbage.count;
         builder->garbage_by_class[class] = row + 1;
-        HS_TRY(HS_PUSH(builder->derivation.scratch, &builder->garbage,
-                       (struct hs_flame_site){.example = HS_NONE, .name = builder->shapes->names->names[class]}));
+        HS_TRY(HS_PUSH(
+            builder->derivation.scratch, &builder->garbage,
+            (struct hs_flame_site){.example = HS_NONE, .name = builder->shapes->names->names[class]}));
     }
     struct hs_flame_site *site = shape == HS_NONE ? &builder->garbage.at[row] : &builder->live->at[row];
     site->example = HS_MIN(site->example, object);
@@ -140,14 +141,13 @@ static hs_status read_names(struct hs_derivation call, struct hs_bytes sought, s
     struct hs_bits used = {0};
     uint64_t *hashes;
     uint32_t highest = 0;
-    for (uint32_t i = 0; i < source->site_count; i++)
-        highest = HS_MAX(highest, HS_MAX(source->sites[i].name, source->sites[i].field));
-    HS_TRY(hs_bits_cover(call.scratch, &used, highest + 1));
-    HS_ALLOC_OR_RETURN(call.scratch, hashes, (size_t)highest + 1);
     for (uint32_t i = 0; i < source->site_count; i++) {
-        hs_bits_set(&used, source->sites[i].name);
-        hs_bits_set(&used, source->sites[i].field);
+        const struct hs_flame_site *site = &source->sites[i];
+        highest = HS_MAX(highest, HS_MAX(site->name, site->field));
+        HS_TRY(hs_bits_add(call.scratch, &used, site->name));
+        HS_TRY(hs_bits_add(call.scratch, &used, site->field));
     }
+    HS_ALLOC_OR_RETURN(call.scratch, hashes, (size_t)highest + 1);
     for (hs_string string = 0; (string = hs_bits_next(&used, string, HS_NONE)) != HS_NONE; string++) {
         const struct hs_bytes text = string ? hs_string_bytes(call.store, string) : hs_text("");
         hashes[string] = hs_fnv(HS_FNV_START, text);
@@ -163,7 +163,8 @@ static hs_status read_names(struct hs_derivation call, struct hs_bytes sought, s
 static hs_status cut_graph(struct hs_derivation call, const struct hs_argument *arguments, void *rows)
 {
     enum { UPID, TS, MEASURE, SOUGHT, FLAME };
-    const uint32_t dump = hs_find_graph_dump(&call.store->graph, arguments[UPID].integer, arguments[TS].integer);
+    const uint32_t dump =
+        hs_find_graph_dump(&call.store->graph, arguments[UPID].integer, arguments[TS].integer);
     const struct hs_bytes measure = arguments[MEASURE].text;
     struct hs_flame_source source = {0};
     if (dump == HS_NONE)

@@ -13,20 +13,21 @@ static hs_status cut_stacks(struct hs_derivation call, const struct hs_argument 
     const struct hs_name_hashes *hashes;
     HS_TRY(hs_derive(call.store, &hs_frame_functions_kind, &functions));
     HS_TRY(hs_derive(call.store, &hs_name_hashes_kind, &hashes));
-    HS_TRY(hs_build_stack_tree((struct hs_derivation){call.store, call.scratch, call.scratch},
-                               &(struct hs_stack_request){.profile = arguments[PROFILE].integer,
-                                                          .upid = arguments[UPID].integer,
-                                                          .ts = arguments[TS].integer,
-                                                          .heap_name = arguments[HEAP_NAME].text,
-                                                          .counts_frees = arguments[COUNTS_FREES].integer.value,
-                                                          .skipped = arguments[SKIPPED].text,
-                                                          .nodes = &nodes}));
+    HS_TRY(
+        hs_build_stack_tree((struct hs_derivation){call.store, call.scratch, call.scratch},
+                            &(struct hs_stack_request){.profile = arguments[PROFILE].integer,
+                                                       .upid = arguments[UPID].integer,
+                                                       .ts = arguments[TS].integer,
+                                                       .heap_name = arguments[HEAP_NAME].text,
+                                                       .counts_frees = arguments[COUNTS_FREES].integer.value,
+                                                       .skipped = arguments[SKIPPED].text,
+                                                       .nodes = &nodes}));
     struct hs_flame_site *sites;
     HS_ALLOC_OR_RETURN(call.scratch, sites, (size_t)nodes.count + 1);
     for (uint32_t i = 0; i < nodes.count; i++) {
         const struct hs_stack_node *node = &nodes.at[i];
-        sites[i] = (struct hs_flame_site){node->size, node->count.present ? node->count.value : 0, node->parent,
-                                          HS_NONE, node->function};
+        sites[i] = (struct hs_flame_site){node->size, node->count.present ? node->count.value : 0,
+                                          node->parent, HS_NONE, node->function};
     }
     struct hs_flame_source source = {sites, nodes.count, hashes->by_function};
     hs_u32_array matching = {0};

@@ -5,7 +5,8 @@
 #include "analysis/graph/retained.h"
 #include "analysis/holders/dump_argument.h"
 
-/* Classes of one name share a slot, which is one of them. Objects without a class have the slot after those. */
+/* Classes of one name share a slot, which is one of them. Objects without a class have the slot after those.
+ */
 static inline uint32_t hs_slot_at(const struct hs_retained *retained, uint32_t place)
 {
     const uint32_t class = hs_class_at(retained, place);

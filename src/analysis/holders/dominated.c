@@ -103,7 +103,8 @@ static hs_status walk_tree(struct hs_derivation call, const struct hs_argument *
     enum { OBJECT = 2, DEPTH, WIDTH };
     const struct hs_graph *graph = &call.store->graph;
     const struct hs_graph_dump *dump = hs_dump_argument(graph, arguments);
-    struct walk walk = {call.scratch, graph, NULL, hs_limit_of(&arguments[DEPTH]), hs_limit_of(&arguments[WIDTH])};
+    struct walk walk = {call.scratch, graph, NULL, hs_limit_of(&arguments[DEPTH]),
+                        hs_limit_of(&arguments[WIDTH])};
     if (!dump || !walk.depth)
         return HS_OK;
     HS_TRY(hs_derive(call.store, &hs_strong_retained_kind, &walk.retained));

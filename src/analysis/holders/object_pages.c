@@ -36,7 +36,8 @@ static hs_status add_page(struct hs_pool *pool, const uint32_t *objects, uint32_
 }
 
 /* The slot that has a name, or HS_NONE. NULL is that of the classes without one. */
-static uint32_t find_slot(const struct hs_store *store, const struct hs_stable_names *names, struct hs_bytes name)
+static uint32_t find_slot(const struct hs_store *store, const struct hs_stable_names *names,
+                          struct hs_bytes name)
 {
     for (uint32_t class = 0; name.data && class < names->class_count; class ++)
         if (names->names[class] && hs_equal(hs_string_bytes(store, names->names[class]), name))
@@ -89,7 +90,8 @@ static hs_status list_instances(struct hs_derivation call, const struct hs_argum
     enum { UPID, TS, CLASS, PAGE };
     static const struct hs_derived_kind kind = {sizeof(struct ranking), rank_instances, "ranked_instances",
                                                 HS_SHARED, list_ranking};
-    const uint32_t dump = hs_find_graph_dump(&call.store->graph, arguments[UPID].integer, arguments[TS].integer);
+    const uint32_t dump =
+        hs_find_graph_dump(&call.store->graph, arguments[UPID].integer, arguments[TS].integer);
     const struct hs_stable_names *names;
     const struct ranking *ranking;
     if (dump == HS_NONE)
@@ -100,7 +102,8 @@ static hs_status list_instances(struct hs_derivation call, const struct hs_argum
     if (slot == HS_NONE || !ranking->objects.count)
         return HS_OK;
     const uint32_t *starts = ranking->starts.at + slot;
-    return add_page(call.kept, ranking->objects.at + starts[0], starts[1] - starts[0], arguments + PAGE, rows);
+    return add_page(call.kept, ranking->objects.at + starts[0], starts[1] - starts[0], arguments + PAGE,
+                    rows);
 }
 
 static hs_status list_children(struct hs_derivation call, const struct hs_argument *arguments, void *rows)
@@ -141,7 +144,8 @@ static const struct hs_column instance_columns[] = {PAGE_COLUMNS, PAGE_ARGUMENTS
 
 const struct hs_table_function hs_instance_page_function = {
     {"heap_graph_instance_page",
-     "Some of the reachable instances of a class, by what they retain. The first call ranks the whole dump, and "
+     "Some of the reachable instances of a class, by what they retain. The first call ranks the whole dump, "
+     "and "
      "later ones cost only their rows.",
      HS_RESULT_ROWS(struct row), HS_COLUMNS(instance_columns)},
     .argument_count = 5,
@@ -155,7 +159,8 @@ static const struct hs_column child_columns[] = {
 };
 
 const struct hs_table_function hs_dominated_page_function = {
-    {"heap_graph_dominated_page", "Some of the objects in a first-level row of heap_graph_dominated, by what they retain.",
+    {"heap_graph_dominated_page",
+     "Some of the objects in a first-level row of heap_graph_dominated, by what they retain.",
      HS_RESULT_ROWS(struct row), HS_COLUMNS(child_columns)},
     .argument_count = 6,
     .run = list_children,

@@ -32,7 +32,8 @@ static hs_status weigh_reference(struct hs_derivation call, const struct hs_argu
 static const struct hs_column columns[] = {
     {"object_id", HS_INTEGER(struct row, object), .doc = "What it refers to."},
     {"is_holding", HS_INTEGER(struct row, is_holding),
-     .doc = "It alone would keep that object alive. It would not if it is weak, or comes from garbage or from what "
+     .doc = "It alone would keep that object alive. It would not if it is weak, or comes from garbage or "
+            "from what "
             "the object retains."},
     {"freed_count", HS_INTEGER(struct row, freed.count),
      .doc = "The objects that would be freed: all that the object retains, or 0 if something else holds it."},
@@ -43,7 +44,8 @@ static const struct hs_column columns[] = {
 
 const struct hs_table_function hs_without_reference_function = {
     {"heap_graph_without_reference",
-     "One row: what would be freed if one reference were cleared. Only strong paths count for a strongly held "
+     "One row: what would be freed if one reference were cleared. Only strong paths count for a strongly "
+     "held "
      "object. No row for a null.",
      HS_RESULT_ROWS(struct row), HS_COLUMNS(columns)},
     .argument_count = 1,

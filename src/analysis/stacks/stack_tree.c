@@ -28,7 +28,7 @@ static hs_status hash_names(struct hs_derivation derivation, void *result)
 }
 
 const struct hs_derived_kind hs_name_hashes_kind = {sizeof(struct hs_name_hashes), hash_names,
-                                                        "function_name_hashes"};
+                                                    "function_name_hashes"};
 
 /* What is known of a node only while the tree is built. */
 struct tally {

@@ -1,5 +1,5 @@
-/* Sections as one HTML page: their rows and looks as JSON, which web/src/report draws. A page is passed around,
- * so it has only the columns that it shows. */
+/* Sections as one HTML page: their rows and looks as JSON, which web/src/report draws. A page is passed
+ * around, so it has only the columns that it shows. */
 #include "render/report/page.h"
 
 #include "render/report/cells.h"

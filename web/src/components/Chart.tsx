@@ -36,12 +36,13 @@ export function Chart<P extends Point>({ points, unit, current, onPick }: Props<
   const peak = points.find((point) => point.is_peak) ?? points.reduce((a, b) => (b.size > a.size ? b : a));
   const low = points.reduce((least, point) => Math.min(least, point.size), 0);
   const high = Math.max(peak.size, 1);
-  const duration = points.at(-1)?.seconds ?? 0;
+  const start = points[0]?.seconds ?? 0;
+  const end = points.at(-1)?.seconds ?? 0;
   const right = width - MARGIN.right;
   const x = (point: P) =>
     MARGIN.left +
     (right - MARGIN.left) *
-      (duration ? point.seconds / duration : points.indexOf(point) / Math.max(points.length - 1, 1));
+      (end > start ? (point.seconds - start) / (end - start) : points.indexOf(point) / Math.max(points.length - 1, 1));
   const y = (size: number) => MARGIN.top + ((HEIGHT - MARGIN.top - MARGIN.bottom) * (high - size)) / (high - low);
   const line = points.map((point) => `${x(point)},${y(point.size)}`).join(" ");
   const peakText = `${peak.is_peak ? "peak " : ""}${formatAmount(peak.size, unit)}`;
@@ -62,10 +63,10 @@ export function Chart<P extends Point>({ points, unit, current, onPick }: Props<
             </g>
           ))}
           <text x={MARGIN.left} y={HEIGHT - 4}>
-            0 s
+            {end > start ? `${start} s` : "first"}
           </text>
           <text x={right} y={HEIGHT - 4} text-anchor="end">
-            {duration} s
+            {end > start ? `${end} s` : "last"}
           </text>
           <polygon points={`${MARGIN.left},${y(0)} ${line} ${right},${y(0)}`} />
           <polyline points={line} />

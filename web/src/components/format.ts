@@ -30,7 +30,8 @@ export const visible = (text: string) =>
 
 /** A name as its package or namespace, the part that tells most, and its parameters. */
 export function splitName(name: string): [string, string, string] {
-  const start = /^(?:[\w$]+: )?(?:(?:static|class) )?(?:[a-z_][\w-]*[./](?=[\w$]))+|^(?:\w+::)+(?=\w+::)/.exec(name);
+  const java = /^(?:[\w$]+: )?(?:(?:static|class) )?(?:[a-z_]\w*\.)+(?=[A-Z$])/;
+  const start = java.exec(name) ?? /^(?:[\w.-]+\/)+(?=\w)|^(?:\w+::)+(?=\w+::)/.exec(name);
   const head = start?.[0] ?? "";
   const rest = name.slice(head.length);
   const parameters = rest.search(/(?<=[\w>])\(/);

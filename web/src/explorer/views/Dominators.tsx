@@ -6,7 +6,7 @@ import { ObjectName } from "../objects";
 import { Choice, Panel } from "../Panel";
 import { peek, useScripts } from "../queries";
 import { change, chosen, listed, toggled, useRoute } from "../route";
-import { useScope, type Scope } from "../scope";
+import { useScope } from "../scope";
 import { Treemap, weightOf, type Tile } from "../Treemap";
 import { fieldsBelow, objectsBelow, type Branch, type Level } from "./dominatorLevels";
 

@@ -157,7 +157,7 @@ function Largest({ scope }: { scope: Scope }) {
   return (
     <Panel
       title={before ? `The ${plural} that grew most` : `Largest ${plural}`}
-      query={query}
+      query={{ ...query, rows: query.rows?.filter((row) => (row[key] ?? 0) > 0) }}
       empty="There are none."
       controls={<a href={addressOf(plural)}>All</a>}
     >
