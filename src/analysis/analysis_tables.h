@@ -36,7 +36,7 @@ extern const struct hs_table_function hs_root_path_function, hs_class_paths_func
     hs_stack_sites_function, hs_covered_sizes_function, hs_classes_by_name_function, hs_retained_set_function;
 
 extern const struct hs_table_function hs_stack_groups_function, hs_matching_strings_function,
-    hs_loader_pins_function;
+    hs_loader_pins_function, hs_all_loader_pins_function;
 extern const struct hs_table hs_retained_thread_table, hs_object_thread_table;
 extern const struct hs_table_function hs_holder_tree_function, hs_path_steps_function,
     hs_source_steps_function, hs_large_paths_function, hs_large_holders_function,

@@ -63,6 +63,7 @@ static const struct hs_table_function *const table_functions[] = {
     &hs_classes_by_name_function,
     &hs_matching_strings_function,
     &hs_loader_pins_function,
+    &hs_all_loader_pins_function,
     &hs_group_function,
     &hs_without_function,
     &hs_holders_function,

@@ -41,6 +41,12 @@ def recordings():
     return folder / "leak", folder / "fixed"
 
 
+@functools.cache
+def snapshots():
+    folder = made_by(["node", PROJECT / "examples/leaks/shop.js", "before", "after"])
+    return folder / "after", folder / "before"
+
+
 def serve(add_cleanup, *arguments, **options):
     """Gives the process, with its `url`. It must stop cleanly, unless the test has waited for it."""
     server = subprocess.Popen([HEAPSQL, "ui", *([] if "env" in options else ["--no-browser"]), *arguments],

@@ -6,7 +6,7 @@ from support.reporting import ReportTest, encode, graph, process, profile
 
 LONG_NAME = "com.example.shop.checkout.payment.providers.internal.generated.version_two.TellingEnd"
 # Whether the last characters of a name are inside its cell.
-SHOWS_END = """const name = arguments[0], text = name.querySelector('bdi').firstChild, range = new Range();
+SHOWS_END = """const name = arguments[0], text = name.querySelector('bdi').lastChild, range = new Range();
 range.setStart(text, text.length - 3);
 range.setEnd(text, text.length);
 const end = range.getBoundingClientRect(), cell = name.closest('[role=gridcell]').getBoundingClientRect();

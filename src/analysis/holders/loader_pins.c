@@ -6,6 +6,7 @@
 #include "analysis/analysis_tables.h"
 #include "analysis/graph/origins.h"
 #include "analysis/graph/softness.h"
+#include "analysis/holders/dump_argument.h"
 #include "base/lines.h"
 
 /* A label is one of these, or one more than a place in `loaders`. */
@@ -51,6 +52,16 @@ struct search {
     struct hs_dict pin_places;
 };
 
+static hs_status add_loader(struct search *search, uint32_t object)
+{
+    struct hs_pool *pool = search->call.scratch;
+    if (hs_bits_has(&search->is_loader, object))
+        return HS_OK;
+    HS_TRY(hs_bits_add(pool, &search->is_loader, object));
+    HS_TRY(hs_map_put(pool, &search->loader_places, object, search->loaders.count));
+    return HS_PUSH(pool, &search->loaders, (struct loader){object});
+}
+
 static hs_status read_loaders(struct search *search, const struct hs_argument *argument)
 {
     struct hs_pool *pool = search->call.scratch;
@@ -60,11 +71,8 @@ static hs_status read_loaders(struct search *search, const struct hs_argument *a
         if (!is_number && !hs_take_decimal(&list, &id))
             return hs_fail(pool->env, HS_SQL, "heap_graph_loader_pins() takes ids joined by commas");
         hs_take_literal(&list, ",");
-        if (id < 0 || id >= hs_object_count(search->graph) || hs_bits_has(&search->is_loader, (uint32_t)id))
-            continue;
-        HS_TRY(hs_bits_add(pool, &search->is_loader, (uint32_t)id));
-        HS_TRY(hs_map_put(pool, &search->loader_places, (uint64_t)id, search->loaders.count));
-        HS_TRY(HS_PUSH(pool, &search->loaders, (struct loader){(uint32_t)id}));
+        if (id >= 0 && id < hs_object_count(search->graph))
+            HS_TRY(add_loader(search, (uint32_t)id));
     }
     return HS_OK;
 }
@@ -246,25 +254,60 @@ static hs_status search_inside(struct search *search)
     return HS_OK;
 }
 
-static hs_status find_pins(struct hs_derivation call, const struct hs_argument *arguments, void *rows)
+static hs_status search_heap(struct search *search)
 {
-    struct search search = {call, &call.store->graph, .pins = rows};
-    HS_TRY(read_loaders(&search, &arguments[0]));
-    if (!search.loaders.count)
+    struct hs_pool *pool = search->call.scratch;
+    if (!search->loaders.count)
         return HS_OK;
-    HS_TRY(hs_derive(call.store, &hs_softness_kind, &search.softness));
-    HS_TRY(label_classes(&search));
-    HS_ALLOC_OR_RETURN(call.scratch, search.words, hs_object_count(search.graph));
-    HS_TRY(hs_bits_cover(call.scratch, &search.outside, hs_object_count(search.graph)));
-    HS_TRY(search_outside(&search));
-    HS_TRY(search_inside(&search));
-    for (uint32_t i = 0; i < search.pins->count; i++) {
-        struct pin *pin = &search.pins->at[i];
-        const struct loader *loader = &search.loaders.at[label_of_loader(&search, pin->loader) - 1];
+    HS_TRY(hs_derive(search->call.store, &hs_softness_kind, &search->softness));
+    HS_TRY(label_classes(search));
+    HS_ALLOC_OR_RETURN(pool, search->words, hs_object_count(search->graph));
+    HS_TRY(hs_bits_cover(pool, &search->outside, hs_object_count(search->graph)));
+    HS_TRY(search_outside(search));
+    HS_TRY(search_inside(search));
+    for (uint32_t i = 0; i < search->pins->count; i++) {
+        struct pin *pin = &search->pins->at[i];
+        const struct loader *loader = &search->loaders.at[label_of_loader(search, pin->loader) - 1];
         pin->held_count = loader->held_count;
         pin->held_size = loader->held_size;
     }
     return HS_OK;
+}
+
+static hs_status find_pins(struct hs_derivation call, const struct hs_argument *arguments, void *rows)
+{
+    struct search search = {call, &call.store->graph, .pins = rows};
+    HS_TRY(read_loaders(&search, &arguments[0]));
+    return search_heap(&search);
+}
+
+static hs_status pin_all_loaders(struct hs_derivation derivation, void *pins)
+{
+    const struct hs_graph *graph = &derivation.store->graph;
+    struct search search = {derivation, graph, .pins = pins};
+    for (uint32_t class = 0; class < graph->classes.count; class ++) {
+        const uint32_t loader = graph->classes.at[class].loader;
+        if (loader != HS_NONE && hs_is_in_dump(graph, loader, &graph->dumps.at[derivation.dump]))
+            HS_TRY(add_loader(&search, loader));
+    }
+    return search_heap(&search);
+}
+
+static void list_pins(struct hs_image *image, void *pins)
+{
+    HS_IMAGE_ARRAY(image, *(pin_array *)pins);
+}
+
+static hs_status find_all_pins(struct hs_derivation call, const struct hs_argument *arguments, void *rows)
+{
+    static const struct hs_derived_kind kind = {sizeof(pin_array), pin_all_loaders, "loader_pins", HS_SHARED,
+                                                list_pins};
+    const uint32_t dump = hs_find_graph_dump(&call.store->graph, arguments[0].integer, arguments[1].integer);
+    const pin_array *pins;
+    if (dump == HS_NONE)
+        return HS_OK;
+    HS_TRY(hs_derive_for_dump(call.store, &kind, dump, &pins));
+    return HS_APPEND(call.kept, (pin_array *)rows, pins->at, pins->count);
 }
 
 static const struct hs_column columns[] = {
@@ -300,4 +343,17 @@ const struct hs_table_function hs_loader_pins_function = {
      HS_RESULT_ROWS(struct pin), HS_COLUMNS(columns)},
     .argument_count = 1,
     .run = find_pins,
+};
+
+static const struct hs_column all_columns[] = {
+    {"loader_id", HS_INTEGER(struct pin, loader)},
+    {"held_size", HS_INTEGER(struct pin, held_size)},
+    HS_DUMP_ARGUMENTS,
+};
+
+/* The same for all loaders of a dump, which is searched only once. */
+const struct hs_table_function hs_all_loader_pins_function = {
+    {"__heapsql_all_loader_pins", NULL, HS_RESULT_ROWS(struct pin), HS_COLUMNS(all_columns)},
+    .argument_count = 2,
+    .run = find_all_pins,
 };

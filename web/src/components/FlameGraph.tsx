@@ -2,14 +2,14 @@
 import type { ComponentChildren } from "preact";
 import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import { layOut, type Box, type FlameNode } from "./flameLayout";
-import { counted, formatAmount, formatChange, formatPercent, shorten, splitName, visible } from "./format";
+import { counted, fieldOf, formatAmount, formatChange, formatPercent, shorten, splitName, visible } from "./format";
 import { Name, ObjectLink } from "./text";
 import { useSize } from "./useSize";
 
 const LEVEL_HEIGHT = 21;
 const CHARACTER_WIDTH = 6.7;
 const LEAST_PIXELS = 2;
-const HUES = [28, 45, 85, 150, 178, 205, 262, 330];
+const HUES = [22, 36, 48, 105, 160, 185, 205, 228];
 
 interface Props {
   nodes: FlameNode[];
@@ -31,7 +31,7 @@ function amountsOf(size: number, before: number | undefined, whole: FlameNode, u
 
 /** Names of one package or namespace share a hue. */
 function hueOf(name: string): number {
-  const [head, core] = splitName(name.replace(/^[\w$]+: /, ""));
+  const [head, core] = splitName(name.slice(fieldOf(name).length));
   let hash = 0;
   for (const character of head || core) hash = (hash * 31 + character.charCodeAt(0)) % 65521;
   return HUES[hash % HUES.length] ?? 0;

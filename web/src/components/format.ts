@@ -28,23 +28,26 @@ export const visible = (text: string) =>
     control === "\n" ? "\\n" : `\\u${control.charCodeAt(0).toString(16).padStart(4, "0")}`,
   );
 
+/** The field that a name of a flame graph starts with, as in `table: a.Node[]`; or "". */
+export const fieldOf = (name: string) => /^[\w$<>]+: /.exec(name)?.[0] ?? "";
+
 /** A name as its package or namespace, the part that tells most, and its parameters. */
 export function splitName(name: string): [string, string, string] {
-  const java = /^(?:[\w$]+: )?(?:(?:static|class) )?(?:[a-z_]\w*\.)+(?=[A-Z$])/;
+  const java = /^(?:(?:static|class) )?(?:[a-z_]\w*\.)+(?=[A-Z$])/;
   const start = java.exec(name) ?? /^(?:[\w.-]+\/)+(?=\w)|^(?:\w+::)+(?=\w+::)/.exec(name);
   const head = start?.[0] ?? "";
   const rest = name.slice(head.length);
-  const parameters = rest.search(/(?<=[\w>])\(/);
+  const parameters = rest.search(/(?<=[\w>])\(|(?<=\w) (?=\([^()]+\)$)/);
   return parameters < 0 ? [head, rest, ""] : [head, rest.slice(0, parameters), rest.slice(parameters)];
 }
 
 /** Drops the parameters, then the package and any outer class, and then the start of what is left. */
 export function shorten(name: string, length: number): string {
   if (name.length <= length) return name;
-  const field = /^[\w$]+: /.exec(name)?.[0] ?? "";
+  const field = fieldOf(name);
   const [head, whole] = splitName(name.slice(field.length));
   const core = whole.replace(/^(class|static) /, "");
-  const inner = core.replace(/^.*?(?:\w\$|::)(?=[\w.[\]]+$)/, "");
-  const forms = [field + head + whole, field + core, field + inner, core, inner];
+  const inner = core.replace(/^.*?(?:\w\$|::)(?=[A-Za-z][\w.[\]]*$)/, "");
+  const forms = [field + head + whole, field + core, field + inner, core, inner, field.slice(0, -2) || inner];
   return forms.find((form) => form.length <= length) ?? (length < 7 ? "" : `…${inner.slice(1 - length)}`);
 }

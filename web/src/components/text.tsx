@@ -1,7 +1,7 @@
 // Names and sentences from a trace.
 import { createContext, type ComponentChildren } from "preact";
 import { useContext } from "preact/hooks";
-import { splitName, visible } from "./format";
+import { fieldOf, splitName, visible } from "./format";
 
 /** Where an object leads. The offline page has nowhere. */
 export const ObjectAddress = createContext<((id: number) => string) | null>(null);
@@ -12,17 +12,27 @@ export function ObjectLink({ id, children }: { id: number | null | undefined; ch
   return addressOf && id != null ? <a href={addressOf(id)}>{content}</a> : <>{content}</>;
 }
 
-/** On one line. What does not fit is taken from the package and the parameters, and the end stays. */
+/** On one line. A name loses its parameters and then its start, and a string in quotes its end. */
 export function Name({ text }: { text: string }) {
   const shown = visible(text);
-  const [head, core, tail] = splitName(shown);
+  if (shown.startsWith('"'))
+    return (
+      <span class="name" title={shown}>
+        <span>{shown}</span>
+      </span>
+    );
+  const field = fieldOf(shown);
+  const [head, core, tail] = splitName(shown.slice(field.length));
   return (
     <span class="name" title={shown}>
-      {head && <span class="head">{head}</span>}
+      {field && <span class="field">{field}</span>}
       <span class="core">
-        <bdi dir="ltr">{core}</bdi>
+        <bdi dir="ltr">
+          {head && <span class="faint">{head}</span>}
+          {core}
+        </bdi>
       </span>
-      {tail && <span class="tail">{tail}</span>}
+      {tail && <span class="faint">{tail}</span>}
     </span>
   );
 }

@@ -12,6 +12,7 @@ import {
   CurrentScope,
   dumpsScript,
   firstChoice,
+  isSnapshot,
   type Abilities,
   type Dump,
   type Scope,
@@ -57,7 +58,12 @@ const VIEWS = new Map(
       tab: "Threads",
       lack: (scope) => lacksObjects(scope) || (!scope.abilities.has_threads && "This kind of dump lists no threads."),
     },
-    waste: { Content: Waste, tab: "Waste", lack: lacksObjects },
+    waste: {
+      Content: Waste,
+      tab: "Waste",
+      lack: (scope) =>
+        lacksObjects(scope) || (isSnapshot(scope.dump) && "heapsql knows no waste in a JavaScript heap."),
+    },
     object: { Content: ObjectView },
     search: { Content: Search },
     sql: { Content: SqlView, tab: "SQL" },

@@ -150,7 +150,7 @@ export function Holders({ group, subject }: { group: Sql; subject: string }) {
             <Branches holders={holders} level={0} onClear={(field) => setCleared([...cleared, field])} />
           </div>
           <p class="hint">
-            Each is held by those below it, down to a static field or a root.{" "}
+            Each is held by those below it, down to a root, or a field that is static or global.{" "}
             {isCut && (
               <>
                 Not all are shown.{" "}

@@ -72,6 +72,8 @@ export const ABILITIES_SCRIPT = script(
       EXISTS (SELECT 1 FROM stack_profile_mapping WHERE name GLOB '*[[]tag]') AS has_tags`,
 );
 
+export const isSnapshot = (dump: Dump) => dump.kind === "graph" && dump.heap === "javascript";
+
 export const peakOf = (dumps: Dump[], { heap_id }: Dump) =>
   dumps.find((dump) => dump.heap_id === heap_id && dump.is_peak);
 

@@ -31,7 +31,7 @@ WITH
   held AS (
     SELECT *, NULL AS held_size FROM loader
     UNION ALL
-    SELECT loader_id, NULL, NULL, NULL, held_size FROM heap_graph_loader_pins((SELECT group_concat(loader_id) FROM loader))
+    SELECT loader_id, NULL, NULL, NULL, held_size FROM dump CROSS JOIN __heapsql_all_loader_pins(upid, ts)
   )
 SELECT loader_id AS object_id, (SELECT class_name FROM heap_graph_retained_object WHERE id = loader_id) AS class_name,
   max(class_count) AS class_count, max(size) AS size, max(count) AS count, max(held_size) AS retained_size

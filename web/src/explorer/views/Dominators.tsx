@@ -47,10 +47,10 @@ function mapOf(top: Level) {
     const all = whole ?? branches?.reduce((sum, branch) => sum + weightOf(branch), 0) ?? 0;
     scripts.push(level.script);
     return branches?.map((branch) => {
-      const isOpen =
-        depth < TILE_DEPTH && !branch.isRest && !branch.isCrowd && weightOf(branch) >= all * LEAST_OPEN_SHARE;
+      const isOpen = depth < TILE_DEPTH && !branch.isRest && weightOf(branch) >= all * LEAST_OPEN_SHARE;
       const inner = isOpen && branch.children ? tilesOf(branch.children(), depth + 1, all) : undefined;
-      return { ...branch, key: branch.isRest ? undefined : branch.key, inner };
+      const isAllSpecks = inner?.every((tile) => !tile.key || weightOf(tile) < weightOf(branch) * LEAST_OPEN_SHARE);
+      return { ...branch, key: branch.isRest ? undefined : branch.key, inner: isAllSpecks ? undefined : inner };
     });
   };
   return { tiles: tilesOf(top, 1) ?? [], scripts };

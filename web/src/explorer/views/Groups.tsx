@@ -5,7 +5,7 @@ import { Name } from "../../components/text";
 import { PagedTable, sortedPage, useSort, type Paged } from "../PagedTable";
 import { Choice } from "../Panel";
 import { addressOf, change, chosen, useRoute } from "../route";
-import { compared, scriptFor, totalLabel, useScope, type Scope, type Side } from "../scope";
+import { compared, isSnapshot, scriptFor, totalLabel, useScope, type Scope, type Side } from "../scope";
 import { sql, words, type Sql } from "../sql";
 
 const GRAPH_GROUPINGS = ["class", "package", "loader"] as const;
@@ -189,7 +189,7 @@ export function Groups() {
   const columns = groupColumns(scope, by);
   const { sort, onSort } = useSort(columns, usualSort(scope).key);
   const groupings = isGraph
-    ? { class: "Classes", package: "Packages", loader: abilities.has_loaders > 0 && "Loaders" }
+    ? { class: "Classes", package: !isSnapshot(dump) && "Packages", loader: abilities.has_loaders > 0 && "Loaders" }
     : {
         function: "Functions",
         line: abilities.has_lines > 0 && "Lines",

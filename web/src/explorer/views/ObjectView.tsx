@@ -26,6 +26,7 @@ interface Facts extends ListedObject {
   dominator_id: number | null;
   dominator: string | null;
   dump_id: number;
+  node_id: number | null;
   problem: string | null;
 }
 
@@ -95,14 +96,16 @@ function Fields({ id, isOnlyContent }: { id: number; isOnlyContent: boolean }) {
   );
 }
 
-function Entries({ id, length }: { id: number; length: number }) {
+function Entries({ id, length, isInSnapshot }: { id: number; length: number; isInSnapshot: boolean }) {
+  // A snapshot leaves out small numbers, and has an object for null.
+  const unknown = isInSnapshot ? "(a number or empty)" : "null";
   const page = (first: number) =>
     script(
       ["names"],
       sql`
         SELECT position, key_id, ${length} AS row_count,
           iif(key_id IS NULL, key, _report_value(key_id, heap_graph_display(key_id, 80), FALSE)) AS key_text,
-          ${heldColumns(sql`_report_value(value_id, ifnull(heap_graph_display(value_id, 120), value), FALSE)`)}
+          ${heldColumns(sql`_report_value(value_id, coalesce(heap_graph_display(value_id, 120), value, ${unknown}), FALSE)`)}
         FROM heap_graph_entry_page(${id}, ${first}, ${PAGE_ROWS}) LEFT JOIN heap_graph_retained_object AS held ON held.id = value_id`,
     );
   const hasKeys = useQuery<Entry>(page(0)).rows?.some((row) => row.key_text !== null);
@@ -110,7 +113,7 @@ function Entries({ id, length }: { id: number; length: number }) {
     key: "key",
     label: "Key",
     isText: true,
-    cell: (row) => <ObjectName id={row.key_id} text={row.key_text ?? "null"} />,
+    cell: (row) => <ObjectName id={row.key_id} text={row.key_text ?? unknown} />,
   };
   const columns = [
     hasKeys ? key : column<Entry>("position", "Index", "id"),
@@ -216,6 +219,14 @@ function Summary({ facts }: { facts: Facts }) {
             <dd>only by soft references</dd>
           </>
         )}
+        {facts.node_id !== null && (
+          <>
+            <dt>In DevTools</dt>
+            <dd>
+              <code>@{facts.node_id}</code>
+            </dd>
+          </>
+        )}
         {facts.address && (
           <>
             <dt>Address</dt>
@@ -242,6 +253,7 @@ export function ObjectView() {
           _report_value(dominator_id, heap_graph_display(dominator_id, 60), TRUE) AS dominator,
           (SELECT printf('0x%x', address) FROM heap_graph_object_address WHERE id = ${id} AND address NOT NULL) AS address,
           (SELECT root_type FROM heap_graph_object WHERE id = ${id}) AS root_type,
+          (SELECT node_id FROM heap_graph_v8_node WHERE id = ${id}) AS node_id,
           (SELECT id FROM heap_dump WHERE kind = 'graph' AND upid = held.upid AND ts = graph_sample_ts) AS dump_id,
           iif(heap_graph_length(id) IS NULL, heap_graph_entries_error(id), NULL) AS problem,
           ${heldColumns(sql`_report_java(ifnull(class_name, '?'))`)}
@@ -267,7 +279,7 @@ export function ObjectView() {
       {facts && (
         <div class="columns">
           <div>
-            {facts.length !== null && <Entries id={id} length={facts.length} />}
+            {facts.length !== null && <Entries id={id} length={facts.length} isInSnapshot={facts.node_id !== null} />}
             <Fields id={id} isOnlyContent={facts.length === null} />
             <Referrers id={id} />
           </div>

@@ -7,12 +7,22 @@ import { Notes, type Note } from "../../components/text";
 import { FindingsPanel, Panel, Stats } from "../Panel";
 import { useQuery } from "../queries";
 import { addressOf, change } from "../route";
-import { useScope, type Scope } from "../scope";
+import { isSnapshot, useScope, type Dump, type Scope } from "../scope";
 import { pathColumns, script, sql, stackColumn, words, type Sql } from "../sql";
 import { groupColumn, groupsScript, type Group } from "./Groups";
 
 const MOST_FINDINGS = 10;
 const MOST_GROUPS = 12;
+
+/** Known kinds of leak: the title, the module, its function, and that function's figures. */
+const JAVA_LEAKS = [
+  ["Destroyed, but still held", "suspects", "heap_graph_destroyed", "size, instance_count"],
+  ["Old class loaders that are still held", "loaders", "heap_graph_old_loaders", "size, percent, count"],
+] as const;
+const JAVASCRIPT_LEAKS = [
+  ["Detached DOM nodes that are still held", "javascript", "heap_graph_detached", "size, instance_count"],
+  ["Piles of listeners", "javascript", "heap_graph_listeners", "size, instance_count"],
+] as const;
 
 function graphFindings(module: string, columns: string, source: Sql): string {
   const statement = sql`
@@ -50,14 +60,13 @@ function GraphFindings({ scope: { dump, before, hasEarlierTrace } }: { scope: Sc
           script={graphFindings("changes", growth, sql`heap_graph_findings(${before.id}, ${dump.id})`)}
         />
       )}
-      <FindingsPanel
-        title="Destroyed, but still held"
-        script={graphFindings("suspects", "size, instance_count", sql`heap_graph_destroyed(${dump.id})`)}
-      />
-      <FindingsPanel
-        title="Old class loaders that are still held"
-        script={graphFindings("loaders", "size, percent, count", sql`heap_graph_old_loaders(${dump.id})`)}
-      />
+      {(isSnapshot(dump) ? JAVASCRIPT_LEAKS : JAVA_LEAKS).map(([title, module, source, columns]) => (
+        <FindingsPanel
+          key={title}
+          title={title}
+          script={graphFindings(module, columns, sql`${words(source)}(${dump.id})`)}
+        />
+      ))}
       <FindingsPanel
         title="Leak suspects"
         empty="No one place holds 2% of the heap."
@@ -168,6 +177,23 @@ function Largest({ scope }: { scope: Scope }) {
   );
 }
 
+/** V8 gives an object the same id in all snapshots of a process. */
+function NewObjects({ before, dump }: { before: Dump; dump: Dump }) {
+  const query = useQuery<Group>(
+    script(["survivors"], sql`SELECT * FROM heap_graph_new_objects(${before.id}, ${dump.id})`),
+  );
+  const columns = [
+    groupColumn("class"),
+    column<Group>("count", "Count", "count"),
+    column<Group>("size", "Size", "amount"),
+  ];
+  return (
+    <Panel title="New objects that are alive" query={query}>
+      {(rows) => <Table label="New objects" columns={columns} count={rows.length} rowAt={(at) => rows[at]} />}
+    </Panel>
+  );
+}
+
 export function Overview() {
   const scope = useScope();
   const { dump } = scope;
@@ -190,6 +216,7 @@ export function Overview() {
         </div>
         <div>
           <Largest scope={scope} />
+          {scope.before && isSnapshot(dump) && <NewObjects before={scope.before} dump={dump} />}
           <Panel title="Notes" query={notes}>
             {(rows) => <Notes notes={rows} />}
           </Panel>

@@ -1,8 +1,9 @@
 // What each thread holds, and the chosen one's frames with their locals.
-import { column, type Column } from "../../components/columns";
+import { column, Figure, type Column } from "../../components/columns";
 import { visible } from "../../components/format";
 import { Table } from "../../components/Table";
 import { Name, ObjectLink } from "../../components/text";
+import { ObjectName } from "../objects";
 import { PagedTable, sortedPage, useSort, type Paged } from "../PagedTable";
 import { Panel } from "../Panel";
 import { useQuery } from "../queries";
@@ -25,6 +26,7 @@ interface Detail {
   name: string;
   object_id: number | null;
   size: number | null;
+  is_shared: number | null;
 }
 
 export const threadsScript = (scope: Scope, sort = usualSort(scope), first = 0) =>
@@ -50,13 +52,15 @@ const DETAIL_COLUMNS: Column<Detail>[] = [
     key: "name",
     label: "Frames and their locals",
     isText: true,
-    cell: (row) => (
-      <ObjectLink id={row.object_id}>
-        <Name text={row.name.replace(/^at /, "")} />
-      </ObjectLink>
-    ),
+    cell: (row) => <ObjectName id={row.object_id} text={row.name.replace(/^at |, object \d+|, shared$/g, "")} />,
   },
-  column("size", "Retained", "amount"),
+  {
+    key: "size",
+    label: "Retained",
+    help: "What is shared would outlive the thread",
+    cell: (row) =>
+      row.is_shared ? <span class="faint">shared</span> : <Figure value={row.size} style="amount" unit="bytes" />,
+  },
 ];
 
 function Details({ thread }: { thread: Pick<Thread, "name" | "thread_id" | "object_id"> }) {

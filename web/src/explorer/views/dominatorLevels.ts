@@ -23,8 +23,6 @@ export interface Branch {
   children?: () => Level;
   /** Its children take its place. */
   isContinuation?: boolean;
-  /** It has more children than come at once. */
-  isCrowd?: boolean;
   /** It sums up what is left out. */
   isRest?: boolean;
 }
@@ -108,7 +106,6 @@ export function objectsBelow(scope: Scope, parent: number | null): Level {
               key: `c${row.example_object_id}`,
               name: row.name,
               count: row.object_count,
-              isCrowd: row.object_count > OBJECTS_AT_ONCE,
               size: row.size,
               children: () => objectsOfClass(scope, parent, row, 0, row.size),
             },
