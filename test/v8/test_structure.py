@@ -75,6 +75,9 @@ class Retention(SnapshotTest):
         handles = heap.edge(heap.root, 2, heap.node("(Global handles)", 0, "synthetic"), "element")
         heap.edge(handles, 1, heap.node("Socket", item=item), "element")
         self.assertEqual(self.retained(heap, owner), [108])
+        self.assertEqual(self.rows(heap, "INCLUDE PERFETTO MODULE android.memory.heap_graph.dominator_tree; "
+                                         f"SELECT idom_id FROM heap_graph_dominator_tree WHERE id = {item}"),
+                         [(owner,)])
         self.assertEqual(self.freed(heap, "Item", "Owner.item"), 0)
         self.assertIn("Socket.item", pick(self.heap("why", "heap", "Item")["holders"], "field_name"))
 
@@ -143,7 +146,7 @@ class Names(SnapshotTest):
     def test_paths_read_as_javascript(self):
         start = "root: the global object -> global.app -> "
         for target, path in [
-            ("global.app.items[1]", start + "App.items[] -> Item"),
+            ("app.items[1]", start + "App.items[] -> Item"),
             ("Note", start + "App.key -> Key.<WeakMap value> -> Note"),
             ("Map[0]", "root: a top-level variable -> (module main.js).cache{} -> Item"),
             ("Detached Text", start + "App.view -> Detached <div> -> Detached Text"),

@@ -159,7 +159,9 @@ static hs_status find_retained(struct hs_derivation derivation, struct hs_bits u
 
 static hs_status find_plain_tree(struct hs_derivation derivation, void *retained)
 {
-    return find_retained(derivation, derivation.store->graph.unfollowed, retained);
+    struct hs_bits ignored;
+    HS_TRY(hs_plainly_ignored(derivation.scratch, &derivation.store->graph, &ignored));
+    return find_retained(derivation, ignored, retained);
 }
 
 static hs_status find_strong_tree(struct hs_derivation derivation, void *retained)

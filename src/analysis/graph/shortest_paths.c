@@ -155,7 +155,9 @@ hs_status hs_list_by_distance(struct hs_derivation derivation, const struct hs_r
 
 static hs_status search_plainly(struct hs_derivation derivation, void *arrivals)
 {
-    return run_search(derivation, derivation.store->graph.unfollowed, arrivals);
+    struct hs_bits ignored;
+    HS_TRY(hs_plainly_ignored(derivation.scratch, &derivation.store->graph, &ignored));
+    return run_search(derivation, ignored, arrivals);
 }
 
 static hs_status search_strongly(struct hs_derivation derivation, void *arrivals)

@@ -30,6 +30,15 @@ static hs_status copy_unfollowed(struct hs_pool *pool, const struct hs_graph *gr
     return HS_APPEND(pool, &copy->words, graph->unfollowed.words.at, graph->unfollowed.words.count);
 }
 
+hs_status hs_plainly_ignored(struct hs_pool *scratch, const struct hs_graph *graph, struct hs_bits *ignored)
+{
+    *ignored = graph->snapshots.rows.count ? (struct hs_bits){0} : graph->unfollowed;
+    if (!graph->snapshots.rows.count)
+        return HS_OK;
+    HS_TRY(copy_unfollowed(scratch, graph, ignored));
+    return hs_bits_add_all(scratch, ignored, &graph->snapshots.bypassed);
+}
+
 /* Follows the references in `waiting`, all of which are on soft paths, and those beyond them. */
 static hs_status spread(struct hs_derivation derivation, const struct hs_bits *strong, hs_u32_array *waiting,
                         struct hs_softness *softness)
@@ -61,7 +70,6 @@ static hs_status compute(struct hs_derivation derivation, void *result)
     hs_u32_array references = {0};
     HS_TRY(copy_unfollowed(derivation.kept, graph, &softness->ignored));
     HS_TRY(hs_bits_add_all(derivation.kept, &softness->ignored, &graph->snapshots.bypassed));
-    softness->ignores_more = graph->snapshots.bypassed.words.count;
     HS_TRY(list_soft_references(derivation, &references));
     if (!references.count)
         return HS_OK;

@@ -15,6 +15,9 @@ struct hs_softness {
 
 extern const struct hs_derived_kind hs_softness_kind;
 
+/* What even Perfetto's paths and dominators leave out: the unfollowed and bypassed references. */
+hs_status hs_plainly_ignored(struct hs_pool *scratch, const struct hs_graph *graph, struct hs_bits *ignored);
+
 /* Of 64 references, those that hold nothing, when the question is what would keep an object alive. Then a
  * bypassed one counts, and a repeat does not. */
 static inline uint64_t hs_idle_references(const struct hs_graph *graph, const struct hs_softness *softness,

@@ -116,7 +116,7 @@ static hs_status follow_instances(struct hs_derivation call, const struct hs_bit
 }
 
 /* A snapshot has no static fields. There a name starts with a class, such as `global`, or else with a
- * top-level variable of the program. */
+ * top-level or global variable. */
 static hs_status find_in_snapshots(struct hs_derivation call, struct hs_bytes text, row_array *rows)
 {
     const struct hs_graph *graph = &call.store->graph;
@@ -128,7 +128,7 @@ static hs_status find_in_snapshots(struct hs_derivation call, struct hs_bytes te
         if (class->traits & HS_CLASS_JAVASCRIPT && hs_equal(hs_head(text, name.size), name) &&
             is_path(hs_skip(text, name.size)))
             HS_TRY(hs_bits_add(call.scratch, &named, row));
-        if (class->traits & HS_CLASS_MODULE && !hs_starts_with(name, "(module node:"))
+        if (class->traits & (HS_CLASS_MODULE | HS_CLASS_JS_GLOBAL) && !hs_starts_with(name, "(module node:"))
             HS_TRY(hs_bits_add(call.scratch, &modules, row));
     }
     HS_TRY(follow_instances(call, &named, text, true, rows));
