@@ -23,6 +23,8 @@ static const char *const graph_queries[] = {
     "SELECT p.* FROM heap_graph_object o, heap_graph_root_path(o.id) p",
     "SELECT f.*, heap_graph_display(o.id) FROM heap_graph_object o, heap_graph_fields(o.id) f",
     "SELECT * FROM heap_graph_collection; SELECT * FROM heap_graph_holder_waste",
+    "SELECT f.* FROM heap_graph g, heap_graph_accumulations(g.upid, g.ts) f",
+    "SELECT h.* FROM heap_graph_object o, heap_graph_holders(o.id, NULL, NULL, NULL, 5) h LIMIT 200",
     "SELECT heap_graph_entries_error(id, 1, 50) FROM heap_graph_object",
     "SELECT s.* FROM heap_graph_object o, heap_graph_source_steps(o.id) s",
     "SELECT w.* FROM heap_graph_object o, heap_graph_without(o.id, NULL, '0,1,2', NULL) w LIMIT 50",
