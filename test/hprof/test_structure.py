@@ -196,5 +196,5 @@ class Damage(DumpTest):
                 path.write_bytes(change)
                 output, errors = shell.communicate("SELECT array_data_hash FROM heap_graph_object_data;\n"
                                                    f"SELECT c.name FROM {OBJECTS};\n", PATIENCE)
-            self.assertIn("the HPROF file has changed since it was loaded", errors)
+            self.assertIn("the dump's file has changed since it was loaded", errors)
             self.assertIn("int[]", output)
