@@ -47,7 +47,8 @@ extern const struct hs_table_function hs_group_function, hs_without_function, hs
     hs_field_targets_function, hs_path_objects_function, hs_dominated_function, hs_largest_objects_function;
 
 extern const struct hs_table_function hs_instance_page_function, hs_dominated_page_function,
-    hs_without_reference_function, hs_graph_flame_function, hs_stack_flame_function;
+    hs_dominated_entries_function, hs_without_reference_function, hs_graph_flame_function,
+    hs_stack_flame_function;
 
 /* The rows of heap_graph_accumulations, by dump. */
 extern const struct hs_derived_kind hs_accumulations_kind;

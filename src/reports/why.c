@@ -123,6 +123,16 @@ static void fail_with_suggestions(struct hs_draft *draft)
         hs_draft_suggest(draft, near[i]);
 }
 
+/* Such as `Main.server.workers[2]`, which show takes too. */
+static bool explain_fields(struct hs_draft *draft)
+{
+    struct hs_choice choice = {hs_draft_look_up(draft, "show_choose")};
+    if (choice.dumps.row_count != 1 || !hs_chosen(&choice, "is_in_field"))
+        return false;
+    hs_draft_set_integer(draft, "object", hs_chosen(&choice, "object_id"));
+    return search_dump(draft, &choice, &object_search);
+}
+
 static void explain_name(struct hs_draft *draft)
 {
     struct hs_choice choice = hs_choose_dumps(draft, HS_CHOOSE_ONE_MOMENT);
@@ -144,7 +154,8 @@ static void explain_name(struct hs_draft *draft)
     if (may_be_fingerprint)
         hs_draft_fail(draft, HEAPSQL_NOT_FOUND, "no path or stack has the fingerprint %s",
                       draft->request->target);
-    fail_with_suggestions(draft);
+    if (!explain_fields(draft))
+        fail_with_suggestions(draft);
 }
 
 /* An object is in one dump, whatever the options say. */

@@ -70,6 +70,7 @@ static const struct hs_table_function *const table_functions[] = {
     &hs_field_targets_function,
     &hs_path_objects_function,
     &hs_dominated_function,
+    &hs_dominated_entries_function,
     &hs_dominated_page_function,
     &hs_instance_page_function,
     &hs_without_reference_function,

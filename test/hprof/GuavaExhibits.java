@@ -5,6 +5,14 @@ import java.util.*;
 
 /** Each of Guava's collections that heapsql knows. */
 public class GuavaExhibits extends Exhibits {
+    /** Guava keeps these to itself, inside its multimaps on Android. */
+    @SuppressWarnings("unchecked")
+    static <C> C compact(String name) throws Exception {
+        java.lang.reflect.Method create = Class.forName("com.google.common.collect." + name).getMethod("create");
+        create.setAccessible(true);
+        return (C) create.invoke(null);
+    }
+
     public static void main(String[] arguments) throws Exception {
         for (int n : new int[] {0, 1, 2, 100}) {
             List<Object> items = filled(new ArrayList<>(), n);
@@ -18,6 +26,13 @@ public class GuavaExhibits extends Exhibits {
             strong.putAll(map);
             weak.putAll(map);
             ordered(map);
+            for (String kind : new String[] {"CompactHash", "CompactLinkedHash"}) {
+                Map<Object, Object> compactMap = compact(kind + "Map");
+                Set<Object> compactSet = compact(kind + "Set");
+                filled(compactMap, n).remove("key 2");
+                filled(compactSet, n).remove("item 2");
+                unordered(compactMap, compactSet);
+            }
             unordered(strong.asMap(), weak.asMap());
         }
         ordered(Sets.immutableEnumSet(Month.MAY, Month.JUNE),

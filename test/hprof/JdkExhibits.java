@@ -115,6 +115,7 @@ public class JdkExhibits extends Exhibits {
                 new ScheduledThreadPoolExecutor(1).getQueue());
     }
 
+    @SuppressWarnings("deprecation")
     static void plainValues() throws Exception {
         ZonedDateTime time = ZonedDateTime.of(2024, 2, 29, 13, 5, 7, 120_000, ZoneId.of("Europe/Paris"));
         values("", "caf\u00e9", "\u65e5\u672c \ud83d\ude00", new StringBuilder(50).append("built"),
@@ -132,6 +133,12 @@ public class JdkExhibits extends Exhibits {
                new AtomicBoolean(true), new IllegalStateException("why"));
         value(new Date(-1), "1969-12-31T23:59:59.999Z");
         value(java.sql.Timestamp.from(time.toInstant()), time.toInstant().toString());
+        Date changed = new Date(0);
+        changed.setYear(120); // Its milliseconds are now out of date.
+        value(changed, "java.util.Date");
+        List<Object> grown = filled(new ArrayList<>(), 3), stale = grown.subList(0, 2);
+        grown.add(0, "moves the rest");
+        value(stale, stale.getClass().getName());
         value(Duration.ofMillis(-500), "-0.500 s");
         value(new Thread("worker"), "java.lang.Thread \"worker\"");
         value(new int[3][0], "int[3][]");

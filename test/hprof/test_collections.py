@@ -24,6 +24,25 @@ class CollectionTest(DumpTest):
         self.assertIn("Fields", shown)
 
 
+class Views(CollectionTest):
+    def test_a_sublist_of_a_list_that_has_changed(self):
+        heap = Heap()
+        whole = heap.new("java.util.ArrayList", elementData=heap.texts("a", "b"), size=(INT, 2),
+                         modCount=(INT, 5))
+        current, stale = (heap.new("java.util.ArrayList$SubList", root=whole, offset=(INT, 1), size=(INT, 1),
+                                   modCount=(INT, count)) for count in (5, 4))
+        self.assertEqual(self.entries(heap, current), [(None, "b")])
+        self.assert_flawed(heap, stale, "it is a view of a list that has changed since")
+
+    def test_a_reversed_view_is_refused_once_redacted_too(self):
+        heap = Heap()
+        map_ = heap.new("java.util.LinkedHashMap", head=0, table=0, size=(INT, 0))
+        view = heap.new("java.util.LinkedHashMap$LinkedKeySet", **{"this$0": map_}, reversed=(BOOLEAN, 1))
+        self.assert_flawed(heap, view, "it is a view or a wrapper")
+        self.output("redact", "dump", "redacted")
+        self.assertIn("a view or a wrapper", self.heapsql("show", "redacted", hex(view)).stdout.decode())
+
+
 class Android(CollectionTest):
     def test_array_map_and_set(self):
         heap = Heap(android=True)

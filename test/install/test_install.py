@@ -151,6 +151,9 @@ class Layout(unittest.TestCase):
                       (scratch / "staged/opt/heapsql/lib/pkgconfig/heapsql.pc").read_text())
         self.assertEqual(files_under(scratch / "staged here"), set())
 
+    def test_the_debian_package_has_the_licence_that_its_readme_links_to(self):
+        self.assertIn("Apache License", (scratch / "deb/usr/share/doc/heapsql/LICENSE").read_text())
+
     def test_the_debian_package_names_what_it_links_and_what_it_opens(self):
         depends = re.search("^Depends: .*", (scratch / "deb/DEBIAN/control").read_text(), re.M)[0]
         for package in ("libsqlite3-0", "libprotobuf-c1", "libarchive13", "libdw1", "libunwind8"):

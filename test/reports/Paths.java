@@ -35,6 +35,17 @@ public class Paths {
         static final Object STATE = new int[1];
     }
 
+    static class Shared {
+        final byte[] data = new byte[10_000];
+    }
+    static class First {
+        static final List<Object> ALL = new ArrayList<>();
+    }
+    static class Second {
+        static final List<Object> ALL = new ArrayList<>();
+    }
+
+    static final Queue<Object> WAITING = new LinkedBlockingQueue<>();
     static final List<Object> LIST = new LinkedList<>(List.of("a", new InList(), "b"));
     static final Set<Object> SET = new HashSet<>(List.of(new InSet()));
     static final Queue<Object> QUEUE = new ConcurrentLinkedQueue<>(List.of("a", "b", new InQueue()));
@@ -55,6 +66,11 @@ public class Paths {
         CURRENT.set(new PerThread());
         for (int i = 0; i < 1000; i++)
             BIG.put(i, new byte[4096]);
+        for (int i = 0; i < 100; i++) {
+            WAITING.add(new byte[5000]);
+            First.ALL.add(new Shared());
+        }
+        Second.ALL.addAll(First.ALL);
         URL[] here = {Paths.class.getProtectionDomain().getCodeSource().getLocation()};
         try (URLClassLoader loader = new URLClassLoader(here, null)) {
             Class.forName("Paths$Plugin", true, loader);

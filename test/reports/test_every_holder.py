@@ -1,5 +1,5 @@
 """why's holders, --without, fields and fingerprints; and the dominator tree to walk."""
-from support.dumps import BYTE, JAVA_FRAME
+from support.dumps import BYTE, JAVA_FRAME, THREAD_OBJECT
 from support.reporting import pick, profile
 from test_holders import Heap, HeapTest
 
@@ -67,6 +67,12 @@ class TwoHolders(HeapTest):
                 self.assertEqual(answer[key], by_class[key], (target, key))
         self.assertEqual(self.heap("why", "trace", "Cache.NONE")["instance_count"], 0)
 
+    def test_an_object_may_be_named_as_for_show(self):
+        shown = self.heap("show", "trace", "Bus.last[0].session")
+        self.assertEqual(self.heap("why", "trace", "Bus.last[0].session")["holders"],
+                         self.heap("why", "trace", str(shown["object_id"]))["holders"])
+        self.assertIn("matches 'Bus.last[7]'", self.refusal("why", "trace", "Bus.last[7]"))
+
     def test_the_sql_gives_the_same_holders(self):
         sql = self.output("why", "trace", "Session", "--without", "Listener", "--show-sql")
         self.write("why.sql", sql.encode())
@@ -105,6 +111,28 @@ class Groups(HeapTest):
         self.assertCountEqual(pick(holders, "field_name", "root_type"),
                               [("app.Main.strong", None), (None, "JAVA_FRAME")])
 
+    def test_a_thread_is_named_by_its_field_and_ends_the_search(self):
+        heap = Heap()
+        held = session(heap, heap.define("app.Session", "data"))
+        thread = heap.root(heap.instance(heap.define("java.lang.Thread", "target"), held), 1, 0,
+                           tag=THREAD_OBJECT)
+        self.load(heap.hold(session=held, thread=thread))
+        self.assertCountEqual(pick(self.heap("why", "trace", "Session")["holders"], "field_name", "root_type"),
+                              [("app.Main.session", None), ("java.lang.Thread.target", None),
+                               (None, "THREAD_OBJECT")])
+        self.assertIn("app.Main.thread", pick(self.heap("why", "trace", "Thread")["holders"], "field_name"))
+
+    def test_a_field_may_go_by_a_class_that_inherits_it_as_in_a_path(self):
+        heap = Heap()
+        middle = heap.define("app.Middle", "held", superclass=heap.define("app.Base", "held"))
+        kind, heir = heap.define("app.Session", "data"), heap.define("app.Heir", superclass=middle)
+        self.load(heap.hold(heir=heap.instance(heir, session(heap, kind), session(heap, kind))))
+        for name in "Heir.held", "app.Heir.held[]":
+            answer = self.heap("why", "trace", "Session", "--without", name)
+            self.assertRegex(answer["held"], "^Without app.Middle.held, 1 instance and")
+            self.assertRegex(self.heap("why", "trace", name)["answer"], "^app.Middle.held refers to 1 ")
+        self.assertIn("matches 'Heir.hel'", self.refusal("why", "trace", "Session", "--without", "Heir.hel"))
+
     def test_a_long_list_is_one_step_and_a_large_group_is_sampled(self):
         heap = Heap()
         kind = heap.define("app.Item")
@@ -139,6 +167,19 @@ class Dominators(HeapTest):
         self.assertEqual(pick(rows, "retained_size")[1:], [rows[0]["retained_size"] - 16, 16])
         self.assertEqual(pick(self.heap("dominators", "trace", "Main.all", "--depth", "1")["rows"], "level"),
                          [0, 0, 0])
+
+    def test_a_chain_of_a_collections_nodes_is_one_row(self):
+        heap = Heap()
+        node = heap.define("java.util.HashMap$Node", "next", "value")
+        kind = heap.define("app.Session", "data")
+
+        def chain(length):
+            return length and heap.instance(node, chain(length - 1), session(heap, kind))
+
+        self.load(heap.hold(table=heap.all_of(map(chain, (1, 2, 4)))))
+        nodes, sessions, data = self.heap("dominators", "trace", "Main.table")["rows"]
+        self.assertEqual(pick([nodes, sessions, data], "level", "count"), [(0, 7), (1, 7), (2, 7)])
+        self.assertEqual((nodes["self_size"], nodes["retained_size"]), (56, 56 + sessions["retained_size"]))
 
     def test_the_top_adds_up_to_the_heap(self):
         answer = self.heap("dominators", "trace")

@@ -263,6 +263,14 @@ class Waste(HeapTest):
         return [(row["held_by"], row["count"], row["size"])
                 for row in self.heap("report", "trace", *flags)["waste"] if row["level"]]
 
+    def test_what_a_loader_has_is_not_charged_to_the_static_field_before_it(self):
+        heap = Heap()
+        copies = heap.all_of(heap.array(BYTE, bytes(1000)) for _ in range(3))
+        locks = heap.instance(heap.define("java.util.Locks", "table"), copies)
+        loader = heap.instance(heap.define("java.lang.ClassLoader", "parallelLockMap"), locks)
+        self.load(heap.hold("java.lang.ApplicationShutdownHooks", hooks=loader))
+        self.assertEqual(self.waste(), [("java.lang.ClassLoader.parallelLockMap", 3, 2000)])
+
     def test_each_copy_goes_to_its_own_field(self):
         heap = Heap()
 

@@ -39,6 +39,10 @@ class RealJvm(DumpTest, ReportTest):
             self.assertEqual(pick(leaks, "loader_count", "evidence"), [(3, evidence)])
             self.assertIn("static Redeploy.LISTENERS", leaks[0]["summary"])
         self.assertIn("threadLocals", leaks[0]["summary"])
+        holders = self.heap("why", f"{mode}.hprof", str(leaks[0]["loader_id"]))["holders"]
+        self.assertCountEqual(pick(holders, "level", "field_name", "root_type"),
+                              [(0, "Redeploy.LISTENERS", None), (0, "java.lang.Thread.threadLocals", None),
+                               (1, None, "THREAD_OBJECT")])
         self.output("redact", f"{mode}.hprof", "redacted")
         self.assertEqual(*(pick(rows, "size", "evidence", "held_by")
                            for rows in (leaks, self.heap("report", "redacted")["old_loaders"])))

@@ -27,6 +27,15 @@ static bool is_static(const struct hs_store *store, const struct hs_step *steps,
     return hs_starts_with(hs_string_bytes(store, steps[steps[shape].parent].class_name), "java.lang.Class<");
 }
 
+/* Whether the field says more of who holds the rest than the fields of collections below it do. One that is
+ * inherited from the runtime does, if its object is a loader or the program's. */
+static bool is_landmark(const struct hs_store *store, const struct hs_step *steps, uint32_t shape)
+{
+    return is_static(store, steps, shape) ||
+           hs_starts_with(hs_string_bytes(store, steps[shape].field_name), "java.lang.ClassLoader.") ||
+           !hs_is_plumbing_name(hs_string_bytes(store, steps[steps[shape].parent].class_name));
+}
+
 /* Moves from the facts of its parent on to those of a shape that is no root. Fields that the compiler or the
  * dump made up are not in the source. */
 static void add_step(const struct hs_store *store, const struct hs_step *steps, uint32_t shape,
@@ -40,8 +49,8 @@ static void add_step(const struct hs_store *store, const struct hs_step *steps, 
         return;
     if (!hs_is_plumbing_name(name))
         facts->own_field = shape;
-    if (facts->any_field == HS_NONE || is_static(store, steps, shape) ||
-        !is_static(store, steps, facts->any_field))
+    if (facts->any_field == HS_NONE || is_landmark(store, steps, shape) ||
+        !is_landmark(store, steps, facts->any_field))
         facts->any_field = shape;
 }
 

@@ -13,7 +13,8 @@ struct hs_shape_facts {
     hs_string root_type;
     uint32_t head; /* Its ancestor at depth HS_SHAPE_ENDS, or itself if it is no deeper. */
     /* Shapes that end a part of this one, or HS_NONE: that of its last field which is not plumbing, and of
-     * its last static field, or failing that its last field. */
+     * its last field that is static, a loader's or in an object of the program, or failing that its last
+     * field. */
     uint32_t own_field, any_field;
 };
 

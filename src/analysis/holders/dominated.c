@@ -1,9 +1,11 @@
 /* heap_graph_dominated: the dominator tree below an object, with the children of each row grouped by class.
- * It looks only at the children of the rows that it gives. */
+ * It looks only at the children of the rows that it gives. heap_graph_dominated_entries is the same, with
+ * each collection's nodes side by side. */
 #include <stdlib.h>
 
 #include "analysis/analysis_tables.h"
 #include "analysis/holders/children.h"
+#include "analysis/objects/collection_classes.h"
 
 struct row {
     struct hs_totals retained;
@@ -24,7 +26,48 @@ struct walk {
     uint32_t *rows_by_slot; /* One more than a row of `groups`. Classes of one name share a slot. */
     hs_u32_array children;  /* Places. */
     row_array groups, waiting;
+    const struct hs_collection_classes *classes; /* NULL unless nodes are put side by side. */
 };
+
+/* Whether it is a collection's node that another of its class dominates. */
+static bool is_chained(const struct walk *walk, uint32_t parent, uint32_t place)
+{
+    const uint32_t class = hs_class_at(walk->retained, place);
+    return walk->classes && class != HS_NONE && hs_is_collection_part(walk->classes, class) &&
+           hs_slot_at(walk->retained, parent) == hs_slot_at(walk->retained, place);
+}
+
+/* Adds to `children` the nodes that are chained to them, and counts each in its group. What they retain is
+ * there already. */
+static hs_status add_chained(struct walk *walk)
+{
+    const struct hs_retained *retained = walk->retained;
+    for (uint32_t i = 0; i < walk->children.count; i++) {
+        HS_TRY(hs_check_cancelled_at(walk->pool->env, i));
+        const uint32_t parent = walk->children.at[i];
+        if (!is_chained(walk, parent, parent))
+            continue;
+        struct row *group = &walk->groups.at[walk->rows_by_slot[hs_slot_at(retained, parent)] - 1];
+        const uint32_t end = hs_end_of_place(retained, parent);
+        for (uint32_t place = parent + 1; place < end; place = hs_end_of_place(retained, place)) {
+            if (!is_chained(walk, parent, place))
+                continue;
+            group->count++;
+            hs_accumulate(&group->self_size, hs_size_between(retained, place, place + 1));
+            HS_TRY(HS_PUSH(walk->pool, &walk->children, place));
+        }
+    }
+    return HS_OK;
+}
+
+static hs_status add_children(struct walk *walk, uint32_t parent)
+{
+    const uint32_t end = hs_end_of_place(walk->retained, parent);
+    for (uint32_t place = parent + 1; place < end; place = hs_end_of_place(walk->retained, place))
+        if (!is_chained(walk, parent, place))
+            HS_TRY(HS_PUSH(walk->pool, &walk->children, place));
+    return HS_OK;
+}
 
 static hs_status group_children(struct walk *walk, uint32_t level)
 {
@@ -69,6 +112,7 @@ static int largest_first(const void *left, const void *right)
 static hs_status add_level(struct walk *walk, uint32_t level)
 {
     HS_TRY(group_children(walk, level));
+    HS_TRY(add_chained(walk));
     struct row *groups = walk->groups.at;
     if (walk->groups.count)
         qsort(groups, walk->groups.count, sizeof *groups, largest_first);
@@ -98,13 +142,15 @@ static hs_status add_level(struct walk *walk, uint32_t level)
     return HS_OK;
 }
 
-static hs_status walk_tree(struct hs_derivation call, const struct hs_argument *arguments, void *rows)
+static hs_status walk_with(struct hs_derivation call, const struct hs_argument *arguments,
+                           const struct hs_collection_classes *classes, void *rows)
 {
     enum { OBJECT = 2, DEPTH, WIDTH };
     const struct hs_graph *graph = &call.store->graph;
     const struct hs_graph_dump *dump = hs_dump_argument(graph, arguments);
     struct walk walk = {call.scratch, graph, NULL, hs_limit_of(&arguments[DEPTH]),
                         hs_limit_of(&arguments[WIDTH])};
+    walk.classes = classes;
     if (!dump || !walk.depth)
         return HS_OK;
     HS_TRY(hs_derive(call.store, &hs_strong_retained_kind, &walk.retained));
@@ -115,11 +161,23 @@ static hs_status walk_tree(struct hs_derivation call, const struct hs_argument *
         const struct row row = walk.waiting.at[--walk.waiting.count];
         HS_TRY(HS_PUSH(call.kept, (row_array *)rows, row));
         for (uint32_t i = 0; i < row.places.count; i++)
-            HS_TRY(hs_add_child_places(call.scratch, walk.retained, row.places.at[i], &walk.children));
+            HS_TRY(add_children(&walk, row.places.at[i]));
         hs_free(call.scratch, row.places.at);
         HS_TRY(add_level(&walk, row.level + 1));
     }
     return HS_OK;
+}
+
+static hs_status walk_tree(struct hs_derivation call, const struct hs_argument *arguments, void *rows)
+{
+    return walk_with(call, arguments, NULL, rows);
+}
+
+static hs_status walk_entries(struct hs_derivation call, const struct hs_argument *arguments, void *rows)
+{
+    const struct hs_collection_classes *classes;
+    HS_TRY(hs_derive(call.store, &hs_collection_classes_kind, &classes));
+    return walk_with(call, arguments, classes, rows);
 }
 
 static const struct hs_column columns[] = {
@@ -150,4 +208,14 @@ const struct hs_table_function hs_dominated_function = {
      HS_RESULT_ROWS(struct row), HS_COLUMNS(columns)},
     .argument_count = 5,
     .run = walk_tree,
+};
+
+const struct hs_table_function hs_dominated_entries_function = {
+    {"heap_graph_dominated_entries",
+     "As heap_graph_dominated, but a collection's node that another of its class dominates is in the same "
+     "row. "
+     "So a chain of entries is one level, however long.",
+     HS_RESULT_ROWS(struct row), HS_COLUMNS(columns)},
+    .argument_count = 5,
+    .run = walk_entries,
 };

@@ -31,6 +31,10 @@ struct search {
     struct hs_held_heap heap;
     const struct hs_cut *cut; /* May be NULL. */
     uint32_t width;           /* HS_NONE without a limit. */
+    struct hs_bits members;   /* By place, as are the next. */
+    struct hs_bits loaders;   /* The members that have loaded a class. */
+    struct hs_bits in_loader; /* What those dominate. */
+    hs_string loader_link;
     uint32_t sides_left;
     bool is_partial;
     node_array nodes;        /* The first stands for the group. */
@@ -89,6 +93,27 @@ static hs_status add_holder(struct search *search, struct node holder, uint32_t 
     return HS_PUSH(search->pool, &search->found.at[row].objects, object);
 }
 
+/* A loader, its classes and their instances hold each other, so only a field outside them is an answer. */
+static bool is_of_member_loader(const struct search *search, uint32_t object)
+{
+    const struct hs_held_heap *heap = &search->heap;
+    const struct hs_class *class = hs_class_of(heap->graph, object);
+    if (!search->loaders.words.count || !class)
+        return false;
+    const bool is_class_object = search->loader_link && hs_bits_has(&heap->sides->statics_classes,
+                                                                    heap->graph->object_classes.at[object]);
+    const uint32_t loader =
+        is_class_object ? hs_follow(heap->graph, object, search->loader_link) : class->loader;
+    return loader != HS_NONE && hs_bits_has(&search->loaders, heap->retained->places.at[loader]);
+}
+
+/* A thread's own fields, such as `threadLocals`, are the runtime's, but the program fills them. */
+static bool is_passed_over(struct hs_bytes field)
+{
+    return hs_starts_with(hs_after_last(field, '.'), "<") ||
+           (hs_is_plumbing_name(field) && !hs_starts_with(field, "java.lang.Thread."));
+}
+
 static hs_status follow_back(struct search *search, uint32_t reference)
 {
     const struct hs_store *store = search->heap.store;
@@ -96,15 +121,15 @@ static hs_status follow_back(struct search *search, uint32_t reference)
     if (search->cut &&
         (hs_bits_has(&search->cut->ignored, reference) || !hs_bits_has(&search->cut->alive, owner)))
         return HS_OK;
+    if (hs_bits_has(&search->in_loader, search->heap.retained->places.at[owner]))
+        return HS_OK;
     const hs_string declared = hs_declared_field_name(&store->graph, owner, reference);
-    if (!declared)
+    if (!declared || is_of_member_loader(search, owner))
         return enqueue(search, owner);
     const hs_string name = hs_stable_field_name(&store->graph, search->heap.retained->names, owner, declared);
     if (hs_is_static_field(&search->heap, owner, reference))
         return add_holder(search, (struct node){.field_name = name, .is_static = true}, owner);
-    const struct hs_bytes text = hs_string_bytes(store, name);
-    if (hs_starts_with(hs_after_last(text, '.'), "<") || hs_is_plumbing_name(text) ||
-        is_recursive(search, name))
+    if (is_passed_over(hs_string_bytes(store, name)) || is_recursive(search, name))
         return enqueue(search, owner);
     const uint32_t searcher = hs_map_get(&search->searchers, owner);
     return searcher != HS_NONE && is_at_or_above_current(search, searcher)
@@ -122,7 +147,9 @@ static hs_status search_from(struct search *search, uint32_t object, uint32_t mo
         HS_TRY(add_holder(search, (struct node){.root_type = heap->graph->labels[label]}, object));
     else
         HS_TRY(follow_back(search, hs_last_reference(heap->paths, object)));
-    if (search->current && hs_is_thread_root(heap->store, object))
+    /* A running thread lives whoever refers to it. */
+    if (hs_is_thread_root(heap->store, object) &&
+        (search->current || !hs_bits_has(&search->members, heap->retained->places.at[object])))
         return HS_OK;
     const struct hs_range sides = hs_sides_of(heap->sides, object);
     const uint64_t count = sides.end - sides.begin;
@@ -219,12 +246,30 @@ static hs_status take_members(struct search *search, const struct hs_bits *membe
     return HS_OK;
 }
 
+static hs_status find_member_loaders(struct search *search)
+{
+    const struct hs_graph *graph = search->heap.graph;
+    const struct hs_retained *retained = search->heap.retained;
+    search->loader_link = hs_find_string(search->heap.store, hs_text("<classloader>"));
+    for (uint32_t row = 0; row < graph->classes.count; row++) {
+        const uint32_t loader = graph->classes.at[row].loader;
+        if (loader != HS_NONE && hs_bits_has(&search->members, retained->places.at[loader]))
+            HS_TRY(hs_bits_add(search->pool, &search->loaders, retained->places.at[loader]));
+    }
+    for (uint32_t place = 0; (place = hs_bits_next(&search->loaders, place, HS_NONE)) != HS_NONE;)
+        for (const uint32_t end = hs_end_of_place(retained, place); place < end; place++)
+            HS_TRY(hs_bits_add(search->pool, &search->in_loader, place));
+    return HS_OK;
+}
+
 static hs_status start_from(struct search *search, struct hs_bits *members)
 {
     for (uint32_t place = 0; search->cut && (place = hs_bits_next(members, place, HS_NONE)) != HS_NONE;
          place++)
         if (!hs_bits_has(&search->cut->alive, search->heap.retained->tree.nodes[place]))
             hs_bits_clear(members, place);
+    search->members = *members;
+    HS_TRY(find_member_loaders(search));
     HS_TRY(HS_PUSH(search->pool, &search->nodes,
                    (struct node){.parent = HS_NONE, .id = HS_NONE, .is_open = true}));
     const bool is_bounded = search->width != HS_NONE;
@@ -265,7 +310,7 @@ static hs_status search_holders(struct hs_derivation call, const struct hs_argum
         HS_TRY(hs_make_cut(call, name, arguments + FIELDS, &cut));
     struct search search = {call.scratch, group.heap, has_cut ? &cut : NULL,
                             width.present ? (uint32_t)HS_MIN((uint64_t)width.value, HS_NONE) : HS_NONE,
-                            has_cut ? CUT_SIDE_BUDGET : SIDE_BUDGET};
+                            .sides_left = has_cut ? CUT_SIDE_BUDGET : SIDE_BUDGET};
     HS_TRY(start_from(&search, &group.members));
     HS_TRY(open_nodes(&search, call.store));
     return list_in_preorder(&search, call.kept, rows);
@@ -303,10 +348,9 @@ static const struct hs_column columns[] = {
 const struct hs_table_function hs_holders_function = {
     {"heap_graph_holders",
      "Every holder of a group of objects, as a tree that leads from them to static fields and roots. It "
-     "passes "
-     "over arrays and the fields of collections and of the runtime. With fields or classes to do without, it "
-     "is "
-     "about the members that would stay.",
+     "passes over arrays, the fields of collections and of the runtime other than a thread's, and a member "
+     "loader's own classes and instances. With fields or classes to do without, it is about the members that "
+     "would stay.",
      HS_RESULT_ROWS(struct node), HS_COLUMNS(columns)},
     .argument_count = 5,
     .run = search_holders,

@@ -21,7 +21,8 @@
 #define VIEWS(keys, values, entries, field) \
     KEYS_OF(keys, field), VALUES_OF(values, field), {entries, HS_SET, HS_IN_ANOTHER, field, .reversed = "reversed"}
 #define INNER_VIEWS(map) VIEWS(map "$KeySet", map "$Values", map "$EntrySet", "this$0")
-#define SUBLIST(name, field) {name, HS_LIST, HS_IN_ANOTHER, field, "size|length", .first = "offset"}
+#define SUBLIST(name, field) \
+    {name, HS_LIST, HS_IN_ANOTHER, field, "size|length", .first = "offset", .version = "modCount"}
 #define SPARSE_ARRAY(name) \
     {name, HS_MAP, HS_IN_ARRAY, "mValues|values", .traits = HS_TOMBSTONES, .keys = "mKeys|keys", .end = "mSize|size"}
 #define NUMBER_MAP(name) {name, HS_MAP, HS_IN_ARRAY, "mValues", "mSize", .keys = "mKeys"}
@@ -156,6 +157,8 @@ const struct hs_collection_layout hs_collection_layouts[] = {
     WRAPPER(GUAVA "ImmutableEnumMap", HS_MAP, "delegate"),
     WRAPPER(GUAVA "ImmutableMultimap", HS_MAP, "map"),
     WRAPPER(GUAVA "AbstractMapBasedMultimap", HS_MAP, "map"),
+    {GUAVA "CompactHashMap", HS_MAP, HS_IN_ARRAY, "values", "size", .keys = "keys"},
+    {GUAVA "CompactHashSet", HS_SET, HS_IN_ARRAY, "elements", "size"},
     WRAPPER(GUAVA "EvictingQueue", HS_QUEUE, "delegate"),
     {GUAVA "HashBiMap", HS_MAP, HS_IN_CHAIN, "firstInKeyInsertionOrder", "size", .key = "key", .value = "value",
      .next = "nextInKeyInsertionOrder", .buckets = "hashTableKToV"},

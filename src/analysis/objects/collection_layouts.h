@@ -53,6 +53,7 @@ struct hs_collection_layout {
     const char *bin;      /* Of an object that stands for a bucket's chain: its first node. */
     const char *forward;  /* Of one that says that the bucket has moved: the array of twice the length. */
     const char *reversed; /* A boolean that a version may have. A view that has it set is refused. */
+    const char *version;  /* A number that a view must share with what it wraps, if both have it. */
 };
 
 /* A static field whose object stands in a collection for null, or for no entry. */

@@ -15,6 +15,7 @@ enum hs_flaw {
     HS_FLAW_NO_VALUES,
     HS_FLAW_SIZE,
     HS_FLAW_CIRCLE,
+    HS_FLAW_STALE,
     HS_FLAW_COUNT
 };
 

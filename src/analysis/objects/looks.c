@@ -184,6 +184,11 @@ static bool add_date(const struct hs_subject *subject)
 {
     int64_t time;
     int64_t nanoseconds; /* Only a Timestamp has them. */
+    struct hs_java_value is_current;
+    /* After a call such as setYear, the time is out of date until the program next reads it. */
+    if (read_field(subject, "cdate.normalized", &is_current) && is_current.type == HS_JAVA_BOOLEAN &&
+        !is_current.bits)
+        return false;
     return read_number(subject, "fastTime|milliseconds", &time) &&
            add_milliseconds(subject, time, read_number(subject, "nanos", &nanoseconds) ? nanoseconds : 0);
 }

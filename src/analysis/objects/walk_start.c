@@ -13,6 +13,7 @@ const char *hs_explain_flaw(enum hs_flaw flaw)
         [HS_FLAW_NO_VALUES] = "that takes primitive values, which this dump leaves out",
         [HS_FLAW_SIZE] = "its size does not match its contents, so it is damaged or was being changed",
         [HS_FLAW_CIRCLE] = "its links run in a circle, so it is damaged",
+        [HS_FLAW_STALE] = "it is a view of a list that has changed since, so Java would refuse it too",
     };
     return texts[flaw];
 }
@@ -224,6 +225,15 @@ static hs_status start_fields(struct hs_walk *walk, const struct header *header)
     return HS_OK;
 }
 
+static bool is_stale(const struct hs_walk *view)
+{
+    struct hs_java_value own;
+    struct hs_java_value inner;
+    return read_field(view, view->layout->version, &own) && hs_is_whole_number(own) &&
+           read_field(view->inner, view->layout->version, &inner) && hs_is_whole_number(inner) &&
+           own.bits != inner.bits;
+}
+
 /* NOLINTBEGIN(misc-no-recursion): it goes no deeper than MOST_WRAPPERS. */
 static hs_status start_wrapper(struct hs_walk *walk, const struct header *header)
 {
@@ -234,6 +244,8 @@ static hs_status start_wrapper(struct hs_walk *walk, const struct header *header
     struct hs_walk *inner;
     HS_TRY(hs_start_inner_walk(walk, hs_object_in(walk->source), &inner));
     walk->inner = inner;
+    if (is_stale(walk))
+        return hs_note_flaw(walk->reader, HS_FLAW_STALE);
     if (layout->keys)
         HS_TRY(hs_start_inner_walk(walk, hs_object_in(walk->keys), &walk->inner_keys));
     if (!layout->first) {

@@ -365,7 +365,8 @@ static const struct hs_column field_columns[] = {
     TEXT("kind", kind, "`duplicate_strings`, `duplicate_arrays` or `sparse_arrays`."),
     TEXT("field_name", field,
          "The last field on their root paths that is not the runtime's or a collection's, such as `static "
-         "a.Main.cache`. Failing that, the last static field, or the last of any kind."),
+         "a.Main.cache`. Failing that, the last that is static, a class loader's or inherited by one of the "
+         "program's objects, or else the last of any kind."),
     TEXT("class_name", class_name, "Such as `byte[]`."),
     NUMBER("count", count, "The strings or arrays."),
     NUMBER("slot_count", slot_count, "The sum of the lengths of sparse arrays."),

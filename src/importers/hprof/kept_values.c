@@ -45,14 +45,14 @@ static bool is_among(struct hs_bytes name, const char *list, const char *separat
     return false;
 }
 
-/* Which of a collection's slots are in use, as its references show anyway. */
+/* Which of a collection's slots are in use, as its references show anyway, and which way a view runs. */
 static bool bounds_collection(struct hs_bytes class_name, struct hs_bytes name)
 {
     for (size_t i = 0; i < hs_collection_layout_count; i++) {
         const struct hs_collection_layout *layout = &hs_collection_layouts[i];
         if (is_class(class_name, layout->class_name) &&
             (is_among(name, layout->size, "|") || is_among(name, layout->first, "|") ||
-             is_among(name, layout->end, "|")))
+             is_among(name, layout->end, "|") || is_among(name, layout->reversed, "|")))
             return true;
     }
     return false;

@@ -1,6 +1,7 @@
 -- What the target stands for, in the last dump that has it. A field without an object stands for its class.
 WITH found AS MATERIALIZED (
   SELECT d.id, heap_id, kind, size, ts, object.id AS object_id, match.name, error,
+    match.object_id <> class_object_id AS is_in_field,
     _heap_target(class_object_id, '<classloader>') AS loader_id,
     iif(match.object_id IS NULL, match.name || ' is ' || ifnull(value, 'redacted') || '. ', NULL) AS preface
   FROM heap_graph_find(:target) AS match

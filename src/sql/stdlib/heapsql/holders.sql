@@ -1,9 +1,9 @@
 INCLUDE PERFETTO MODULE heapsql.instances;
 
 -- The fields that the name stands for: itself, or else those that it is the last part of or a pattern for. It may be
--- written as in a path, with `static` before it and brackets after it.
+-- written as in a path: with `static` before it, brackets after it, or a class that only inherits it.
 CREATE PERFETTO FUNCTION heap_graph_named_fields(name STRING) RETURNS TABLE(field_id LONG, name STRING) AS
-WITH
+WITH RECURSIVE
   wanted AS MATERIALIZED (
     SELECT bare, _report_glob(bare) AS pattern FROM (SELECT regexp_replace_simple($name, '^static |[][{}]+$', '') AS bare)
   ),
@@ -11,8 +11,22 @@ WITH
     SELECT id, name, bare IN (name, raw_name) AS is_exact FROM wanted CROSS JOIN heap_graph_declared_field
     WHERE is_exact OR name GLOB pattern OR name GLOB '*[.$]' || pattern
       OR name GLOB '*$$Lambda?*' AND _report_matches!(regexp_replace_simple(name, '(?<=\$\$Lambda).*(?=\.)', ''), pattern)
+  ),
+  heir AS MATERIALIZED (
+    SELECT _report_glob(regexp_replace_simple(bare, '\.[^.]*$', '')) AS pattern, regexp_extract(bare, '\.[^.]*$') AS member
+    FROM wanted WHERE bare GLOB '*.*' AND NOT EXISTS (SELECT 1 FROM matched)
+  ),
+  ancestor(id, field) AS (
+    SELECT superclass_id, NULL FROM heir CROSS JOIN heap_graph_class
+    WHERE '.' || ifnull(deobfuscated_name, name) GLOB '*[.$]' || pattern
+    UNION
+    SELECT superclass_id, ifnull(deobfuscated_name, name) || member
+    FROM ancestor CROSS JOIN heap_graph_class USING (id) CROSS JOIN heir
+    WHERE field IS NULL OR field NOT IN (SELECT name FROM heap_graph_declared_field)
   )
-SELECT id AS field_id, name FROM matched WHERE is_exact = (SELECT max(is_exact) FROM matched);
+SELECT id AS field_id, name FROM matched WHERE is_exact = (SELECT max(is_exact) FROM matched)
+UNION ALL
+SELECT id, name FROM heap_graph_declared_field WHERE name IN (SELECT field FROM ancestor);
 
 -- What one name stands for in `why --without`: classes that have instances, or else fields, or else a class object.
 CREATE PERFETTO FUNCTION heap_graph_named_cut(dump_id LONG, name STRING)

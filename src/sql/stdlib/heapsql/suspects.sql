@@ -42,15 +42,23 @@ WITH
   ),
   suspect AS MATERIALIZED (
     SELECT alike.*, object.class_name, object.self_size, holder.class_name AS holder_class_name,
-      subject || ' (object ' || subject_id || ')' AS subject, subject = named.field AS is_field, named.field,
+      named.subject || ' (object ' || named.subject_id || ')' AS subject, named.subject = named.field AS is_field,
+      named.field,
       holder.class_name GLOB 'java.lang.Class<*' AS is_class,
-      is_group AND (SELECT part FROM _heap_naming(object_id)) IS 'entries' AS has_entries,
+      is_group AND member.part IS 'entries' AS has_entries,
+      -- Nodes are not entries: a queue has a spare one, and a map may have two kinds.
+      iif(is_group AND member.part IS 'entries' AND member.subject_id = named.subject_id,
+        heap_graph_length(named.subject_id), NULL) AS entry_count,
+      -- A loader's list of classes dominates what the static fields of several of them share.
+      holder_id IS NULL
+        OR named.field IS 'java.lang.ClassLoader.classes' AND object.class_name NOT GLOB 'java.lang.Class<*' AS is_ownerless,
       object.is_soft = alike.is_soft AS is_counted,
       iif(is_group, regexp_replace_simple(content_class_name, '^java\.lang\.Class<(.*)>$', '\1'), NULL) AS content
     FROM alike
     CROSS JOIN heap_graph_retained_object AS object ON object.id = object_id
     LEFT JOIN heap_graph_retained_object AS holder ON holder.id = holder_id
     LEFT JOIN _heap_naming(holder_id) AS named
+    LEFT JOIN _heap_naming(object_id) AS member
   )
 SELECT all_size AS size, _report_percent(all_size, (SELECT size FROM dump)) AS percent,
   all_count AS count, class_name, iif(is_group, member_count, 1) AS instance_count, object_id,
@@ -59,11 +67,12 @@ SELECT all_size AS size, _report_percent(all_size, (SELECT size FROM dump)) AS p
   _report_java(CASE
     WHEN is_group THEN
       iif(is_class, 'The static fields of ' || holder_class_name || ' hold ',
-        ifnull(subject || iif(has_entries OR content <> class_name, ' has ', ' holds '), ''))
-      || iif(has_entries, printf('%,d %s', member_count, iif(member_count = 1, 'entry', 'entries')),
+        iif(is_ownerless, '', ifnull(subject || iif(has_entries OR content <> class_name, ' has ', ' holds '), '')))
+      || iif(has_entries,
+        printf('%,d %s', ifnull(entry_count, member_count), iif(ifnull(entry_count, member_count) = 1, 'entry', 'entries')),
         _report_counted(member_count, 'instance') || ' of ' || ifnull(class_name, '?'))
-      || ifnull(', holding ' || nullif(content, class_name) || iif(holder_id IS NULL, ',', ''), '')
-      || iif(holder_id IS NULL, ' have no single owner. A typical path follows.', '.')
+      || ifnull(', holding ' || nullif(content, class_name) || iif(is_ownerless, ',', ''), '')
+      || iif(is_ownerless, ' have no single owner. A typical path follows.', '.')
     WHEN retained_count = is_counted AND is_field THEN subject || ' is one ' || class_name || ', this large by itself.'
     WHEN retained_count = is_counted THEN subject || ' is this large by itself.'
     WHEN is_class THEN
