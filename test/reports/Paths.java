@@ -77,8 +77,13 @@ public class Paths {
             oldLoader = loader;
         }
         stray = Class.forName("Paths$Stray", true, new URLClassLoader(here, null)).getConstructor().newInstance();
+        // These have no dominator, and the others have the loader's list of classes. Their paths are the same.
+        Object alsoLocal = First.ALL.subList(0, 40).toArray();
+        for (int i = 0; i < 20; i++)
+            alsoLocal = new java.util.concurrent.atomic.AtomicReference<>(alsoLocal);
         List<Object> local = new ArrayList<>(List.of(new Local()));
         ManagementFactory.getPlatformMXBean(HotSpotDiagnosticMXBean.class).dumpHeap(args[0], true);
         java.lang.ref.Reference.reachabilityFence(local);
+        java.lang.ref.Reference.reachabilityFence(alsoLocal);
     }
 }

@@ -117,7 +117,8 @@ class Groups(HeapTest):
         thread = heap.root(heap.instance(heap.define("java.lang.Thread", "target"), held), 1, 0,
                            tag=THREAD_OBJECT)
         self.load(heap.hold(session=held, thread=thread))
-        self.assertCountEqual(pick(self.heap("why", "trace", "Session")["holders"], "field_name", "root_type"),
+        holders = self.heap("why", "trace", "Session")["holders"]
+        self.assertCountEqual(pick(holders, "field_name", "root_type"),
                               [("app.Main.session", None), ("java.lang.Thread.target", None),
                                (None, "THREAD_OBJECT")])
         self.assertIn("app.Main.thread", pick(self.heap("why", "trace", "Thread")["holders"], "field_name"))

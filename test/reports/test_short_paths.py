@@ -74,6 +74,7 @@ class ShortPaths(DumpTest, ReportTest):
     def test_a_suspect_has_its_true_size_and_no_false_owner(self):
         shared, queue = (row["summary"] for row in self.heap("report", self.dump)["suspects"][1:3])
         self.assertRegex(shared, r"^100 instances of Paths\$Shared have no single owner\.")
+        self.assertNotIn("more like it", shared)
         self.assertRegex(queue, r"^static Paths.WAITING \(object \d+\) has 100 entries\.")
 
     def test_wide_gives_every_step(self):

@@ -24,12 +24,18 @@ WITH
   place AS (
     SELECT *, retained_size + retained_native_size AS size,
       holder_id IS NULL OR member_count > 1
-        AND 2 * (member_size + member_native_size) >= retained_size + retained_native_size AS is_group
+        AND 2 * (member_size + member_native_size) >= retained_size + retained_native_size AS is_group,
+      -- A loader's list of classes dominates what the static fields of several of them share.
+      holder_id IS NULL OR member_class_name NOT GLOB 'java.lang.Class<*'
+        AND (SELECT field FROM _heap_naming(holder_id)) IS 'java.lang.ClassLoader.classes' AS is_ownerless
     FROM heap_graph_accumulations((SELECT upid FROM dump), (SELECT ts FROM dump))
   ),
   alike AS MATERIALIZED (
     SELECT place.*, max(size), _report_sum!(size) AS all_size, sum(retained_count) AS all_count,
-      count(*) AS copies, fingerprint, holding_field AS held_by, object.id AS object_id,
+      -- Instances without an owner are one crowd, wherever the dominator tree has them.
+      iif(sum(is_group AND is_ownerless) = count(*), 1, count(*)) AS copies,
+      iif(sum(is_group AND is_ownerless) = count(*), sum(member_count), member_count) AS members,
+      fingerprint, holding_field AS held_by, object.id AS object_id,
       is_runtime OR path.root_type GLOB '*INTERNED_STRING'
       OR size < 1 << 20 AND path.path REGEXP '^\(module node:internal/(bootstrap/|errors\))|BuiltinModule\(\)\.map' OR EXISTS (
         SELECT 1 FROM heap_graph_object WHERE id = ifnull(member_id, holder_id) AND heap_type REGEXP '(?i)zygote|image'
@@ -49,9 +55,6 @@ WITH
       -- Nodes are not entries: a queue has a spare one, and a map may have two kinds.
       iif(is_group AND member.part IS 'entries' AND member.subject_id = named.subject_id,
         heap_graph_length(named.subject_id), NULL) AS entry_count,
-      -- A loader's list of classes dominates what the static fields of several of them share.
-      holder_id IS NULL
-        OR named.field IS 'java.lang.ClassLoader.classes' AND object.class_name NOT GLOB 'java.lang.Class<*' AS is_ownerless,
       object.is_soft = alike.is_soft AS is_counted,
       iif(is_group, regexp_replace_simple(content_class_name, '^java\.lang\.Class<(.*)>$', '\1'), NULL) AS content
     FROM alike
@@ -61,7 +64,7 @@ WITH
     LEFT JOIN _heap_naming(object_id) AS member
   )
 SELECT all_size AS size, _report_percent(all_size, (SELECT size FROM dump)) AS percent,
-  all_count AS count, class_name, iif(is_group, member_count, 1) AS instance_count, object_id,
+  all_count AS count, class_name, iif(is_group, members, 1) AS instance_count, object_id,
   holder_class_name AS accumulation_class_name, holder_id AS accumulation_object_id, held_by,
   is_soft, is_builtin AS is_runtime,
   _report_java(CASE
@@ -69,8 +72,8 @@ SELECT all_size AS size, _report_percent(all_size, (SELECT size FROM dump)) AS p
       iif(is_class, 'The static fields of ' || holder_class_name || ' hold ',
         iif(is_ownerless, '', ifnull(subject || iif(has_entries OR content <> class_name, ' has ', ' holds '), '')))
       || iif(has_entries,
-        printf('%,d %s', ifnull(entry_count, member_count), iif(ifnull(entry_count, member_count) = 1, 'entry', 'entries')),
-        _report_counted(member_count, 'instance') || ' of ' || ifnull(class_name, '?'))
+        printf('%,d %s', ifnull(entry_count, members), iif(ifnull(entry_count, members) = 1, 'entry', 'entries')),
+        _report_counted(members, 'instance') || ' of ' || ifnull(class_name, '?'))
       || ifnull(', holding ' || nullif(content, class_name) || iif(is_ownerless, ',', ''), '')
       || iif(is_ownerless, ' have no single owner. A typical path follows.', '.')
     WHEN retained_count = is_counted AND is_field THEN subject || ' is one ' || class_name || ', this large by itself.'
