@@ -184,8 +184,10 @@ hs_status hs_input_read(struct hs_input *input, int fd)
 
 static hs_status add_to_series(struct hs_input *input, struct hs_file *file)
 {
-    if (!file->format.importer->joins_series)
+    if (!file->format.importer->joins_series) {
+        hs_end_whole_run(&input->series, store_of(input), file->name);
         return HS_OK;
+    }
     hs_mark_origin(&file->origin, hs_text(file->format.name));
     return hs_end_moment(&input->series, input->importers.trackers, file->name, file->trace_id, file->origin);
 }

@@ -68,7 +68,12 @@ class Allocations(JfrTest):
         self.assertEqual(pick(report["heaps"], "size"), [8000])
         self.assertEqual(pick(report["old_objects"], "sample_count"), [1])
         both = self.file(sample(100), sample(101))
-        self.assertEqual(pick(self.json("report", first, both)["heaps"], "size"), [8000, 4000])
+        self.assertEqual(pick(self.json("report", second, both)["heaps"], "size"), [8000, 4000])
+
+    def test_dumps_of_one_recording_are_a_timeline(self):
+        paths = [self.file(*map(sample, range(100, 101 + more)), name=str(more)) for more in range(3)]
+        heap, = self.json("report", *paths)["heaps"]
+        self.assertEqual(pick(heap["timeline"], "size"), [4000, 8000, 12000])
 
 
 class Check(JfrTest):

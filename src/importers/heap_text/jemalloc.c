@@ -216,6 +216,7 @@ static hs_status import(struct profile *profile, struct hs_file *file)
                        "the jemalloc profile is cut off before its first stack");
     HS_TRY(write_samples(profile));
     name_process(profile);
+    file->origin.has_rough_totals = profile->interval > 0;
     struct stat status;
     bool has_time = file->source.input_fd >= 0 && fstat(file->source.input_fd, &status) == 0;
     return hs_note_mapped_binaries(trackers, &profile->addresses.map.rows, has_time ? &status.st_mtim : NULL,

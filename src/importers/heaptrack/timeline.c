@@ -19,7 +19,7 @@ static void thin_out(struct hs_timeline *timeline)
             timeline->sites.at[changes[at].site].has_changed = false;
             changes[kept++] = changes[at];
         }
-        timeline->moments[i / 2] = (struct hs_moment){timeline->moments[i].ts, kept};
+        timeline->moments[i / 2] = (struct hs_timeline_moment){timeline->moments[i].ts, kept};
         begin = end;
     }
     timeline->changes.count = kept;
@@ -50,7 +50,7 @@ hs_status hs_timeline_advance(struct hs_timeline *timeline, int64_t ts)
     if (ts - last_moment(timeline) < timeline->spacing)
         return HS_OK;
     HS_TRY(keep_changes(timeline));
-    timeline->moments[timeline->moment_count++] = (struct hs_moment){ts, timeline->changes.count};
+    timeline->moments[timeline->moment_count++] = (struct hs_timeline_moment){ts, timeline->changes.count};
     if (timeline->moment_count == HS_TIMELINE_MOMENTS)
         thin_out(timeline);
     return HS_OK;

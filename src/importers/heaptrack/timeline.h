@@ -26,7 +26,7 @@ struct hs_site_change {
     struct hs_site_totals totals;
 };
 
-struct hs_moment {
+struct hs_timeline_moment {
     int64_t ts;
     uint32_t changes_end;
 };
@@ -37,7 +37,7 @@ struct hs_timeline {
     HS_ARRAY(struct hs_site) sites;
     hs_u32_array changed_sites;
     HS_ARRAY(struct hs_site_change) changes; /* From each moment to the next. */
-    struct hs_moment moments[HS_TIMELINE_MOMENTS];
+    struct hs_timeline_moment moments[HS_TIMELINE_MOMENTS];
     uint32_t moment_count;
     int64_t now, spacing;
     int64_t live_bytes, peak_bytes, peak_ts;

@@ -21,12 +21,15 @@ static void add_amount(struct hs_amount *sum, struct hs_amount amount)
     hs_accumulate(&sum->bytes, amount.bytes);
 }
 
-static hs_status write_change(struct hs_store *store, uint32_t dump, const struct change *change)
+static hs_status write_change(struct hs_store *store, uint32_t dump, const struct change *change,
+                              bool are_rough)
 {
     const struct hs_profile_dump *row = &store->heap_profiles.dumps.at[dump];
     uint32_t callsite = change->after.callsite;
-    /* A profile with a duration counts only what was allocated in it. A total that falls has begun again. */
+    /* A profile with a duration counts only what was allocated in it. */
     struct hs_amount allocated = difference(change->after.allocated, change->before.allocated);
+    if (are_rough)
+        allocated = (struct hs_amount){HS_MAX(allocated.count, 0), HS_MAX(allocated.bytes, 0)};
     if (row->start_ts < row->ts || allocated.count < 0 || allocated.bytes < 0)
         allocated = change->after.allocated;
     HS_TRY(hs_add_allocation(store, dump, callsite, allocated.count, allocated.bytes));
@@ -56,13 +59,13 @@ static hs_status sum_by_stack(struct hs_pool *pool, const hs_stack_amounts_array
 }
 
 hs_status hs_write_changes(struct hs_store *store, struct hs_pool *pool, const hs_stack_amounts_array *before,
-                           const hs_stack_amounts_array *after, uint32_t dump)
+                           const hs_stack_amounts_array *after, uint32_t dump, bool are_rough)
 {
     struct changes changes = {0};
     HS_TRY(sum_by_stack(pool, after, true, &changes));
     HS_TRY(sum_by_stack(pool, before, false, &changes));
     for (uint32_t i = 0; i < changes.list.count; i++)
-        HS_TRY(write_change(store, dump, &changes.list.at[i]));
+        HS_TRY(write_change(store, dump, &changes.list.at[i], are_rough));
     hs_id_map_clear(pool, &changes.places);
     hs_free(pool, changes.list.at);
     return HS_OK;
@@ -83,10 +86,10 @@ hs_status hs_end_series_dump(struct hs_trackers *trackers, struct hs_pool *pool,
     HS_TRY(hs_intern_text(store, series->name, &dump.heap_name));
     HS_TRY(hs_track_profile_dump(&trackers->heap_profiles, dump, &row));
     if (series->dump_count)
-        HS_TRY(hs_write_changes(store, pool, &series->last, &series->next, row));
+        HS_TRY(hs_write_changes(store, pool, &series->last, &series->next, row, false));
     else
         for (uint32_t i = 0; i < series->next.count; i++)
-            HS_TRY(write_change(store, row, &(struct change){.after = series->next.at[i]}));
+            HS_TRY(write_change(store, row, &(struct change){.after = series->next.at[i]}, false));
 
     hs_free(pool, series->last.at);
     *series = (struct hs_heap_series){series->name, series->dump_count + 1, dump.ts, series->next};

@@ -31,9 +31,10 @@ struct hs_heap_series {
     hs_stack_amounts_array last, next;
 };
 
-/* Adds the rows of `dump` that lead from one profile's totals to the next's. A stack may be listed twice. */
+/* Adds the rows of `dump` that lead from one profile's totals to the next's. A stack may be listed twice. A
+ * total that falls has begun again, unless the totals are rough. */
 hs_status hs_write_changes(struct hs_store *store, struct hs_pool *pool, const hs_stack_amounts_array *before,
-                           const hs_stack_amounts_array *after, uint32_t dump);
+                           const hs_stack_amounts_array *after, uint32_t dump, bool are_rough);
 
 /* Adds the dump that series->next holds, and empties that. `dump` lacks only its heap. */
 hs_status hs_end_series_dump(struct hs_trackers *trackers, struct hs_pool *pool,

@@ -11,6 +11,8 @@ static const char *const patterns[] = {
     "_{#}.<.heap",           /* A child process under gperftools. */
 };
 
+static const char *const run_patterns[] = {"massif.out.{#}", ".{#}.zst", ".{#}.gz"};
+
 static size_t count_digits(struct hs_bytes text)
 {
     size_t count = 0;
@@ -46,14 +48,40 @@ static struct hs_bytes match(const char *pattern, struct hs_bytes text)
     return process;
 }
 
-struct hs_bytes hs_process_in_name(struct hs_bytes path)
+static struct hs_bytes search(const char *const *list, size_t count, struct hs_bytes name)
 {
-    for (size_t i = 0; i < HS_COUNT(patterns); i++) {
-        for (struct hs_bytes rest = hs_after_last(path, '/'); rest.size; rest = hs_skip(rest, 1)) {
-            struct hs_bytes process = match(patterns[i], rest);
+    for (size_t i = 0; i < count; i++) {
+        for (struct hs_bytes rest = name; rest.size; rest = hs_skip(rest, 1)) {
+            struct hs_bytes process = match(list[i], rest);
             if (process.data)
                 return process;
         }
     }
     return hs_text("");
+}
+
+struct hs_bytes hs_process_in_name(struct hs_bytes path)
+{
+    return search(patterns, HS_COUNT(patterns), hs_after_last(path, '/'));
+}
+
+struct hs_bytes hs_run_in_name(struct hs_bytes path)
+{
+    struct hs_bytes name = hs_after_last(path, '/');
+    bool is_default = hs_starts_with(name, "massif.out.") || hs_starts_with(name, "heaptrack.");
+    return is_default ? search(run_patterns, HS_COUNT(run_patterns), name) : hs_text("");
+}
+
+bool hs_are_numbered(struct hs_bytes a, struct hs_bytes b)
+{
+    while (a.size && b.size) {
+        struct hs_bytes number = hs_head(a, count_digits(a));
+        if (number.size && count_digits(b) && !hs_equal(number, hs_head(b, count_digits(b))))
+            return true;
+        if (*a.data != *b.data)
+            return false;
+        a = hs_skip(a, 1);
+        b = hs_skip(b, 1);
+    }
+    return a.size == b.size;
 }

@@ -12,10 +12,11 @@ struct hs_eldest {
 };
 
 struct hs_origin {
-    uint64_t mark;     /* The same in all files of one process. */
-    int64_t progress;  /* A count that never falls while a process runs. 0 if there is none. */
-    bool lists_events; /* So a file that overlaps another in time repeats some of them. */
-    bool has_no_pid;   /* Not even from its name, since pid 0 is how reports tell the format. */
+    uint64_t mark;         /* The same in all files of one process. */
+    int64_t progress;      /* A count that never falls while a process runs. 0 if there is none. */
+    bool lists_events;     /* So a file that overlaps another in time repeats some of them. */
+    bool has_rough_totals; /* They are estimated anew for each file, so a stack's may fall a little. */
+    bool has_no_pid;       /* Not even from its name, since pid 0 is how reports tell the format. */
     HS_ARRAY(struct hs_eldest) eldest; /* By name, in the trackers' pool. `progress` is then the last id. */
 };
 

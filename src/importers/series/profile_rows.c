@@ -132,10 +132,11 @@ bool hs_totals_go_on(const struct hs_moment *earlier, const struct hs_moment *la
         const struct hs_allocated *before = &earlier->allocated.at[i];
         while (next < later->allocated.count && later->allocated.at[next].stack < before->stack)
             next++;
-        if (next == later->allocated.count || later->allocated.at[next].stack != before->stack)
-            hs_accumulate(&gone, before->bytes);
-        else if (later->allocated.at[next].bytes < before->bytes)
+        bool is_listed = next < later->allocated.count && later->allocated.at[next].stack == before->stack;
+        int64_t fall = hs_wrapping_subtract(before->bytes, is_listed ? later->allocated.at[next].bytes : 0);
+        if (fall > 0 && is_listed && !later->origin.has_rough_totals)
             return false;
+        hs_accumulate(&gone, HS_MAX(fall, 0));
     }
     return gone <= earlier->all_allocated / 2;
 }
@@ -183,7 +184,8 @@ static hs_status write_difference(struct rewriter *rewriter, const struct hs_mom
         for (uint32_t i = 0; i < rewriter->after.count; i++)
             rewriter->after.at[i].allocated = (struct hs_amount){0};
     }
-    return hs_write_changes(rewriter->store, rewriter->pool, &rewriter->before, &rewriter->after, dump);
+    return hs_write_changes(rewriter->store, rewriter->pool, &rewriter->before, &rewriter->after, dump,
+                            moment->origin.has_rough_totals);
 }
 
 static hs_status copy_run(struct rewriter *rewriter, uint32_t run)

@@ -103,6 +103,21 @@ hs_status hs_end_moment(struct hs_series *series, struct hs_trackers *trackers, 
     return HS_PUSH(&trackers->pool, &series->moments, moment);
 }
 
+static void take_pid(struct hs_store *store, uint32_t upid, struct hs_bytes digits)
+{
+    int64_t pid;
+    if (!store->system.processes.at[upid].pid && hs_take_decimal(&digits, &pid) && pid <= INT32_MAX)
+        hs_set_unknown_pid(store, upid, (uint32_t)pid);
+}
+
+void hs_end_whole_run(const struct hs_series *series, struct hs_store *store, hs_string name)
+{
+    if (store->heap_profiles.dumps.count == series->next.profile_dumps.begin)
+        return;
+    uint32_t upid = HS_LAST(&store->heap_profiles.dumps).upid;
+    take_pid(store, upid, hs_run_in_name(hs_string_bytes(store, name)));
+}
+
 enum order { BY_TIME, BY_PROGRESS, BY_NAME };
 
 struct sorting {
@@ -169,17 +184,45 @@ static bool ids_go_on(const struct hs_origin *earlier, const struct hs_origin *l
     return changed <= HS_MAX(CHANGES_BY_CHANCE, shared / CLASSES_PER_CHANGE);
 }
 
+/* A file without a name was fed before those that have one. */
+static bool do_names_tell_order(const struct hs_store *store, const struct hs_moment *earlier,
+                                const struct hs_moment *later)
+{
+    return !earlier->name ||
+           hs_are_numbered(hs_text(name_of(store, earlier)), hs_text(name_of(store, later)));
+}
+
+static bool has_events(const struct hs_moment *moment)
+{
+    return moment->origin.lists_events && moment->profile_dumps.begin < moment->profile_dumps.end;
+}
+
+static int64_t start_of_events(const struct hs_store *store, const struct hs_moment *moment)
+{
+    return store->heap_profiles.dumps.at[moment->profile_dumps.begin].start_ts;
+}
+
+/* As when one recording is dumped twice. */
+static bool repeats_events(const struct hs_store *store, const struct hs_moment *earlier,
+                           const struct hs_moment *later)
+{
+    return has_events(earlier) && has_events(later) &&
+           start_of_events(store, earlier) == start_of_events(store, later);
+}
+
 static bool can_follow(const struct hs_store *store, const struct hs_moment *earlier,
                        const struct hs_moment *later, enum order order)
 {
-    bool lists_events = later->origin.lists_events && later->profile_dumps.begin < later->profile_dumps.end;
-    int64_t start =
-        lists_events ? store->heap_profiles.dumps.at[later->profile_dumps.begin].start_ts : later->first_ts;
+    int64_t start = has_events(later) && !repeats_events(store, earlier, later)
+                        ? start_of_events(store, later)
+                        : later->first_ts;
     /* Times are moved on to keep dumps apart, so they must leave room for that. */
     bool are_times_sane = earlier->first_ts >= 0 && later->first_ts >= 0 &&
                           HS_MAX(earlier->last_ts, later->last_ts) < INT64_MAX / 2;
-    return are_times_sane && (order != BY_TIME || start >= earlier->last_ts) &&
-           hs_totals_go_on(earlier, later) && ids_go_on(&earlier->origin, &later->origin);
+    bool is_later = order == BY_TIME ? start >= earlier->last_ts
+                                     : order == BY_PROGRESS || do_names_tell_order(store, earlier, later);
+    return are_times_sane && is_later && hs_totals_go_on(earlier, later) &&
+           ids_go_on(&earlier->origin, &later->origin);
 }
 
 static struct hs_bytes folder_of(const struct hs_store *store, const struct hs_moment *moment)
@@ -222,7 +265,20 @@ static hs_status link_moments(struct hs_store *store, struct hs_moment *moments,
             }
         }
     }
+    for (uint32_t i = 1; sorting.order == BY_NAME && i < count; i++)
+        moments[i].lacks_order = !do_names_tell_order(store, &moments[i - 1], &moments[i]);
     return HS_OK;
+}
+
+/* A dump without a duration has totals, from which those before it are taken. The last comes first, since
+ * each looks at the start of an earlier one. */
+static void turn_repeats_into_totals(struct hs_store *store, const hs_moments *moments)
+{
+    for (uint32_t i = moments->count; i-- > 0;) {
+        const struct hs_moment *moment = &moments->at[i];
+        if (moment->previous && repeats_events(store, moment->previous, moment))
+            store->heap_profiles.dumps.at[moment->profile_dumps.begin].start_ts = moment->first_ts;
+    }
 }
 
 #define MOVE_ROWS(rows, range, new_upid, delay)                                                              \
@@ -252,14 +308,15 @@ static hs_status describe(struct hs_trackers *trackers, const struct hs_moment *
     struct hs_process *process = &store->system.processes.at[upid];
     if (!process->name)
         process->name = moment->program;
-    struct hs_bytes named = hs_process_in_name(hs_string_bytes(store, moment->name));
-    int64_t pid;
-    if (!process->pid && !moment->origin.has_no_pid && hs_take_decimal(&named, &pid) && pid <= INT32_MAX)
-        hs_set_unknown_pid(store, upid, (uint32_t)pid);
+    if (!moment->origin.has_no_pid)
+        take_pid(store, upid, hs_process_in_name(hs_string_bytes(store, moment->name)));
     struct hs_fact fact = {hs_text("series_file"), HS_NONE, moment->trace_id};
     HS_TRY(hs_set_text(&trackers->metadata, fact, hs_text(name_of(store, moment))));
     fact.name = hs_text("series_upid");
     HS_TRY(hs_set_number(&trackers->metadata, fact, upid));
+    fact.name = hs_text("series_lacks_order");
+    if (moment->lacks_order)
+        HS_TRY(hs_set_number(&trackers->metadata, fact, 1));
     fact.name = hs_text("series_ts");
     return hs_set_number(&trackers->metadata, fact, moment->last_ts);
 }
@@ -276,6 +333,7 @@ static hs_status join(hs_moments *moments, struct hs_trackers *trackers, struct 
             end++;
         HS_TRY(link_moments(store, moments->at + first, end - first));
     }
+    turn_repeats_into_totals(store, moments);
     HS_TRY(hs_subtract_previous(store, pool, moments));
 
     uint32_t *heirs = hs_alloc(pool, store->system.processes.count, sizeof *heirs);

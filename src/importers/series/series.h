@@ -17,6 +17,10 @@ void hs_begin_moment(struct hs_series *series, struct hs_trackers *trackers);
 hs_status hs_end_moment(struct hs_series *series, struct hs_trackers *trackers, hs_string name,
                         uint32_t trace_id, struct hs_origin origin);
 
+/* In place of hs_end_moment, for the recording of a whole run. Its name may have the pid that tells it from
+ * others. */
+void hs_end_whole_run(const struct hs_series *series, struct hs_store *store, hs_string name);
+
 /* The processes that are left without dumps are removed, unless something still holds upids. */
 hs_status hs_join_series(struct hs_series *series, struct hs_trackers *trackers, bool are_upids_held);
 

@@ -4,7 +4,8 @@
  *             "selfSize": 4096, "children": [...]},
  *    "samples": [...]}
  *
- * V8 has undone the sampling in selfSize. The samples are the same bytes again, so they are not read.
+ * V8 has undone the sampling in selfSize. The samples are the same bytes again, so they are not read. The
+ * inspector's answer, which scripts often save whole, has all this under "profile".
  */
 #include <inttypes.h>
 
@@ -13,9 +14,9 @@
 #include "importers/profiles/samples.h"
 #include "importers/v8_profile/v8_profile.h"
 
-enum key { HEAD, CHILDREN, CALL_FRAME, SELF_SIZE, FUNCTION_NAME, URL, LINE_NUMBER };
-static const char *const keys[] = {"head",         "children", "callFrame",  "selfSize",
-                                   "functionName", "url",      "lineNumber", NULL};
+enum key { PROFILE, HEAD, CHILDREN, CALL_FRAME, SELF_SIZE, FUNCTION_NAME, URL, LINE_NUMBER };
+static const char *const keys[] = {"profile",      "head", "children",   "callFrame", "selfSize",
+                                   "functionName", "url",  "lineNumber", NULL};
 
 struct node {
     uint32_t parent, callsite;
@@ -45,7 +46,7 @@ static bool is_place_of_node(const struct profile *profile)
 {
     const struct hs_json *json = &profile->json;
     if (profile->current == HS_NONE)
-        return json->path.count == 1 && hs_json_key(json, 0) == HEAD;
+        return hs_json_key(json, 0) == HEAD && json->path.count == 1U + (hs_json_key(json, 1) == PROFILE);
     return json->path.count == profile->current_depth + 2 && hs_json_key(json, 0) == HS_JSON_ELEMENT &&
            hs_json_key(json, 1) == CHILDREN;
 }
