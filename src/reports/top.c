@@ -75,9 +75,8 @@ static void check_options(struct hs_draft *draft, const struct hs_section_kind *
     struct heapsql_section abilities = hs_draft_look_up(draft, "top_abilities");
     if (is(request->sort, "count") && !hs_integer_at(&abilities, 0, "has_counts"))
         hs_draft_fail(draft, HEAPSQL_NOT_FOUND, "the profile has no counts to sort by");
-    if (request->is_total && !hs_integer_at(&abilities, 0, "has_totals"))
-        hs_draft_fail(draft, HEAPSQL_NOT_FOUND,
-                      "massif records only what is live; for all that was allocated, use DHAT");
+    if (request->is_total && hs_value_at(&abilities, 0, "why_no_totals").type != HEAPSQL_NULL)
+        hs_draft_fail(draft, HEAPSQL_NOT_FOUND, "%s", hs_text_at(&abilities, 0, "why_no_totals"));
     if (section == &loaders && !hs_integer_at(&abilities, 0, "has_loaders"))
         hs_draft_fail(draft, HEAPSQL_NOT_FOUND, "the dump does not say which loader any class has");
     if (is(request->by, "line") && !hs_integer_at(&abilities, 0, "has_lines"))

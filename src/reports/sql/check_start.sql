@@ -17,16 +17,19 @@ FROM (
 );
 
 INSERT INTO verdict(name, status, summary)
-SELECT 'trace', iif(damage NOT NULL OR NOT :has_heaps, 'error', 'pass'),
+SELECT 'trace', iif(damage NOT NULL OR NOT :has_heaps OR is_unsampled, 'error', 'pass'),
   CASE
     WHEN NOT :has_heaps AND EXISTS (SELECT 1 FROM heap_dump) THEN
       'No heap in the trace matches --process, --heap and --dump. A profile that does not measure live bytes is'
       || ' checked only if --heap names it.'
     WHEN NOT :has_heaps THEN 'The trace has no heap data.'
     WHEN damage NOT NULL THEN 'The trace is damaged or lost data (' || damage || ').'
+    WHEN is_unsampled THEN 'jemalloc sampled nothing. Set prof_active:true, or lower lg_prof_sample.'
     ELSE 'The trace is whole.'
   END
-FROM (SELECT max(causes) AS damage FROM _heap_damage);
+FROM (SELECT max(causes) AS damage FROM _heap_damage),
+  -- It writes the same empty profiles for a heap of any size while its sampling is switched off.
+  (SELECT min(heap = 'jemalloc' AND NOT has_bytes) AND _heap_profiler('jemalloc') NOT NULL AS is_unsampled FROM heap_dump);
 
 INSERT INTO verdict(name, status, value, budget, summary)
 SELECT 'heap-errors', 'fail', count(*), 0,

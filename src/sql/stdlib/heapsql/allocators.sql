@@ -47,11 +47,19 @@ $library GLOB 'libjemalloc*' OR _report_is_jemalloc!($name) OR _report_plain!($n
 CREATE PERFETTO MACRO _report_is_inlined_allocator(name Expr, file Expr) RETURNS Expr AS
 $file REGEXP '^(?:new_allocator|allocator|alloc_traits|stl_vector)\.h$' AND $name REGEXP '^(?:_M_)?allocate$'
 OR $file REGEXP '(?x) ^(?: alloc | mod | raw_vec | vec | string | boxed | rc | sync | slice | str | fmt | option | result
-  | function | iterator | map | set | spec_\w+ )\.rs$' AND $name REGEXP '^[\w{}#]+(?:<|$)';
+  | function | iterator | map | set | spec_\w+ )\.rs$' AND $name REGEXP '^[\w{}#]+(?:<|$)'
+OR $file REGEXP '^src/(?:raw/(?:mod|alloc)|raw|map|set|table|rustc_entry)\.rs$' -- hashbrown's.
+  AND $name REGEXP '^UnknownInlinedFun$|^\w+<.*alloc::alloc::Global';
+
+-- The name that such a function of the C++ library would have with its namespace. NULL for any other.
+CREATE PERFETTO MACRO _report_name_in_std(name Expr, file Expr) RETURNS Expr AS
+iif($file REGEXP '(?x) ^(?: (?: stl_\w+ | std_\w+ | basic_string | new_allocator | alloc_traits | allocated_ptr | hashtable\w*
+  | unordered_(?:map|set) | shared_ptr\w* | unique_ptr | invoke )\.h | \w+\.tcc )$' AND $name REGEXP '^[^:<(]+(?:[<(]|$)',
+  'std::' || $name, NULL);
 
 -- Those that the patterns in a JSON array add.
-CREATE PERFETTO MACRO _report_is_skipped(name Expr, library Expr, skip Expr) RETURNS Expr AS EXISTS (
+CREATE PERFETTO MACRO _report_is_skipped(name Expr, name_in_std Expr, library Expr, skip Expr) RETURNS Expr AS EXISTS (
   SELECT 1 FROM json_each($skip)
   WHERE _report_matches!(_report_plain!($name), _report_glob(value))
-    OR $name GLOB _report_glob(value) OR $library GLOB _report_glob(value)
+    OR $name GLOB _report_glob(value) OR $name_in_std GLOB _report_glob(value) OR $library GLOB _report_glob(value)
 );

@@ -89,7 +89,8 @@ FROM (
   FROM metadata WHERE name IN ('series_file', 'series_upid', 'series_ts') GROUP BY trace_id
 );
 
--- Only some of massif's snapshots have stacks, and seldom the last. So its heaps go by the largest dump that has them.
+-- Only some of massif's snapshots have stacks, and seldom the last. So its heaps go by the largest dump that has them,
+-- and the last that has them stands for the end.
 CREATE PERFETTO TABLE _heap_leading_dump AS
 WITH
   dump AS MATERIALIZED (SELECT * FROM heap_dump WHERE heap IN ('massif', 'massif.pages') AND size > 0),
@@ -100,8 +101,9 @@ WITH
       WHERE name = '[no stacks in this snapshot]')
     LIMIT iif(EXISTS (SELECT 1 FROM dump), -1, 0)
   )
-SELECT heap_id, id FROM (
-  SELECT heap_id, id, row_number() OVER (PARTITION BY heap_id ORDER BY size DESC, ts DESC) AS place FROM dump
+SELECT heap_id, id, size, last_id FROM (
+  SELECT heap_id, id, size, max(id) OVER (PARTITION BY heap_id) AS last_id,
+    row_number() OVER (PARTITION BY heap_id ORDER BY size DESC, ts DESC) AS place FROM dump
   WHERE _heap_profiler(heap) NOT NULL AND (SELECT total(size) FROM stackless WHERE upid = dump.upid AND ts <= dump.ts) = 0
 )
 WHERE place = 1;
@@ -112,6 +114,18 @@ SELECT id, row_number() OVER (ORDER BY kind = 'profile' AND NOT is_live, size DE
 FROM heap_dump AS d
 WHERE has_bytes AND ifnull(id = (SELECT id FROM _heap_leading_dump WHERE heap_id = d.heap_id),
   iif(kind = 'profile' AND is_live AND peak_size > 2.0 * max(last_size, 0), is_peak, dump = dump_count));
+
+-- Whether a heap's profiler tells what has been allocated and freed. If not, its totals only add up the rises of what is live.
+CREATE PERFETTO FUNCTION _heap_has_totals(heap_id LONG) RETURNS BOOL AS
+SELECT
+  CASE
+    WHEN _heap_profiler(heap) IN ('v8', 'massif') THEN 0
+    WHEN _heap_profiler(heap) = 'jemalloc' THEN total_size > size
+    WHEN heap IN ('inuse_space', 'inuse-space', 'heap-space', 'heap-live-size') AND dump_count > 1 THEN
+      total_size > size OR EXISTS (SELECT 1 FROM aggregate_profile WHERE sample_type_type = 'alloc_space')
+    ELSE 1
+  END
+FROM heap_dump WHERE heap_id = $heap_id ORDER BY total_size = 0, ts LIMIT 1;
 
 -- What a dump holds, in a sentence or two.
 CREATE PERFETTO FUNCTION heap_dump_summary(dump_id LONG) RETURNS STRING AS
@@ -133,13 +147,8 @@ SELECT
       || '. The profile does not say how much of that has been freed.'
     ELSE
       _report_bytes(size) || ' live' || iif(count IS NULL, '', ' in ' || _report_counted(count, 'allocation'))
-      || iif(CASE _heap_profiler(heap) -- Some do not tell what has been allocated and freed.
-          WHEN 'v8' THEN 0
-          WHEN 'massif' THEN 0
-          WHEN 'dhat' THEN NOT is_added
-          WHEN 'jemalloc' THEN EXISTS (SELECT 1 FROM aggregate_profile WHERE sample_type_type = 'alloc_space')
-          ELSE 1
-        END, ', of ' || _report_bytes(total_size) || ' allocated.', '.')
+      || iif(_heap_has_totals(heap_id) AND NOT (is_added AND _heap_profiler(heap) IS 'dhat'),
+        ', of ' || _report_bytes(total_size) || ' allocated.', '.')
   END
   || CASE
     WHEN dump < dump_count AND NOT is_peak AND id IN (SELECT id FROM _heap_leading_dump) THEN

@@ -271,7 +271,13 @@ SELECT 'redacted',
 WHERE EXISTS (SELECT 1 FROM stats WHERE name = 'hprof_redacted' AND value)
 UNION ALL
 SELECT 'series',
-  iif(count(*) = 1, 'The files are taken as one process: ', printf('The files are of %d processes or runs, each with its own heap: ', count(*)))
+  CASE
+    WHEN count(*) = 1 THEN 'The files are taken as one process: '
+    WHEN EXISTS (SELECT 1 FROM metadata WHERE name = 'series_lacks_order') THEN
+      'Nothing in the files or their names tells their order. To see what grows, number the names, or use `heapsql diff'
+      || printf(' BEFORE AFTER` or --baseline. They are taken as %d heaps: ', count(*))
+    ELSE printf('The files are of %d processes or runs, each with its own heap: ', count(*))
+  END
   || group_concat(files, '; ') FILTER (WHERE place <= 5) || iif(count(*) > 5, printf('; and %d more', count(*) - 5), '') || '.'
 FROM (
   SELECT row_number() OVER (ORDER BY count(*) DESC, upid) AS place,
@@ -289,7 +295,8 @@ UNION ALL
 SELECT 'no_heap_data',
   iif(EXISTS (SELECT 1 FROM heap_profile_sampling),
     'A heap was profiled, but no allocation was sampled. The program may allocate less than the sampling interval,'
-    || ' or not through malloc.',
+    || ' or not through malloc.'
+    || iif(_heap_profiler('jemalloc') IS NULL, '', ' jemalloc also samples nothing until prof_active is true.'),
     'The trace has no heap dump or heap profile'
     || iif(EXISTS (SELECT 1 FROM perf_sample), ', only CPU samples (the table perf_sample)', '')
     || '. On Android, add the data source android.heapprofd or android.java_hprof, and make the app profileable'

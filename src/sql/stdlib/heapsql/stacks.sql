@@ -20,16 +20,16 @@ WITH
 SELECT id, frame_id, mapping_id, name, library AS file_name, iif(is_unnamed, '[' || library || ']', name) AS label, is_unnamed, is_tag,
   iif(is_tag OR library IN ('collapsed_stack', 'unknown'), NULL, library) AS library, source_file, line_number,
   (name, library) IN allocator OR _report_is_rust_source!(ifnull(source_file, ''))
-    OR iif(EXISTS (SELECT 1 FROM metadata WHERE name = 'trace_type' AND str_value IN ('massif', 'dhat')),
-      _report_is_inlined_allocator!(name, ifnull(source_file, '')), 0) AS is_allocator
-FROM function;
+    OR iif(is_by_valgrind, _report_is_inlined_allocator!(name, ifnull(source_file, '')), 0) AS is_allocator,
+  iif(is_by_valgrind, _report_name_in_std!(name, ifnull(source_file, '')), NULL) AS name_in_std
+FROM function, (SELECT EXISTS (SELECT 1 FROM metadata WHERE name = 'trace_type' AND str_value IN ('massif', 'dhat')) AS is_by_valgrind);
 
 -- The ids of the functions that count as allocators, as heap_profile_stack_tree takes them.
 CREATE PERFETTO FUNCTION _heap_skipped_ids(skip STRING, keep_allocators BOOL) RETURNS STRING MEMOIZED AS
 SELECT group_concat(id) FROM _heap_function
-WHERE is_allocator AND NOT $keep_allocators OR $skip NOT NULL AND (name, file_name) IN (
-  SELECT * FROM (SELECT DISTINCT name, file_name FROM _heap_function WHERE NOT is_tag) AS f
-  WHERE _report_is_skipped!(f.name, f.file_name, $skip));
+WHERE is_allocator AND NOT $keep_allocators OR $skip NOT NULL AND (name, file_name, name_in_std IS NULL) IN (
+  SELECT name, file_name, name_in_std IS NULL FROM (SELECT DISTINCT name, name_in_std, file_name FROM _heap_function WHERE NOT is_tag) AS f
+  WHERE _report_is_skipped!(f.name, f.name_in_std, f.file_name, $skip));
 
 -- A callsite's frames, innermost first and without the allocator's. A frame that repeats at once is given once.
 CREATE PERFETTO FUNCTION heap_stack_steps(callsite_id LONG, skip STRING, keep_allocators BOOL)
@@ -44,7 +44,7 @@ WITH RECURSIVE
   frame AS (
     SELECT callsite_id, f.*, lag(label) OVER outward AS callee, lead(id) OVER outward IS NULL AS is_outermost,
       min(is_allocator AND NOT $keep_allocators
-        OR $skip NOT NULL AND NOT is_tag AND _report_is_skipped!(f.name, f.file_name, $skip)) OVER outward AS is_skipped
+        OR $skip NOT NULL AND NOT is_tag AND _report_is_skipped!(f.name, f.name_in_std, f.file_name, $skip)) OVER outward AS is_skipped
     FROM upward CROSS JOIN _heap_function AS f USING (frame_id)
     WINDOW outward AS (ORDER BY depth DESC, id)
   )
