@@ -580,7 +580,7 @@ HEAPSQL_API heapsql_status heapsql_export_sqlite(heapsql *h, const char *path);
 
 struct heapsql_bundle {
     size_t size;                    /* sizeof this struct. New fields go last; zero means the default. */
-    const char *trace_path;         /* A regular file that is no archive. */
+    const char *trace_path;         /* A regular file that is no archive, or the folder of a series. */
     const void *symbols, *mappings; /* Packets, as for heapsql_annotate. */
     size_t symbols_size, mappings_size;
     int is_public; /* Non-zero: everyone may read the files once they are unpacked. */

@@ -7,6 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "api/paths.h"
 #include "base/file.h"
 #include "base/shared_library.h"
 #include "export/export.h"
@@ -36,6 +37,7 @@ struct writer {
     struct heapsql_bundle bundle;
     struct libarchive call;
     struct archive *archive;
+    void *piece; /* Of PIECE_SIZE bytes. */
     hs_status status;
 };
 
@@ -85,17 +87,15 @@ static hs_status cannot_read(const struct writer *writer, const char *cause)
     return hs_export_fail(writer->export, HS_IO, "cannot read the trace: %s", cause);
 }
 
-static hs_status copy_trace(struct writer *writer, int fd)
+static hs_status copy_trace(struct writer *writer, int fd, const char *name)
 {
     struct stat file;
     if (fstat(fd, &file) != 0)
         return cannot_read(writer, strerror(errno));
     if (!S_ISREG(file.st_mode))
         return cannot_read(writer, "it is not a regular file");
-    void *piece = hs_alloc(&writer->export->pool, PIECE_SIZE, 1);
-    if (!piece)
-        return HS_NOMEM;
-    HS_TRY(begin_member(writer, HEAPSQL_BUNDLE_TRACE_NAME, file.st_size));
+    void *piece = writer->piece;
+    HS_TRY(begin_member(writer, name, file.st_size));
     for (off_t at = 0; at < file.st_size; at += PIECE_SIZE) {
         size_t size = (size_t)HS_MIN(file.st_size - at, PIECE_SIZE);
         int error = hs_read_at(fd, (uint64_t)at, piece, size);
@@ -107,6 +107,43 @@ static hs_status copy_trace(struct writer *writer, int fd)
     return has_grown ? cannot_read(writer, "it is changing") : HS_OK;
 }
 
+static hs_status add_file(struct writer *writer, struct hs_listed_path file)
+{
+    int fd = open(file.path, O_RDONLY | O_NONBLOCK | O_CLOEXEC); /* A named pipe would block. */
+    if (fd < 0)
+        return cannot_read(writer, strerror(errno));
+    hs_status status = copy_trace(writer, fd, file.name);
+    close(fd);
+    return status;
+}
+
+/* Any other file could be private, and to leave it out could hide that a dump was lost. */
+static hs_status check_in_series(struct hs_export *export, const char *name)
+{
+    heapsql_cursor *row =
+        hs_export_query(export, "SELECT 1 FROM metadata WHERE name = 'series_file' AND str_value = ?1");
+    hs_export_bind_text(export, row, 1, hs_text(name));
+    bool is_found = hs_export_step(export, row);
+    HS_TRY(hs_export_close(export, row));
+    return is_found
+               ? HS_OK
+               : hs_export_fail(
+                     export, HS_MISUSE,
+                     "%s is not part of a series; bundle a folder that has only dumps, or one file", name);
+}
+
+/* The files keep their names, which may tell their order and their process. */
+static hs_status add_series(struct writer *writer)
+{
+    hs_listed_paths files = {0};
+    HS_TRY(hs_list_paths(&writer->export->pool, &writer->bundle.trace_path, 1, &files));
+    for (uint32_t i = 0; i < files.count; i++) {
+        HS_TRY(check_in_series(writer->export, files.at[i].name));
+        HS_TRY(add_file(writer, files.at[i]));
+    }
+    return HS_OK;
+}
+
 static hs_status add_members(struct writer *writer)
 {
     const struct libarchive *call = &writer->call;
@@ -114,12 +151,9 @@ static hs_status add_members(struct writer *writer)
     HS_TRY(check(writer, call->archive_write_set_format_pax_restricted(writer->archive)));
     HS_TRY(check(writer, call->archive_write_set_bytes_per_block(writer->archive, 0)));
     HS_TRY(check(writer, call->archive_write_open(writer->archive, writer, NULL, write_output, NULL)));
-    int fd = open(bundle->trace_path, O_RDONLY | O_NONBLOCK | O_CLOEXEC); /* A named pipe would block. */
-    if (fd < 0)
-        return cannot_read(writer, strerror(errno));
-    hs_status status = copy_trace(writer, fd);
-    close(fd);
-    HS_TRY(status);
+    HS_TRY(hs_is_folder(bundle->trace_path)
+               ? add_series(writer)
+               : add_file(writer, (struct hs_listed_path){bundle->trace_path, HEAPSQL_BUNDLE_TRACE_NAME}));
     HS_TRY(add_packets(writer, "symbols.pb", bundle->symbols, bundle->symbols_size));
     HS_TRY(add_packets(writer, "deobfuscation.pb", bundle->mappings, bundle->mappings_size));
     return check(writer, call->archive_write_close(writer->archive));
@@ -136,7 +170,8 @@ static hs_status write_bundle(struct hs_export *export, const void *given)
     const char *cause = libarchive_load(&writer.call);
     if (cause)
         return hs_export_fail(export, HS_IO, "writing an archive needs libarchive: %s", cause);
-    writer.archive = writer.call.archive_write_new();
+    writer.piece = hs_alloc(&export->pool, PIECE_SIZE, 1);
+    writer.archive = writer.piece ? writer.call.archive_write_new() : NULL;
     if (!writer.archive)
         return HS_NOMEM;
     writer.status = add_members(&writer);

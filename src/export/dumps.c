@@ -131,6 +131,23 @@ static heapsql_cursor *query_dumps(struct hs_export *export, const struct hs_dum
     return rows;
 }
 
+/* Where a profile has only live bytes, the rows add up to their rises, which is not what was allocated. */
+static hs_status check_totals(struct hs_export *export, const struct hs_dump_choice *choice)
+{
+    if (!choice->options.total || choice->kind != HS_DUMP_ALLOCATIONS)
+        return HS_OK;
+    heapsql_cursor *row = hs_export_query(
+        export,
+        "INCLUDE PERFETTO MODULE heapsql.dumps; SELECT heap FROM heap_dump "
+        "WHERE dump = 1 AND ifnull(heap = ?1, 1) AND ?2 IN (0, pid) AND NOT _heap_has_totals(heap_id)");
+    hs_export_bind_text(export, row, 1, hs_text(choice->options.heap));
+    hs_export_bind_integer(export, row, 2, choice->options.pid);
+    if (hs_export_step(export, row))
+        hs_export_fail(export, HS_MISUSE, "the heap %s has only what is live, and no totals",
+                       (const char *)hs_export_text(export, row, 0).data);
+    return hs_export_close(export, row);
+}
+
 static hs_status keep_text(struct hs_export *export, struct hs_arena *texts, struct hs_bytes *text)
 {
     text->data = hs_arena_copy(&export->pool, texts, *text);
@@ -147,6 +164,7 @@ hs_status hs_choose_exported(struct hs_export *export, const struct heapsql_expo
     if (choice->options.timestamp_count && !choice->options.timestamps)
         return hs_export_fail(export, HS_MISUSE, "the timestamps are a null pointer");
     HS_TRY(choose_kind(export, choice));
+    HS_TRY(check_totals(export, choice));
     struct hs_arena texts = {0};
     heapsql_cursor *rows = query_dumps(export, choice);
     while (hs_export_step(export, rows)) {

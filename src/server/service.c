@@ -76,7 +76,7 @@ static bool start_with_trace(struct service *service)
     const struct service_options *options = &service->options;
     const char *path = options->trace_path;
     struct stat file;
-    return options->load(options->context, path, options->handles, &service->handle) &&
+    return options->load(options->context, options->handles, &service->handle) &&
            become_ready(service, path, stat(path, &file) == 0 ? (uint64_t)file.st_size : 0);
 }
 

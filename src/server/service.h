@@ -21,13 +21,13 @@ struct open_query {
 /* Each callback is given `context`, and may be NULL if it is never needed or has nothing to do. */
 struct service_options {
     struct heapsql_options handles; /* Files are forbidden, whatever this says. */
-    const char *trace_path;         /* NULL to start without a trace. */
+    const char *trace_path;         /* Of its first file. NULL to start without a trace. */
     int64_t idle_limit;             /* Nanoseconds; 0 for none. */
     struct packages packages;       /* Every trace gets them. Borrowed. */
     void *context;
-    /* Loads the trace at `path`. Returns false after reporting why it could not. Either way the service
+    /* Loads that trace. Returns false after reporting why it could not. Either way the service
      * closes *handle. */
-    bool (*load)(void *context, const char *path, struct heapsql_options options, heapsql **handle);
+    bool (*load)(void *context, struct heapsql_options options, heapsql **handle);
     /* Gives symbols and mappings to a trace that a client has sent. Returns whether it could. */
     bool (*give_names)(void *context, heapsql *handle, const char *trace_name);
 };

@@ -1,7 +1,6 @@
 /* The convert command: a folder of pprof files, or one file of collapsed stacks. */
 #include "base/units.h"
 #include "host/console.h"
-#include "host/inputs.h"
 #include "host/memory.h"
 #include "host/temporary.h"
 #include "shell/export.h"
@@ -156,9 +155,17 @@ static bool write_folder(const struct trace *trace, const struct heapsql_export_
     return succeeded;
 }
 
+/* All operands after the mode but the last `left`, or else standard input. */
+static struct trace_paths inputs_of(const struct arguments *arguments, int left)
+{
+    static const char *const standard_input = "-";
+    return arguments->operand_count > 1 ? trace_operands(arguments, 1, left)
+                                        : (struct trace_paths){&standard_input, 1};
+}
+
 static enum exit_code run_profile(const struct arguments *arguments)
 {
-    if (arguments->operand_count > 2) {
+    if (arguments->operand_count == 3 && !flag_value(arguments, &output_dir_flag)) {
         console_report("convert profile writes a folder of files; name it with --output-dir, not as '%s'",
                        arguments->operands[2]);
         return EXIT_FAILED;
@@ -169,7 +176,7 @@ static enum exit_code run_profile(const struct arguments *arguments)
     bool succeeded =
         refuse_flags(arguments, FLAG_LIST(&total_flag, &count_flag, &output_file_flag), "convert profile") &&
         read_options(&options, &times, arguments) &&
-        trace_load(&trace, operand_or_stream(arguments, 1), arguments) &&
+        trace_load_all(&trace, inputs_of(arguments, 0), arguments) &&
         write_folder(&trace, &options, arguments);
     hs_free(program_pool(), times.at);
     return trace_finish(&trace, succeeded, arguments);
@@ -177,8 +184,13 @@ static enum exit_code run_profile(const struct arguments *arguments)
 
 static enum exit_code run_collapsed(const struct arguments *arguments)
 {
-    const char *input = operand_or_stream(arguments, 1);
-    inputs_note_trace(input);
+    bool has_output_operand = arguments->operand_count > 2 && !flag_value(arguments, &output_file_flag);
+    if (has_output_operand && arguments->operand_count > 3) {
+        console_report("with several files, name the output with -o FILE, or -o - for standard output");
+        return EXIT_FAILED;
+    }
+    struct trace_paths inputs = inputs_of(arguments, has_output_operand);
+    trace_note_inputs(inputs);
     struct heapsql_export_options options;
     hs_i64_array times = {0};
     struct trace trace = {0};
@@ -187,8 +199,9 @@ static enum exit_code run_collapsed(const struct arguments *arguments)
     struct sink sink = {&trace, &file};
     struct heapsql_output output = sink_output(&sink);
     bool is_whole = refuse_flags(arguments, FLAG_LIST(&output_dir_flag), "convert collapsed") &&
-                    read_options(&options, &times, arguments) && read_output_operand(&place, arguments, 2) &&
-                    output_open(&file, place, FILE_COLLAPSED) && trace_load(&trace, input, arguments) &&
+                    read_options(&options, &times, arguments) &&
+                    read_output_operand(&place, arguments, 1 + inputs.count) &&
+                    output_open(&file, place, FILE_COLLAPSED) && trace_load_all(&trace, inputs, arguments) &&
                     sink_finish(&sink, heapsql_export_collapsed(trace.handle, &options, &output));
     hs_free(program_pool(), times.at);
     return trace_finish(&trace, output_finish(&file, is_whole), arguments);
@@ -206,12 +219,13 @@ const struct command convert_command = {
     .summary = "Write pprof files or collapsed stacks",
     .details = "profile writes a pprof file for each dump into a folder, and takes no OUT. collapsed\n"
                "writes the live bytes of the last dump. TRACE and OUT default to standard input and\n"
-               "output.\n",
+               "output. TRACE may be several files, if --output-dir or -o names the output.\n",
     .flags = {FLAG_LIST(&alloc_flag, &java_heap_flag, &perf_flag, &pid_flag, &heap_flag, &timestamps_flag,
                         &number_flag),
               FLAG_LIST(&output_file_flag, &output_dir_flag, &force_flag, &no_annotations_flag, &total_flag,
                         &count_flag, &strict_flag, &verbose_flag),
               load_flags, ignored_perfetto_flags},
     .most_operands = 3,
+    .takes_series = true,
     .run = run_convert,
 };

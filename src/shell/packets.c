@@ -138,11 +138,13 @@ static bool check_bundle_operands(const struct arguments *arguments)
     }
     const char *input = arguments->operands[0];
     struct stat status;
-    if (path_is_stdin(input) || (stat(input, &status) == 0 && !S_ISREG(status.st_mode))) {
-        console_report("%s: bundle reads its trace twice, so it must be a regular file", path_name(input));
+    if (path_is_stdin(input) ||
+        (stat(input, &status) == 0 && !S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode))) {
+        console_report("%s: bundle reads its trace twice, so it must be a regular file or a folder",
+                       path_name(input));
         return false;
     }
-    inputs_note(input);
+    inputs_note_trace(input);
     return true;
 }
 

@@ -65,17 +65,16 @@ static enum exit_code exit_code_of(bool succeeded)
 /* What the service's callbacks work with. */
 struct loader {
     const struct arguments *arguments;
+    struct trace_paths paths;
     struct names names;
 };
 
-static bool load_first_trace(void *context, const char *path, struct heapsql_options options,
-                             heapsql **handle)
+static bool load_first_trace(void *context, struct heapsql_options options, heapsql **handle)
 {
     struct loader *loader = context;
     struct trace trace = {0};
-    bool is_loaded =
-        trace_read_names(&loader->names, loader->arguments) &&
-        trace_load_with(&trace, (struct trace_paths){&path, 1}, loader->arguments, options, &loader->names);
+    bool is_loaded = trace_read_names(&loader->names, loader->arguments) &&
+                     trace_load_with(&trace, loader->paths, loader->arguments, options, &loader->names);
     *handle = trace.handle;
     return is_loaded;
 }
@@ -95,10 +94,11 @@ static bool read_names_for_uploads(struct loader *loader)
 
 typedef bool transport(const struct arguments *arguments, const struct service_options *service);
 
-static enum exit_code serve(transport *serve_by, const struct arguments *arguments, const char *trace_path,
+static enum exit_code serve(transport *serve_by, const struct arguments *arguments, int mode_operands,
                             int64_t idle_limit)
 {
-    struct loader loader = {arguments};
+    struct loader loader = {arguments, trace_operands(arguments, mode_operands, 0)};
+    const char *trace_path = loader.paths.count ? loader.paths.at[0] : NULL;
     names_open(&loader.names);
     struct service_options service = {.trace_path = trace_path,
                                       .idle_limit = idle_limit,
@@ -165,25 +165,21 @@ enum exit_code server_run_classic(const struct arguments *arguments)
     bool is_http = flag_value(arguments, &httpd_flag);
     if (is_http && !refuse_flags(arguments, FLAG_LIST(&stdiod_flag), "--httpd"))
         return EXIT_FAILED;
-    if (arguments->operand_count > 1) {
-        console_report("a server takes one path; for a series, name its folder");
-        return EXIT_FAILED;
-    }
-    return serve(is_http ? by_http : by_stdio, arguments, arguments->operands[0], 0);
+    return serve(is_http ? by_http : by_stdio, arguments, 0, 0);
 }
 
 static enum exit_code run_http(const struct arguments *arguments)
 {
     if (!refuse_flags(arguments, unix_flags, "server http"))
         return EXIT_FAILED;
-    return serve(by_http, arguments, arguments->operands[1], 0);
+    return serve(by_http, arguments, 1, 0);
 }
 
 static enum exit_code run_unix(const struct arguments *arguments)
 {
     if (!refuse_flags(arguments, http_flags, "server unix"))
         return EXIT_FAILED;
-    return serve(by_unix_socket, arguments, arguments->operands[1], 30 * MINUTE);
+    return serve(by_unix_socket, arguments, 1, 30 * MINUTE);
 }
 
 static enum exit_code run_stdio(const struct arguments *arguments)
@@ -192,7 +188,7 @@ static enum exit_code run_stdio(const struct arguments *arguments)
     if (!refuse_flags(arguments, http_flags, mode) || !refuse_flags(arguments, unix_flags, mode) ||
         !refuse_flags(arguments, idle_flags, mode))
         return EXIT_FAILED;
-    return serve(by_stdio, arguments, arguments->operands[1], 0);
+    return serve(by_stdio, arguments, 1, 0);
 }
 
 static enum exit_code run_kill(const struct arguments *arguments)
@@ -212,7 +208,7 @@ static enum exit_code run_server(const struct arguments *arguments)
 
 static const struct command server_command = {
     .name = "server",
-    .operands = "unix|http|stdio|kill [TRACE]",
+    .operands = "unix|http|stdio|kill [TRACE...]",
     .summary = "Keep a trace loaded for many queries",
     .details = "\n"
                "  server unix [TRACE]   For query --remote, on a socket that only you can use.\n"
@@ -230,6 +226,7 @@ static const struct command server_command = {
                "  heapsql server kill big\n",
     .flags = {unix_flags, http_flags, idle_flags, load_flags, package_flags, ignored_perfetto_flags},
     .most_operands = 2,
+    .takes_series = true,
     .run = run_server,
 };
 

@@ -82,6 +82,19 @@ class Jemalloc(ShopTest):
         self.assertEqual(next(iter(self.top(dump))), "[shop]")
         self.assertEqual(next(iter(self.top("bundle.tar"))), "keep_picture")
 
+    def test_a_series_travels_with_its_names_and_without_other_files(self):
+        (self.folder / "dumps").mkdir()
+        self.record(options=",prof_prefix:dumps/jeprof")
+        expected = self.heap("report", "dumps")
+        self.assertEqual(self.heapsql("bundle", "dumps", "bundle.tar").returncode, 0)
+        (self.folder / "shop").unlink()
+        heap = self.heap("report", "bundle.tar")
+        self.assertEqual((heap["timeline"], heap["pid"], heap["suspects"][0]["function"]),
+                         (expected["timeline"], expected["pid"], "keep_picture"))
+        self.write("dumps/passwords", b"secret\n")
+        self.assertIn(b"passwords is not part of", self.heapsql("bundle", "dumps", "other.tar").stderr)
+        self.assertFalse((self.folder / "other.tar").exists())
+
     def test_the_symbols_that_jeprof_puts_first(self):
         symbols = b"--- symbol\n0x40101f load\n0x40102f main\n---\n--- heap\n"
         self.assertEqual(self.top(self.write("p", symbols + JEMALLOC)), {"load": 65536, "[app]": 10409})
@@ -96,6 +109,24 @@ class Jemalloc(ShopTest):
         empty = b"heap_v2/4096\n  t*: 0: 0 [0: 0]\n\n" + JEMALLOC[JEMALLOC.index(b"MAPPED"):]
         self.assertEqual(self.damage(empty), [])
         self.assertEqual(self.rows("damaged", "SELECT size FROM heap_dump"), [(0,)])
+        self.json("check", self.write("1", empty), self.write("2", JEMALLOC), "--max-size=1M")
+
+    def test_no_check_passes_while_sampling_is_off(self):
+        report = self.json("check", *self.record(options=",prof_active:false"), "--max-size=1K", exit_code=3)
+        self.assertIn("prof_active", report["checks"][0]["summary"])
+
+    def test_totals_need_prof_accum(self):
+        self.assertIn("prof_accum", self.refusal("top", *self.record(), "--total"))
+
+    def test_an_estimate_that_falls_is_no_restart(self):
+        # jemalloc rounds a stack's count, from which the size of its blocks and so the scale follow.
+        later = JEMALLOC.replace(b"t*: 2: 4096 [2: 4096]", b"t*: 1: 4100 [1: 4100]")
+        later = later.replace(b"[3: 196608]", b"[4: 262144]")
+        self.write("1", JEMALLOC)
+        self.write("2", later)
+        heap = self.heap("report", "1", "2")
+        self.assertEqual((heap["dump_count"], heap["size"]), (2, self.heap("report", "2")["size"]))
+        self.assertAlmostEqual(heap["total_size"], 207017 + 65536, delta=1)
 
     def test_damage(self):
         for old, new in ((b"t*: 2: 4096", b"t*: 2: x"), (b"  t*: 2: 4096 [2: 4096]\n", b""),

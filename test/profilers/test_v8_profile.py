@@ -35,6 +35,11 @@ class V8Profile(ProfileTest):
         self.assertEqual(next(iter(self.top(name).items())), ("keepRows", sizes["keepRows"]))
         self.assert_gate_tells(self.record(1), name, "keepRows")
 
+    def test_the_inspectors_whole_answer(self):
+        answer = self.write("answer", b'{"profile": ' + V8_PROFILE + b"}")
+        self.assertEqual(self.top(answer), self.top(self.write("p", V8_PROFILE)))
+        self.assertIn("only what is live", self.refusal("top", answer, "--total"))
+
     def test_names_and_lines(self):
         rows = self.heap("top", self.write("p", V8_PROFILE), "--by=stack")["rows"]
         script = "[anonymous:1] (app.js:1)"

@@ -4,6 +4,7 @@ import re
 
 from profiled import ShopTest, numbers
 from support.profilers import DHAT, MASSIF, MASSIF_HEADER, massif_snapshot
+from support.reporting import pick
 
 ONE_STACK = "n1: {0} (heap allocation functions)\n n0: {0} 0x1: {1} (app.c:1)\n"
 
@@ -57,6 +58,7 @@ class Massif(ValgrindTest):
                          [(5000000, 0, 1000), (9000000, 0.004, 400)])
         self.assertEqual(self.top("p", "--dump=-1"), {"[no stacks in this snapshot]": 400})
         self.assertIn("--detailed-freq=1", self.notes("p")["few_stacks"])
+        self.assertIn("only what is live", self.refusal("convert", "collapsed", "p", "--total"))
         self.assertIn("use DHAT", self.refusal("top", "p", "--total"))
 
     def test_a_peak_without_a_tree_is_judged_and_the_largest_tree_is_shown(self):
@@ -67,6 +69,36 @@ class Massif(ValgrindTest):
         self.assertEqual(self.top("after"), {"load": 300})
         grown = self.heap("diff", "before", "after")["grown"]
         self.assertEqual([(row["stack"], row["growth"]) for row in grown], [("load (app.c:1)", 200)])
+
+    def test_a_spike_does_not_hide_what_grew_by_the_end(self):
+        for name, size in ("before", 1 << 20), ("after", 2 << 20):
+            self.write(name, MASSIF_HEADER + massif_snapshot(0, 1, 9 << 20, ONE_STACK.format(9 << 20, "sort"))
+                       + massif_snapshot(1, 2, size, ONE_STACK.format(size, "keep"))
+                       + massif_snapshot(2, 3, 2 * size))
+        peak, end = self.json("diff", "before", "after")["heaps"]
+        self.assertIn("At the end it went from 2.0 MiB to 4.0 MiB.", peak["trend"])
+        self.assertEqual(pick(end["grown"], "stack", "growth"), [("keep (app.c:1)", 1 << 20)])
+        self.assertEqual([heap["size"] for heap in self.json("report", "after")["heaps"]], [9 << 20, 2 << 20])
+
+    def test_the_pid_in_a_name_tells_forked_processes(self):
+        paths = [self.write(f"massif.out.{pid}", MASSIF_HEADER + massif_snapshot(0, 1, pid))
+                 for pid in (7, 8)]
+        self.assertEqual([self.heap("top", *paths, "--process", pid)["size"] for pid in "78"], [7, 8])
+
+    def test_inlined_functions_of_the_libraries_are_told_by_their_files(self):
+        def profile(*frames):
+            tree = "".join(f"{' ' * depth}n{int(depth < len(frames))}: 9 0x{depth}: {frame}\n"
+                           for depth, frame in enumerate(frames, 1))
+            return self.write("p", MASSIF_HEADER + massif_snapshot(0, 1, 9, "n1: 9 (heap)\n" + tree))
+
+        profile("_M_create_storage (stl_vector.h:395)", "vector<int> (stl_vector.h:552)", "fill (app.h:1)",
+                "main (app.cc:2)")
+        self.assertEqual(self.top("p"), {"_M_create_storage": 9})
+        self.assertEqual(self.top("p", "--skip=std::*"), {"fill": 9})
+        self.assertEqual(self.heap("top", "p", "--skip=std::*", "--by=stack")["rows"][0]["stack"],
+                         "fill (app.h:1) <- main (app.cc:2)")
+        profile("do_alloc<alloc::alloc::Global> (src/raw/alloc.rs:19)", "draw (src/map.rs:3)")
+        self.assertEqual(self.top("p"), {"draw": 9})
 
     def test_a_damaged_tree_costs_only_its_stacks(self):
         for old, new in (b"n0: 600", b"n0: 701"), (b"n3:", b"n4:"), (b"n3: 1000", b"n3: 1001"):

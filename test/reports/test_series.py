@@ -111,6 +111,15 @@ class Profiles(SeriesTest):
             self.assertEqual(self.heapsql(*arguments, "count.sql").stdout.splitlines()[1], b"4,1,2")
         self.assertEqual(self.heapsql("export", "sqlite", "-o", "out.db", *self.paths).returncode, 0)
 
+    def test_convert_metrics_and_servers_take_the_files_as_they_take_the_folder(self):
+        for command in (["convert", "collapsed", "-o", "-"], ["metrics", "--run", "unsymbolized_frames"],
+                        ["server", "stdio"]):
+            self.assertEqual(self.output(*command, *self.paths), self.output(*command, "day"))
+        self.assertIn("main;leak 200", self.output("convert", "collapsed", "-o", "-", *self.paths[:2]))
+        self.assertIn("-o FILE", self.refusal("convert", "collapsed", *self.paths))
+        self.heapsql("convert", "profile", "--output-dir", "out", *self.paths)
+        self.assertEqual(len(list((self.folder / "out").iterdir())), 4)
+
     def test_two_operands_of_diff_stay_before_and_after(self):
         self.assertEqual(self.heap("diff", "day/a", "day/c")["growth"], -550)
 
@@ -149,6 +158,17 @@ class Order(SeriesTest):
     def test_one_file_without_a_time_leaves_it_to_the_names(self):
         self.assertEqual(self.series({"1": live(5, 9 * SECOND), "2": live(6), "3": live(7, SECOND)}),
                          ["1 2 3"])
+
+    def test_words_in_names_tell_no_order(self):
+        paths = self.files({"before-9": text(1), "before-10": text(2), "after-1": text(900)})
+        self.assertEqual(self.rows(paths, FILES), [("after-1",), ("before-9 before-10",)])
+        report = self.json("check", *paths, "--max-growth", "0", exit_code=3)
+        self.assertIn("number the names", dict(pick(report["notes"], "kind", "summary"))["series"])
+
+    def test_rises_of_live_bytes_are_not_what_was_allocated(self):
+        paths = self.files({"1": live(5), "2": live(2), "3": live(4)})
+        self.assertNotIn("allocated", self.heap("report", *paths)["summary"])
+        self.assertIn("only what is live", self.refusal("top", *paths, "--total"))
 
     def test_totals_tell_the_order_before_names_do(self):
         self.assertEqual(self.series({"after": go(3, 0), "before": go(1, 0), "mid": go(2, 0)}),

@@ -88,7 +88,8 @@ class Replacing(OutputTest):
             self.succeed(*second.split(), "-o", out)
             self.assertNotEqual(self.read(out), old)
             self.assert_refused([*first.split(), "-o", "other"], "other: is a trace")
-            self.assert_refused([*first.split(), "-o", out, "more"], "one argument too many")
+            self.assert_refused([*first.split(), "-o", out, "more"],
+                                "more: cannot open" if "convert" in first else "one argument too many")
 
     def test_a_recording_replaces_only_a_trace(self):
         for name in "map", self.write("stacks", b"main 1\n"):

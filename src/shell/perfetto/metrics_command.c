@@ -19,7 +19,7 @@ static enum exit_code run_metrics(const struct arguments *arguments)
 
 const struct command metrics_command = {
     .name = "metrics",
-    .operands = "--run A,B TRACE",
+    .operands = "--run A,B TRACE...",
     .summary = "Print Perfetto's memory metrics",
     .details = "\n"
                "  java_heap_stats        The size of each heap dump, and its process's memory\n"
@@ -30,5 +30,6 @@ const struct command metrics_command = {
               PROMPT_FLAGS},
     .needs_trace = true,
     .most_operands = 1,
+    .takes_series = true,
     .run = run_metrics,
 };
