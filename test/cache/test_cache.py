@@ -104,6 +104,11 @@ class Place(CacheTest):
         self.assertEqual(self.answer("second"), self.fresh_answer("second"))
         self.assertEqual(self.indexes(), [])
 
+    def test_a_cap_that_is_no_size_is_refused(self):
+        self.env["HEAPSQL_CACHE_SIZE"] = "plenty"
+        self.assert_refused(["top", "dump"], "HEAPSQL_CACHE_SIZE is 'plenty'")
+        self.assertEqual(self.indexes(), [])
+
     def test_an_index_goes_with_its_dump(self):
         self.answer()
         (self.folder / "dump").unlink()

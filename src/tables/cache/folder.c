@@ -120,9 +120,20 @@ hs_status hs_sweep_cache(struct hs_pool *pool, int folder, hs_cache_entries *ent
     return status;
 }
 
+static const char CAP_VARIABLE[] = "HEAPSQL_CACHE_SIZE";
+
+hs_status hs_check_cache_cap(struct hs_env *env)
+{
+    const char *setting = secure_getenv(CAP_VARIABLE);
+    uint64_t cap;
+    if (!setting || !*setting || hs_parse_size(setting, &cap))
+        return HS_OK;
+    return hs_fail(env, HS_IO, "%s is '%s', which is not a size such as 500M or 20G", CAP_VARIABLE, setting);
+}
+
 uint64_t hs_cache_cap(int folder, const hs_cache_entries *entries)
 {
-    const char *setting = secure_getenv("HEAPSQL_CACHE_SIZE");
+    const char *setting = secure_getenv(CAP_VARIABLE);
     uint64_t cap;
     if (setting && hs_parse_size(setting, &cap))
         return cap;

@@ -28,6 +28,9 @@ typedef HS_ARRAY(struct hs_cache_entry) hs_cache_entries;
 /* Removes the indexes whose input is gone or has changed, and lists the others, last used first. */
 hs_status hs_sweep_cache(struct hs_pool *pool, int folder, hs_cache_entries *entries);
 
+/* Fails if $HEAPSQL_CACHE_SIZE is no size. */
+hs_status hs_check_cache_cap(struct hs_env *env);
+
 /* The most that all may take: $HEAPSQL_CACHE_SIZE, or a quarter of what the disk has for them. */
 uint64_t hs_cache_cap(int folder, const hs_cache_entries *entries);
 

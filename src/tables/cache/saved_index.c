@@ -159,6 +159,7 @@ hs_status hs_look_up_index(struct hs_store *store, const struct hs_cache_options
     sweep_once(env, folder);
     if (!hs_describe_input(input, options->least_input, options->load_options, &preamble))
         return HS_OK;
+    HS_TRY(hs_check_cache_cap(env));
     struct hs_saved_index *saved = store->saved = calloc(1, sizeof *saved);
     if (!saved)
         return HS_NOMEM;
