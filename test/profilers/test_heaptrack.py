@@ -27,6 +27,13 @@ class Heaptrack(ShopTest):
                 costs[function] += int(amount)
         return +costs
 
+    def test_a_program_that_did_not_exit_passes_no_check(self):
+        killed = HEAPTRACK.replace(b"R 11\n", b"R 11\n+ 0\n")
+        self.assertEqual(self.damage(killed), ["truncated_input"])
+        self.json("check", "damaged", "--max-size=1G", exit_code=3)
+        empty = self.write("p", b"\n# strings: 0\n# ips: 0\n")
+        self.assertIn("an empty heaptrack recording", self.refusal("check", empty))
+
     def test_figures_equal_those_of_heaptrack_print(self):
         name = self.record("run", "3", "15")
         for cost, key, flags in (("leaked", "size", ["--dump=-1"]), ("peak", "size", ["--dump=peak"]),

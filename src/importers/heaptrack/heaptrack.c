@@ -24,7 +24,13 @@
 #include "importers/profiles/samples.h"
 #include "importers/profiles/text_file.h"
 
-enum { NEWEST_VERSION = 3, FIRST_WITH_LENGTHS = 3, LONGEST_LINE = 1 << 30, MILLISECOND = 1000000 };
+enum {
+    NEWEST_VERSION = 3,
+    FIRST_WITH_LENGTHS = 3,
+    FIRST_ENDING_IN_TIME = 3,
+    LONGEST_LINE = 1 << 30,
+    MILLISECOND = 1000000
+};
 
 struct block_kind {
     int64_t size;
@@ -42,7 +48,7 @@ struct recording {
     struct hs_text_file place; /* Only for its offset and line number. */
     struct hs_buffer unfinished_line, command;
     uint64_t version, page_size;
-    bool is_in_command, is_attached, has_ended;
+    bool is_in_command, is_attached, has_ended, has_event_since_time;
     struct hs_sample_writer writer;
     uint32_t live_track, resident_track;
 
@@ -196,6 +202,7 @@ static inline hs_status take_event(struct recording *recording, struct hs_bytes 
     if (index >= recording->kinds.count || recording->kinds.at[index].site == HS_NONE)
         return skip_line(recording, line);
     struct block_kind kind = recording->kinds.at[index];
+    recording->has_event_since_time = true;
     if (line.data[0] == '+') {
         recording->last_allocated = index;
         return hs_timeline_allocate(&recording->timeline, kind.site, kind.size);
@@ -212,6 +219,7 @@ static inline hs_status take_event(struct recording *recording, struct hs_bytes 
 static hs_status read_time(struct recording *recording, struct hs_bytes line, uint64_t milliseconds)
 {
     struct hs_timeline *timeline = &recording->timeline;
+    recording->has_event_since_time = false;
     if (milliseconds > (UINT64_C(1) << 61) / MILLISECOND ||
         (int64_t)milliseconds * MILLISECOND < timeline->now)
         return hs_skip_line(recording->store, &recording->place, "the time is out of order in", line);
@@ -429,6 +437,12 @@ hs_status hs_end_heaptrack(struct hs_file *file)
                        "the heaptrack recording is cut off before its first allocation");
     if (!recording->has_ended || recording->unfinished_line.bytes.count)
         HS_TRY(hs_note_cut(recording->store, recording->place.next, "the heaptrack recording is cut off"));
+    /* A program that exits writes the time last. The lines after that come from heaptrack, however it ended.
+     */
+    if (recording->has_event_since_time && recording->version >= FIRST_ENDING_IN_TIME)
+        HS_TRY(hs_note_cut(
+            recording->store, recording->place.next,
+            "the program was killed, or called _exit or exec, so heaptrack lost its last allocations"));
     HS_TRY(hs_describe_process(recording->store, recording->writer.upid, 0,
                                hs_buffer_bytes(&recording->command)));
     struct hs_profile_dump dump = hs_exact_dump(recording->writer.upid, 0);
