@@ -9,8 +9,8 @@ class Snapshots(ExplorerTest):
     def test_the_overview_has_what_only_a_snapshot_can_tell(self):
         self.open()
         self.assertEqual(self.texts("nav a"), ["Overview", "Classes", "Dominators", "Flame graph", "SQL"])
-        self.assertEqual(self.rows(card("New objects that are alive"), "name", "count")[:5],
-                         self.sql("SELECT name, count FROM heap_graph_new_objects(1, 1) LIMIT 5", "survivors"))
+        expected = self.sql("SELECT name, count FROM heap_graph_new_objects(1, 1) LIMIT 5", "survivors")
+        self.assertEqual(self.rows(card("New objects that are alive"), "name", "count")[:5], expected)
         self.assertIn("listeners", self.text(card("Piles of listeners")))
 
     def test_from_a_class_to_an_object_and_its_id_in_devtools(self):

@@ -1,4 +1,6 @@
 """The HTML page, in Chromium."""
+import html
+
 from selenium.webdriver import Keys
 
 from support.browser import ATTACK, InBrowser, card, set_screen
@@ -38,6 +40,13 @@ class Page(InBrowser, ReportTest):
         self.assertIn(ATTACK, self.texts(".steps li"))
         self.assertIn(ATTACK, self.rows(card("Largest classes"), "name"))
         self.assertEqual((self.all("img, b"), self.browser.title), ([], "heapsql report: trace"))
+
+    def test_it_draws_in_the_sandboxed_frame_of_a_notebook(self):
+        page = self.output("report", self.trace(profile({"main;a": 10})), "--html", "-")
+        frame = f'<meta charset=utf-8><iframe sandbox="allow-scripts" srcdoc="{html.escape(page)}"></iframe>'
+        self.browser.get((self.folder / self.write("notebook.html", frame.encode())).as_uri())
+        self.browser.switch_to.frame(0)
+        self.wait_for(lambda: list(self.widths()) == ["all", "main", "a"])
 
     def test_tables_sort_by_value_and_growth_is_drawn(self):
         self.open("report", self.trace(profile({"b": 1}, {"a": 900, "b": 2048, "c": 30})))
