@@ -3,6 +3,7 @@ import http.client
 import json
 import os
 import socket
+from contextlib import closing
 from urllib.parse import urlsplit
 
 from exploring import ENDLESS, serve
@@ -25,8 +26,9 @@ class Server(ShellTest):
         return connection
 
     def ask(self, *request, **headers):
-        self.reply = self.send(*request, **headers).getresponse()
-        return self.reply.status, self.reply.read().decode()
+        with closing(self.send(*request, **headers)) as connection:
+            self.reply = connection.getresponse()
+            return self.reply.status, self.reply.read().decode()
 
     def rows(self, sql, path="query"):
         status, text = self.ask(path, sql)
