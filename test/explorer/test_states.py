@@ -88,6 +88,15 @@ class States(ExplorerTest, ReportTest):
         rows = self.rows(card("By class"), "name", "size_growth", "size")
         self.assertEqual((rows[0], rows[-1]), (("A", 200, 500), ("Gone", -70, 0)))
 
+    def test_frames_that_no_zoom_can_widen_are_listed(self):
+        self.explore(b"big 90000\n" + "".join(f"small{n};leaf{n} 2\n" for n in range(3000)).encode(), "flame")
+        self.box("3,000 smaller ones").click()
+        self.settle()
+        self.assertEqual(self.text(".total"), "3,001 rows")
+        self.focus(".table")
+        self.press(Keys.END, Keys.ENTER)
+        self.assertEqual(self.widths(), {"all": 1, "small999": 1, "leaf999": 1})
+
     def test_hostile_names_stay_text(self):
         name = ATTACK + "\n\u202e"
         shown = ATTACK + "\\n\\u202e"

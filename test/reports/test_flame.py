@@ -70,6 +70,14 @@ class Flame(SqlTest):
                         path not in inside
                         or all(below(stacks, other, is_bottom_up) <= smallest for other in left_out))
 
+    def test_a_limit_of_0_gives_all_children_and_no_more(self):
+        self.collapsed({("a", "b", "c"): 10 ** 6, ("a", "d"): 1, ("e",): 5})
+        source = "heap_flame(1, 'unreleased', NULL, FALSE, FALSE, {}, NULL, 0)"
+        top = self.nodes(source.format("NULL"), "hash")
+        self.assertEqual(set(top), {(), ("a",), ("e",)})
+        self.assertEqual(self.nodes(source.format(f"'{top['a', ][0]}'"), "pruned_size"),
+                         {(): [5], ("a",): [0], ("a", "b"): [10 ** 6], ("a", "d"): [0]})
+
     def test_a_comparison_has_both_sizes_of_what_is_large_on_either_side(self):
         after, before = random_stacks(2), random_stacks(3)
         self.collapsed(after)

@@ -37,6 +37,7 @@ struct cutter {
     struct hs_cell focus;
     uint64_t least;
     uint32_t most_nodes;
+    bool lists_children; /* All of the focus's, and nothing below them. */
     group_array waiting, found;
     visit_array next;
 };
@@ -198,7 +199,8 @@ static bool is_worth_waiting(const struct cutter *cutter, const struct group *gr
 static hs_status open_group(struct cutter *cutter, struct group group, struct hs_pool *kept, node_array *rows)
 {
     struct hs_map places = {0};
-    if (cutter->focus.present && group.node.hash == cutter->focus.value) {
+    const bool is_focus = cutter->focus.present && group.node.hash == cutter->focus.value;
+    if (is_focus && !cutter->lists_children) {
         group.is_in_focus = true;
         cutter->least = group.node.all.magnitude / cutter->most_nodes;
     }
@@ -208,7 +210,8 @@ static hs_status open_group(struct cutter *cutter, struct group group, struct hs
         struct group *child = &cutter->found.at[i];
         child->node.parent = rows->count;
         child->is_in_focus = group.is_in_focus;
-        child->is_wanted = hs_map_get(&cutter->wanted, (uint64_t)child->node.hash) != HS_NONE;
+        child->is_wanted = (is_focus && cutter->lists_children) ||
+                           hs_map_get(&cutter->wanted, (uint64_t)child->node.hash) != HS_NONE;
     }
     for (uint32_t i = 0; i < cutter->next.count; i++) {
         const struct visit visit = cutter->next.at[i];
@@ -288,6 +291,7 @@ hs_status hs_cut_flame(struct hs_derivation call, const struct hs_flame_source *
     struct cutter cutter = {
         call.scratch, *source, is_bottom_up.present && is_bottom_up.value,
         .most_nodes = most.present && most.value > 0 ? (uint32_t)HS_MIN(most.value, MOST_NODES) : MOST_NODES};
+    cutter.lists_children = most.present && !most.value;
     struct group whole = {{.parent = HS_NONE, .example = HS_NONE}};
     HS_TRY(weigh_sites(&cutter, &whole.node.all));
     HS_TRY(choose_nodes(&cutter, &arguments[FOCUS], arguments[HASHES].text));

@@ -52,8 +52,8 @@ struct hs_flame_node {
 /* clang-format on */
 
 /* Fills `rows` with struct hs_flame_node, parents first. The first stands for the whole. Given hashes, in hex
- * and joined by commas, it gives just those; otherwise the focus, its ancestors and its largest descendants.
- */
+ * and joined by commas, it gives just those; otherwise the focus, its ancestors and its largest descendants,
+ * or for a limit of 0 all its children. */
 hs_status hs_cut_flame(struct hs_derivation call, const struct hs_flame_source *source,
                        const struct hs_argument *arguments, void *rows);
 

@@ -1,5 +1,4 @@
 // The one flame graph, with the whole at its top. Whoever shows it holds the zoom and the search.
-import type { ComponentChildren } from "preact";
 import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import { layOut, type Box, type FlameNode } from "./flameLayout";
 import { counted, fieldOf, formatAmount, formatChange, formatPercent, shorten, splitName, visible } from "./format";
@@ -15,10 +14,10 @@ interface Props {
   nodes: FlameNode[];
   unit: string;
   focus: string | undefined;
-  onFocus: (hash: string | undefined) => void;
+  /** `wantsRest` says that the box of the node's smallest children was chosen. */
+  onFocus: (hash: string | undefined, wantsRest?: boolean) => void;
   search: string;
   onSearch: (text: string) => void;
-  children?: ComponentChildren;
 }
 
 const nameOf = (box: Box) => (box.restCount ? counted(box.restCount, "smaller one") : visible(box.node.name));
@@ -45,7 +44,7 @@ export function paintOf(name: string, size: number, before: number | undefined) 
   return { tone: growth > 0 ? "hot" : growth < 0 ? "cold" : "even", style: { "--heat": `${20 + 80 * heat}%` } };
 }
 
-export function FlameGraph({ nodes, unit, focus, onFocus, search, onSearch, children }: Props) {
+export function FlameGraph({ nodes, unit, focus, onFocus, search, onSearch }: Props) {
   const frame = useRef<HTMLDivElement>(null);
   const { width } = useSize(frame);
   const boxes = useMemo(() => (width ? layOut(nodes, focus, LEAST_PIXELS / width) : []), [nodes, focus, width]);
@@ -57,7 +56,8 @@ export function FlameGraph({ nodes, unit, focus, onFocus, search, onSearch, chil
   const levels = useRef(1);
   levels.current = boxes.reduce((most, box) => Math.max(most, box.depth + 1), levels.current);
 
-  const zoomTo = (box: Box | undefined) => onFocus(box?.node.parent_hash ? box.node.hash : undefined);
+  const zoomTo = (box: Box | undefined) =>
+    onFocus(box?.node.parent_hash ? box.node.hash : undefined, Boolean(box?.restCount));
   const drawn = useMemo(
     () =>
       whole &&
@@ -118,7 +118,6 @@ export function FlameGraph({ nodes, unit, focus, onFocus, search, onSearch, chil
   return (
     <div class="flame">
       <div class="controls">
-        {children}
         <input
           type="search"
           placeholder="Highlight…"

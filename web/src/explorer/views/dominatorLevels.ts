@@ -5,7 +5,7 @@ import { counted } from "../../components/format";
 import { heldColumns, type ListedObject } from "../objects";
 import type { Scope } from "../scope";
 import { script, sql } from "../sql";
-import { flameSource } from "./Flame";
+import { flameSource, TOP_HASH } from "./Flame";
 
 const OBJECTS_AT_ONCE = 50;
 
@@ -112,8 +112,6 @@ export function objectsBelow(scope: Scope, parent: number | null): Level {
       ),
   };
 }
-
-const TOP_HASH = "0".repeat(16);
 
 export function fieldsBelow(scope: Scope, hash = TOP_HASH): Level {
   const [module, source] = flameSource(scope, { measure: "retained", focus: hash });
