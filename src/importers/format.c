@@ -56,6 +56,9 @@ struct signature {
 #define MAPPING NO_TRACE("a ProGuard or R8 mapping") "; pass it with --mapping"
 #define TO_TIMELINE "open it at ui.perfetto.dev"
 #define TO_MAT "open it in Eclipse MAT with IBM's DTFJ plug-in"
+#define REWRITTEN_SNAPSHOT                                                                                   \
+    UNREAD_HEAP("a V8 heap snapshot that was rewritten",                                                     \
+                "keep it as UTF-8, with \"snapshot\" as its first key")
 #define CORE_ADVICE                                                                                          \
     "for a JVM's, make a dump with `jhsdb jmap --binaryheap --exe JAVA --core FILE`, and else use `heapsql " \
     "record`"
@@ -106,10 +109,7 @@ static const struct signature signatures[] = {
 
 /* A stack's first frame could start like these, so they are tried last. They ignore leading white space. */
 static const struct signature text_signatures[] = {
-    {START("{"),
-     {UNREAD_HEAP("a V8 heap snapshot that was rewritten",
-                  "keep it as UTF-8, with \"snapshot\" as its first key")},
-     "\"node_fields\""},
+    {START("{"), {REWRITTEN_SNAPSHOT}, "\"node_fields\""},
     {START("{"), {UNREAD_HEAP("a Ruby heap dump", "use the heapy gem")}, "\"type\":\"ROOT\""},
     {START("{"), {UNREAD("a JSON trace or other JSON", "if it is a timeline, " TO_TIMELINE)}, "\":"},
     {START("["), {UNREAD("a JSON trace or other JSON", "if it is a timeline, " TO_TIMELINE)}, "\":"},
@@ -173,6 +173,8 @@ static struct hs_format name_foreign(struct hs_bytes start)
         start = hs_skip(start, 1);
     if (is_mapping(start))
         return (struct hs_format){MAPPING};
+    if (hs_looks_like_sorted_v8_snapshot(start))
+        return (struct hs_format){REWRITTEN_SNAPSHOT};
     const struct hs_format *known = find_signature(text_signatures, HS_COUNT(text_signatures), start);
     return known ? *known
                  : (struct hs_format){HS_FORMAT_FOREIGN,

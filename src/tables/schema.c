@@ -4,7 +4,7 @@
 const struct hs_table *const hs_store_tables[] = {
     &hs_graph_table, &hs_class_table, &hs_object_table, &hs_reference_table, &hs_object_address_table,
     &hs_java_thread_table, &hs_thread_frame_table, &hs_frame_object_table, &hs_thread_callsite_table, &hs_oome_details_table,
-    &hs_snapshot_table, &hs_snapshot_node_table,
+    &hs_snapshot_table, &hs_snapshot_node_table, &hs_snapshot_eldest_table,
 
     &hs_heap_profile_table, &hs_sampling_table, &hs_allocation_table, &hs_callsite_table, &hs_frame_table,
     &hs_mapping_table, &hs_symbol_table, &hs_perf_sample_table, &hs_perf_session_table,

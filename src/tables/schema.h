@@ -14,7 +14,7 @@ extern const struct hs_table hs_graph_table, hs_class_table, hs_object_table, hs
 extern const struct hs_table hs_java_thread_table, hs_thread_frame_table, hs_frame_object_table;
 
 /* snapshot_tables.c */
-extern const struct hs_table hs_snapshot_table, hs_snapshot_node_table;
+extern const struct hs_table hs_snapshot_table, hs_snapshot_node_table, hs_snapshot_eldest_table;
 
 /* profile_tables.c */
 extern const struct hs_table hs_heap_profile_table, hs_sampling_table, hs_allocation_table, hs_callsite_table,

@@ -67,6 +67,29 @@ static struct hs_cell node_id(const void *store, uint32_t node)
     return hs_integer(snapshots_of(store)->node_ids.at[node]);
 }
 
+static struct hs_function_start definition_of(const void *store, uint32_t node)
+{
+    const uint32_t row = hs_definition_row(snapshots_of(store), node);
+    return row == HS_NONE ? (struct hs_function_start){0} : snapshots_of(store)->definitions.at[row];
+}
+
+static struct hs_cell node_script(const void *store, uint32_t node)
+{
+    return hs_string_cell(definition_of(store, node).script);
+}
+
+static struct hs_cell node_line(const void *store, uint32_t node)
+{
+    const struct hs_function_start definition = definition_of(store, node);
+    return hs_integer_if(definition.script, definition.line);
+}
+
+static struct hs_cell node_column(const void *store, uint32_t node)
+{
+    const struct hs_function_start definition = definition_of(store, node);
+    return hs_integer_if(definition.script, definition.column);
+}
+
 static const struct hs_column node_columns[] = {
     {"id", HS_DERIVED(HS_TYPE_INTEGER, node_object), .sorted = true, .refers_to = &hs_object_table,
      .doc = "The heap_graph_object."},
@@ -76,11 +99,32 @@ static const struct hs_column node_columns[] = {
      .doc =
          "What DevTools shows after `@`. An odd one is the same in all snapshots of a process. An even one "
          "is of native memory, and need not be."},
+    {"script", HS_DERIVED(HS_TYPE_TEXT, node_script),
+     .doc = "The path or URL that defines a function, or an object's constructor. NULL for a built-in one."},
+    {"line_number", HS_DERIVED(HS_TYPE_INTEGER, node_line), .doc = "Where in it, from 1."},
+    {"column_number", HS_DERIVED(HS_TYPE_INTEGER, node_column), .doc = "Where in that line, from 1."},
 };
 
 const struct hs_table hs_snapshot_node_table = {
     "heap_graph_v8_node",
-    "V8's id for each object of a snapshot.",
+    "V8's id for each object of a snapshot, and where in the code it is defined.",
     HS_STORE_ROWS(graph.snapshots.node_ids),
     HS_COLUMNS(node_columns),
+};
+
+static struct hs_cell eldest_object(const void *store, uint32_t row)
+{
+    return hs_integer(snapshots_of(store)->eldest.at[row]);
+}
+
+static const struct hs_column eldest_columns[] = {
+    {"object_id", HS_DERIVED(HS_TYPE_INTEGER, eldest_object), .refers_to = &hs_object_table,
+     .doc = "The heap_graph_object."},
+};
+
+const struct hs_table hs_snapshot_eldest_table = {
+    "heap_graph_v8_eldest",
+    "Of each constructor and function name in a snapshot, the object with the lowest `node_id`.",
+    HS_STORE_ROWS(graph.snapshots.eldest),
+    HS_COLUMNS(eldest_columns),
 };

@@ -6,6 +6,7 @@
 
 #include "base/bits.h"
 #include "base/ints.h"
+#include "base/sparse.h"
 #include "base/string_set.h"
 
 struct hs_snapshot {
@@ -19,9 +20,20 @@ struct hs_ephemeron {
     uint32_t reference, table;
 };
 
+/* Where a function starts. The line and the column count from 1. */
+struct hs_function_start {
+    hs_string script; /* 0 if it has no name, and then the rest means nothing. */
+    uint32_t line, column;
+};
+
 struct hs_snapshots {
     HS_ARRAY(struct hs_snapshot) rows;
     hs_u32_array node_ids;
+    hs_u32_array eldest;         /* Of each class name in each snapshot, the object with the lowest id. */
+    struct hs_sparse capacities; /* By object: the entries that the table of a Map or a Set has room for. */
+
+    HS_ARRAY(struct hs_function_start) definitions;
+    struct hs_ints node_definitions; /* One more than the row. It may end before the nodes do. */
 
     struct hs_ints text_ends;  /* In the file. A text starts at the first quote after the one before. */
     struct hs_marks with_text; /* By object. The n-th mark has the text texts[n]. */
@@ -30,7 +42,8 @@ struct hs_snapshots {
     /* By reference. */
     struct hs_bits keyed;   /* A property whose name may be data. Its own field is the key's object. */
     struct hs_bits detours; /* A path takes it only if there is no other way. */
-    /* It adds no holder: a backing store's that the owner has too, a passing handle, or one that lists a root. */
+    /* It adds no holder: a backing store's that the owner has too, a passing handle, or one that lists a
+     * root. */
     struct hs_bits repeats;
     /* No path or dominator has it: it leads into what the global object reaches, or is a repeat that cannot
      * matter. */
@@ -40,6 +53,13 @@ struct hs_snapshots {
     hs_string element_type, property_type, weak_type; /* For references that have no field. */
     hs_string module_root; /* What a path that starts at a module has for its kind of root. */
 };
+
+/* HS_NONE if the node has none. */
+static inline uint32_t hs_definition_row(const struct hs_snapshots *all, uint32_t node)
+{
+    return node < all->node_definitions.cells.count ? (uint32_t)hs_ints_get(&all->node_definitions, node) - 1
+                                                    : HS_NONE;
+}
 
 struct hs_graph;
 

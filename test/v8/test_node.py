@@ -1,4 +1,5 @@
 """Snapshots of real Node processes, with planted leaks."""
+import re
 import subprocess
 from pathlib import Path
 
@@ -76,7 +77,18 @@ class Shop(NodeTest):
         new = dict(pick(self.heap("diff", "before", "after", "-n", "all")["new_objects"], "name", "count"))
         self.assertEqual([new[name] for name in ("Session", "Receipt", "Banner")], [2000] * 3)
         self.assertNotIn("Mailer", new)
-        self.assertFalse(self.heap("diff", "after", "before").get("new_objects"))
+        for others in ("after", "before"), ("before-again", "after"), ("before", "again"):
+            self.assertFalse(self.heap("diff", *others).get("new_objects"), others)
+
+    def test_a_class_and_a_function_lead_to_their_lines(self):
+        lines = list(enumerate(SHOP.read_text().splitlines(), 1))
+        mailer, redraw = (next(number for number, line in lines if text in line)
+                          for text in ("class Mailer", "redraw = "))
+        self.assertRegex(self.heap("show", "after", "Mailer")["defined_at"],
+                         rf"^{re.escape(str(SHOP))}:{mailer}:\d+$")
+        heap = self.heap("report", "after")
+        for row in heap["suspects"][2], heap["listeners"][0]:
+            self.assertIn(f"redraw() is defined at shop.js:{redraw}.", row["summary"])
 
     def test_check_fails_the_leaks_and_passes_the_mended_run(self):
         failed = self.json("check", "after", "--baseline", "before", "--max-growth", "1MiB", exit_code=2)
@@ -157,6 +169,28 @@ class Shapes(NodeTest):
                          ["hushloneg"])
         self.assertEqual(self.heap("show", last, "(module shapes.mjs).byUser.hushuserg.text")["value"],
                          "hushtextg")
+
+    def test_a_key_of_an_instance_is_an_entry(self):
+        shown = self.heap("show", "3.heapsnapshot", "(module shapes.mjs).owners[0]")
+        self.assertEqual(pick(shown["entries"], "key"), ["hushmemberg"])
+        self.assertIn("#store", pick(shown["fields"], "name"))
+
+    def test_a_table_with_small_integers_gives_a_range(self):
+        names = "counts", "seen", "exported"
+        shown = [self.heap("show", "3.heapsnapshot", f"(module shapes.mjs).{name}") for name in names]
+        self.assertEqual(pick(shown, "value"),
+                         ["Map of 300 to 1024", "Set of 256 to 1024", "Registry of 600"])
+        self.assertEqual(self.rows("3.heapsnapshot", "SELECT size, capacity FROM heap_graph_collection "
+                                                     f"WHERE id = {shown[1]['object_id']}"), [(None, 1024)])
+
+    def test_a_long_string_in_a_weak_map_needs_the_key_and_the_map(self):
+        values = ("SELECT count(*), sum(dominator_id = key_id) "
+                  "FROM heap_graph_find('(module shapes.mjs).pages'), "
+                  "heap_graph_entries(object_id) JOIN heap_graph_retained_object o ON o.id = value_id")
+        self.assertEqual(self.rows("3.heapsnapshot", values), [(600, 600)])
+        for field in "pages", "readers":
+            cut = self.heap("why", "3.heapsnapshot", "(string)", "--without", f"(module shapes.mjs).{field}")
+            self.assertEqual(cut["freed_count"], 600)
 
     def test_a_subclass_of_map_is_one(self):
         self.assertEqual(self.rows("3.heapsnapshot", "SELECT kind, size FROM heap_graph_collection "

@@ -44,6 +44,13 @@ class Layout(SnapshotTest):
         piped = self.output("-", "--format", "ndjson", "-Q", EVERYTHING, stdin=encoded(document))
         self.assertEqual(ndjson_rows(piped), wanted)
 
+    def test_sorted_keys_are_refused_by_name(self):
+        document = sample().document()
+        document["edges"] *= 1000
+        for indent in None, 2:
+            self.write("heap", json.dumps(document, sort_keys=True, indent=indent).encode())
+            self.assert_refused(["report", "heap"], "a V8 heap snapshot that was rewritten")
+
     def test_a_size_may_pass_32_bits(self):
         heap = Snapshot()
         heap.edge(heap.top, "data", heap.node("system / JSArrayBufferData", 5 << 30, "native"))
@@ -159,6 +166,35 @@ class Names(SnapshotTest):
                          [(0, "a", "Item"), (1, None, "café \U0001f600\n")])
         self.assertEqual(self.rows(sample(), entries.format("Array")), [(0, None, None), (1, None, "Item")])
         self.assertEqual(self.rows(sample(), entries.format("WeakMap")), [(0, "Key", "Note")])
+
+    def test_an_instances_property_is_a_field_if_the_code_has_its_words(self):
+        heap = Snapshot()
+        constants = heap.edge(heap.top, "code", heap.node("(constant pool)", 8, "code"))
+        for index, text in enumerate(["sha256", "MAX_RETRIES", "isPending"]):
+            heap.edge(constants, str(index), heap.string(text), "internal")
+        owner = heap.edge(heap.top, "owner", heap.node("Owner"))
+        for name in "sha256", "_pendingRetries", "alice", "pending7", "isIsIsIsIs":
+            heap.string(name)
+            for edge in name, f"get {name}", f"<symbol {name}>":
+                heap.edge(owner, edge, heap.node("Item"))
+        named = self.rows(heap, f"SELECT field_name FROM heap_graph_reference WHERE owner_id = {owner}")
+        self.assertEqual([name for name, in named],
+                         [form.format(name) for name in ("sha256", "_pendingRetries")
+                          for form in ("Owner.{}", "Owner.get {}", "Owner.Symbol({})")] + [None] * 9)
+
+    def test_locations_get_their_script_from_a_function(self):
+        heap = Snapshot()
+        function, shared, item = heap.node("Item", 8, "closure"), heap.node("", 8, "code"), heap.node("Item")
+        script = heap.node("system / Script / https://example.com/app.js?token=hush", 8, "code")
+        heap.edge(heap.edge(function, "shared", shared, "internal"), "script", script, "internal")
+        document = heap.document()
+        document["snapshot"]["meta"]["location_fields"] = "script_id object_index future line column".split()
+        nameless, outside = [6, 7, 0, 1, 1], [5, 7000, 0, 1, 1]
+        document["locations"] = [5, item * 7, 0, 2, 40, 5, function * 7, 0, 2, 9, *nameless, *outside]
+        self.assertEqual(self.rows(encoded(document), "SELECT id, script, line_number, column_number "
+                                                      "FROM heap_graph_v8_node WHERE line_number"),
+                         [(function, "https://example.com/app.js", 3, 10),
+                          (item, "https://example.com/app.js", 3, 41)])
 
     def test_escapes_are_undone(self):
         heap = Snapshot()

@@ -62,6 +62,7 @@ struct hs_collection_facts {
     struct hs_cell size;     /* NULL if the entries have to be counted. */
     struct hs_cell capacity; /* The entries or buckets that its array has room for. */
     uint32_t backing;        /* The collection that it wraps, or HS_NONE. */
+    bool lacks_entries;      /* It has more than a snapshot lists. */
 };
 
 struct hs_collection_facts hs_facts_of(const struct hs_walk *walk);

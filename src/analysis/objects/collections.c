@@ -25,8 +25,9 @@ static hs_status measure(struct hs_collection_reader *reader, struct row *row)
     HS_TRY(hs_start_walk(reader, row->object, &walk));
     const struct hs_collection_facts facts = hs_facts_of(walk);
     HS_TRY(hs_count_entries(walk, &size));
-    *row = (struct row){row->object, size, facts.capacity.present ? (uint32_t)facts.capacity.value : HS_NONE,
-                        facts.backing, hs_unused_bytes(walk, size)};
+    *row = (struct row){row->object, facts.lacks_entries ? HS_NONE : size,
+                        facts.capacity.present ? (uint32_t)facts.capacity.value : HS_NONE, facts.backing,
+                        hs_unused_bytes(walk, size)};
     return HS_OK;
 }
 
@@ -127,7 +128,9 @@ static const struct hs_column columns[] = {
     {"class_name", HS_DERIVED(HS_TYPE_TEXT, read_class_name), .refers_to = &hs_class_table,
      .doc = "Its class, which may be a program's subclass of a collection."},
     {"kind", HS_DERIVED(HS_TYPE_TEXT, read_kind), .doc = "`list`, `set`, `queue` or `map`."},
-    {"size", HS_ROW_OR_NULL(struct row, size), .doc = "The number of its entries."},
+    {"size", HS_ROW_OR_NULL(struct row, size),
+     .doc = "The number of its entries. In a V8 snapshot, of those that have an object, and NULL if its "
+            "table shows that there are more."},
     {"capacity", HS_ROW_OR_NULL(struct row, capacity),
      .doc = "The entries or buckets that its array has room for. NULL if it has none that can grow."},
     {"wasted_size", HS_DERIVED(HS_TYPE_INTEGER, read_wasted_size),

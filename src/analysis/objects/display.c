@@ -66,8 +66,13 @@ static void add_javascript_object(const struct hs_subject *subject)
     if (hs_add_javascript_text(&subject->store->graph, subject->object, subject->most, subject->out))
         return;
     hs_buffer_add(subject->out, hs_class_name_of(subject->store, subject->object));
-    if (hs_start_javascript_walk(subject->store, subject->object, &walk) && walk.count &&
-        !hs_has_trait(&subject->store->graph, subject->object, HS_CLASS_JS_GLOBAL))
+    if (!hs_start_javascript_walk(subject->store, subject->object, &walk) ||
+        hs_has_trait(&subject->store->graph, subject->object, HS_CLASS_JS_GLOBAL))
+        return;
+    if (walk.may_lack_entries)
+        hs_buffer_format(subject->out, " of %" PRIu32 " to %" PRIu32, hs_fewest_entries(&walk),
+                         walk.capacity);
+    else if (walk.count)
         hs_buffer_format(subject->out, " of %" PRIu32, walk.count);
 }
 

@@ -150,6 +150,26 @@ struct hs_entry hs_next_javascript_entry(const struct hs_store *store, struct hs
     return entry;
 }
 
+static void measure_table(const struct hs_store *store, struct hs_javascript_walk *walk)
+{
+    struct hs_javascript_walk counting = *walk;
+    bool is_irregular = false;
+    for (struct hs_entry entry; (entry = next_in_table(store, &counting)).exists; walk->count++)
+        is_irregular |= walk->kind == HS_MAP && !entry.key.type;
+    /* Entries are added at the end, so those of a table without gaps are numbered as they are counted. */
+    for (uint32_t reference = walk->left.begin, places = walk->count; reference < walk->left.end;
+         reference++) {
+        const uint32_t index = index_of(&store->graph, walk->owner, reference);
+        const bool is_hole =
+            hs_has_trait(&store->graph, store->graph.targets.at[reference], HS_CLASS_JS_HOLE);
+        places += is_hole && index != HS_NONE && index % 2;
+        is_irregular |= index != HS_NONE && index / 2 >= places;
+    }
+    walk->capacity = (uint32_t)hs_sparse_get(&store->graph.snapshots.capacities, walk->owner);
+    walk->may_lack_entries =
+        walk->count < walk->capacity && (is_irregular || hs_fewest_entries(walk) > walk->count);
+}
+
 bool hs_start_javascript_walk(const struct hs_store *store, uint32_t object, struct hs_javascript_walk *walk)
 {
     const struct hs_graph *graph = &store->graph;
@@ -162,8 +182,7 @@ bool hs_start_javascript_walk(const struct hs_store *store, uint32_t object, str
             walk->kind = kind_by_members(graph, object, &walk->count);
     } else if (!hs_ends_with(hs_class_name_of(store, object), " Iterator")) {
         walk->kind = hs_has_trait(graph, walk->owner, HS_CLASS_SET_TABLE) ? HS_SET : HS_MAP;
-        for (struct hs_javascript_walk counting = *walk; next_in_table(store, &counting).exists;)
-            walk->count++;
+        measure_table(store, walk);
     }
     return walk->kind;
 }

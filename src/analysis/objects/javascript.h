@@ -18,8 +18,16 @@ struct hs_javascript_walk {
     uint32_t owner;        /* Of the references: the collection, or its table. */
     struct hs_range left;  /* Its references that are still to come. */
     uint32_t index, count; /* Of the next entry, and of all. */
+    uint32_t capacity;     /* Of a Map's or a Set's table, and otherwise 0. */
     bool has_table;
+    bool may_lack_entries; /* Its table has gaps, numbers for keys, or too few entries for its size. */
 };
+
+/* V8 halves a table that is less than a quarter full, unless it has room for only four. */
+static inline uint32_t hs_fewest_entries(const struct hs_javascript_walk *walk)
+{
+    return HS_MAX(walk->count, walk->capacity > 4 ? walk->capacity / 4 : 0);
+}
 
 enum hs_collection_kind hs_javascript_kind_of(const struct hs_store *store, uint32_t object);
 

@@ -342,6 +342,10 @@ static bool has_capacity(const struct hs_collection_layout *layout)
 
 struct hs_collection_facts hs_facts_of(const struct hs_walk *walk)
 {
+    const struct hs_javascript_walk *javascript = &walk->javascript;
+    if (javascript->capacity)
+        return (struct hs_collection_facts){walk->size, hs_integer(javascript->capacity), HS_NONE,
+                                            hs_fewest_entries(javascript) > javascript->count};
     const struct hs_walk *keeper = walk;
     while (keeper->layout->storage == HS_IN_ANOTHER && !keeper->layout->first)
         keeper = keeper->inner;

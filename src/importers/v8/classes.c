@@ -130,11 +130,9 @@ static uint32_t name_by_type(struct hs_buffer *name, struct sort sort)
 /* A file goes without its folder, which differs between machines, unless it is that folder's index. */
 static uint32_t name_module(struct hs_buffer *name, struct hs_bytes script)
 {
-    if (hs_starts_with(script, "system / "))
-        script = hs_after(hs_after(script, " / "), " / ");
-    script = hs_before(hs_before(hs_before(script, "?"), "#"), ",");
+    script = hs_before(script, ",");
     struct hs_bytes file = hs_after_last(hs_after_last(script, '/'), '\\');
-    if (!file.size || hs_starts_with(script, "data:")) {
+    if (!file.size) {
         hs_buffer_add_text(name, "(closure)");
         return HS_CLASS_SCOPE;
     }
@@ -154,7 +152,7 @@ static uint32_t name_module(struct hs_buffer *name, struct hs_bytes script)
 static uint32_t name_class(const struct hs_v8_import *import, struct sort sort, struct hs_buffer *name)
 {
     if (sort.is_module)
-        return name_module(name, hs_v8_text(import, sort.name));
+        return name_module(name, hs_v8_script_address(import, sort.name));
     const struct hs_bytes text = hs_head(hs_v8_text(import, sort.name), LONGEST_NAME);
     const enum hs_v8_word word = hs_v8_word(import, sort.name);
     if (sort.type == HS_V8_CLOSURE) {

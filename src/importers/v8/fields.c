@@ -2,9 +2,10 @@
  *
  * An object can serve as a map, and then its property names are data, which reports must not print and which
  * would give each entry a path of its own. So the property of a plain object or of a large one is a field
- * only if the program's code has its name. The others are keyed. */
+ * only if the program's code has its name, and any other only if its name reads as that code does. The others
+ * are keyed. */
 #include "base/lines.h"
-#include "importers/v8/state.h"
+#include "importers/v8/vocabulary.h"
 
 enum { LONGEST_NAME = 80, LONGEST_LAYOUT = 32, MOST_VARIABLES = 128, EDGE_BITS = 3 };
 
@@ -17,8 +18,8 @@ struct naming {
     struct hs_buffer name;
     hs_string edge_types[HS_V8_EDGE_COUNT];
     struct hs_map by_edge, by_name; /* To fields. */
-    struct hs_bits in_code;         /* By name. */
-    hs_u32_array strings;           /* By name: one more than a string that has it as its text. */
+    struct hs_v8_vocabulary vocabulary;
+    hs_u32_array strings; /* By name: one more than a string that has it as its text. */
 };
 
 /* What the names of one node's edges depend on. */
@@ -28,50 +29,13 @@ struct owner {
     uint32_t first_variable; /* The edge of a block's ScopeInfo that names its first slot, or HS_NONE. */
 };
 
-static bool is_string(const struct hs_v8_import *import, uint32_t object)
-{
-    return object != HS_NONE && hs_v8_node(import, object)->type == HS_V8_STRING &&
-           hs_v8_node_name(import, object) < import->words.count;
-}
-
-/* The description of an object literal is an array among a function's constants. */
-static hs_status note_constants(struct naming *naming, uint32_t object, struct hs_bits *seen,
-                                hs_u32_array *waiting)
+static hs_status find_strings(struct naming *naming)
 {
     struct hs_v8_import *import = naming->import;
-    const enum hs_v8_word word = hs_v8_node_word(import, object);
-    const bool has_all = word == HS_WORD_CONSTANTS || word == HS_WORD_SCOPE_INFO || hs_bits_has(seen, object);
-    for (struct hs_range set = hs_references_of(naming->graph, object); set.begin < set.end; set.begin++) {
-        const uint32_t target = naming->graph->targets.at[set.begin];
-        if (target == HS_NONE || !(has_all || hs_v8_link_word(import, set.begin) == HS_WORD_FUNCTION_NAME))
-            continue;
-        if (is_string(import, target)) {
-            hs_bits_set(&naming->in_code, hs_v8_node_name(import, target));
-        } else if (hs_v8_node(import, target)->type == HS_V8_ARRAY && !hs_bits_has(seen, target)) {
-            HS_TRY(hs_bits_add(&import->pool, seen, target));
-            HS_TRY(HS_PUSH(&import->pool, waiting, target));
-        }
-    }
-    return HS_OK;
-}
-
-static hs_status survey_strings(struct naming *naming)
-{
-    struct hs_v8_import *import = naming->import;
-    struct hs_bits seen = {0};
-    hs_u32_array waiting = {0};
-    HS_TRY(hs_bits_cover(&import->pool, &naming->in_code, import->words.count));
     HS_TRY(HS_EXTEND(&import->pool, &naming->strings, import->words.count));
-    for (uint32_t object = import->objects.begin; object < import->objects.end; object++) {
-        const enum hs_v8_type type = hs_v8_node(import, object)->type;
-        if (is_string(import, object))
+    for (uint32_t object = import->objects.begin; object < import->objects.end; object++)
+        if (hs_v8_has_text(import, object))
             naming->strings.at[hs_v8_node_name(import, object)] = object + 1;
-        if (type == HS_V8_CODE ||
-            (type != HS_V8_OBJECT && hs_v8_node_word(import, object) == HS_WORD_CONSTANTS))
-            HS_TRY(note_constants(naming, object, &seen, &waiting));
-        while (waiting.count)
-            HS_TRY(note_constants(naming, waiting.at[--waiting.count], &seen, &waiting));
-    }
     return HS_OK;
 }
 
@@ -95,19 +59,23 @@ static void add_undotted(struct hs_buffer *name, struct hs_bytes text)
 }
 
 /* False if it is not a name as code has them. */
-static bool add_member(struct hs_buffer *name, struct hs_bytes text)
+static bool add_member(struct naming *naming, struct hs_bytes text, bool is_from_heap)
 {
+    struct hs_buffer *name = &naming->name;
     if (hs_starts_with(text, "<symbol") && hs_ends_with(text, ">")) {
         const struct hs_bytes description = hs_after(hs_head(text, text.size - 1), " ");
         const bool is_private = hs_starts_with(description, "#");
         hs_buffer_add_text(name, is_private ? "" : "Symbol(");
         add_undotted(name, description);
         hs_buffer_add_text(name, is_private ? "" : ")");
-        return !description.size || is_identifier(hs_after_last(hs_after_last(description, '.'), ':'));
+        return !description.size || (is_identifier(hs_after_last(hs_after_last(description, '.'), ':')) &&
+                                     (is_private || hs_v8_reads_as_code(&naming->vocabulary, description)));
     }
     hs_buffer_add(name, text);
     const bool is_accessor = hs_starts_with(text, "get ") || hs_starts_with(text, "set ");
-    return is_identifier(is_accessor ? hs_after(text, " ") : text);
+    text = is_accessor ? hs_after(text, " ") : text;
+    return is_identifier(text) &&
+           (!(is_accessor || is_from_heap) || hs_v8_reads_as_code(&naming->vocabulary, text));
 }
 
 /* The edges of a root are numbered, as in `12 / DevTools console`. */
@@ -121,9 +89,10 @@ static void add_link(struct hs_buffer *name, struct hs_bytes text)
     hs_buffer_add_char(name, '>');
 }
 
-/* `class` is HS_NONE for a link, and `text` absent for one without a name. */
+/* `class` is HS_NONE for a link, and `text` absent for one without a name. A name that no string of the heap
+ * has is V8's or the embedder's. */
 static hs_status add_field(struct naming *naming, uint32_t class, enum hs_v8_edge edge, struct hs_bytes text,
-                           uint32_t *row)
+                           bool is_from_heap, uint32_t *row)
 {
     struct hs_store *store = naming->import->store;
     struct hs_buffer *name = hs_buffer_reset(&naming->name);
@@ -135,7 +104,7 @@ static hs_status add_field(struct naming *naming, uint32_t class, enum hs_v8_edg
         hs_buffer_add_char(name, '.');
         if (edge == HS_V8_VARIABLE)
             add_undotted(name, text);
-        else if (!add_member(name, text))
+        else if (!add_member(naming, text, is_from_heap))
             return HS_OK;
     } else if (text.data) {
         add_link(name, text);
@@ -157,7 +126,8 @@ static hs_status find_field(struct naming *naming, uint32_t class, enum hs_v8_ed
     *row = hs_map_get(&naming->by_edge, key);
     if (*row != HS_NONE)
         return HS_OK;
-    HS_TRY(add_field(naming, class, edge, hs_v8_text(naming->import, name), row));
+    const bool is_from_heap = name < naming->strings.count && naming->strings.at[name];
+    HS_TRY(add_field(naming, class, edge, hs_v8_text(naming->import, name), is_from_heap, row));
     return hs_map_put(&naming->import->pool, &naming->by_edge, key, *row);
 }
 
@@ -182,7 +152,7 @@ static uint32_t find_variables(const struct hs_v8_import *import, uint32_t conte
         names.begin++;
     uint32_t end = names.begin;
     while (end < names.end && hs_v8_edge(import, end) == HS_V8_UNNAMED &&
-           is_string(import, graph->targets.at[end]))
+           hs_v8_has_text(import, graph->targets.at[end]))
         end++;
     return end - names.begin == count ? names.begin : HS_NONE;
 }
@@ -227,12 +197,12 @@ static hs_status name_edge(struct naming *naming, const struct owner *owner, uin
         (word == HS_WORD_INDEX && edge != HS_V8_PROPERTY))
         return find_field(naming, HS_NONE, edge, HS_NONE, field);
     if (edge == HS_V8_INTERNAL && word == HS_WORD_PAIR)
-        return add_field(naming, HS_NONE, edge, hs_text("WeakMap value"), field);
+        return add_field(naming, HS_NONE, edge, hs_text("WeakMap value"), false, field);
     if ((edge != HS_V8_PROPERTY && edge != HS_V8_VARIABLE) || word == HS_WORD_PROTOTYPE)
         return find_field(naming, HS_NONE, edge, name, field);
     *field = KEYED;
     const bool is_data =
-        owner->may_be_map && naming->strings.at[name] && !hs_bits_has(&naming->in_code, name);
+        owner->may_be_map && naming->strings.at[name] && !hs_bits_has(&naming->vocabulary.in_code, name);
     return is_data ? HS_OK : find_field(naming, owner->class, edge, name, field);
 }
 
@@ -307,7 +277,8 @@ hs_status hs_v8_name_fields(struct hs_v8_import *import)
     import->graph->snapshots.element_type = naming.edge_types[HS_V8_ELEMENT];
     import->graph->snapshots.property_type = naming.edge_types[HS_V8_PROPERTY];
     import->graph->snapshots.weak_type = naming.edge_types[HS_V8_WEAK];
-    HS_TRY(survey_strings(&naming));
+    HS_TRY(find_strings(&naming));
+    HS_TRY(hs_v8_learn_vocabulary(import, &naming.vocabulary));
     HS_TRY(lay_out_classes(&naming));
     for (uint32_t object = import->objects.begin; object < import->objects.end; object++) {
         HS_TRY(hs_check_cancelled_at(import->pool.env, object));

@@ -23,14 +23,28 @@ static uint32_t outermost_scope(const struct hs_v8_import *import, uint32_t func
 }
 
 /* Many functions share one record, which is small unless the file is damaged. */
-static uint32_t script_of(const struct hs_v8_import *import, uint32_t function)
+uint32_t hs_v8_script_name(const struct hs_v8_import *import, uint32_t function)
 {
     enum { MOST_EDGES = 64 };
     const uint32_t shared = hs_v8_follow(import, function, HS_WORD_SHARED);
     if (shared == HS_NONE)
         return HS_NONE;
     const struct hs_range set = hs_references_of(import->graph, shared);
-    return set.end - set.begin <= MOST_EDGES ? hs_v8_follow(import, shared, HS_WORD_SCRIPT) : HS_NONE;
+    const uint32_t script =
+        set.end - set.begin <= MOST_EDGES ? hs_v8_follow(import, shared, HS_WORD_SCRIPT) : HS_NONE;
+    const bool has_name = script != HS_NONE && hs_v8_node(import, script)->type == HS_V8_CODE &&
+                          hs_v8_node_name(import, script) < import->words.count;
+    return has_name ? hs_v8_node_name(import, script) : HS_NONE;
+}
+
+struct hs_bytes hs_v8_script_address(const struct hs_v8_import *import, uint32_t name)
+{
+    struct hs_bytes script = hs_v8_text(import, name);
+    if (hs_starts_with(script, "system / "))
+        script = hs_after(hs_after(script, " / "), " / ");
+    if (hs_starts_with(script, "file:///"))
+        script = hs_after(script, "//");
+    return hs_starts_with(script, "data:") ? hs_text("") : hs_before(hs_before(script, "?"), "#");
 }
 
 static bool is_cell(const struct hs_v8_import *import, uint32_t object)
@@ -105,11 +119,9 @@ hs_status hs_v8_find_modules(struct hs_v8_import *import)
         const uint32_t scope = hs_v8_node(import, object)->type == HS_V8_CLOSURE
                                    ? outermost_scope(import, object, &visited)
                                    : HS_NONE;
-        const uint32_t script = scope == HS_NONE ? HS_NONE : script_of(import, object);
-        if (script == HS_NONE || hs_v8_node(import, script)->type != HS_V8_CODE ||
-            hs_v8_node_name(import, script) >= import->words.count)
+        const uint32_t name = scope == HS_NONE ? HS_NONE : hs_v8_script_name(import, object);
+        if (name == HS_NONE)
             continue;
-        const uint32_t name = hs_v8_node_name(import, script);
         const bool is_first = hs_map_get(&scopes, name) == HS_NONE;
         HS_TRY(hs_map_put(&import->pool, &scopes, name, is_first ? scope : SEVERAL));
         HS_TRY(is_first ? HS_PUSH(&import->pool, &names, name) : HS_OK);

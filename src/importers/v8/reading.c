@@ -23,14 +23,29 @@ const char *const hs_v8_type_names[] = {"hidden",
 const char *const hs_v8_edge_names[] = {"hidden",   "element",  "context", "property",
                                         "internal", "shortcut", "weak"};
 
-enum key { SNAPSHOT, META, NODE_FIELDS, EDGE_FIELDS, NODE_TYPES, EDGE_TYPES, NODES, EDGES, STRINGS };
-static const char *const keys[] = {"snapshot",   "meta",  "node_fields", "edge_fields", "node_types",
-                                   "edge_types", "nodes", "edges",       "strings",     NULL};
+enum key {
+    SNAPSHOT,
+    META,
+    NODE_FIELDS,
+    EDGE_FIELDS,
+    LOCATION_FIELDS,
+    NODE_TYPES,
+    EDGE_TYPES,
+    NODES,
+    EDGES,
+    LOCATIONS,
+    STRINGS
+};
+static const char *const keys[] = {"snapshot",        "meta",       "node_fields", "edge_fields",
+                                   "location_fields", "node_types", "edge_types",  "nodes",
+                                   "edges",           "locations",  "strings",     NULL};
 
 /* The fields that are needed come first. */
 enum field { TYPE, NAME, ID, TARGET = ID, SIZE, EDGE_COUNT, ATTACHMENT, IGNORED };
+enum location_field { NODE, SCRIPT, LINE, COLUMN };
 static const char *const node_fields[] = {"type", "name", "id", "self_size", "edge_count", "detachedness"};
 static const char *const edge_fields[] = {"type", "name_or_index", "to_node"};
+static const char *const location_fields[] = {"object_index", "script_id", "line", "column"};
 
 enum { MOST_FIELDS = 64, MOST_TYPES = 256, LONGEST_NUMBER = 18, PIECE_SIZE = 64 << 10 };
 
@@ -45,10 +60,10 @@ struct reader {
     struct hs_v8_import *import;
     struct hs_json json;
     uint64_t start; /* Of the content, in its file. */
-    struct layout nodes, edges;
-    enum key list; /* NODES, EDGES or STRINGS while that array is open, and otherwise SNAPSHOT. */
+    struct layout nodes, edges, locations;
+    enum key list; /* NODES or a later one while that array is open, and otherwise SNAPSHOT. */
+    const struct layout *open_layout;
     uint64_t list_start;
-    unsigned scanned_lists;
     uint64_t record[IGNORED + 1];
     uint32_t place; /* In the record. */
 };
@@ -89,6 +104,9 @@ static hs_status read_layout(struct reader *reader, struct hs_bytes text)
         return add_field(reader, &reader->nodes, place_of(text, node_fields, HS_COUNT(node_fields), IGNORED));
     if (json->path.at[2] == EDGE_FIELDS && !is_nested)
         return add_field(reader, &reader->edges, place_of(text, edge_fields, HS_COUNT(edge_fields), IGNORED));
+    if (json->path.at[2] == LOCATION_FIELDS && !is_nested)
+        return add_field(reader, &reader->locations,
+                         place_of(text, location_fields, HS_COUNT(location_fields), IGNORED));
     if (json->path.at[2] == NODE_TYPES && is_nested)
         add_type(&reader->nodes, place_of(text, hs_v8_type_names, HS_V8_TYPE_COUNT, HS_V8_HIDDEN));
     if (json->path.at[2] == EDGE_TYPES && is_nested)
@@ -96,10 +114,10 @@ static hs_status read_layout(struct reader *reader, struct hs_bytes text)
     return HS_OK;
 }
 
-static bool has_fields_up_to(const struct layout *layout, enum field last)
+static bool has_fields_up_to(const struct layout *layout, unsigned last)
 {
     const uint32_t needed = (2U << last) - 1;
-    return layout->type_count && (layout->seen_fields & needed) == needed;
+    return (layout->seen_fields & needed) == needed;
 }
 
 static uint8_t type_in(const struct reader *reader, const struct layout *layout)
@@ -141,14 +159,26 @@ static hs_status add_edge(struct reader *reader)
     return HS_PUSH(&import->store->pool, &import->graph->targets, offset % width ? HS_NONE : offset / width);
 }
 
+static hs_status add_location(struct reader *reader)
+{
+    const uint64_t *record = reader->record;
+    const uint64_t node = record[NODE] / reader->nodes.field_count;
+    if (record[NODE] % reader->nodes.field_count || node >= reader->import->nodes.count)
+        return HS_OK;
+    return hs_v8_add_location(reader->import, (uint32_t)node, narrow(record[SCRIPT]), narrow(record[LINE]),
+                              narrow(record[COLUMN]));
+}
+
 static inline hs_status add_number(struct reader *reader, uint64_t number)
 {
-    const struct layout *layout = reader->list == NODES ? &reader->nodes : &reader->edges;
+    const struct layout *layout = reader->open_layout;
     reader->record[layout->fields[reader->place++]] = number;
     if (reader->place < layout->field_count)
         return HS_OK;
     reader->place = 0;
-    return reader->list == NODES ? add_node(reader) : add_edge(reader);
+    return reader->list == NODES   ? add_node(reader)
+           : reader->list == EDGES ? add_edge(reader)
+                                   : add_location(reader);
 }
 
 /* What is no whole number from 0 up counts as 0, so that the records after it keep their places. */
@@ -174,12 +204,15 @@ static hs_status note_text_end(struct reader *reader)
 static hs_status open_list(struct reader *reader, int key)
 {
     struct hs_v8_import *import = reader->import;
-    if (key != NODES && key != EDGES && (key != STRINGS || import->texts.begin))
+    if (key < NODES || (key == LOCATIONS && !has_fields_up_to(&reader->locations, COLUMN)) ||
+        (key == STRINGS && import->texts.begin))
         return HS_OK;
-    if (!has_fields_up_to(&reader->nodes, EDGE_COUNT) || !has_fields_up_to(&reader->edges, TARGET))
+    if (!has_fields_up_to(&reader->nodes, EDGE_COUNT) || !has_fields_up_to(&reader->edges, TARGET) ||
+        !reader->nodes.type_count || !reader->edges.type_count)
         return hs_fail(import->pool.env, HS_FORMAT,
                        "the V8 heap snapshot does not start by describing its nodes and edges");
     reader->list = (enum key)key;
+    reader->open_layout = key == NODES ? &reader->nodes : key == EDGES ? &reader->edges : &reader->locations;
     reader->list_start = hs_json_token_end(&reader->json);
     if (key != STRINGS)
         return HS_OK;
@@ -247,7 +280,6 @@ static hs_status scan_list(struct reader *reader, struct hs_content *content, ui
             scan_numbers(reader, hs_head(hs_content_at(content, *offset, PIECE_SIZE), PIECE_SIZE), &taken));
         reader->json.offset += taken;
     }
-    reader->scanned_lists++;
     return HS_OK;
 }
 
@@ -258,11 +290,11 @@ static hs_status read_json(struct reader *reader, struct hs_content *content)
         struct hs_bytes piece = hs_head(hs_content_at(content, offset, 1), PIECE_SIZE);
         if (!piece.size)
             break;
-        if (reader->scanned_lists < 2)
+        if (reader->list != STRINGS)
             piece = hs_head(piece, hs_find(piece, "[") + 1);
         HS_TRY(hs_json_feed(&reader->json, piece));
         offset += piece.size;
-        if ((reader->list == NODES || reader->list == EDGES) && reader->list_start == offset)
+        if (reader->list != SNAPSHOT && reader->list != STRINGS && reader->list_start == offset)
             HS_TRY(scan_list(reader, content, &offset));
     }
     return hs_content_status(content, hs_json_end(&reader->json));

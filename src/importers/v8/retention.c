@@ -11,16 +11,26 @@ struct search {
     hs_u32_array starts;
 };
 
-/* A WeakMap's value has an edge from the table and one from the key. Only the key's counts. */
+/* What the table and the key of a pair both know: the table's id, or failing that the key and the value. */
+static uint64_t pair_mark(const struct search *search, uint32_t key, uint32_t reference)
+{
+    const uint32_t table_id = search->import->numbers.at[hs_v8_edge_name(search->import, reference)];
+    return table_id == HS_NONE ? hs_pair(key, search->graph->targets.at[reference])
+                               : hs_pair(HS_NONE, table_id);
+}
+
+/* A WeakMap's value has an edge from the table and one from the key. Only the key's counts. The table's
+ * follows its weak ones to the key and to the value. */
 static hs_status sort_pair(struct search *search, uint32_t owner, uint32_t reference, struct hs_map *tables)
 {
     struct hs_v8_import *import = search->import;
-    struct hs_snapshots *all = &search->graph->snapshots;
-    const uint32_t table_id = import->numbers.at[hs_v8_edge_name(import, reference)];
-    if (all->node_ids.at[all->node_ids.count - (import->objects.end - owner)] != table_id)
-        return HS_PUSH(search->kept, &all->ephemerons, (struct hs_ephemeron){reference, table_id});
-    hs_bits_set(&search->graph->unfollowed, reference);
-    return hs_map_put(&import->pool, tables, table_id, owner);
+    struct hs_graph *graph = search->graph;
+    if (hs_v8_node(import, owner)->type != HS_V8_ARRAY)
+        return HS_PUSH(search->kept, &graph->snapshots.ephemerons, (struct hs_ephemeron){reference});
+    hs_bits_set(&graph->unfollowed, reference);
+    const uint32_t key =
+        graph->targets.at[reference - HS_MIN(2, reference - graph->first_references.at[owner])];
+    return hs_map_put(&import->pool, tables, pair_mark(search, key, reference), owner);
 }
 
 static hs_status find_weak_edges(struct search *search)
@@ -41,7 +51,8 @@ static hs_status find_weak_edges(struct search *search)
     uint32_t count = first_pair;
     for (uint32_t i = first_pair; i < graph->snapshots.ephemerons.count; i++) {
         struct hs_ephemeron pair = graph->snapshots.ephemerons.at[i];
-        pair.table = hs_map_get(&tables, pair.table);
+        pair.table =
+            hs_map_get(&tables, pair_mark(search, hs_owner_of(graph, pair.reference), pair.reference));
         if (pair.table != HS_NONE && graph->targets.at[pair.reference] != HS_NONE)
             graph->snapshots.ephemerons.at[count++] = pair;
     }

@@ -19,6 +19,13 @@ bool hs_looks_like_v8_snapshot(struct hs_bytes start)
     return take_token(&start, "{") && take_token(&start, "\"snapshot\"") && take_token(&start, ":");
 }
 
+bool hs_looks_like_sorted_v8_snapshot(struct hs_bytes start)
+{
+    int64_t type;
+    return take_token(&start, "{") && take_token(&start, "\"edges\"") && take_token(&start, ":") &&
+           take_token(&start, "[") && take_token(&start, "") && hs_take_decimal(&start, &type);
+}
+
 static int compare_class_names(const void *left, const void *right)
 {
     const struct hs_eldest *a = left;
@@ -29,20 +36,27 @@ static int compare_class_names(const void *left, const void *right)
 /* The ids of JavaScript's objects last as long as the process, and are given in ascending order. */
 static hs_status find_origin(struct hs_v8_import *import, struct hs_origin *origin)
 {
-    const struct hs_graph *graph = import->graph;
+    struct hs_graph *graph = import->graph;
+    hs_u32_array *eldest = &graph->snapshots.eldest;
+    const uint32_t first = eldest->count;
     struct hs_map places = {0};
     origin->progress = HS_LAST(&graph->snapshots.rows).last_id;
     for (uint32_t object = import->objects.begin; object < import->objects.end; object++) {
         const enum hs_v8_type type = hs_v8_node(import, object)->type;
         if (type != HS_V8_OBJECT && type != HS_V8_CLOSURE)
             continue;
-        const struct hs_eldest instance = {hs_class_of(graph, object)->name, hs_node_id(graph, object)};
-        const uint32_t place = hs_map_get(&places, instance.class_name);
-        if (place != HS_NONE) {
-            origin->eldest.at[place].id = HS_MIN(origin->eldest.at[place].id, instance.id);
-            continue;
+        const hs_string name = hs_class_of(graph, object)->name;
+        const uint32_t place = hs_map_get(&places, name);
+        if (place == HS_NONE) {
+            HS_TRY(hs_map_put(&import->pool, &places, name, eldest->count));
+            HS_TRY(HS_PUSH(&import->store->pool, eldest, object));
+        } else if (hs_node_id(graph, object) < hs_node_id(graph, eldest->at[place])) {
+            eldest->at[place] = object;
         }
-        HS_TRY(hs_map_put(&import->pool, &places, instance.class_name, origin->eldest.count));
+    }
+    for (uint32_t i = first; i < eldest->count; i++) {
+        const struct hs_eldest instance = {hs_class_of(graph, eldest->at[i])->name,
+                                           hs_node_id(graph, eldest->at[i])};
         HS_TRY(HS_PUSH(&import->trackers->pool, &origin->eldest, instance));
     }
     if (origin->eldest.count)
@@ -76,9 +90,9 @@ static hs_status add_dump(const struct hs_v8_import *import)
 static hs_status import_snapshot(struct hs_v8_import *import, struct hs_file *file)
 {
     static hs_status (*const steps[])(struct hs_v8_import *) = {
-        hs_v8_read_words,   hs_v8_put_elements_last, hs_v8_find_retention,
-        hs_v8_open_stores,  hs_v8_fold_sizes,        hs_v8_find_detached,
-        hs_v8_find_modules, hs_v8_name_classes,      hs_v8_name_fields};
+        hs_v8_read_words,   hs_v8_put_elements_last, hs_v8_find_retention, hs_v8_open_stores,
+        hs_v8_fold_sizes,   hs_v8_find_detached,     hs_v8_find_modules,   hs_v8_name_scripts,
+        hs_v8_name_classes, hs_v8_name_fields};
     HS_TRY(hs_content_move_to_file(&file->content));
     HS_TRY(hs_v8_read_graph(import, file));
     HS_TRY(hs_add_dump_file(&import->store->pool, &import->graph->values.files, file->content.fd,

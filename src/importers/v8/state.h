@@ -103,8 +103,11 @@ struct hs_v8_import {
     hs_u8_array words;
     hs_u32_array numbers;
 
-    struct hs_map
-        scripts; /* From the top-level scope of a file, and the cells of its exports, to the file's name. */
+    /* From the top-level scope of a file, and the cells of its exports, to the file's name. */
+    struct hs_map scripts;
+
+    struct hs_map definitions_by_line, definitions_by_column;
+    hs_u32_array script_ids; /* Of this snapshot's definitions, which are the last in the store. */
 };
 
 static inline struct hs_v8_node *hs_v8_node(const struct hs_v8_import *import, uint32_t object)
@@ -135,6 +138,13 @@ static inline enum hs_v8_word hs_v8_word(const struct hs_v8_import *import, uint
 static inline bool hs_v8_is_string(enum hs_v8_type type)
 {
     return type == HS_V8_STRING || type == HS_V8_CONCATENATED || type == HS_V8_SLICED;
+}
+
+/* `object` may be HS_NONE. */
+static inline bool hs_v8_has_text(const struct hs_v8_import *import, uint32_t object)
+{
+    return object != HS_NONE && hs_v8_node(import, object)->type == HS_V8_STRING &&
+           hs_v8_node_name(import, object) < import->words.count;
 }
 
 /* A string's name is its text, and so means nothing. */
@@ -182,6 +192,17 @@ static inline size_t hs_v8_mark_size(struct hs_bytes start)
     return hs_encoding_of(start).name ? 0 : hs_encoding_of(start).mark_size;
 }
 
+/* The name of a function's script, or HS_NONE. */
+uint32_t hs_v8_script_name(const struct hs_v8_import *import, uint32_t function);
+
+/* The path or URL in such a name, without what may be data. It may be empty, and lasts as hs_v8_text's does.
+ */
+struct hs_bytes hs_v8_script_address(const struct hs_v8_import *import, uint32_t name);
+
+/* `node` counts from the snapshot's first, and the line and column from 0. */
+hs_status hs_v8_add_location(struct hs_v8_import *import, uint32_t node, uint32_t script_id, uint32_t line,
+                             uint32_t column);
+
 /* The steps, in their order. Each has a file of its own. */
 hs_status hs_v8_read_graph(struct hs_v8_import *import, struct hs_file *file);
 hs_status hs_v8_read_words(struct hs_v8_import *import);
@@ -191,6 +212,7 @@ hs_status hs_v8_open_stores(struct hs_v8_import *import);
 hs_status hs_v8_fold_sizes(struct hs_v8_import *import);
 hs_status hs_v8_find_detached(struct hs_v8_import *import);
 hs_status hs_v8_find_modules(struct hs_v8_import *import);
+hs_status hs_v8_name_scripts(struct hs_v8_import *import);
 hs_status hs_v8_name_classes(struct hs_v8_import *import);
 hs_status hs_v8_name_fields(struct hs_v8_import *import);
 

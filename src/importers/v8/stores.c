@@ -28,12 +28,12 @@ static enum hs_v8_table table_of_size(int64_t size, uint64_t *buckets)
 
 /* Turns its slots into elements: the key of the n-th entry is 2n, and its value, or a Set's member, 2n + 1.
  */
-static void open_table(struct hs_v8_import *import, uint32_t table)
+static hs_status open_table(struct hs_v8_import *import, uint32_t table)
 {
     struct hs_v8_node *node = hs_v8_node(import, table);
     uint64_t buckets = 0;
     if (node->table || node->type != HS_V8_ARRAY)
-        return;
+        return HS_OK;
     node->table = table_of_size(hs_ints_get(&import->graph->self_sizes, table), &buckets);
     const struct table_layout layout = layouts[node->table];
     const uint64_t first = TABLE_HEADER + buckets * layout.bucket_words;
@@ -50,6 +50,11 @@ static void open_table(struct hs_v8_import *import, uint32_t table)
         import->edge_names.at[edge] =
             (uint32_t)((slot - first) / layout.entry_words * 2 + part + (node->table == HS_V8_SET_TABLE));
     }
+    const bool is_ordered = node->table == HS_V8_MAP_TABLE || node->table == HS_V8_SET_TABLE;
+    if (!is_ordered)
+        return HS_OK;
+    return hs_sparse_set(&import->store->pool, &import->graph->snapshots.capacities, table,
+                         (int64_t)HS_MIN(2 * buckets, INT32_MAX));
 }
 
 struct stores {
@@ -145,7 +150,7 @@ hs_status hs_v8_open_stores(struct hs_v8_import *import)
             const enum hs_v8_word word = hs_v8_link_word(import, reference);
             const uint32_t target = graph->targets.at[reference];
             if (word == HS_WORD_TABLE && target != HS_NONE)
-                open_table(import, target);
+                HS_TRY(open_table(import, target));
             elements = word == HS_WORD_ELEMENTS ? target : elements;
             properties = word == HS_WORD_PROPERTIES ? target : properties;
         }

@@ -53,16 +53,25 @@ static bool take_number(struct hs_bytes *text, uint32_t *number)
     return true;
 }
 
-/* A pair is `3 / part of key (A @1) -> value (B @3) pair in WeakMap (table @5)`. */
+/* A pair is `3 / part of key (A @1) -> value (B @3) pair in WeakMap (table @5)`. Where that would be too
+ * long, as with a long string for B, V8 writes its format for printf instead, and the table's id is HS_NONE.
+ */
 static enum hs_v8_word word_of(struct hs_bytes text, uint32_t *number)
 {
     struct hs_bytes rest = text;
     if (take_number(&rest, number)) {
         if (!rest.size)
             return HS_WORD_INDEX;
+        if (!hs_starts_with(rest, " / part of key ("))
+            return HS_WORD_NUMBERED;
         struct hs_bytes table = hs_after_last(rest, '@');
-        return hs_starts_with(rest, " / part of key (") && take_number(&table, number) ? HS_WORD_PAIR
-                                                                                       : HS_WORD_NUMBERED;
+        if (!hs_ends_with(rest, ")") || !take_number(&table, number))
+            *number = HS_NONE;
+        return HS_WORD_PAIR;
+    }
+    if (hs_equal(text, hs_text("%d / %s"))) {
+        *number = HS_NONE;
+        return HS_WORD_PAIR;
     }
     if (hs_starts_with(text, "system / Context / "))
         return HS_WORD_CONTEXT;

@@ -3,13 +3,18 @@ WITH shown AS MATERIALIZED (
     heap_graph_entries_error(id, :offset, :limit) AS error,
     (SELECT printf('0x%x', address) FROM heap_graph_object_address WHERE id = :object AND address NOT NULL) AS address,
     (SELECT node_id FROM heap_graph_v8_node WHERE id = :object) AS node_id,
+    (SELECT printf('%s:%d:%d', script, line_number, column_number) FROM heap_graph_v8_node WHERE id = :object AND script NOT NULL)
+      AS defined_at,
     (SELECT root_type FROM heap_graph_object WHERE id = :object) AS root_type
   FROM heap_graph_retained_object WHERE id = :object
 )
 SELECT id AS object_id, address, node_id, class_name, value, length, self_size,
-  retained_size + retained_native_size AS retained_size, retained_count, dominator_id, root_type,
+  retained_size + retained_native_size AS retained_size, retained_count, dominator_id, root_type, defined_at,
   ifnull(:preface, '') || printf('Object %d', id) || coalesce(' at ' || address, ' (@' || node_id || ')', '') || ' is '
-  || iif(class_name IS NULL, 'missing from the dump', _report_value(id, value, 1)) || '.' AS answer,
+  || iif(class_name IS NULL, 'missing from the dump', _report_value(id, value, 1)) || '.'
+  || iif(node_id NOT NULL AND length NOT NULL AND value GLOB '* of * to *',
+    ' A snapshot leaves out the entries that have only small integers, booleans or null.', '')
+  || ifnull(iif(class_name GLOB '*()', ' It is', ' Its class is') || ' defined at ' || defined_at || '.', '') AS answer,
   'It takes ' || _report_bytes(self_size) || CASE
     WHEN depth IS NULL THEN ', and is garbage: no root reaches it.'
     ELSE ', and retains ' || _report_bytes(retained_size + retained_native_size) || ' in '

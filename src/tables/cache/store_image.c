@@ -45,6 +45,10 @@ static void image_snapshots(struct hs_image *image, struct hs_snapshots *snapsho
 {
     HS_IMAGE_ARRAY(image, snapshots->rows);
     HS_IMAGE_ARRAY(image, snapshots->node_ids);
+    HS_IMAGE_ARRAY(image, snapshots->eldest);
+    hs_image_sparse(image, &snapshots->capacities);
+    HS_IMAGE_ARRAY(image, snapshots->definitions);
+    hs_image_ints(image, &snapshots->node_definitions);
     hs_image_ints(image, &snapshots->text_ends);
     hs_image_marks(image, &snapshots->with_text);
     HS_IMAGE_ARRAY(image, snapshots->texts);

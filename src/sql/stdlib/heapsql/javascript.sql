@@ -15,6 +15,13 @@ CROSS JOIN heap_graph_retained_class AS class ON class.upid = dump.upid AND clas
 CROSS JOIN heap_graph_retained_object AS object ON object.type_id = class.type_id
 WHERE class.class_name GLOB $pattern;
 
+-- A sentence that says where the program defines an object's class or function. As in the name of a module, the file goes
+-- without its folder unless it is that folder's index.
+CREATE PERFETTO FUNCTION _report_definition(object_id LONG, class_name STRING) RETURNS STRING AS
+SELECT printf(' %s is defined at %s:%d.', $class_name,
+  regexp_extract(script, iif(script REGEXP '[/\\]index\.[^/\\]*$', '[^/\\]*[/\\][^/\\]*$', '[^/\\]*$')), line_number)
+FROM heap_graph_v8_node WHERE id = $object_id AND script NOT REGEXP '^(node|ext):';
+
 -- The DOM nodes that are in no document but still alive, by the path to the first detached node on the way.
 CREATE PERFETTO FUNCTION heap_graph_detached(dump_id LONG)
 RETURNS TABLE(class_name STRING, instance_count LONG, size LONG, object_id LONG, held_by STRING, summary STRING,
@@ -83,15 +90,14 @@ WITH RECURSIVE
   )
 SELECT class_name, count AS instance_count, size, object_id, held_by,
   printf('One event has %,d listeners, %s %s.', count, iif(most = count, 'all', printf('of which %,d are', most)), class_name)
-  || iif(copies > 1, ' There ' || iif(copies = 2, 'is ', 'are ') || (copies - 1) || ' more like it.', '') AS summary,
+  || iif(copies > 1, ' There ' || iif(copies = 2, 'is ', 'are ') || (copies - 1) || ' more like it.', '')
+  || ifnull(_report_definition(object_id, class_name), '') AS summary,
   fingerprint
 FROM alike ORDER BY size DESC, fingerprint;
 
--- Some ids of a snapshot, about a thousand of those up to `last_node_id`, with what they stand for.
-CREATE PERFETTO FUNCTION _heap_landmarks(dump_id LONG, last_node_id LONG) RETURNS TABLE(node_id LONG, name STRING) AS
-SELECT node_id, name FROM _heap_snapshot!($dump_id) AS dump
-CROSS JOIN heap_graph_v8_node AS node
-  ON node_id % ($last_node_id / 2000 * 2 + 2) = 1 AND +node_id <= $last_node_id AND +node.upid = dump.upid AND +node.graph_sample_ts = ts
+CREATE PERFETTO FUNCTION _heap_eldest(dump_id LONG) RETURNS TABLE(name STRING, node_id LONG) AS
+SELECT name, node_id FROM _heap_snapshot!($dump_id) AS dump CROSS JOIN heap_graph_v8_eldest
+CROSS JOIN heap_graph_v8_node AS node ON node.id = object_id AND +node.upid = dump.upid AND +node.graph_sample_ts = ts
 CROSS JOIN heap_graph_object AS object ON object.id = node.id CROSS JOIN heap_graph_class AS class ON class.id = type_id;
 
 CREATE PERFETTO FUNCTION _heap_last_node_id(dump_id LONG) RETURNS LONG AS SELECT last_node_id FROM _heap_snapshot!($dump_id);

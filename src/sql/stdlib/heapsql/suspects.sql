@@ -1,3 +1,4 @@
+INCLUDE PERFETTO MODULE heapsql.javascript;
 INCLUDE PERFETTO MODULE heapsql.sites;
 
 -- Says so if a class is loaded many times over, which is how a leak of class loaders looks.
@@ -84,6 +85,7 @@ SELECT all_size AS size, _report_percent(all_size, (SELECT size FROM dump)) AS p
   END)
   || iif(copies > 1, ' There ' || iif(copies = 2, 'is ', 'are ') || (copies - 1) || ' more like it.', '')
   || ifnull(' Held through ' || nullif(held_by, field) || '.', '')
+  || ifnull(_report_definition(object_id, class_name), '')
   || ifnull(_report_loaders(content, (SELECT upid FROM dump), (SELECT ts FROM dump)), '')
   || iif(is_soft, ' Only soft references hold these bytes, so the runtime frees them before it runs out of memory.', '')
   || iif(is_builtin, ' This is the runtime''s own, and seldom a leak.', '') AS summary,
