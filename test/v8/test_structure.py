@@ -181,6 +181,7 @@ class Names(SnapshotTest):
         self.assertEqual([name for name, in named],
                          [form.format(name) for name in ("sha256", "_pendingRetries")
                           for form in ("Owner.{}", "Owner.get {}", "Owner.Symbol({})")] + [None] * 9)
+        self.assertRegex(self.path(heap, "owner.alice"), r"global.owner -> \(?Owner\)?{} -> Item$")
 
     def test_locations_get_their_script_from_a_function(self):
         heap = Snapshot()

@@ -74,10 +74,15 @@ static hs_status add_row(const struct path *path, uint32_t step, hs_string field
     return HS_PUSH(path->call.kept, path->rows, row);
 }
 
-/* The collection is at `step`. One that no property has just led to gets a row of its own. */
+/* The collection is at `step`. It gets a row of its own if no property has just led to it, or if it is an
+ * instance of a class that is left by a key: that key may be a field whose code V8 has dropped. */
 static hs_status add_mark(const struct path *path, uint32_t step, const char *mark)
 {
-    if (!path->rows->count || !(HS_LAST(path->rows).marks || is_member(path, HS_LAST(path->rows).field_name)))
+    const uint32_t reference = exit_of(path, step);
+    const bool is_instance = reference != HS_NONE && hs_bits_has(&path->graph->snapshots.keyed, reference) &&
+                             !step_has(path, step, HS_CLASS_GENERIC);
+    if (is_instance || !path->rows->count ||
+        !(HS_LAST(path->rows).marks || is_member(path, HS_LAST(path->rows).field_name)))
         HS_TRY(add_row(path, step, 0));
     struct hs_buffer marks = hs_buffer_new(path->call.scratch);
     hs_buffer_add(&marks, text_of(path, HS_LAST(path->rows).marks));
