@@ -30,7 +30,8 @@ static bool load(void *context, struct heapsql_options options, heapsql **handle
     struct loader *loader = context;
     const struct arguments *arguments = loader->arguments;
     struct trace trace = {0};
-    bool is_loaded = trace_load_with(&trace, trace_operands(arguments, 0, names_before(arguments)), arguments, options, &loader->names);
+    bool is_loaded = trace_load_with(&trace, trace_operands(arguments, 0, names_before(arguments)), arguments,
+                                     options, &loader->names);
     if (is_loaded && names_before(arguments))
         is_loaded = trace_attach(&trace, "before", arguments->operands[1], &loader->names, options);
     *handle = trace.handle;
@@ -78,7 +79,7 @@ static const struct command ui_command = {
     .details = "\n"
                "Prints an address on this machine, opens it, and serves until Ctrl-C. With BEFORE, every\n"
                "view also shows what grew since that trace. Three or more files are one trace, as a\n"
-"folder is. From another machine:\n"
+               "folder is. From another machine:\n"
                "\n"
                "  ssh -tL 9002:localhost:9002 box heapsql ui --port 9002 big.hprof\n",
     .flags = {ui_flags, load_flags, package_flags},

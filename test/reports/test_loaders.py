@@ -135,3 +135,21 @@ class BuiltDumps(DumpTest, ReportTest):
         self.assert_refused(["diff", "trace", "--by", "classloader"], "not 'classloader'")
         self.assertIn("joined by commas",
                       self.refusal("trace", "-Q", "SELECT * FROM heap_graph_loader_pins('x')"))
+
+
+class MovedRoots(DumpTest, ReportTest):
+    def dump_with(self, name, *root_tags):
+        dump = Dump()
+        loader_class = dump.add_class("shop/Loader", {"cache": OBJECT})
+        for tag in root_tags:
+            loader = dump.instance(loader_class, dump.array(BYTE, bytes(5000)))
+            dump.add_class("shop/Main", loader=loader)
+            dump.root(loader, tag=tag)
+        return self.write(name, bytes(dump))
+
+    def test_a_loader_that_changes_its_kind_of_root_is_no_new_path(self):
+        unknown, monitor = 0xff, 0x07
+        before = self.dump_with("before", unknown)
+        self.assertEqual(self.heap("diff", before, self.dump_with("same", monitor)).get("new_paths", []), [])
+        added, = self.heap("diff", before, self.dump_with("more", unknown, monitor))["new_paths"]
+        self.assertRegex(added["path"], "shop.Loader$")

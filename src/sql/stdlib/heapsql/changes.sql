@@ -77,7 +77,8 @@ FROM (
   GROUP BY hash
 );
 
--- The root paths that the earlier heap dump lacks, each with all that lies below it. Specks are left out.
+-- The root paths that the earlier heap dump lacks, each with all that lies below it. Specks are left out. So is a
+-- class loader that was there before: the JIT compiler makes one a root for a moment, which moves the paths of all statics.
 CREATE PERFETTO FUNCTION heap_new_paths(before_id LONG, dump_id LONG)
 RETURNS TABLE(size LONG, hash LONG, object_id LONG) AS
 WITH
@@ -90,7 +91,13 @@ WITH
     WHERE path_hash IN (SELECT hash FROM before__heap_known_paths($before_id, (SELECT group_concat(path_hash) FROM path)))
   )
 SELECT cumulative_size AS size, path_hash AS hash, example_object_id AS object_id FROM path
-WHERE id NOT IN old AND (parent_id IS NULL OR parent_id IN old) ORDER BY size DESC, hash;
+WHERE id NOT IN old AND (parent_id IS NULL OR parent_id IN old)
+  AND NOT iif(example_object_id IN (SELECT classloader_id FROM heap_graph_class WHERE classloader_id NOT NULL), EXISTS (
+    SELECT 1 FROM heap_graph_retained_object AS loader
+    CROSS JOIN heap_classes($dump_id, 'unreleased') AS now ON now.name = loader.class_name
+    CROSS JOIN before_heap_classes($before_id, 'unreleased') AS earlier ON earlier.name = now.name
+    WHERE loader.id = example_object_id AND earlier.count >= now.count), 0)
+ORDER BY size DESC, hash;
 
 -- The nodes of heap_graph_holder_tree that are large enough to matter, with how they changed.
 CREATE PERFETTO FUNCTION _heap_holder_changes(before_id LONG, dump_id LONG)
