@@ -135,7 +135,7 @@ class Report:
             raise ValueError(f"width is above 0 or None, not {width!r}")
         made, name = self._made, self._trace_name
         if form == "html":  # A page is passed around, so it does not tell where the trace is kept.
-            made, name = self._page, os.path.basename(name)
+            made, name = self._page, os.path.basename(name.rstrip("/"))
         return made.render(get_args(Form).index(form), os.fsencode(name), width or 0, wide)
 
     def __str__(self) -> str:

@@ -34,6 +34,7 @@ static void set_options(struct hs_draft *draft)
     hs_draft_set_text(draft, "measure", request->is_total ? "total" : "unreleased");
     hs_draft_set_texts(draft, "skip", &request->skips);
     hs_draft_set_integer(draft, "keep_allocators", request->keeps_allocators);
+    hs_draft_set_integer(draft, "wants_page", request->wants_page);
     hs_draft_set_integer(draft, "is_sortable", request->wants_page && !request->limit);
     hs_draft_set_integer(draft, "is_one_trace", draft->is_one_trace);
     hs_draft_set_text(draft, "baseline",

@@ -51,11 +51,21 @@ static void add_copy(ProtobufCBinaryData **list, size_t *count, const char *text
     (*list)[(*count)++] = (ProtobufCBinaryData){size, memcpy(allocated(malloc(size + 1)), text, size)};
 }
 
+/* A page is passed around, so it does not tell where the trace is kept. A folder may end with a slash. */
+static const char *last_part(const char *path)
+{
+    const char *part = path;
+    for (const char *at = path; *at; at++)
+        if (at[0] == '/' && at[1] && at[1] != '/')
+            part = at + 1;
+    return part;
+}
+
 static heapsql_status render(heapsql_report *report, const Hs__ReportRequest *request, heapsql_form form,
                              const char *trace_name, ProtobufCBinaryData **parts, size_t *count)
 {
     struct heapsql_render_options options = {.size = sizeof options,
-                                             .trace = form == HEAPSQL_FORM_HTML ? basename(trace_name)
+                                             .trace = form == HEAPSQL_FORM_HTML ? last_part(trace_name)
                                                                                 : trace_name,
                                              .width = request->width,
                                              .wide = request->wide};

@@ -142,6 +142,17 @@ class Profiles(SeriesTest):
         self.assertEqual(self.heapsql("report", "day", "--html", "page.html").returncode, 0)
         self.assertEqual((self.folder / "page.html").stat().st_mode & 0o077, 0)
 
+    def test_a_page_names_files_without_their_folders(self):
+        day = self.folder / "day"
+        cut = self.folder / self.write("day/cut trace", heap_dump()[:-5])
+        for arguments, expected in ((["diff", day / "c", day / "a"], "in c it went"),
+                                    (["report", f"{day}/"], "<title>heapsql report: day/</title>"),
+                                    (["report", *(day / name for name in "abcd")], "c to a (4 files)"),
+                                    (["report", day / "a", day / "b", cut], "damaged")):
+            page = self.heapsql(*arguments, "--html", "-").stdout.decode()
+            self.assertEqual((expected in page, self.folder.name in page), (True, False), expected)
+        self.assertIn(str(day / "c"), self.heapsql("diff", day / "c", day / "a").stdout.decode())
+
     def test_a_perfetto_trace_among_them_keeps_its_own_process(self):
         heaps = self.json("report", self.write("a trace", heap_dump()), *self.paths)["heaps"]
         self.assertEqual(pick(heaps, "process_name", "dump_count", "size"),

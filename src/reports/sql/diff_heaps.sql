@@ -1,7 +1,9 @@
 SELECT b.process_name AS before_process_name, b.pid AS before_pid, b.ts AS before_ts, b.dump AS before_dump,
   b.size AS before_size, a.size - b.size AS growth,
   _report_percent(a.size - b.size, b.size) AS growth_percent,
-  printf('Since %s%s%s it went from %s to %s: ', b.moment, ifnull(' in ' || :baseline, ''),
+  printf('Since %s%s%s it went from %s to %s: ', b.moment,
+    -- A page is passed around, so it does not tell where the trace is kept.
+    ifnull(' in ' || iif(:wants_page, regexp_extract(:baseline, '([^/]*)/*$'), :baseline), ''),
     iif(b.name = a.name, '', ' (' || _report_process(b.process_name, b.pid) || ')'),
     _report_amount(b.size, b.unit), _report_amount(a.size, a.unit))
   || iif(a.size < b.size, '', '+') || _report_amount(a.size - b.size, a.unit)
