@@ -36,6 +36,8 @@ public class Market {
 
     static final Map<Long, Order> BY_NUMBER = new HashMap<>();
     static final List<Customer> CUSTOMERS = new ArrayList<>();
+    /** Sixty buckets, with a chain of three in each. */
+    static final Map<Integer, String> COLLIDING = new HashMap<>(256);
     static final Vault VAULT = new Vault();
     static final Object ODD = new Placeholder_for_a_name_that_no_compiler_would_take();
 
@@ -55,6 +57,8 @@ public class Market {
     public static void main(String[] arguments) throws Exception {
         for (int i = 0; i < 20; i++)
             CUSTOMERS.add(new Customer("customer " + i));
+        for (int i = 0; i < 180; i++)
+            COLLIDING.put(i / 3 + i % 3 * 256, null);
         sell(1000);
         dump("before.hprof");
         sell(2000);

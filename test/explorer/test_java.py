@@ -59,12 +59,13 @@ class OneDump(JavaTest):
             if header:
                 self.click(header)
             self.assertEqual(self.rows(table, "name", "size", "count", "retained_size")[:20],
-                             self.sql(f"SELECT * FROM {OWN_CLASSES} ORDER BY {order}, name LIMIT 20"))
+                             self.sql(f"SELECT * FROM {OWN_CLASSES} "
+                                      f"ORDER BY {order}, size DESC, name LIMIT 20"))
         self.focus(".table")
         self.press(Keys.END)
         self.assertEqual(self.rows(table, "name")[-1], "byte[]")
         self.type("[aria-label=Filter]", "vAULT")
-        self.assertEqual(self.rows(table, "name"), ["Market$Vault", "java.lang.Class<Market$Vault>"])
+        self.assertCountEqual(self.rows(table, "name"), ["Market$Vault", "java.lang.Class<Market$Vault>"])
         self.type("[aria-label=Filter]", "'%")
         self.assertIn("No name has that in it.", self.text(table))
 
@@ -162,6 +163,21 @@ class OneDump(JavaTest):
             self.assertEqual(rows[2 + shown][:2], ("Show more", 3000 - shown))
             self.assertEqual(sum(size for _, _, size in rows[2:3 + shown]), rows[1][2])
             self.click("Show more", ".row .faint")
+
+    def test_chained_nodes_are_counted_with_the_head_of_their_chain(self):
+        self.open(f"dominators?root={self.id_of('Market.COLLIDING')}")
+        self.focus(".table")
+        self.press(Keys.RIGHT, Keys.DOWN, Keys.RIGHT)
+        _, nodes, *heads = self.rows(TREE, "name", "count", "size")
+        self.assertEqual(nodes[:2], ("java.util.HashMap$Node", 180))
+        self.assertEqual([count for _, count, _ in heads], [3] * 50 + [30])
+        self.assertEqual(sum(size for _, _, size in heads), nodes[2])
+
+    def test_a_garbled_address_shows_the_whole_heap(self):
+        self.open("dominators?root=x")
+        self.assertEqual(self.text(".map-title .name"), "The whole heap")
+        self.open("flame?zoom=zz&list=1")
+        self.assertEqual((self.all(".failure"), self.widths()["all"]), ([], 1))
 
     def test_the_treemap_opens_the_tree(self):
         self.open("dominators")
@@ -277,7 +293,7 @@ class TwoDumps(JavaTest):
             self.rows(card("By class"), "name", "size_growth", "count_growth", "retained_size_growth")[:5],
             self.sql(f"""SELECT name, a.size - b.size, a.count - b.count, a.retained - b.retained
                          FROM {OWN_CLASSES} a JOIN {EARLIER_CLASSES} b USING (name)
-                         ORDER BY 2 DESC, name LIMIT 5"""))
+                         ORDER BY 2 DESC, a.size DESC, name LIMIT 5"""))
         for button, title in ("Packages", "By package"), ("Loaders", "By loader"):
             self.click(button)
             self.assertEqual(sum(self.rows(card(title), "size_growth")), self.growth())
@@ -304,6 +320,10 @@ class TwoDumps(JavaTest):
                       self.rows(card("Waste"), "name", "example", "size_growth"))
         self.open("search?q=for payment")
         self.assertEqual(self.rows(card("Strings"), "count_growth")[0], 2000)
+        self.open("search?q=ing")
+        growths = [growth for growth, holder in self.rows(card("Strings"), "count_growth", "held_by")
+                   if holder != "(garbage)"]
+        self.assertEqual(growths, sorted(growths, reverse=True))
         self.open(f"object?id={self.id_of('Market.BY_NUMBER[5]')}")
         self.assertEqual(self.text(f"{card('The growth of its class')} small"), "+2,000")
 

@@ -9,6 +9,8 @@ from exploring import ExplorerTest, serve
 from support import PATIENCE
 from support.browser import ATTACK, card
 from support.dumps import BYTE, Dump
+from support.profilers import HEAPTRACK, MASSIF
+from support.recordings import HELD, Chunk, sample
 from support.reporting import ReportTest, encode, graph, process, profile
 
 
@@ -67,6 +69,31 @@ class States(ExplorerTest, ReportTest):
         self.open("sql?q=SELECT name FROM process WHERE pid = 7")
         self.assertEqual((self.rows(card("SQL"), "name"), self.texts("nav a")),
                          (["idle"], ["Overview", "SQL"]))
+
+    def test_a_flight_recording_has_its_old_objects_with_or_without_allocations(self):
+        suspects = card("Leak suspects, from samples of old objects")
+        for chunk in sample(), Chunk().jvm(7).old_object("[B", "app/Order.<init>:5", HELD):
+            self.explore(bytes(chunk))
+            self.assertEqual(self.text(f"{suspects} .headline"), "1 sample100.0%")
+            self.assertIn("Held by static app.Main.CACHE", self.text(f"{suspects} p"))
+            self.assertEqual(self.text(f"{suspects} .steps li"), "app.Order.<init> (line 5)")
+            self.assertIn("but not its size", self.text(card("About the recording")))
+            self.browser.get("about:blank")
+
+    def test_a_chart_without_a_clock_gives_no_times(self):
+        self.explore(MASSIF.replace(b"time_unit: ms", b"time_unit: i"))
+        self.assertIn("1000 B", self.text(".chart .peak"))
+        for title in self.texts(".chart title"):
+            self.assertRegex(title, r"\ADump \d: \d+ B\Z")
+
+    def test_a_chart_starts_at_a_peak_that_came_before_the_first_dump(self):
+        self.explore(HEAPTRACK.replace(b"c a\nR 10\n", b""))
+        self.assertEqual(self.texts(".chart title"), ["A peak, at 0 s: 216 B", "Dump 1, at 0.02 s: 116 B"])
+
+    def test_rows_that_grew_alike_go_by_size(self):
+        groups = {"a": ("A", 1, 100), "b": ("B", 1, 300), "c": ("C", 1, 200)}
+        self.explore(encode(graph(groups), graph(groups, second=2)), "classes?before=1")
+        self.assertEqual(self.rows(card("By class"), "name")[:3], ["B", "C", "A"])
 
     def test_the_pickers_choose_a_process_and_a_heap(self):
         self.explore(

@@ -8,7 +8,8 @@ const MARGIN = { top: 24, right: 14, bottom: 22, left: 72 };
 const MOST_DOTS = 80;
 
 export interface Point {
-  seconds: number;
+  /** Null where the trace has no clock. */
+  seconds: number | null;
   size: number;
   dump: number | null;
   is_peak?: number;
@@ -37,12 +38,14 @@ export function Chart<P extends Point>({ points, unit, current, onPick }: Props<
   const low = points.reduce((least, point) => Math.min(least, point.size), 0);
   const high = Math.max(peak.size, 1);
   const start = points[0]?.seconds ?? 0;
-  const end = points.at(-1)?.seconds ?? 0;
+  // A peak can come before the first dump, from which `seconds` counts.
+  const secondsOf = (point: P | undefined) => Number(((point?.seconds ?? start) - start).toFixed(3));
+  const span = secondsOf(points.at(-1));
   const right = width - MARGIN.right;
   const x = (point: P) =>
     MARGIN.left +
     (right - MARGIN.left) *
-      (end > start ? (point.seconds - start) / (end - start) : points.indexOf(point) / Math.max(points.length - 1, 1));
+      (span > 0 ? secondsOf(point) / span : points.indexOf(point) / Math.max(points.length - 1, 1));
   const y = (size: number) => MARGIN.top + ((HEIGHT - MARGIN.top - MARGIN.bottom) * (high - size)) / (high - low);
   const line = points.map((point) => `${x(point)},${y(point.size)}`).join(" ");
   const peakText = `${peak.is_peak ? "peak " : ""}${formatAmount(peak.size, unit)}`;
@@ -63,10 +66,10 @@ export function Chart<P extends Point>({ points, unit, current, onPick }: Props<
             </g>
           ))}
           <text x={MARGIN.left} y={HEIGHT - 4}>
-            {end > start ? `${start} s` : "first"}
+            {span > 0 ? "0 s" : "first"}
           </text>
           <text x={right} y={HEIGHT - 4} text-anchor="end">
-            {end > start ? `${end} s` : "last"}
+            {span > 0 ? `${span} s` : "last"}
           </text>
           <polygon points={`${MARGIN.left},${y(0)} ${line} ${right},${y(0)}`} />
           <polyline points={line} />
@@ -81,7 +84,8 @@ export function Chart<P extends Point>({ points, unit, current, onPick }: Props<
                 class={point === current ? "chosen" : undefined}
               >
                 <title>
-                  {point.dump ? `Dump ${point.dump}` : "A peak"}, at {point.seconds} s: {formatAmount(point.size, unit)}
+                  {point.dump ? `Dump ${point.dump}` : "A peak"}
+                  {span > 0 && `, at ${secondsOf(point)} s`}: {formatAmount(point.size, unit)}
                 </title>
               </circle>
             ))}

@@ -21,6 +21,7 @@ export interface Finding extends Partial<Record<"path" | "short_path" | keyof ty
   count_growth?: number | null;
   instance_count?: number | null;
   occurrences?: number | null;
+  sample_count?: number | null;
   object_id?: number | null;
   kind?: string | null;
   status?: string | null;
@@ -70,6 +71,7 @@ function Headline({ finding, unit, item }: { finding: Finding; unit: string; ite
     <div class="headline">
       <strong>
         {finding.kind?.replaceAll("_", " ")}
+        {finding.sample_count != null && counted(finding.sample_count, "sample")}
         <Figure value={growth ?? size} style={growth == null ? "amount" : "amount_change"} unit={unit} />
       </strong>
       <span>{facts.join(" · ")}</span>

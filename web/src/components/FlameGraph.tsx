@@ -64,6 +64,7 @@ export function FlameGraph({ nodes, unit, focus, onFocus, search, onSearch }: Pr
       boxes.map((box) => {
         const name = nameOf(box);
         const { tone, style } = paintOf(name, box.size, box.beforeSize);
+        const room = Math.floor((box.width * width - 8) / CHARACTER_WIDTH);
         const kind = box.restCount ? " rest" : box.isAboveFocus ? " above" : "";
         return (
           <div
@@ -78,7 +79,7 @@ export function FlameGraph({ nodes, unit, focus, onFocus, search, onSearch }: Pr
               top: `${box.depth * LEVEL_HEIGHT}px`,
             }}
           >
-            {shorten(name, Math.floor((box.width * width - 8) / CHARACTER_WIDTH))}
+            {box.restCount ? name.length <= room && name : shorten(name, room)}
           </div>
         );
       }),

@@ -25,7 +25,7 @@ import { Flame } from "./views/Flame";
 import { FunctionView } from "./views/FunctionView";
 import { Groups } from "./views/Groups";
 import { ObjectView } from "./views/ObjectView";
-import { Overview } from "./views/Overview";
+import { Overview, TraceFindings } from "./views/Overview";
 import { Search } from "./views/Search";
 import { SqlView } from "./views/SqlView";
 import { Threads } from "./views/Threads";
@@ -71,7 +71,7 @@ const VIEWS = new Map(
 );
 
 const objectAddress = (id: number) => addressOf("object", { id });
-const fileName = (path: string) => path.replace(/.*\/(?=.)/, "");
+const fileName = (path: string) => path.replace(/.*\/(?=[^/])/, "");
 
 const notesScript = (dump: Dump | undefined, prefix = sql``) =>
   sql`SELECT * FROM ${prefix}heap_trace_notes(json_array(${dump?.id})) WHERE kind <> 'other_heaps'`;
@@ -220,6 +220,7 @@ export function App({ status }: { status: Status }) {
               ) : (
                 <p class="card lack">{lack}</p>
               )}
+              {!scope && name === "overview" && <TraceFindings />}
             </CurrentScope.Provider>
           </>
         )}

@@ -84,8 +84,9 @@ export function useSort<Row>(columns: Column<Row>[], usual: string): { sort: Sor
   };
 }
 
-/** A page of a list whose rows have a name. */
+/** A page of a list whose rows have a name and a size. */
 export const sortedPage = (list: Sql, { key, isAscending }: Sort, first: number) => sql`
   SELECT *, count(*) OVER () AS row_count FROM (
     ${list})
-  ORDER BY ${words(key)} ${words(isAscending ? "ASC" : "DESC")} NULLS LAST, name LIMIT ${PAGE_ROWS} OFFSET ${first}`;
+  ORDER BY ${words(key)} ${words(isAscending ? "ASC" : "DESC")} NULLS LAST, size DESC, name
+  LIMIT ${PAGE_ROWS} OFFSET ${first}`;

@@ -1,10 +1,11 @@
 // The frame around a query: its title, its link to the console, and what to say when there are no rows.
 import type { ComponentChildren } from "preact";
+import { useContext } from "preact/hooks";
 import { Findings, type Finding } from "../components/Findings";
 import { Folded } from "../components/text";
 import { useQuery, type Query } from "./queries";
 import { addressOf, change } from "./route";
-import { useScope } from "./scope";
+import { CurrentScope } from "./scope";
 import { withSteps } from "./sql";
 
 interface Props<Row> {
@@ -58,11 +59,15 @@ export function FindingsPanel({
   empty?: string;
   isGraph?: boolean;
 }) {
-  const { dump } = useScope();
+  const dump = useContext(CurrentScope)?.dump;
   return (
     <Panel title={title} query={useQuery<Finding>(script)} empty={empty}>
       {(rows) => (
-        <Findings findings={rows.map(withSteps)} unit={dump.unit} isGraph={isGraph ?? dump.kind === "graph"} />
+        <Findings
+          findings={rows.map(withSteps)}
+          unit={dump?.unit ?? "bytes"}
+          isGraph={isGraph ?? dump?.kind === "graph"}
+        />
       )}
     </Panel>
   );

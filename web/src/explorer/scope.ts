@@ -15,7 +15,7 @@ export interface Dump {
   moment: string;
   unit: string;
   dump: number | null;
-  seconds: number;
+  seconds: number | null;
   size: number;
   count: number | null;
   total_size: number;
@@ -34,6 +34,7 @@ export interface Abilities {
   has_loaders: number;
   has_lines: number;
   has_tags: number;
+  is_flight_recording: number;
 }
 
 export interface Scope {
@@ -69,7 +70,8 @@ export const ABILITIES_SCRIPT = script(
     SELECT EXISTS (SELECT 1 FROM heap_graph_thread) AS has_threads,
       EXISTS (SELECT 1 FROM heap_graph_class WHERE +classloader_id NOT NULL) AS has_loaders,
       EXISTS (SELECT 1 FROM stack_profile_frame_function WHERE +line_number > 0) AS has_lines,
-      EXISTS (SELECT 1 FROM stack_profile_mapping WHERE name GLOB '*[[]tag]') AS has_tags`,
+      EXISTS (SELECT 1 FROM stack_profile_mapping WHERE name GLOB '*[[]tag]') AS has_tags,
+      EXISTS (SELECT 1 FROM metadata WHERE name = 'trace_type' AND str_value = 'jfr') AS is_flight_recording`,
 );
 
 export const isSnapshot = (dump: Dump) => dump.kind === "graph" && dump.heap === "javascript";

@@ -49,8 +49,9 @@ export const pathColumns = (objectId: Sql) => sql`
   ${steps(sql`heap_short_path_steps(${objectId})`)} AS short_path,
   ${steps(sql`heap_path_steps(${objectId})`)} AS path`;
 
-export const stackColumn = (callsiteId: string, name = "stack") =>
-  sql`${steps(sql`heap_stack_steps(${words(callsiteId)}, NULL, FALSE)`)} AS ${words(name)}`;
+export const stackSteps = (callsiteId: string) => steps(sql`heap_stack_steps(${words(callsiteId)}, NULL, FALSE)`);
+
+export const stackColumn = (callsiteId: string, name = "stack") => sql`${stackSteps(callsiteId)} AS ${words(name)}`;
 
 export function withSteps<Row extends object>(row: Row): Row {
   const read = ([key, value]: [string, unknown]): [string, unknown] => [

@@ -56,9 +56,9 @@ function mapOf(top: Level) {
   return { tiles: tilesOf(top, 1) ?? [], scripts };
 }
 
-function nameCell({ name, objectId, count, isRest }: Row) {
+function nameCell({ key, name, objectId, count, isRest }: Row) {
   if (isRest) return <span class="faint">{name}</span>;
-  return count == null || count === 1 ? (
+  return key === String(objectId) || count === 1 ? (
     <ObjectName id={objectId ?? null} text={name} />
   ) : (
     <ObjectLink id={objectId}>
@@ -71,7 +71,7 @@ export function Dominators() {
   const scope = useScope();
   const { parameters } = useRoute();
   const by = chosen(parameters.by, scope.before ? ["field", "object"] : ["object", "field"]);
-  const root = by === "object" && parameters.root ? Number(parameters.root) : null;
+  const root = by === "object" && /^\d+$/.test(parameters.root ?? "") ? Number(parameters.root) : null;
   const top = by === "object" ? objectsBelow(scope, root) : fieldsBelow(scope);
   const open = listed(parameters.open);
   const { hasTop, rows, scripts } = flatten(top, new Set(open), scope.dump.size);

@@ -31,6 +31,8 @@ export function flameSource({ dump, before }: Pick<Scope, "dump" | "before">, cu
     : ["flame", sql`heap_flame(${dump.id}, ${rest})`];
 }
 
+const zoomOf = ({ zoom }: Route["parameters"]) => (/^[\da-f]{1,16}$/.test(zoom ?? "") ? zoom : undefined);
+
 function chosenSource(scope: Scope, parameters: Route["parameters"], listsChildren = false) {
   const measure = chosen(parameters.measure, MEASURES);
   const dump = (measure === "peak" && peakOf(scope.dumps, scope.dump)) || scope.dump;
@@ -42,7 +44,7 @@ function chosenSource(scope: Scope, parameters: Route["parameters"], listsChildr
     {
       measure: measure === "live" || measure === "peak" ? "unreleased" : measure,
       isBottomUp: parameters.direction === "up",
-      focus: parameters.zoom,
+      focus: zoomOf(parameters),
       search: parameters.find,
       listsChildren,
     },
@@ -62,7 +64,7 @@ function Children() {
   const { unit } = scope.dump;
   const { parameters } = useRoute();
   const [module, source] = chosenSource(scope, parameters, true);
-  const list = sql`SELECT * FROM ${source} WHERE parent_hash = ${parameters.zoom ?? TOP_HASH}`;
+  const list = sql`SELECT * FROM ${source} WHERE parent_hash = ${zoomOf(parameters) ?? TOP_HASH}`;
   const cell = (row: Child) => (
     <a href={addressOf("flame", { ...parameters, zoom: row.hash, list: undefined })}>
       <Name text={row.name} />
@@ -95,7 +97,8 @@ export function Flame() {
   const scope = useScope();
   const { dump, dumps } = scope;
   const { parameters } = useRoute();
-  const { zoom, find = "" } = parameters;
+  const { find = "" } = parameters;
+  const zoom = zoomOf(parameters);
   const query = useQuery<FlameNode>(flameScript(scope, parameters));
   const isGraph = dump.kind === "graph";
   const measures = {

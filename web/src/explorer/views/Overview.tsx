@@ -7,8 +7,8 @@ import { Notes, type Note } from "../../components/text";
 import { FindingsPanel, Panel, Stats } from "../Panel";
 import { useQuery } from "../queries";
 import { addressOf, change } from "../route";
-import { isSnapshot, useScope, type Dump, type Scope } from "../scope";
-import { pathColumns, script, sql, stackColumn, words, type Sql } from "../sql";
+import { ABILITIES_SCRIPT, isSnapshot, useScope, type Abilities, type Dump, type Scope } from "../scope";
+import { pathColumns, script, sql, stackColumn, stackSteps, words, type Sql } from "../sql";
 import { groupColumn, groupsScript, type Group } from "./Groups";
 
 const MOST_FINDINGS = 10;
@@ -41,6 +41,39 @@ const ERRORS = script(
       ${stackColumn("found_callsite_id", "found_stack")}
     FROM heap_error_summary LIMIT 20`,
 );
+
+const OLD_OBJECTS = script(
+  ["jfr", "stacks"],
+  sql`
+    SELECT sample_count, percent,
+      iif(min(pid) OVER () <> max(pid) OVER (), _report_process(process_name, pid) || ': ', '') || summary AS summary,
+      iif(_jfr_has_stack(callsite_id), ${stackSteps("callsite_id")}, NULL) AS stack
+    FROM jfr_leak_suspect
+    ORDER BY is_rootless, is_runtime, sample_count DESC, oldest_age DESC, summary LIMIT ${MOST_FINDINGS}`,
+);
+
+function FlightRecording() {
+  const notes = useQuery<Note>(script(["jfr"], sql`SELECT * FROM _jfr_note`));
+  return (
+    <>
+      <FindingsPanel title="Leak suspects, from samples of old objects" script={OLD_OBJECTS} />
+      <Panel title="About the recording" query={notes}>
+        {(rows) => <Notes notes={rows} />}
+      </Panel>
+    </>
+  );
+}
+
+/** What belongs to no heap, so that a trace without one can have it too. */
+export function TraceFindings() {
+  const isFlightRecording = useQuery<Abilities>(ABILITIES_SCRIPT).rows?.[0]?.is_flight_recording;
+  return (
+    <>
+      <FindingsPanel title="Heap errors" script={ERRORS} />
+      {isFlightRecording ? <FlightRecording /> : null}
+    </>
+  );
+}
 
 function GraphFindings({ scope: { dump, before, hasEarlierTrace } }: { scope: Scope }) {
   const growth = "growth, count_growth, status";
@@ -211,7 +244,7 @@ export function Overview() {
       <Size scope={scope} />
       <div class="columns overview">
         <div>
-          {!isGraph && <FindingsPanel title="Heap errors" script={ERRORS} />}
+          {!isGraph && <TraceFindings />}
           {isGraph ? <GraphFindings scope={scope} /> : <StackFindings scope={scope} />}
         </div>
         <div>

@@ -60,7 +60,8 @@ function Strings({ sought }: { sought: string }) {
                 min(object_id) AS object_id
               FROM ${side.named("heap_graph_search")}(${side.id}, ${pattern}) GROUP BY 1, 2`,
           )})
-        ORDER BY held_by = '(garbage)', count DESC, object_id LIMIT ${MOST_STRINGS}`,
+        ORDER BY held_by = '(garbage)', ${scope.before ? sql`count_growth DESC, ` : sql``}count DESC, object_id
+        LIMIT ${MOST_STRINGS}`,
     ),
   );
   const columns: Column<Match>[] = [
@@ -93,7 +94,9 @@ function Strings({ sought }: { sought: string }) {
             identity={query.script}
           />
           {(rows[0]?.row_count ?? 0) > rows.length && (
-            <p class="hint">These are the most copied. A longer text finds fewer.</p>
+            <p class="hint">
+              {scope.before ? "These grew most." : "These are the most copied."} A longer text finds fewer.
+            </p>
           )}
         </>
       )}

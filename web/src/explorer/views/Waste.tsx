@@ -44,7 +44,7 @@ export function wasteScript(scope: Scope): string {
   };
   const statement = sql`
     SELECT *, 100.0 * size / ${scope.dump.size} AS percent,
-      row_number() OVER (PARTITION BY kind, level ORDER BY ${words(usualSort(scope).key)} DESC) AS place,
+      row_number() OVER (PARTITION BY kind, level ORDER BY ${words(usualSort(scope).key)} DESC, size DESC) AS place,
       count(*) OVER (PARTITION BY kind, level) AS place_count
     FROM (
       ${compared(scope, pairing, placesOf)})

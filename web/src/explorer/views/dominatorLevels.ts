@@ -39,39 +39,54 @@ interface ClassRow {
   retained_count: number;
   size: number;
   example_object_id: number;
+  /** One object retains all of the row: it is alone, or the head of a chain. */
+  has_one_head: number;
 }
 
-function objectsOfClass(scope: Scope, parent: number | null, group: ClassRow, first: number, sizeLeft: number): Level {
+/** What the rows of a class that are not shown yet add up to. */
+interface Remainder {
+  count: number;
+  size: number;
+}
+
+/** A collection's node stands for its chain, as in the row of its class. */
+function objectsOfClass(scope: Scope, parent: number | null, group: ClassRow, first: number, left: Remainder): Level {
   return {
     script: script(
       ["dumps", "names"],
       sql`
-        SELECT ${heldColumns()}
+        SELECT ${heldColumns()},
+          1 + iif(page.object_count = ${group.object_count}, 0, (
+            SELECT ifnull(sum(chain.object_count), 0) FROM heap_graph_dominated_entries(dump.upid, dump.ts, held.id, 1, NULL) AS chain
+            WHERE chain.class_name = held.class_name)) AS chain_count
         FROM heap_dump AS dump
         CROSS JOIN heap_graph_dominated_page(dump.upid, dump.ts, ${parent}, ${group.class_name}, ${first}, ${OBJECTS_AT_ONCE}) AS page
         CROSS JOIN heap_graph_retained_object AS held ON held.id = page.object_id
         WHERE dump.id = ${scope.dump.id}`,
     ),
-    read(rows: ListedObject[]) {
+    read(rows: (ListedObject & { chain_count: number })[]) {
       const objects = rows.map((row): Branch => ({
         key: String(row.object_id),
         name: row.text ?? "?",
         objectId: row.object_id,
+        count: row.chain_count > 1 ? row.chain_count : undefined,
         size: row.retained_size ?? 0,
         children: row.retained_count === 1 ? undefined : () => objectsBelow(scope, row.object_id),
       }));
       const next = first + rows.length;
-      const size = objects.reduce((left, object) => left - object.size, sizeLeft);
-      return next >= group.object_count
+      const rest = {
+        count: rows.reduce((count, row) => count - row.chain_count, left.count),
+        size: objects.reduce((size, object) => size - object.size, left.size),
+      };
+      return rest.count <= 0
         ? objects
         : [
             ...objects,
             {
               key: `c${group.example_object_id}.${next}`,
               name: "Show more",
-              count: group.object_count - next,
-              size,
-              children: () => objectsOfClass(scope, parent, group, next, size),
+              ...rest,
+              children: () => objectsOfClass(scope, parent, group, next, rest),
               isContinuation: true,
               isRest: true,
             },
@@ -88,17 +103,19 @@ export function objectsBelow(scope: Scope, parent: number | null): Level {
       sql`
         SELECT iif(object_count = 1, _report_value(example_object_id, heap_graph_display(example_object_id, 80), TRUE),
             _report_java(ifnull(class_name, '?'))) AS name,
-          class_name, object_count, retained_count, retained_size + retained_native_size AS size, example_object_id
-        FROM heap_dump AS dump CROSS JOIN heap_graph_dominated(dump.upid, dump.ts, ${parent}, 1, NULL)
+          class_name, object_count, retained_count, retained_size + retained_native_size AS size, example_object_id,
+          retained_count = (SELECT retained_count FROM heap_graph_retained_object WHERE id = example_object_id) AS has_one_head
+        FROM heap_dump AS dump CROSS JOIN heap_graph_dominated_entries(dump.upid, dump.ts, ${parent}, 1, NULL)
         WHERE dump.id = ${scope.dump.id}`,
     ),
     read: (rows: ClassRow[]) =>
       rows.map((row) =>
-        row.object_count === 1
+        row.has_one_head
           ? {
               key: String(row.example_object_id),
               name: row.name,
               objectId: row.example_object_id,
+              count: row.object_count > 1 ? row.object_count : undefined,
               size: row.size,
               children: row.retained_count === 1 ? undefined : () => objectsBelow(scope, row.example_object_id),
             }
@@ -107,7 +124,7 @@ export function objectsBelow(scope: Scope, parent: number | null): Level {
               name: row.name,
               count: row.object_count,
               size: row.size,
-              children: () => objectsOfClass(scope, parent, row, 0, row.size),
+              children: () => objectsOfClass(scope, parent, row, 0, { count: row.object_count, size: row.size }),
             },
       ),
   };
