@@ -102,6 +102,17 @@ class Threads(DumpTest, ReportTest):
                           if row["kind"] == "thread_local"], [(9016, True), (5016, True)])
         self.assertIn("listed\\x1b[2J", self.output("threads", "dump"))
 
+    def test_a_suspect_of_many_threads_names_one_that_holds_much(self):
+        dump = Dump()
+        string = dump.add_class("java/lang/String", {"value": OBJECT})
+        thread = dump.add_class("java/lang/Thread", {"name": OBJECT, "buffer": OBJECT})
+        for serial, (name, size) in enumerate([(b"idle", 0), *[(b"worker", 10_000)] * 60, (b"spare", 0)], 1):
+            dump.root(dump.instance(thread, dump.instance(string, dump.array(BYTE, name)),
+                                    dump.array(BYTE, bytes(size))), serial, 0, tag=THREAD_OBJECT)
+        suspect = self.heap("report", self.write("dump", bytes(dump)))["suspects"][0]
+        self.assertIn("62 instances of java.lang.Thread", suspect["summary"])
+        self.assertEqual(suspect["short_path"], 'root: a running thread, "worker" -> java.lang.Thread')
+
     def test_its_sql_gives_the_same(self):
         self.write("dump", bytes(sample(android=True)))
         self.write("threads.sql", self.output("threads", "dump", "--show-sql").encode())

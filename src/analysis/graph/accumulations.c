@@ -349,12 +349,13 @@ static bool is_followed(const struct search *search, uint32_t place)
     return false;
 }
 
-/* A vote by weight among some members, which finds the path of the majority if there is one. */
+/* A vote by weight among some members, which finds the path of the majority if there is one. The example is
+ * its heaviest, since a report names the thread that the path starts at. */
 static hs_status find_example(struct search *search, uint32_t kind, uint32_t *example)
 {
     uint32_t stride = search->groups[kind].count / SAMPLED_MEMBERS + 1;
     uint32_t leader = HS_NONE;
-    double lead = -1;
+    double lead = -1, example_weight = 0;
     for (uint32_t i = 0, seen = 0; i < search->members.count; i++) {
         uint32_t place = search->members.at[i];
         if (kind_at(search, place) != kind || is_followed(search, place) || seen++ % stride)
@@ -363,10 +364,14 @@ static hs_status find_example(struct search *search, uint32_t kind, uint32_t *ex
         HS_TRY(hs_shape_of(search->call.store, search->shapes, object_at(search, place), &shape));
         double vote = weight(own_totals(search, place));
         lead += shape == leader ? vote : -vote;
-        if (lead < 0 || leader == HS_NONE) {
+        bool takes_lead = lead < 0 || leader == HS_NONE;
+        if (takes_lead) {
             leader = shape;
             lead = HS_MIN(-lead, vote);
+        }
+        if (takes_lead || (shape == leader && vote > example_weight)) {
             *example = object_at(search, place);
+            example_weight = vote;
         }
     }
     return HS_OK;
