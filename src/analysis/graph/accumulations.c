@@ -355,7 +355,8 @@ static hs_status find_example(struct search *search, uint32_t kind, uint32_t *ex
 {
     uint32_t stride = search->groups[kind].count / SAMPLED_MEMBERS + 1;
     uint32_t leader = HS_NONE;
-    double lead = -1, example_weight = 0;
+    double lead = -1;
+    double example_weight = 0;
     for (uint32_t i = 0, seen = 0; i < search->members.count; i++) {
         uint32_t place = search->members.at[i];
         if (kind_at(search, place) != kind || is_followed(search, place) || seen++ % stride)
