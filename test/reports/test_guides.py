@@ -1,8 +1,9 @@
 """The commands of the guides succeed, and print what the guides show.
 
 `…` on a line of its own stands for any lines, and within a line for any text. All else is compared as it is,
-but for the width of a gap, which follows the widest cell of a column.
+but for the gaps between words: a column follows its widest cell, and an id's width moves a line break.
 """
+import itertools
 import os
 import re
 import subprocess
@@ -10,14 +11,15 @@ import subprocess
 from support import HEAPSQL, PATIENCE, PROJECT, ScratchTest
 
 
-def line_pattern(line):
-    if line == "…":
-        return r"(?:.*\n)*"
-    return " *" + " +".join(".+".join(map(re.escape, word.split("…"))) for word in line.split()) + r"\n"
+def passage_pattern(lines):
+    words = " ".join(lines).split()
+    return r"\s*" + r"\s+".join(".+".join(map(re.escape, word.split("…"))) for word in words) + r"\n"
 
 
 def shows(shown, printed):
-    return bool(re.fullmatch("".join(map(line_pattern, shown)), printed))
+    passages = itertools.groupby(shown, lambda line: line == "…")
+    pattern = "".join(r"(?:.*\n)*" if is_cut else passage_pattern(lines) for is_cut, lines in passages)
+    return bool(re.fullmatch(pattern, printed))
 
 
 class Guides(ScratchTest):
@@ -39,6 +41,12 @@ class Guides(ScratchTest):
         self.assertTrue(shows(shown, "Title\n\n  1. 8 B  (5%)\n  main\n"))
         for printed in "1. 9 B (5%)\nmain\n", "1. 8 B (5%)\nother\nmain\n", "1. 8 B (5%)\nmain\nmore\n":
             self.assertFalse(shows(shown, printed), printed)
+
+    def test_a_sentence_may_wrap_anywhere(self):
+        shown = ["Object … is defined", "at a.js:1.", "…"]
+        self.assertTrue(shows(shown, "Object 12345 is defined\n  at a.js:1.\nmore\n"))
+        self.assertTrue(shows(shown, "Object 1234 is defined at\n  a.js:1.\nmore\n"))
+        self.assertFalse(shows(shown, "Object 1234 is defined at a.js:1. More\n"))
 
     def test_a_native_leak(self):
         self.follow("leaks.md", "A native leak")
