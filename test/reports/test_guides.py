@@ -1,25 +1,28 @@
 """The commands of the guides succeed, and print what the guides show.
 
 `…` on a line of its own stands for any lines, and within a line for any text. All else is compared as it is,
-but for the gaps between words: a column follows its widest cell, and an id's width moves a line break.
+but for the width of a gap, which follows the widest cell of a column, and for where a sentence with an id
+wraps, which follows the id's width.
 """
-import itertools
 import os
 import re
 import subprocess
 
 from support import HEAPSQL, PATIENCE, PROJECT, ScratchTest
 
+ID_IN_SENTENCE = r"[Oo]bject …\)? \w"
 
-def passage_pattern(lines):
-    words = " ".join(lines).split()
-    return r"\s*" + r"\s+".join(".+".join(map(re.escape, word.split("…"))) for word in words) + r"\n"
+
+def line_pattern(line):
+    if line == "…":
+        return r"(?:.*\n)*"
+    gap = r"(?: +|\n *)" if re.search(ID_IN_SENTENCE, line) else " +"
+    return " *" + gap.join(".+".join(map(re.escape, word.split("…"))) for word in line.split()) + r"\n"
 
 
 def shows(shown, printed):
-    passages = itertools.groupby(shown, lambda line: line == "…")
-    pattern = "".join(r"(?:.*\n)*" if is_cut else passage_pattern(lines) for is_cut, lines in passages)
-    return bool(re.fullmatch(pattern, printed))
+    unwrapped = re.sub(rf"({ID_IN_SENTENCE}.*[^.\n])\n", r"\1 ", "\n".join(shown))
+    return bool(re.fullmatch("".join(map(line_pattern, unwrapped.splitlines())), printed))
 
 
 class Guides(ScratchTest):
@@ -42,11 +45,18 @@ class Guides(ScratchTest):
         for printed in "1. 9 B (5%)\nmain\n", "1. 8 B (5%)\nother\nmain\n", "1. 8 B (5%)\nmain\nmore\n":
             self.assertFalse(shows(shown, printed), printed)
 
-    def test_a_sentence_may_wrap_anywhere(self):
+    def test_a_sentence_with_an_id_may_wrap_anywhere(self):
         shown = ["Object … is defined", "at a.js:1.", "…"]
         self.assertTrue(shows(shown, "Object 12345 is defined\n  at a.js:1.\nmore\n"))
         self.assertTrue(shows(shown, "Object 1234 is defined at\n  a.js:1.\nmore\n"))
         self.assertFalse(shows(shown, "Object 1234 is defined at a.js:1. More\n"))
+
+    def test_other_line_breaks_must_match(self):
+        shown = ["Object … is large.", "root: a thread", "-> Item"]
+        whole = "Object 7 is large.\nroot: a thread\n-> Item\n"
+        self.assertTrue(shows(shown, whole))
+        for old, new in (".\n", ". "), ("\n->", " ->"), ("\n->", "\n\n->"), ("a thread", "a\nthread"):
+            self.assertFalse(shows(shown, whole.replace(old, new)), new)
 
     def test_a_native_leak(self):
         self.follow("leaks.md", "A native leak")
