@@ -24,8 +24,7 @@ struct hs_moment {
 
     const struct hs_moment *previous; /* In its series. */
     bool has_next;
-    bool
-        lacks_order; /* It may be of the same process as another series, but nothing says which came first. */
+    bool lacks_order; /* It may be of another series' process, but nothing says which came first. */
 };
 
 typedef HS_ARRAY(struct hs_moment) hs_moments;
